@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: study test lint bench wheel-check
+
+study: .venv/.installed
+	$(BIN)/ratings study
+
+test: lint
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks
+
+wheel-check: .venv/.installed-dev
+	sh .ci/wheel-check
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing the pinned dependencies into .venv"
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing the pinned dependencies and development tools into .venv"
+	$(INSTALL) --editable ".[dev]"
+	@touch $@ .venv/.installed

@@ -1,0 +1,1 @@
+"""Published tables and game names, as CSV with their sources."""

@@ -1,0 +1,1 @@
+"""Files and platforms become Arrow batches of matches or ratings."""

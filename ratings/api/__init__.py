@@ -1,0 +1,1 @@
+"""The functions that `ratings` exports, one module per group of commands."""

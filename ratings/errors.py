@@ -1,0 +1,39 @@
+"""The errors of the Python API. The command line prints their message and exits with 1 or 2."""
+
+import functools
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+from ingest.errors import IngestError
+from reports.errors import ColumnError
+from simulate.errors import SpecError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class RatingsError(Exception):
+    """The base of every error that `ratings` raises on purpose."""
+
+
+class DataError(RatingsError):
+    """Bad data, a failed source or an unusable database. Exit status 1."""
+
+
+class UsageError(RatingsError):
+    """An unknown name or an argument that does not fit. Exit status 2."""
+
+
+def public(function: Callable[P, T]) -> Callable[P, T]:
+    """Mark a function of the API: the other packages' errors leave it as a `RatingsError`."""
+
+    @functools.wraps(function)
+    def translated(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return function(*args, **kwargs)
+        except IngestError as error:
+            raise DataError(str(error)) from error
+        except (SpecError, ColumnError) as error:
+            raise UsageError(str(error)) from error
+
+    return translated

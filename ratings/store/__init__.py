@@ -1,0 +1,1 @@
+"""The DuckDB file: its schema, connections to it, and what is read from and written to it."""

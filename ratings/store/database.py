@@ -1,0 +1,132 @@
+"""Short-lived connections to the database.
+
+Any open connection blocks a writer in another process, so callers hold none while they simulate or download.
+"""
+
+import contextlib
+import logging
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from ratings.errors import DataError, UsageError
+from ratings.store import schema
+
+log = logging.getLogger(__name__)
+
+Location = str | os.PathLike[str] | None
+
+_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "storage_compatibility_version": "v1.2.0",  # so that older DuckDB clients open the file
+    "autoinstall_known_extensions": False,
+}
+
+
+def locate(db: Location) -> Path:
+    """The database's path: `db`, else `RATINGS_DB`, else `./ratings.duckdb`."""
+    return Path(db or os.environ.get("RATINGS_DB") or "ratings.duckdb").expanduser()
+
+
+@contextlib.contextmanager
+def reading(db: Location) -> Iterator[DuckDBPyConnection]:
+    """A read-only connection to a database that exists."""
+    path = locate(db)
+    if not path.exists():
+        raise DataError(f"there is no database at {path}. Run 'ratings ingest' to make one, or give --db.")
+    with _connect(path, read_only=True) as con:
+        if _version(con, path) == schema.current_version():
+            yield con
+            return
+    with writing(path):  # migrates
+        pass
+    with _connect(path, read_only=True) as con:
+        yield con
+
+
+@contextlib.contextmanager
+def writing(db: Location) -> Iterator[DuckDBPyConnection]:
+    """A connection inside one transaction, which commits only if the block ends well. Creates or migrates the file."""
+    path = locate(db)
+    with _connect(path, read_only=False) as con:
+        version = _version(con, path)
+        if version != schema.current_version():
+            con.begin()
+            if version is None:
+                schema.create(con)
+            else:
+                schema.migrate(con, version)
+            con.commit()
+        con.begin()
+        try:
+            yield con
+            con.commit()
+        except (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException) as error:
+            raise DataError(f"cannot write to {path}: {_first_line(error)}. Nothing was stored.") from error
+
+
+def _connect(path: Path, read_only: bool) -> DuckDBPyConnection:
+    _check_file(path)
+    deadline = time.monotonic() + _lock_wait()
+    announced = False
+    while True:
+        try:
+            con = duckdb.connect(path.absolute(), read_only=read_only, config=_CONFIG)
+        except duckdb.ConnectionException as error:
+            raise DataError(f"this program already has {path} open. Close that connection first.") from error
+        except duckdb.Error as error:
+            if not any(sign in str(error) for sign in ("set lock", "another process")):
+                raise DataError(f"cannot open {path}: {_first_line(error)}. Check the path, or give --db.") from error
+            if time.monotonic() >= deadline:
+                raise DataError(f"{path} is locked by another process. Close it there and try again.") from error
+            if not announced:
+                log.info("Waiting for another process to release %s", path)
+                announced = True
+            time.sleep(0.1)
+        else:
+            con.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+            return con
+
+
+def _lock_wait() -> float:
+    text = os.environ.get("RATINGS_LOCK_WAIT", "10")
+    try:
+        return float(text)
+    except ValueError:
+        raise UsageError(f"RATINGS_LOCK_WAIT must be a number of seconds, not '{text}'.") from None
+
+
+def _check_file(path: Path) -> None:
+    """Refuse other kinds of file. DuckDB would open a CSV file as a throwaway database, and lose what is written."""
+    try:
+        with path.open("rb") as file:
+            header = file.read(12)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise DataError(f"cannot open {path}: {error.strerror}. Give --db the path of a database file.") from error
+    if header[8:] != b"DUCK":
+        raise DataError(f"{path} is not a DuckDB database. Give --db another path.")
+
+
+def _version(con: DuckDBPyConnection, path: Path) -> int | None:
+    """The schema's version, or None for a database without tables."""
+    tables = {name for (name,) in con.execute("SELECT table_name FROM duckdb_tables()").fetchall()}
+    if not tables:
+        return None
+    if not {"schema_version", "pools"} <= tables:
+        raise DataError(f"{path} is a DuckDB database, but not one of ratings. Give --db another path.")
+    version = int(con.execute("SELECT max(version) FROM schema_version").fetchall()[0][0])
+    if version > schema.current_version():
+        raise DataError(
+            f"{path} is from a newer version of ratings (schema {version}; this one reads up to "
+            f"{schema.current_version()}). Upgrade ratings to open it."
+        )
+    return version
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).splitlines()[0].rstrip(".")

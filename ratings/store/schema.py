@@ -1,0 +1,146 @@
+"""The tables of the database, with their comments, and the steps from older versions of them.
+
+Users query these tables directly, so they are a public interface. The big ones have no keys: an index over ten million
+matches would not fit in memory, and loads find duplicates with an anti-join instead.
+"""
+
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+# MIGRATIONS[i] is the SQL that takes a database from version i + 1 to version i + 2.
+MIGRATIONS: list[str] = []
+
+
+class Relation(NamedTuple):
+    """A table, or with `query` a view. Each column is its name, its type and its comment."""
+
+    comment: str
+    columns: list[tuple[str, str, str]]
+    query: str | None = None
+
+
+_POOL = ("pool", "VARCHAR NOT NULL", "The pool's name.")
+_MATCH_ID = ("match_id", "VARCHAR NOT NULL", "The platform's id, or else a hash of the content. Unique in its pool.")
+_ARRIVAL = ("arrival", "BIGINT NOT NULL", "The match's number in order of arrival. Unique in the database.")
+_OUTCOME = [
+    ("player", "VARCHAR NOT NULL", "The player's id, as text."),
+    ("seat", "SMALLINT", "1 for who moves first or plays at home, then 2 and so on. Null when unknown."),
+    ("team", "VARCHAR", "Equal for partners within a match. Null when everyone plays alone."),
+    ("place", "SMALLINT NOT NULL", "1 for the winner, and equal for ties."),
+    ("score", "DOUBLE", "Goals, points or chips where the source gives them; else 1, 0.5 or 0 between two sides."),
+    ("rating", "DOUBLE", "The source's own rating of the player at the time."),
+]
+
+RELATIONS = {
+    "schema_version": Relation(
+        "One row: the version of this layout.",
+        [("version", "INTEGER NOT NULL", "Rises with each migration.")],
+    ),
+    "pools": Relation(
+        "One row per body of results for one game.",
+        [
+            _POOL,
+            ("game", "VARCHAR NOT NULL", "The game's name, after aliases."),
+            ("source", "VARCHAR NOT NULL", "file, selfplay or a platform's name."),
+            ("kind", "VARCHAR NOT NULL", "matches, ratings or histogram."),
+            ("revision", "BIGINT NOT NULL", "The ingest_id of the last load that changed the pool."),
+            ("details", "JSON", "How the pool was made, such as the recipe of a self-play pool."),
+        ],
+    ),
+    "matches": Relation(
+        "One row per match. Replay order is played_at, then arrival.",
+        [
+            _POOL,
+            _MATCH_ID,
+            ("played_at", "TIMESTAMP", "In UTC where the source gives a zone. A bare year or month is its first day."),
+            _ARRIVAL,
+            ("ingest_id", "BIGINT NOT NULL", "The load that added the match."),
+            ("neutral", "BOOLEAN", "True when seat 1 had no home advantage."),
+            ("length", "INTEGER", "The points that the match was played to, as in backgammon."),
+            ("handicap", "INTEGER", "Handicap stones or the like."),
+            ("time_control", "VARCHAR", "As the source writes it."),
+            ("variant", "VARCHAR", "The variant of the game."),
+            ("event", "VARCHAR", "The tournament or competition."),
+        ],
+    ),
+    "participants": Relation(
+        "One row per player in a match. The view results adds the pool and the match's id.",
+        [_ARRIVAL, *_OUTCOME],
+    ),
+    "results": Relation(
+        "One row per player in a match.",
+        [_POOL, _MATCH_ID, *_OUTCOME, _ARRIVAL],
+        "matches JOIN participants USING (arrival)",
+    ),
+    "ratings": Relation(
+        "One row per player in a rating list or a replay.",
+        [
+            _POOL,
+            ("system", "VARCHAR NOT NULL", "listed for a loaded list; else the replay, such as elo:k=20,start=1500."),
+            ("as_of", "TIMESTAMP", "The date of the list, or of the last match replayed."),
+            ("player", "VARCHAR NOT NULL", "The player's id, as text."),
+            ("rating", "DOUBLE NOT NULL", "On the Elo scale."),
+            ("games", "BIGINT", "Matches played, where known."),
+        ],
+    ),
+    "measures": Relation(
+        "The latest estimate for each game, pool, method, setting and source.",
+        [
+            ("game", "VARCHAR NOT NULL", "The game's name, with any options that differ from its defaults."),
+            ("pool", "VARCHAR", "The pool that was measured. Null for published figures and for experiments."),
+            ("method", "VARCHAR NOT NULL", "The measure, such as elo-fit."),
+            ("setting", "VARCHAR NOT NULL", "Empty for the method's default; else what differs, such as skill=0.5."),
+            ("source", "VARCHAR NOT NULL", "A published source, selfplay, file or a platform's name."),
+            ("value", "DOUBLE", "The estimate. Null when undefined, with the reason in details."),
+            ("low", "DOUBLE", "The lower end of a 95% interval."),
+            ("high", "DOUBLE", "The upper end of a 95% interval."),
+            ("n", "BIGINT", "The size of the sample, in the unit that details names."),
+            ("details", "JSON NOT NULL", "Side figures, and under recipe the settings, seed and input."),
+            ("measured_at", "TIMESTAMP NOT NULL", "When the row was written, in UTC."),
+        ],
+    ),
+    "ingests": Relation(
+        "One row per load of one origin.",
+        [
+            ("ingest_id", "BIGINT NOT NULL", "The load's number."),
+            _POOL,
+            ("origin", "VARCHAR NOT NULL", "The file or address that was read."),
+            ("ingested_at", "TIMESTAMP NOT NULL", "In UTC."),
+            ("read", "BIGINT NOT NULL", "Records found: added + duplicates + skipped."),
+            ("added", "BIGINT NOT NULL", "Records that were new."),
+            ("duplicates", "BIGINT NOT NULL", "Records that the pool already held."),
+            ("skipped", "BIGINT NOT NULL", "Records that hold no usable result."),
+            ("details", "JSON", "The skipped records by reason, with their first places."),
+        ],
+    ),
+}
+
+
+def current_version() -> int:
+    """The version that this release writes."""
+    return len(MIGRATIONS) + 1
+
+
+def create(con: DuckDBPyConnection) -> None:
+    """Create every relation in an empty database."""
+    for name, relation in RELATIONS.items():
+        if relation.query:
+            kind = "VIEW"
+            names = ", ".join(column for column, _, _ in relation.columns)
+            con.execute(f"CREATE VIEW {name} AS SELECT {names} FROM {relation.query}")
+        else:
+            kind = "TABLE"
+            typed = ", ".join(f'"{column}" {sql_type}' for column, sql_type, _ in relation.columns)
+            con.execute(f"CREATE TABLE {name} ({typed})")
+        con.execute(f"COMMENT ON {kind} {name} IS $${relation.comment}$$")
+        for column, _, comment in relation.columns:
+            con.execute(f'COMMENT ON COLUMN {name}."{column}" IS $${comment}$$')
+    con.execute("INSERT INTO schema_version VALUES (?)", [current_version()])
+
+
+def migrate(con: DuckDBPyConnection, version: int) -> None:
+    """Bring a database from `version` to the current one."""
+    for step in MIGRATIONS[version - 1 :]:
+        con.execute(step)
+    con.execute("UPDATE schema_version SET version = ?", [current_version()])

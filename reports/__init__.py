@@ -1,0 +1,1 @@
+"""Measures become comparisons, tables, figures and the HTML report."""

@@ -1,0 +1,1 @@
+"""Games, agents and experiments: engine play becomes match batches and plain estimates."""

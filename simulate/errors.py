@@ -1,0 +1,18 @@
+"""What the engine raises."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SpecError(Exception):
+    """A game, agent, option or move that was asked for does not exist or does not fit."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that is not among `known`, with the nearest one or a short list."""
+    names = sorted(set(known))
+    if close := difflib.get_close_matches(name.lower(), names, n=1):
+        return f"unknown {kind} '{name}'. Did you mean '{close[0]}'?"
+    if not names:
+        return f"unknown {kind} '{name}'. There are none to choose from."
+    return f"unknown {kind} '{name}'. Choose from: {', '.join(names[:15])}{', ...' if len(names) > 15 else '.'}"

@@ -1,0 +1,71 @@
+"""Fixtures for all tests: a scratch database, the command line, and the real data beside the checkout."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from ratings.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+class Run(NamedTuple):
+    """What a command did."""
+
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(autouse=True)
+def db(tmp_path, monkeypatch):
+    """Every test gets its own default database, in its own working folder."""
+    path = tmp_path / "ratings.duckdb"
+    monkeypatch.setenv("RATINGS_DB", str(path))
+    monkeypatch.chdir(tmp_path)
+    return path
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command line in this process: `cli("sql", "SELECT 1")`."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["ratings", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Run(stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def rows(cli):
+    """Runs a command that must succeed, and gives its rows."""
+
+    def run(*arguments):
+        result = cli(*arguments, "--format", "json")
+        assert result.code == 0, result.err
+        return json.loads(result.out)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data. It belongs to others, so it is not part of the project."""
+    if not SHARED.is_dir():
+        message = "the real data in ../shared is absent"
+        if os.environ.get("RATINGS_REQUIRE_SHARED"):
+            pytest.fail(message)
+        pytest.skip(message)
+    return SHARED
