@@ -1,0 +1,205 @@
+"""`alphabeta`: iterative deepening over the game's evaluation, with a transposition table.
+
+At chance nodes it is expectiminimax, pruned by the bounds on values (Ballard's Star1). With more than two sides it
+assumes that all the others play against it. `nodes` limits the positions visited per move, though the first ply is
+always searched whole; `depth` limits the plies. With neither, it visits 2,000 nodes.
+
+Importing this module compiles the search, because a recursive kernel needs its signature before its first call.
+"""
+
+from typing import NamedTuple
+
+from numba import types
+
+from simulate.agent import Agent, Mind
+from simulate.bits import mul, shr, word
+from simulate.jit import FLOAT, FLOATS, INT, INTS, Floats, Ints, compiled, inlined
+from simulate.protocol import CHANCE, DRAWS, MAX_SEATS, MOVES, NO_MOVE, TURN, Game
+from simulate.rules import NO_TAPE, RULES, Rules, copy, pick, running, settle, step, total_weight, worth
+from simulate.specs import within
+from simulate.streams import number_at, scramble, shuffle
+
+DEPTH, NODES, SLOTS = range(3)  # settings
+DEFAULT_NODES = 2000
+MAX_DEPTH = 60
+LEVELS = 2 * MAX_DEPTH + 2  # a ply may be followed by a chance node
+
+GUESS = 0.98  # evaluations are scaled to stay below every certain result
+DELAY = 1e-7  # what each move takes off a result: win soon, lose late
+WHOLE = 1 << 20  # the depth of a value that no evaluation went into
+
+VISITED, LIMIT, GUESSES, SEAT, TAPE, KILLERS = range(6)  # two killer moves per level follow
+HEAD = KILLERS + 2 * LEVELS
+KEY, BEST, REACH, BOUND, ENTRY = range(5)  # a slot of the table
+EXACT, LOWER, UPPER = range(3)
+_ODD = word(0x9FB21C651E98DF25)
+
+
+class Search(NamedTuple):
+    """The state of one search. Values run from -1 to 1, for the seat that searches."""
+
+    head: Ints
+    states: Ints  # a row per level
+    moves: Ints  # a row per level
+    table: Ints  # a row per slot
+    floats: Floats  # room for payoffs, then the value of each slot
+
+
+def build(nodes: int = 0, depth: int = 0, clairvoyant: bool = False) -> Agent:
+    within("nodes", nodes, 0, 10**12)
+    within("depth", depth, 0, MAX_DEPTH)
+    limit = nodes or (10**15 if depth else DEFAULT_NODES)
+    slots = 1 << min(limit.bit_length(), 3 * (depth or MAX_DEPTH), 18)
+
+    def scratch(game: Game) -> tuple[int, int]:
+        return HEAD + LEVELS * (len(game.start) + game.width) + slots * ENTRY, MAX_SEATS + slots
+
+    return Agent(
+        choose=choose,
+        scratch=scratch,
+        settings=(depth or MAX_DEPTH, limit, slots),
+        clairvoyant=clairvoyant,
+        needs_open_game=True,
+        steady=True,
+    )
+
+
+def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
+    slots, ints = int(mind.settings[SLOTS]), mind.ints
+    moves_at = HEAD + LEVELS * len(state)
+    table_at = moves_at + LEVELS * rules.width
+    search = Search(
+        ints[:HEAD],
+        ints[HEAD:moves_at].reshape(LEVELS, len(state)),
+        ints[moves_at:table_at].reshape(LEVELS, rules.width),
+        ints[table_at : table_at + slots * ENTRY].reshape(slots, ENTRY),
+        mind.floats,
+    )
+    head, moves = search.head, search.moves[0]
+    n = rules.legal(state, moves)
+    if n == 1:
+        return moves[0]
+    shuffle(moves, n, mind.stream)  # breaks ties
+    for slot in range(slots):
+        search.table[slot, KEY] = -1
+    for i in range(KILLERS, HEAD):
+        head[i] = NO_MOVE
+    head[VISITED], head[SEAT], head[TAPE] = 0, state[TURN], tape
+    for depth in range(1, int(mind.settings[DEPTH]) + 1):
+        head[LIMIT], head[GUESSES] = int(mind.settings[NODES]) if depth > 1 else 1 << 62, 0
+        best = -2.0
+        for i in range(n):
+            _descend(rules, search, state, 0, moves[i])
+            value = _value(rules, search, 1, depth - 1, best, 2.0)
+            if _spent(search):
+                break  # the last depth's choice went first, so whatever has beaten it by now is better
+            if value > best:
+                best = value
+                _promote(moves, n, moves[i])
+        if _spent(search) or head[GUESSES] == 0 or abs(best) > 1 - 1e-3:
+            break
+    mind.work[0] += head[VISITED]
+    return moves[0]
+
+
+@inlined
+def _descend(rules: Rules, search: Search, state: Ints, level: int, move: int) -> None:
+    """Put the position after `move` on the next level."""
+    child = search.states[level + 1]
+    copy(state, child)
+    step(rules, child, move)
+    search.head[VISITED] += 1
+
+
+@inlined
+def _spent(search: Search) -> bool:
+    return search.head[VISITED] > search.head[LIMIT]
+
+
+@inlined
+def _promote(moves: Ints, n: int, move: int) -> None:
+    """Bring `move` to the front, if it is there, and keep the order of the rest."""
+    for i in range(n):
+        if moves[i] == move:
+            for j in range(i, 0, -1):
+                moves[j] = moves[j - 1]
+            moves[0] = move
+            return
+
+
+@inlined
+def _key(rules: Rules, state: Ints, tape: int) -> int:
+    key = state[DRAWS] if tape != NO_TAPE else 0  # with foresight, the place on the tape is part of the position
+    for i in range(TURN, rules.identity):
+        key = mul(key ^ state[i], _ODD)
+        key ^= shr(key, 29)
+    return scramble(key)
+
+
+def _value(rules: Rules, search: Search, level: int, depth: int, alpha: float, beta: float) -> float:
+    """The value of the position on `level`, or a bound on it where it lies outside alpha to beta."""
+    head, state, moves = search.head, search.states[level], search.moves[level]
+    seat, tape = head[SEAT], head[TAPE]
+    if not running(state):
+        settle(rules, state, search.floats)
+        return (2 * worth(rules, search.floats, seat) - 1) * (1 - DELAY * state[MOVES])
+    if depth == 0:
+        head[GUESSES] += 1
+        return GUESS * rules.evaluate(state, seat)
+
+    if state[TURN] == CHANCE:
+        if tape == NO_TAPE:
+            n = rules.legal(state, moves)
+        else:
+            n, moves[0] = 1, pick(rules, state, moves, number_at(tape, state[DRAWS]))
+        total, known, rest = total_weight(rules, state, moves, n), 0.0, 1.0
+        for i in range(n):
+            share = rules.weight(state, moves[i]) / total
+            rest = max(rest - share, 0.0)
+            low, high = (alpha - known - rest) / share, (beta - known + rest) / share
+            _descend(rules, search, state, level, moves[i])
+            passed = search.states[level + 1, TURN] == CHANCE  # a turn without a choice is a ply too
+            value = _value(rules, search, level + 1, depth - passed, low, high)
+            known += share * value
+            if value <= low or _spent(search):
+                return min(known + rest, alpha)
+            if value >= high:
+                return max(known - rest, beta)
+        return known
+
+    key = _key(rules, state, tape)
+    slot = key & (len(search.table) - 1)
+    entry, killer = search.table[slot], KILLERS + 2 * level
+    hint = NO_MOVE
+    if entry[KEY] == key:
+        hint, value, bound = entry[BEST], search.floats[MAX_SEATS + slot], entry[BOUND]
+        if entry[REACH] >= depth and (bound == EXACT or (value >= beta if bound == LOWER else value <= alpha)):
+            head[GUESSES] += entry[REACH] != WHOLE
+            return value
+
+    n = rules.legal(state, moves)
+    for likely in (head[killer + 1], head[killer], hint):
+        _promote(moves, n, likely)
+    ours = state[TURN] % rules.sides == seat % rules.sides
+    best, low, high, guesses = -2.0 if ours else 2.0, alpha, beta, head[GUESSES]
+    for i in range(n):
+        _descend(rules, search, state, level, moves[i])
+        value = _value(rules, search, level + 1, depth - 1, low, high)
+        if _spent(search):
+            return 0.0
+        if value > best if ours else value < best:
+            best, hint = value, moves[i]
+            low, high = (max(low, value), high) if ours else (low, min(high, value))
+            if low >= high:
+                if hint != head[killer]:
+                    head[killer + 1], head[killer] = head[killer], hint
+                break
+    entry[KEY], entry[BEST] = key, hint
+    entry[REACH] = WHOLE if head[GUESSES] == guesses else depth
+    entry[BOUND] = UPPER if best <= alpha else LOWER if best >= beta else EXACT
+    search.floats[MAX_SEATS + slot] = best
+    return best
+
+
+_SEARCH = types.NamedTuple([INTS, INT[:, ::1], INT[:, ::1], INT[:, ::1], FLOATS], Search)
+_value = compiled(_value, FLOAT(RULES, _SEARCH, INT, INT, FLOAT, FLOAT))

@@ -1,0 +1,43 @@
+"""`pipmc`: perfect-information pure Monte Carlo, as in CardStock.
+
+Each move gets `rollouts` random playouts, each from a fresh deal of what the seat cannot see. The best mean place wins.
+"""
+
+from simulate.agent import Agent, Mind
+from simulate.jit import Ints
+from simulate.protocol import TURN
+from simulate.rules import NO_TAPE, Rules, copy, playout, settle, standing, step
+from simulate.specs import within
+from simulate.streams import shuffle
+
+ROLLOUTS = 0
+
+
+def build(rollouts: int = 10) -> Agent:
+    within("rollouts", rollouts, 1, 1_000_000)
+    return Agent(
+        choose=choose, scratch=lambda game: (2 * game.width + len(game.start), game.seats), settings=(rollouts,)
+    )
+
+
+def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
+    width, seat = rules.width, state[TURN]
+    options, moves = mind.ints[:width], mind.ints[width : 2 * width]
+    trial = mind.ints[2 * width : 2 * width + len(state)]
+    n = rules.legal(state, options)
+    if n == 1:
+        return options[0]
+    shuffle(options, n, mind.stream)  # breaks ties
+    best, best_total = 0, -1.0
+    for i in range(n):
+        total = 0.0
+        for _ in range(int(mind.settings[ROLLOUTS])):
+            copy(state, trial)
+            rules.resample(trial, seat, mind.stream)
+            step(rules, trial, options[i])
+            mind.work[0] += 1 + playout(rules, trial, moves, mind.stream, NO_TAPE)
+            settle(rules, trial, mind.floats)
+            total += standing(rules, mind.floats, seat)
+        if total > best_total:
+            best, best_total = i, total
+    return options[best]

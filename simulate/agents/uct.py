@@ -1,0 +1,148 @@
+"""`uct`: Monte Carlo tree search (Kocsis and Szepesvári, 2006), with chance nodes and any number of seats.
+
+Each iteration walks down the tree by upper confidence bounds, adds one node and plays out at random. Results are on a
+scale of 0 to 1. The most visited move is played.
+"""
+
+import math
+
+from simulate.agent import Agent, Mind
+from simulate.jit import Floats, Ints, inlined
+from simulate.protocol import CHANCE, MAX_SEATS, TURN, Game
+from simulate.rules import Rules, copy, next_number, pick, playout, running, settle, step, worth
+from simulate.specs import within
+from simulate.streams import below, draw
+
+ITERATIONS, EXPLORATION = range(2)  # settings
+
+# A node's children stand side by side: the tried ones first, then those that are so far only a move.
+MOVE, VISITS, PARENT, MOVER, FIRST, CHILDREN, TRIED, INT_FIELDS = range(8)
+MEAN, DOUBT, FLOAT_FIELDS = range(3)  # DOUBT is 1 / sqrt(visits)
+
+MOST_NODES = 1 << 22  # 300 MB; a full tree stops growing, and the search goes on from its leaves
+NO_NODE = -1
+
+
+def build(iterations: int = 1000, exploration: float = 0.7, clairvoyant: bool = False) -> Agent:
+    within("iterations", iterations, 1, 1_000_000_000)
+    within("exploration", exploration, 0, 100)
+
+    def scratch(game: Game) -> tuple[int, int]:
+        nodes = min(1 + iterations * game.width, MOST_NODES)
+        return len(game.start) + game.width + nodes * INT_FIELDS, 2 * MAX_SEATS + nodes * FLOAT_FIELDS
+
+    return Agent(
+        choose=choose,
+        scratch=scratch,
+        settings=(iterations, exploration),
+        clairvoyant=clairvoyant,
+        needs_open_game=True,
+    )
+
+
+def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
+    size = len(state)
+    trial, moves, tree = mind.ints[:size], mind.ints[size : size + rules.width], mind.ints[size + rules.width :]
+    payoffs, worths, scores = mind.floats[:MAX_SEATS], mind.floats[MAX_SEATS:], mind.floats[2 * MAX_SEATS :]
+    if rules.legal(state, moves) == 1:
+        return moves[0]
+    iterations = int(mind.settings[ITERATIONS])
+    capacity = min(1 + iterations * rules.width, MOST_NODES)
+    _open(tree, scores, 0, NO_NODE, CHANCE)
+    used = 1
+    for _ in range(iterations):
+        copy(state, trial)
+        node = 0
+        while running(trial):
+            if tree[node * INT_FIELDS + CHILDREN] == 0:
+                if used + rules.width > capacity:
+                    break
+                used += _expand(rules, trial, moves, tree, node, used)
+            if trial[TURN] == CHANCE:
+                outcome = pick(rules, trial, moves, next_number(trial, mind.stream, tape))
+                node = _outcome_child(tree, scores, node, outcome)
+            else:
+                node = _move_child(tree, scores, node, trial[TURN], mind)
+            step(rules, trial, tree[node * INT_FIELDS + MOVE])
+            mind.work[0] += 1
+            if tree[node * INT_FIELDS + VISITS] == 0:
+                break
+        mind.work[0] += playout(rules, trial, moves, mind.stream, tape)
+        settle(rules, trial, payoffs)
+        for seat in range(rules.seats):
+            worths[seat] = worth(rules, payoffs, seat)
+        _back_up(tree, scores, node, worths)
+    return _most_visited(tree, scores)
+
+
+@inlined
+def _open(tree: Ints, scores: Floats, node: int, parent: int, mover: int) -> None:
+    at = node * INT_FIELDS
+    tree[at + VISITS] = tree[at + CHILDREN] = tree[at + TRIED] = 0
+    tree[at + PARENT], tree[at + MOVER] = parent, mover
+    scores[node * FLOAT_FIELDS + MEAN] = 0.0
+
+
+@inlined
+def _expand(rules: Rules, state: Ints, moves: Ints, tree: Ints, node: int, first: int) -> int:
+    n = rules.legal(state, moves)
+    for i in range(n):
+        tree[(first + i) * INT_FIELDS + MOVE] = moves[i]
+    tree[node * INT_FIELDS + FIRST], tree[node * INT_FIELDS + CHILDREN] = first, n
+    return n
+
+
+@inlined
+def _outcome_child(tree: Ints, scores: Floats, node: int, outcome: int) -> int:
+    first, tried = tree[node * INT_FIELDS + FIRST], tree[node * INT_FIELDS + TRIED]
+    for child in range(first, first + tried):
+        if tree[child * INT_FIELDS + MOVE] == outcome:
+            return child
+    child = first + tried
+    tree[node * INT_FIELDS + TRIED] += 1
+    tree[child * INT_FIELDS + MOVE] = outcome
+    _open(tree, scores, child, node, CHANCE)
+    return child
+
+
+@inlined
+def _move_child(tree: Ints, scores: Floats, node: int, mover: int, mind: Mind) -> int:
+    """An untried move at random, which also breaks all later ties; else the move with the best upper bound."""
+    at = node * INT_FIELDS
+    first, tried, n = tree[at + FIRST], tree[at + TRIED], tree[at + CHILDREN]
+    if tried < n:
+        child = first + tried
+        here, there = child * INT_FIELDS + MOVE, (child + below(draw(mind.stream), n - tried)) * INT_FIELDS + MOVE
+        tree[here], tree[there] = tree[there], tree[here]
+        tree[at + TRIED] += 1
+        _open(tree, scores, child, node, mover)
+        return child
+    bonus = mind.settings[EXPLORATION] * math.sqrt(math.log(tree[at + VISITS]))
+    best, best_bound = first, -1.0
+    for child in range(first, first + n):
+        bound = scores[child * FLOAT_FIELDS + MEAN] + bonus * scores[child * FLOAT_FIELDS + DOUBT]
+        if bound > best_bound:
+            best, best_bound = child, bound
+    return best
+
+
+@inlined
+def _back_up(tree: Ints, scores: Floats, node: int, worths: Floats) -> None:
+    while node != NO_NODE:
+        at, mean = node * INT_FIELDS, node * FLOAT_FIELDS + MEAN
+        tree[at + VISITS] += 1
+        if tree[at + MOVER] != CHANCE:
+            share = 1.0 / tree[at + VISITS]
+            scores[mean] += (worths[tree[at + MOVER]] - scores[mean]) * share
+            scores[node * FLOAT_FIELDS + DOUBT] = math.sqrt(share)
+        node = tree[at + PARENT]
+
+
+@inlined
+def _most_visited(tree: Ints, scores: Floats) -> int:
+    best, best_rank = 0, -1.0
+    for child in range(tree[FIRST], tree[FIRST] + tree[TRIED]):
+        rank = tree[child * INT_FIELDS + VISITS] + scores[child * FLOAT_FIELDS + MEAN] / 2  # the mean settles ties
+        if rank > best_rank:
+            best, best_rank = child, rank
+    return tree[best * INT_FIELDS + MOVE]

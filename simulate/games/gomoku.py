@@ -1,0 +1,13 @@
+"""Gomoku: exactly five in a row wins, on 15 by 15. The opening is free, there is no swap, and a full board is a draw.
+
+With `overlines`, six or more in a row win too.
+"""
+
+from simulate.games._in_a_row import in_a_row
+from simulate.protocol import Game
+from simulate.specs import within
+
+
+def build(size: int = 15, overlines: bool = False) -> Game:
+    within("size", size, 5, 25)
+    return in_a_row(size, 5, exact=not overlines)

@@ -1,0 +1,91 @@
+"""Kuhn poker: three cards, one each, an ante of 1 and a single bet of 1.
+
+The first seat checks or bets. After a check the second seat checks, for a showdown, or bets. Whoever faces a bet calls
+or folds. The higher card wins a showdown. Payoffs are the chips won.
+"""
+
+from simulate.jit import Floats, Ints
+from simulate.protocol import BODY, CHANCE, DRAWS, MOVES, OVER, TURN, Game, new_state
+from simulate.streams import below, draw
+
+CARD = BODY  # each seat's card, or UNKNOWN
+STAKE = CARD + 2  # each seat's chips in the pot
+SIZE = STAKE + 2
+
+UNKNOWN = -1
+PASS, BET = 0, 1  # facing a bet, these fold and call
+RANKS = "JQK"
+
+
+def build() -> Game:
+    start = new_state(SIZE, CHANCE)
+    start[CARD : CARD + 2] = UNKNOWN
+    start[STAKE : STAKE + 2] = 1
+    return Game(
+        start=start,
+        width=3,
+        legal=legal,
+        apply=apply,
+        payoffs=payoffs,
+        evaluate=evaluate,
+        conceal=conceal,
+        resample=resample,
+        picture=picture,
+        move_name=move_name,
+        chance=True,
+        amounts=(-2, 2),
+    )
+
+
+def legal(state: Ints, moves: Ints) -> int:
+    if state[TURN] != CHANCE:
+        moves[0], moves[1] = PASS, BET
+        return 2
+    n = 0
+    for card in range(3):
+        if card != state[CARD]:
+            moves[n] = card
+            n += 1
+    return n
+
+
+def apply(state: Ints, move: int) -> None:
+    seat = state[TURN]
+    if seat == CHANCE:
+        state[CARD + state[DRAWS] - 1] = move
+        state[TURN] = CHANCE if state[DRAWS] == 1 else 0
+        return
+    state[STAKE + seat] += move
+    answer_due = state[MOVES] == 1 or state[STAKE + seat] > state[STAKE + 1 - seat]
+    state[TURN] = 1 - seat if answer_due else OVER
+
+
+def payoffs(state: Ints, out: Floats) -> None:
+    decider = CARD if state[STAKE] == state[STAKE + 1] else STAKE
+    pot = min(state[STAKE], state[STAKE + 1])
+    out[0] = pot if state[decider] > state[decider + 1] else -pot
+    out[1] = -out[0]
+
+
+def evaluate(state: Ints, seat: int) -> float:
+    return 0.0 if state[CARD + seat] == UNKNOWN else (state[CARD + seat] - 1) / 2
+
+
+def conceal(state: Ints, seat: int) -> None:
+    state[CARD + 1 - seat] = UNKNOWN
+
+
+def resample(state: Ints, seat: int, stream: Ints) -> None:
+    state[CARD + 1 - seat] = (state[CARD + seat] + 1 + below(draw(stream), 2)) % 3
+
+
+def picture(state: Ints) -> str:
+    return "\n".join(
+        f"seat {seat + 1}: card {(RANKS + '?')[state[CARD + seat]]}, stake {state[STAKE + seat]}" for seat in range(2)
+    )
+
+
+def move_name(state: Ints, move: int) -> str:
+    if state[TURN] == CHANCE:
+        return RANKS[move]
+    return (("check", "bet") if state[STAKE] == state[STAKE + 1] else ("fold", "call"))[move]
