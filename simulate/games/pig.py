@@ -1,0 +1,85 @@
+"""Pig: a race to `target` points with one die.
+
+A turn starts with a throw. A 1 ends it and loses its total. Any other face adds to the total, and the player chooses to
+roll again or to hold, which banks the total and ends the turn. A total that would bank the target wins at once.
+"""
+
+from simulate.games._sets import list_word
+from simulate.jit import Floats, Ints
+from simulate.protocol import BODY, CHANCE, OVER, TURN, Game, award, new_state, prospects
+from simulate.specs import within
+from simulate.streams import below
+
+MOVER = BODY  # who throws or chooses
+TOTAL = MOVER + 1  # of this turn
+NEEDED = TOTAL + 1  # by seat, the points that it has yet to bank
+SIZE = NEEDED + 2
+
+ROLL, HOLD = 0, 1
+FACES = 0b1111110
+MEAN_TURN = 8  # points, under good play
+
+
+def build(target: int = 100) -> Game:
+    within("target", target, 1, 10_000)
+    start = new_state(SIZE, CHANCE)
+    start[NEEDED : NEEDED + 2] = target
+    return Game(
+        start=start,
+        width=6,
+        legal=legal,
+        apply=apply,
+        payoffs=payoffs,
+        evaluate=evaluate,
+        sample=sample,
+        picture=picture,
+        move_name=move_name,
+        chance=True,
+        cap=200 * target,
+    )
+
+
+def legal(state: Ints, moves: Ints) -> int:
+    return list_word(FACES if state[TURN] == CHANCE else 1 << ROLL | 1 << HOLD, 0, moves, 0)
+
+
+def sample(state: Ints, moves: Ints, number: int) -> int:
+    return 1 + below(number, 6) if state[TURN] == CHANCE else number & 1
+
+
+def apply(state: Ints, move: int) -> None:
+    seat = state[MOVER]
+    if state[TURN] != CHANCE:
+        banked = state[TOTAL] * move  # HOLD is 1 and ROLL is 0
+        state[NEEDED + seat] -= banked
+        state[TOTAL] -= banked
+        state[MOVER], state[TURN] = seat ^ move, CHANCE
+    elif move == 1:
+        state[MOVER], state[TOTAL] = 1 - seat, 0
+    else:
+        state[TOTAL] += move
+        state[TURN] = OVER if state[TOTAL] >= state[NEEDED + seat] else seat
+
+
+def payoffs(state: Ints, out: Floats) -> None:
+    award(out, 1 - 2 * state[MOVER])
+
+
+def evaluate(state: Ints, seat: int) -> float:
+    # What the turn will bank: at least its total, and about a mean turn if it has only begun.
+    total = state[TOTAL]
+    rolling = 5 / 6 * (total + 4) + max(0.0, 20 - total) ** 2 / 85
+    turn = rolling if state[TURN] == CHANCE else max(rolling, float(total))
+    lead = state[NEEDED + 1] - state[NEEDED] + (1 - 2 * state[MOVER]) * (turn - MEAN_TURN / 2)
+    return prospects(lead / (10 + 0.1 * (state[NEEDED] + state[NEEDED + 1])), seat)
+
+
+def picture(state: Ints) -> str:
+    return "\n".join(
+        f"seat {seat + 1}: needs {state[NEEDED + seat]}" + f", has {state[TOTAL]} this turn" * int(seat == state[MOVER])
+        for seat in range(2)
+    )
+
+
+def move_name(state: Ints, move: int) -> str:
+    return str(move) if state[TURN] == CHANCE else ("roll", "hold")[move]
