@@ -84,6 +84,24 @@ RELATIONS = {
             ("games", "BIGINT", "Matches played, where known."),
         ],
     ),
+    "histograms": Relation(
+        "One row per bin of a rating histogram.",
+        [
+            _POOL,
+            ("as_of", "TIMESTAMP NOT NULL", "The date of the histogram."),
+            ("low", "DOUBLE NOT NULL", "The lowest rating in the bin."),
+            ("high", "DOUBLE NOT NULL", "The rating at which the next bin starts."),
+            ("players", "BIGINT NOT NULL", "How many players the bin holds."),
+        ],
+    ),
+    "aliases": Relation(
+        "One row per other spelling of a player. Every load into the pool applies them.",
+        [
+            _POOL,
+            ("alias", "VARCHAR NOT NULL", "The spelling in the source."),
+            ("player", "VARCHAR NOT NULL", "The name that is stored. Empty when the spelling stands for nobody."),
+        ],
+    ),
     "measures": Relation(
         "The latest estimate for each game, pool, method, setting and source.",
         [
@@ -98,6 +116,27 @@ RELATIONS = {
             ("n", "BIGINT", "The size of the sample, in the unit that details names."),
             ("details", "JSON NOT NULL", "Side figures, and under recipe the settings, seed and input."),
             ("measured_at", "TIMESTAMP NOT NULL", "When the row was written, in UTC."),
+        ],
+    ),
+    "sources": Relation(
+        "One row per source that a bare ratings ingest refreshes.",
+        [
+            ("source_id", "BIGINT NOT NULL", "The source's number."),
+            ("source", "VARCHAR NOT NULL", "The platform and what is fetched from it."),
+            ("request", "JSON NOT NULL", "What was asked for, with its options. Never a token."),
+            ("state", "JSON NOT NULL", "How far the source has been read. Its content may change between releases."),
+            ("pools", "JSON NOT NULL", "The pools that it feeds: the name first given, and the name now."),
+            ("fetched_at", "TIMESTAMP NOT NULL", "When its progress was last stored, in UTC."),
+        ],
+    ),
+    "bga_games": Relation(
+        "One row per game on Board Game Arena, from the game lists that were loaded.",
+        [
+            ("id", "BIGINT NOT NULL", "The site's number for the game."),
+            ("name", "VARCHAR NOT NULL", "The site's short name, as in its addresses."),
+            ("title", "VARCHAR NOT NULL", "The English title."),
+            ("games_played", "BIGINT", "Matches played on the site."),
+            ("ranked", "BOOLEAN NOT NULL", "False where the site has switched ranking off, so ratings may be frozen."),
         ],
     ),
     "ingests": Relation(

@@ -1,0 +1,193 @@
+"""What every reader yields: Arrow batches of matches, ratings or histogram bins, and a count of what it left out."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+PLAYER = pa.struct(
+    [
+        ("player", pa.string()),
+        ("seat", pa.int16()),  # 1 moves first or plays at home; null when unknown
+        ("team", pa.string()),
+        ("place", pa.int16()),  # 1 for the winner, equal for ties
+        ("score", pa.float64()),
+        ("rating", pa.float64()),  # the source's own, at the time
+    ]
+)
+ATTRIBUTES = pa.schema(
+    [
+        ("played_at", pa.timestamp("us")),
+        ("neutral", pa.bool_()),
+        ("length", pa.int32()),
+        ("handicap", pa.int32()),
+        ("time_control", pa.string()),
+        ("variant", pa.string()),
+        ("event", pa.string()),
+    ]
+)
+# These three are not stored with a record.
+_WHERE = [
+    ("game", pa.string()),  # only where a source mixes games
+    ("part", pa.string()),  # the file within an archive
+    ("record", pa.int64()),  # the line, row or game within the file, for messages
+]
+MATCHES = pa.schema(
+    [
+        ("players", pa.list_(PLAYER)),
+        ("match_id", pa.string()),  # an id that no other match anywhere has
+        *ATTRIBUTES,
+        # Without an id, these join the players, the result and the time in telling matches apart.
+        ("number", pa.string()),  # an id that another file may use again
+        ("label", pa.string()),  # such as the round
+        ("moves", pa.int64()),  # a checksum of the moves
+        *_WHERE,
+    ]
+)
+RATINGS = pa.schema(
+    [("player", pa.string()), ("rating", pa.float64()), ("games", pa.int64()), ("as_of", pa.timestamp("us")), *_WHERE]
+)
+HISTOGRAM = pa.schema(
+    [("low", pa.float64()), ("high", pa.float64()), ("players", pa.int64()), ("as_of", pa.timestamp("us")), *_WHERE]
+)
+KINDS = {"matches": MATCHES, "ratings": RATINGS, "histogram": HISTOGRAM}
+
+PLACES_SHOWN = 3
+
+
+class Skipped(NamedTuple):
+    """Records left out for one reason, with the places of the first few."""
+
+    reason: str
+    records: int
+    places: tuple[str, ...] = ()
+
+
+class Layout(NamedTuple):
+    """How a file was understood. `columns` gives each role's header and its first value."""
+
+    name: str
+    shape: str
+    columns: Mapping[str, tuple[str, str]]
+    unit: str = "line"  # what the column `record` counts from here on
+
+
+Item = Any  # a pa.RecordBatch with one of the schemas in KINDS, a Skipped or a Layout
+
+
+class Origin(NamedTuple):
+    """One file or address and what it holds. `unit` is what its column `record` counts."""
+
+    name: str
+    items: Iterable[Item]
+    unit: str = "line"
+
+
+def kind_of(batch: pa.RecordBatch) -> str:
+    """`matches`, `ratings` or `histogram`."""
+    for kind, schema in KINDS.items():
+        if batch.schema.equals(schema):
+            return kind
+    raise TypeError(f"not a batch of matches, ratings or bins: {batch.schema.names}")
+
+
+def matches(sizes: Any, players: Mapping[str, Any], **columns: Any) -> pa.RecordBatch:
+    """Matches among any number of players.
+
+    `sizes` counts each match's players. `players` holds the fields of `PLAYER`, match after match, and `columns` those
+    of `MATCHES`. Each is an array, a list or one value for all. What is not given is null.
+    """
+    offsets = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
+    flat = pa.StructArray.from_arrays(_columns(PLAYER, players, int(offsets[-1])), fields=list(PLAYER))
+    return _batch(MATCHES, {"players": pa.ListArray.from_arrays(offsets, flat), **columns}, len(offsets) - 1)
+
+
+def duels(
+    first: Any,
+    second: Any,
+    outcome: Any,
+    *,
+    seated: bool = True,
+    scores: Any = None,
+    ratings: Any = None,
+    **columns: Any,
+) -> pa.RecordBatch:
+    """Matches between two players. `outcome` is 1, 0.5 or 0 for `first`, who has seat 1 if the seats are known.
+
+    `scores` and `ratings` are pairs of columns. The scores default to the outcome.
+    """
+    won = np.asarray(outcome, dtype=np.float64)
+    count = len(won)
+    order = np.arange(2 * count).reshape(2, count).T.ravel()
+
+    def woven(pair: Any, kind: pa.DataType) -> pa.Array:
+        return pa.concat_arrays([_column(side, kind, count) for side in pair]).take(order)
+
+    players = {
+        "player": woven((first, second), pa.string()),
+        "seat": np.tile(np.array([1, 2], np.int16), count) if seated else None,
+        "place": np.column_stack([won < 0.5, won > 0.5]).ravel().astype(np.int16) + 1,
+        "score": woven((won, 1 - won) if scores is None else scores, pa.float64()),
+        "rating": None if ratings is None else woven(ratings, pa.float64()),
+    }
+    return matches(np.full(count, 2), players, **columns)
+
+
+def rating_list(player: Any, rating: Any, **columns: Any) -> pa.RecordBatch:
+    """Rows of a rating list. Without `as_of` the list takes the time of its load."""
+    return _batch(RATINGS, {"player": player, "rating": rating, **columns}, len(player))
+
+
+def histogram(low: Any, high: Any, players: Any, **columns: Any) -> pa.RecordBatch:
+    """Bins of a rating histogram: `players` are rated from `low` up to but not including `high`."""
+    return _batch(HISTOGRAM, {"low": low, "high": high, "players": players, **columns}, len(low))
+
+
+def replaced(batch: pa.RecordBatch, **columns: Any) -> pa.RecordBatch:
+    """`batch` with other values in some columns."""
+    return _batch(batch.schema, dict(zip(batch.schema.names, batch.columns, strict=True)) | columns, batch.num_rows)
+
+
+def flags(mask: Any) -> np.ndarray:
+    """An Arrow mask in NumPy, with null as false."""
+    return mask if isinstance(mask, np.ndarray) else np.asarray(pc.fill_null(mask, False))
+
+
+def sifted(batch: pa.RecordBatch, faults: Mapping[str, Any], unit: str) -> Iterator[Item]:
+    """A `Skipped` for each reason whose mask marks rows, then the other rows. A row counts under its first reason."""
+    bad = np.zeros(batch.num_rows, dtype=bool)
+    for reason, mask in faults.items():
+        rows = np.flatnonzero(flags(mask) & ~bad)
+        if len(rows):
+            bad[rows] = True
+            shown = batch.select(["part", "record"]).take(rows[:PLACES_SHOWN]).to_pylist()
+            yield Skipped(reason, len(rows), tuple(filter(None, (_place(unit, **row) for row in shown))))
+    if not bad.all():
+        yield batch.filter(pa.array(~bad)) if bad.any() else batch
+
+
+def _place(unit: str, part: str | None, record: int | None) -> str:
+    return " ".join(filter(None, [part, f"{unit} {record}" if record else None]))
+
+
+def _batch(schema: pa.Schema, columns: Mapping[str, Any], count: int) -> pa.RecordBatch:
+    return pa.RecordBatch.from_arrays(_columns(schema, columns, count), schema=schema)
+
+
+def _columns(fields: Any, columns: Mapping[str, Any], count: int) -> list[pa.Array]:
+    if unknown := set(columns) - {field.name for field in fields}:
+        raise TypeError(f"unknown columns: {sorted(unknown)}")
+    return [_column(columns.get(field.name), field.type, count) for field in fields]
+
+
+def _column(values: Any, kind: pa.DataType, count: int) -> pa.Array:
+    if values is None:
+        return pa.nulls(count, kind)
+    if isinstance(values, pa.ChunkedArray):
+        values = values.combine_chunks()
+    if isinstance(values, str) or not hasattr(values, "__len__"):
+        return pa.repeat(pa.scalar(values, kind), count)
+    array = values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
+    return array if array.type == kind else array.cast(kind)

@@ -1,0 +1,228 @@
+"""Loading batches into pools, all or nothing.
+
+    load(db, [Origin("selfplay", batches)], pool="selfplay/chess", game="chess", source="selfplay")
+
+The batches are read to their end, into temporary files, before the database is opened. So they may come from a
+generator that downloads or simulates. To do more in the same transaction:
+
+    with stage(origins) as staged, writing(db) as con:
+        staged.write(con, pool=..., game=..., source=...)
+"""
+
+import contextlib
+import datetime
+import json
+import logging
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
+
+from ingest.batches import Layout, Origin, Skipped
+from ingest.players import Screen
+from ratings.errors import DataError, UsageError
+from ratings.names import game_name
+from ratings.store.database import Location, writing
+from ratings.store.edit import drop_pool
+from ratings.store.merge import merge_matches, merge_snapshots
+from ratings.store.pools import Pool, all_pools
+from ratings.store.spool import KIND_NAMES, Spool, Tally
+
+log = logging.getLogger(__name__)
+
+MEMORY_LIMIT = "900MB"
+MAX_GAMES = 200
+
+
+class Counts(NamedTuple):
+    """What a load did to one pool. `read` is the sum of the other three."""
+
+    pool: str
+    read: int
+    added: int
+    duplicates: int
+    skipped: int
+
+
+def load(
+    db: Location,
+    origins: Iterable[Origin],
+    *,
+    pool: str,
+    game: str,
+    source: str,
+    details: Mapping[str, Any] | None = None,
+    replace: bool = False,
+) -> list[Counts]:
+    """Load `origins` in one transaction. See `Staged.write`."""
+    with stage(origins) as staged, writing(db) as con:
+        return staged.write(con, pool=pool, game=game, source=source, details=details, replace=replace)
+
+
+@contextlib.contextmanager
+def stage(origins: Iterable[Origin], aliases: Mapping[str, str] | None = None) -> Iterator["Staged"]:
+    """Read `origins` to their end without touching the database. `aliases` maps spellings to players."""
+    with tempfile.TemporaryDirectory(prefix="ratings-") as folder:
+        staged = Staged(Path(folder))
+        try:
+            staged.read(origins, Screen(aliases or {}))
+        except OSError as error:
+            raise DataError(f"the load stopped: {error}. Nothing was stored. TMPDIR sets the scratch space.") from error
+        yield staged
+
+
+class Staged:
+    """Records that are ready to be written: a spool for each game that they name, and one under None for the rest."""
+
+    def __init__(self, folder: Path) -> None:
+        self.spools: dict[str | None, Spool] = {}
+        self.layouts: list[Layout] = []
+        self._folder = folder
+
+    def read(self, origins: Iterable[Origin], screen: Screen) -> None:
+        """Spool the usable records of each origin, and count the others."""
+        try:
+            for origin in origins:
+                self._read(origin, screen)
+        finally:
+            for spool in self.spools.values():
+                spool.close()
+
+    def _read(self, origin: Origin, screen: Screen) -> None:
+        tallies: dict[str | None, Tally] = {}
+        skipped: list[Skipped] = []
+        unit = origin.unit
+
+        def spool_of(game: str | None) -> Spool:
+            if game not in self.spools:
+                if len(self.spools) >= MAX_GAMES:
+                    raise DataError(
+                        f"{origin.name} names more than {MAX_GAMES} games. If the column holds ids, give --column "
+                        "match=HEADER; else pick one game with --game."
+                    )
+                self.spools[game] = Spool(self._folder / str(len(self.spools)))
+            if game not in tallies:
+                tallies[game] = Tally(origin.name, unit)
+                self.spools[game].tallies.append(tallies[game])
+            return self.spools[game]
+
+        for raw in origin.items:
+            for item in screen(raw, unit) if isinstance(raw, pa.RecordBatch) else [raw]:
+                if isinstance(item, Layout):
+                    self.layouts.append(item)
+                    unit = item.unit
+                elif isinstance(item, Skipped):
+                    skipped.append(item)
+                else:
+                    for game, batch in _by_game(item):
+                        spool_of(game).add(batch)
+        if not tallies:
+            spool_of(next(iter(self.spools), None))
+        for item in skipped:
+            next(iter(tallies.values())).skip(item)
+
+    def tallies(self) -> list[Tally]:
+        """What each origin gave."""
+        return [tally for spool in self.spools.values() for tally in spool.tallies]
+
+    def write(
+        self,
+        con: DuckDBPyConnection,
+        *,
+        pool: str,
+        game: str,
+        source: str,
+        details: Mapping[str, Any] | None = None,
+        replace: bool = False,
+    ) -> list[Counts]:
+        """Add the records that are new to `pool`, which is made if need be, inside the caller's transaction.
+
+        `details` replaces the pool's. `replace` first drops the pool with its measures. Records that name another game
+        go to the pool `POOL/GAME`. Nothing usable makes no pool.
+        """
+        con.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
+        # Taken before any drop, so that a pool made anew never repeats its revision.
+        ingest_id = con.execute("SELECT coalesce(max(ingest_id), 0) + 1 FROM ingests").fetchall()[0][0]
+        if replace:
+            drop_pool(con, pool)
+        totals: dict[str, list[tuple[int, int, int, int]]] = {}
+        for named, spool in self.spools.items():
+            name = self._pool_for(named, pool, game, all_pools(con))
+            _write(con, spool, Pool(name, named or game, source, spool.kind or "", 0, {}), ingest_id)
+            if details is not None:
+                con.execute("UPDATE pools SET details = ? WHERE pool = ?", [json.dumps(details), name])
+            ingest_id += len(spool.tallies)
+            totals.setdefault(name, []).extend(tally.counts() for tally in spool.tallies)
+        warn_of_skipped(self.tallies())
+        return [Counts(name, *map(sum, zip(*rows, strict=True))) for name, rows in totals.items()]
+
+    def _pool_for(self, named: str | None, pool: str, game: str, pools: Mapping[str, Pool]) -> str:
+        if named is None or named == (pools[pool].game if pool in pools else game):
+            return pool
+        alone = len(self.spools) == 1 and not any(f"{name}/".startswith(f"{pool}/") for name in pools)
+        return pool if alone else f"{pool}/{named}"
+
+
+def _by_game(batch: pa.RecordBatch) -> Iterator[tuple[str | None, pa.RecordBatch]]:
+    if batch["game"].null_count == batch.num_rows:
+        yield None, batch
+        return
+    coded = pc.fill_null(batch["game"], "").dictionary_encode()
+    games = pa.array([game_name(text) for text in coded.dictionary.to_pylist()]).take(coded.indices)
+    for game in games.unique().to_pylist():
+        yield game or None, batch.filter(pc.equal(games, game))
+
+
+def _write(con: DuckDBPyConnection, spool: Spool, pool: Pool, first_ingest: int) -> None:
+    known = all_pools(con).get(pool.name)
+    if known is None and spool.kind is None:
+        return
+    if known is None:
+        con.execute("INSERT INTO pools (pool, game, source, kind, revision) VALUES (?, ?, ?, ?, ?)", pool[:5])
+    elif spool.kind not in (None, known.kind):
+        raise UsageError(
+            f"the pool '{pool.name}' holds {KIND_NAMES[known.kind]}, and this is {KIND_NAMES[pool.kind]}. "
+            "Give another --pool."
+        )
+    elif known.game != pool.game:
+        raise UsageError(f"the pool '{pool.name}' is of {known.game}, not {pool.game}. Give another --pool.")
+    elif known.source != pool.source and "selfplay" in (known.source, pool.source):
+        raise UsageError(f"the pool '{pool.name}' is from {known.source}, not {pool.source}. Use another pool.")
+    now = datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
+    if spool.kind == "matches":
+        merge_matches(con, spool, pool.name, first_ingest)
+    elif spool.kind:
+        merge_snapshots(con, spool, pool.name, now)
+    loads = [
+        {"ingest_id": first_ingest + index, "pool": pool.name, "origin": tally.origin, "ingested_at": now}
+        | dict(zip(Counts._fields[1:], tally.counts(), strict=True))
+        | {"details": json.dumps({"skipped": [item._asdict() for item in tally.skipped.values()]})}
+        for index, tally in enumerate(spool.tallies)
+    ]
+    con.register("loads", pa.Table.from_pylist(loads))
+    con.execute("INSERT INTO ingests BY NAME FROM loads")
+    con.unregister("loads")
+    if changed := [first_ingest + index for index, tally in enumerate(spool.tallies) if tally.added]:
+        con.execute("UPDATE pools SET revision = ? WHERE pool = ?", [changed[-1], pool.name])
+
+
+def skipped_lines(tallies: Iterable[Tally]) -> list[str]:
+    """One line for each reason why records were left out, with the first places."""
+    total = Tally("", "")
+    for tally in tallies:
+        for item in tally.skipped.values():
+            total.skip(item._replace(places=tuple(f"{Path(tally.origin).name} {place}" for place in item.places)))
+    return [
+        f"skipped {count:,} ({reason})" + (f": {', '.join(places)}{', ...' * (count > len(places))}" if places else "")
+        for reason, count, places in total.skipped.values()
+    ]
+
+
+def warn_of_skipped(tallies: Iterable[Tally]) -> None:
+    """Log why records were left out."""
+    for line in skipped_lines(tallies):
+        log.warning("%s", line)
