@@ -3,3 +3,7 @@
 
 class IngestError(Exception):
     """A source cannot be read. The message names the cause, the place and the next step."""
+
+
+class Unrecognised(IngestError):
+    """A file holds nothing that looks like results. Within a folder or an archive it is passed over."""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ratings.api.comparison import agreement, compare, report
     from ratings.api.engine import games, perft, play
     from ratings.api.files import ingest_file
+    from ratings.api.pools import drop_pool, export, pools, rename_pool
     from ratings.api.query import sql
     from ratings.api.rating import rate
     from ratings.api.refresh import ingest
@@ -24,6 +25,7 @@ _MODULES = {
     "comparison": ("agreement", "compare", "report"),
     "engine": ("games", "perft", "play"),
     "files": ("ingest_file",),
+    "pools": ("drop_pool", "export", "pools", "rename_pool"),
     "query": ("sql",),
     "rating": ("rate",),
     "refresh": ("ingest",),
@@ -39,13 +41,17 @@ __all__ = [
     "agreement",
     "coinflip",
     "compare",
+    "drop_pool",
+    "export",
     "games",
     "ingest",
     "ingest_file",
     "measure",
     "perft",
     "play",
+    "pools",
     "rate",
+    "rename_pool",
     "report",
     "selfplay",
     "spread",

@@ -3,9 +3,11 @@
 import typer
 
 import ratings
+from ratings.cli import files
 from ratings.cli.common import Db, Format, Style, emit
 
 app = typer.Typer()
+app.add_typer(files.app)
 
 
 @app.callback(invoke_without_command=True)

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from ratings.cli import ingest, query
+from ratings.cli import ingest, pools, query
 from ratings.errors import RatingsError, UsageError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(ingest.app, name="ingest")
-for group in (query,):
+for group in (pools, query):
     app.add_typer(group.app)
 
 

@@ -1,0 +1,27 @@
+"""What a user can tell the readers about a file."""
+
+import dataclasses
+import datetime
+from collections.abc import Mapping
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    """Every field may be left out. A reader that then cannot tell says which one it needs."""
+
+    game: str = ""  # after aliases; it decides who moves first and how a result is written
+    columns: Mapping[str, str] = dataclasses.field(default_factory=dict)  # role to header; "" leaves the role out
+    dates: str | None = None  # day-first or month-first
+    decimal: str | None = None  # . or ,
+    encoding: str | None = None
+    as_of: datetime.datetime | None = None  # the date of a rating list
+
+    @property
+    def draughts(self) -> bool:
+        """Whether a win counts 2-0 and a draw 1-1."""
+        return any(word in self.game for word in ("draughts", "checkers"))
+
+    @property
+    def black_first(self) -> bool:
+        """Whether Black moves first."""
+        return self.game.partition(":")[0] in ("reversi", "go", "checkers", "gomoku", "renju", "connect6", "shogi")

@@ -1,0 +1,176 @@
+"""Binary streams: looking ahead, unpacking, and walking archives, all within limits.
+
+Nothing is written to disk under a name that an archive chose.
+"""
+
+import bz2
+import contextlib
+import gzip
+import io
+import lzma
+import re
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from typing import IO, Any
+
+import pyarrow as pa
+
+from ingest.errors import IngestError
+
+MIB = 1 << 20
+HEAD = 1 << 16
+MAX_NESTING = 5
+MAX_RATIO = 250  # unpacked bytes for each packed one
+RATIO_FROM = 64 * MIB  # unpacked bytes that are allowed whatever the ratio
+MAX_DOCUMENT = 256 * MIB  # for formats that are parsed whole
+
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, pa.ArrowException)
+_PACKINGS: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.BZ2File,
+    rb"\xfd7zXZ\x00": lzma.LZMAFile,
+    # Arrow reads skippable frames and many frames, and unlike the zstandard package it reports a cut-off stream.
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": lambda stream: pa.CompressedInputStream(stream, "zstd"),
+}
+
+
+class Stream(io.RawIOBase):
+    """A binary stream with a name, whose first bytes can be seen in `head` before it is read."""
+
+    def __init__(self, file: Any, name: str, outer: "Stream | None" = None) -> None:
+        self.name = name
+        self.count = 0
+        self.root: Stream = outer.root if outer else self
+        self.depth: int = outer.depth + 1 if outer else 0
+        self._unpacked = [0] * (MAX_NESTING + 1)
+        self._file = file
+        if self.depth > MAX_NESTING:
+            raise IngestError(f"{name} is packed more than {MAX_NESTING} levels deep. Unpack it first.")
+        self.head = b""
+        while len(self.head) < HEAD and (more := self._pull(HEAD - len(self.head))):
+            self.head += more
+        self._ahead = self.head
+
+    def readable(self) -> bool:
+        """Always."""
+        return True
+
+    def read(self, size: int = -1, /) -> bytes:
+        """Up to `size` bytes. Without a size, all the rest, within the limit on a document."""
+        if size < 0:
+            whole = bytearray()
+            while more := self.read(MIB):
+                whole += more
+                check_document(len(whole), self.name)
+            return bytes(whole)
+        data, self._ahead = self._ahead[:size], self._ahead[size:]
+        return data + self._pull(size - len(data)) if len(data) < size else data
+
+    def charge(self, size: int) -> None:
+        """Count bytes against the limit on unpacking."""
+        totals = self.root._unpacked
+        totals[self.depth] += size
+        if totals[self.depth] > max(RATIO_FROM, MAX_RATIO * totals[0]):
+            raise IngestError(
+                f"{self.name} unpacks to more than {MAX_RATIO} times its size. If it is sound, unpack it first."
+            )
+
+    @contextlib.contextmanager
+    def seekable_file(self) -> Iterator[IO[bytes]]:
+        """The whole stream as a file that can seek: itself if it is one, else a nameless temporary copy."""
+        if self.root is self and isinstance(self._file, io.BufferedReader | io.BytesIO) and self._file.seekable():
+            self.charge(self._file.seek(0, io.SEEK_END) - self.count)
+            self._file.seek(0)
+            yield self._file
+        else:
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(self, copy, MIB)
+                copy.seek(0)
+                yield copy
+
+    def _pull(self, size: int) -> bytes:
+        try:
+            data: bytes = self._file.read(size)
+        except _DAMAGE as error:
+            raise damaged(self.name, error) from error
+        self.count += len(data)
+        self.charge(len(data))
+        return data
+
+
+def damaged(name: str, cause: object) -> IngestError:
+    """The error for a file that breaks its own format."""
+    return IngestError(
+        f"{name} is cut off or damaged ({str(cause).strip().partition(chr(10))[0]}). Fetch or save it again."
+    )
+
+
+def check_document(size: int, name: str) -> None:
+    """Refuse a document that is too big to parse whole."""
+    if size > MAX_DOCUMENT:
+        raise IngestError(
+            f"{name} is larger than {MAX_DOCUMENT // MIB} MiB, the limit for its format. Save it as CSV or Parquet."
+        )
+
+
+def unpacked(stream: Stream) -> Stream:
+    """`stream` without its layers of gzip, bzip2, xz or Zstandard, which are known by their first bytes."""
+    for signature, opener in _PACKINGS.items():
+        if re.match(signature, stream.head):
+            return unpacked(Stream(opener(stream), stream.name, stream))
+    return stream
+
+
+def hidden(path: str) -> bool:
+    """Whether a file in a folder or an archive is one that systems leave behind."""
+    return any(re.match(r"\.[^.]|__MACOSX$|~\$", part) for part in path.split("/"))
+
+
+def tar_members(stream: Stream) -> Iterator[tuple[str, Stream]]:
+    """The files of a tar archive, in their stored order."""
+    try:
+        with tarfile.open(fileobj=stream, mode="r|", bufsize=tarfile.BLOCKSIZE, errors="replace") as archive:
+            while member := archive.next():
+                if member.isfile() and not hidden(member.name):
+                    yield member.name, Stream(archive.extractfile(member), f"{stream.name}/{member.name}", stream)
+            # tarfile takes a missing or broken header for the end.
+            while rest := stream.read(MIB):
+                if rest.strip(b"\0"):
+                    raise damaged(stream.name, "a broken header")
+            if stream.count < archive.offset + tarfile.BLOCKSIZE:
+                raise damaged(stream.name, "no end mark")
+    except tarfile.TarError as error:
+        raise damaged(stream.name, error) from error
+
+
+def open_zip(file: IO[bytes], name: str) -> zipfile.ZipFile:
+    """A zip archive."""
+    try:
+        return zipfile.ZipFile(file)
+    except (*_DAMAGE, ValueError, NotImplementedError) as error:
+        raise damaged(name, error) from error
+
+
+def zip_members(archive: zipfile.ZipFile, stream: Stream) -> Iterator[tuple[str, Stream]]:
+    """The files of a zip archive, by name."""
+    for member in sorted(archive.infolist(), key=lambda member: natural_order(member.filename)):
+        if member.filename.endswith("/") or hidden(member.filename):
+            continue
+        name = f"{stream.name}/{member.filename}"
+        try:
+            file = archive.open(member)
+        except RuntimeError as error:
+            raise IngestError(f"{name} is encrypted or packed in an unknown way. Unpack it first.") from error
+        except (*_DAMAGE, ValueError) as error:
+            raise damaged(name, error) from error
+        with file:
+            yield member.filename, Stream(file, name, stream)
+
+
+def natural_order(name: str) -> str:
+    """A sort key that puts week2 before week10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name)

@@ -1,0 +1,126 @@
+"""Loading files."""
+
+import codecs
+import datetime
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ingest.aliases import read_aliases, resolved
+from ingest.batches import Item, Layout, Origin, sifted
+from ingest.dates import ORDERS
+from ingest.files import Source, origins
+from ingest.options import Options
+from ingest.roles import ROLES
+from ratings.errors import DataError, UsageError, public
+from ratings.names import game_name
+from ratings.store.aliases import store_aliases, stored_aliases
+from ratings.store.database import Location, locate, reading, writing
+from ratings.store.loader import Counts, Staged, skipped_lines, stage, warn_of_skipped
+from ratings.store.pools import all_pools
+from simulate.errors import unknown
+
+log = logging.getLogger(__name__)
+
+
+@public
+def ingest_file(
+    sources: Source | Iterable[Source],
+    *,
+    pool: str,
+    game: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    aliases: str | os.PathLike[str] | Mapping[str, str] | None = None,
+    dates: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    as_of: str | datetime.date | None = None,
+    dry_run: bool = False,
+    db: Location = None,
+) -> pd.DataFrame:
+    """Load files, folders, archives, frames or `-` for standard input into `pool`, all or nothing.
+
+    `game` defaults to the pool's, else to its name. `columns` maps roles to headers, and `aliases` spellings to
+    players. `dates` is day-first or month-first, `decimal` the decimal mark, and `as_of` the date of a rating list.
+    Returns `pool, read, added, duplicates, skipped`. A `dry_run` stores nothing, and returns how each file was
+    understood: `file, shape, role, header, example`.
+    """
+    listed = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
+    _check(listed, pool, columns or {}, dates, decimal, encoding)
+    known, pairs = None, []
+    if locate(db).exists():
+        with reading(db) as con:
+            known, pairs = all_pools(con).get(pool), stored_aliases(con, pool)
+    if aliases is not None:
+        pairs += aliases.items() if isinstance(aliases, Mapping) else read_aliases(Path(aliases), encoding)
+    spellings = resolved(pairs)
+    name = game_name(game) if game else known.game if known else game_name(pool)
+    options = Options(name, columns or {}, dates, decimal, encoding, _date(as_of))
+    found = (origin for source in listed for origin in origins(source, options))
+    if game:
+        found = (Origin(origin.name, _of_game(origin.items, name)) for origin in found)
+    with stage(found, spellings) as staged:
+        if dry_run:
+            return _understanding(staged)
+        if not any(tally.records for tally in staged.tallies()):
+            why = "; ".join(skipped_lines(staged.tallies())) or "there are no rows"
+            where = staged.layouts[0].name if staged.layouts else "the input"
+            raise DataError(f"{where} holds nothing to load: {why}. See how it is read with --dry-run.")
+        with writing(db) as con:
+            counts = staged.write(con, pool=pool, game=name, source="file")
+            for row in counts if spellings else ():
+                store_aliases(con, row.pool, spellings)
+    return pd.DataFrame(counts, columns=list(Counts._fields))
+
+
+def _check(
+    sources: list[Source], pool: str, columns: Mapping[str, str], dates: str | None, mark: str | None, code: str | None
+) -> None:
+    if not sources:
+        raise UsageError("there is nothing to load. Name a file.")
+    if not pool.strip():
+        raise UsageError("the pool needs a name. Give --pool one.")
+    for role in columns:
+        if role not in ROLES:
+            raise UsageError(unknown("role", role, ROLES))
+    if dates not in (None, *ORDERS):
+        raise UsageError(f"--dates takes day-first or month-first, not '{dates}'.")
+    if mark not in (None, ".", ","):
+        raise UsageError(f"--decimal takes . or , and not '{mark}'.")
+    try:
+        "a".encode(codecs.lookup(code or "utf-8").name)
+    except (LookupError, ValueError):
+        raise UsageError(f"unknown encoding '{code}'. Try one such as utf-8, cp1251 or shift-jis.") from None
+
+
+def _date(value: str | datetime.date | None) -> datetime.datetime | None:
+    try:
+        time = None if value is None else datetime.datetime.fromisoformat(str(value))
+    except ValueError:
+        raise UsageError(f"--as-of takes a date such as 2024-01-31, not '{value}'.") from None
+    return time.astimezone(datetime.UTC).replace(tzinfo=None) if time and time.tzinfo else time
+
+
+def _of_game(items: Iterable[Item], game: str) -> Iterator[Item]:
+    """Leave out the rows that name another game."""
+    unit = "line"
+    for item in items:
+        unit = item.unit if isinstance(item, Layout) else unit
+        if isinstance(item, pa.RecordBatch) and item["game"].null_count < item.num_rows:
+            others = [name for name in item["game"].drop_null().unique().to_pylist() if game_name(name) != game]
+            yield from sifted(item, {"another game": pc.is_in(item["game"], pa.array(others, pa.string()))}, unit)
+        else:
+            yield item
+
+
+def _understanding(staged: Staged) -> pd.DataFrame:
+    warn_of_skipped(staged.tallies())
+    log.info("%s usable records. Nothing was stored.", f"{sum(tally.records for tally in staged.tallies()):,}")
+    rows = [(item.name, item.shape, role, *shown) for item in staged.layouts for role, shown in item.columns.items()]
+    frame = pd.DataFrame(rows, columns=["file", "shape", "role", "header", "example"])
+    return frame.drop_duplicates(["file", "shape", "role", "header"], ignore_index=True)

@@ -1,0 +1,49 @@
+"""`ratings pools` and `ratings export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import ratings
+from ratings.cli.common import Db, Format, Style, emit
+from ratings.errors import UsageError
+
+app = typer.Typer()
+pools = typer.Typer()
+app.add_typer(pools, name="pools")
+
+
+@pools.callback(invoke_without_command=True)
+def show(context: typer.Context, db: Db = None, style: Format = Style.table) -> None:
+    """List the pools, or with a subcommand, rename or drop one."""
+    if context.invoked_subcommand is None:
+        emit(ratings.pools(db=db), style)
+    elif db is not None:  # it would be ignored, and another database changed
+        raise UsageError(f"put --db after '{context.invoked_subcommand}'.")
+
+
+@pools.command()
+def rename(pool: str, new_name: str, db: Db = None, style: Format = Style.table) -> None:
+    """Rename a pool, with its measures."""
+    emit(ratings.rename_pool(pool, new_name, db=db), style)
+
+
+@pools.command()
+def drop(pool: str, db: Db = None, style: Format = Style.table) -> None:
+    """Delete a pool, with its ratings and measures."""
+    emit(ratings.drop_pool(pool, db=db), style)
+
+
+@app.command()
+def export(
+    pool: str,
+    path: Annotated[Path, typer.Argument(help="A new .csv, .csv.gz or .parquet file.")],
+    db: Db = None,
+    style: Format = Style.table,
+) -> None:
+    """Write a pool to a file that 'ratings ingest file' loads back equal.
+
+    Example: ratings export club club.csv
+    """
+    emit(ratings.export(pool, path, db=db), style)

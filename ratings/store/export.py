@@ -1,0 +1,67 @@
+"""Writing a pool as a table that the readers load back equal."""
+
+import tempfile
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from ingest.batches import ATTRIBUTES, PLAYER
+from ingest.roles import ESCAPED
+from ratings.errors import DataError, UsageError
+from ratings.store.loader import MEMORY_LIMIT
+from ratings.store.pools import Pool
+
+_FORMATS = {".csv": "FORMAT csv", ".csv.gz": "FORMAT csv, COMPRESSION gzip", ".parquet": "FORMAT parquet"}
+_OF_POOL = "JOIN pools USING (pool) WHERE pool = $pool"
+_ROWS = {
+    "matches": (
+        ["stored_id", "game", *(field.name for field in PLAYER), *ATTRIBUTES.names],
+        f"(SELECT *, match_id AS stored_id FROM matches) JOIN participants USING (arrival) {_OF_POOL}",
+        "arrival, seat, place, player",
+    ),
+    "ratings": (
+        ["game", "as_of", "player", "rating", "games"],
+        f"ratings {_OF_POOL} AND system = 'listed'",
+        "as_of, rating DESC, player",
+    ),
+    "histogram": (["game", "as_of", "low", "high", "players"], f"histograms {_OF_POOL}", "as_of, low"),
+}
+_TEXTS = ("stored_id", "game", "player", "team", "time_control", "variant", "event")
+_FORMULA = r"'^[=+@\t\r-].'"
+
+
+def write_pool(con: DuckDBPyConnection, pool: Pool, path: Path) -> int:
+    """Write `pool` to the new file `path`, and count its rows."""
+    ending = next((ending for ending in _FORMATS if path.name.lower().endswith(ending)), None)
+    if ending is None:
+        raise UsageError(f"cannot tell the format of {path}. End its name with {', '.join(_FORMATS)}.")
+    if path.exists():
+        raise UsageError(f"{path} exists. Delete it, or give another path.")
+    names, source, order = _ROWS[pool.kind]
+    columns = {name: f'"{name}"' for name in names}
+    con.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
+    if ending != ".parquet":
+        for name, risky in _formulas(con, pool, [name for name in names if name in _TEXTS], source).items():
+            if risky:  # a spreadsheet would run it
+                columns[name] = f"""'''' || {name} AS "{name}{ESCAPED}" """
+        if "rating" in columns:  # a fourth decimal shows that the point does not set off thousands
+            columns["rating"] = r"regexp_replace(rating::VARCHAR, '(\.\d{3})$', '\10') AS rating"
+    order = order.replace("rating DESC", "ratings.rating DESC")
+    query = f"SELECT {', '.join(columns.values())} FROM {source} ORDER BY {order}"
+    try:
+        with tempfile.TemporaryDirectory(dir=path.absolute().parent, prefix=".ratings-") as folder:
+            draft = Path(folder, "pool")
+            copy = f"COPY ({query}) TO $path ({_FORMATS[ending]})"
+            rows = int(con.execute(copy, {"pool": pool.name, "path": str(draft)}).fetchall()[0][0])
+            draft.replace(path)
+    except (OSError, duckdb.IOException) as error:
+        raise DataError(f"cannot write {path}: {getattr(error, 'strerror', error)}. Give another path.") from error
+    return rows
+
+
+def _formulas(con: DuckDBPyConnection, pool: Pool, names: list[str], source: str) -> dict[str, bool]:
+    tests = ", ".join(f"bool_or(regexp_matches({name}, {_FORMULA}))" for name in names)
+    return dict(
+        zip(names, con.execute(f"SELECT {tests} FROM {source}", {"pool": pool.name}).fetchall()[0], strict=True)
+    )
