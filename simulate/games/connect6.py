@@ -1,0 +1,32 @@
+"""Connect6: the first seat places one stone, and after that each turn is two stones. Six or more in a row win.
+
+The board is 19 by 19 unless `size` says otherwise, and a full one is a draw. Each stone counts as a move.
+"""
+
+import dataclasses
+
+from simulate.games._in_a_row import LEAD, SIZE, in_a_row, open_lines, place
+from simulate.jit import Ints
+from simulate.protocol import MOVES, OVER, TURN, Game, prospects
+from simulate.specs import within
+
+LINE = 6
+
+
+def build(size: int = 19) -> Game:
+    within("size", size, LINE, 25)
+    return dataclasses.replace(in_a_row(size, LINE), apply=apply, evaluate=evaluate)
+
+
+def apply(state: Ints, move: int) -> None:
+    seat = state[TURN]
+    if place(state, seat, move):
+        state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+    elif state[MOVES] == state[SIZE] * state[SIZE]:
+        state[TURN] = OVER
+    else:
+        state[TURN] = (state[MOVES] + 1) >> 1 & 1
+
+
+def evaluate(state: Ints, seat: int) -> float:
+    return prospects(open_lines(state, state[TURN]), seat)
