@@ -19,7 +19,7 @@ SIDES = BODY  # two boards: White's pieces and Black's
 KINDS = SIDES + 2  # six boards, one for each kind, of both colours
 RIGHTS = KINDS + 6  # the rooks that may still castle, and the square where a pawn can be taken en passant
 CLOCK = RIGHTS + 1  # plies since the last capture or pawn move
-CHECKED = CLOCK + 1  # whether the side to move is in check
+CHECKED = CLOCK + 1  # the pieces that give check to the side to move
 LEAD = CHECKED + 1  # the result, for `award`
 FIRST_PLY = LEAD + 1  # the plies that came before a position given as FEN
 KEY = FIRST_PLY + 1  # a Zobrist hash of how the pieces differ from the first position
@@ -98,22 +98,21 @@ def kind_at(state: Ints, square: int) -> int:
 
 
 @kernel
-def attacked(state: Ints, seat: int, square: int, occupied: int, enemies: int) -> bool:
-    """Whether any of `enemies` would attack a piece of the seat on `square`."""
+def attackers(state: Ints, seat: int, square: int, occupied: int, enemies: int) -> int:
+    """Those of `enemies` that would attack a piece of the seat on `square`."""
     queens = state[KINDS + QUEEN]
-    attackers = (
+    return enemies & (
         PAWN_REACH[seat, square] & state[KINDS + PAWN]
         | KNIGHT_REACH[square] & state[KINDS + KNIGHT]
         | KING_REACH[square] & state[KINDS + KING]
         | diagonal(square, occupied) & (state[KINDS + BISHOP] | queens)
         | straight(square, occupied) & (state[KINDS + ROOK] | queens)
     )
-    return attackers & enemies != 0
 
 
 @inlined
-def in_check(state: Ints, seat: int) -> bool:
-    return attacked(state, seat, king_square(state, seat), occupancy(state), state[SIDES + 1 - seat])
+def checkers(state: Ints, seat: int) -> int:
+    return attackers(state, seat, king_square(state, seat), occupancy(state), state[SIDES + 1 - seat])
 
 
 @kernel
@@ -154,9 +153,9 @@ def is_safe(state: Ints, seat: int, origin: int, target: int) -> bool:
     if origin == king:
         king = target
         castles = abs(target - origin) == 2
-        if castles and (state[CHECKED] or attacked(state, seat, (origin + target) >> 1, occupied, enemies)):
+        if castles and (state[CHECKED] or attackers(state, seat, (origin + target) >> 1, occupied, enemies)):
             return False
-    return not attacked(state, seat, king, occupied, enemies)
+    return not attackers(state, seat, king, occupied, enemies)
 
 
 @kernel

@@ -19,7 +19,7 @@ from simulate.games._chess_board import (
     ROOK,
     SIDES,
     SIZE,
-    in_check,
+    checkers,
     kind_at,
     occupancy,
     offer_en_passant,
@@ -49,8 +49,10 @@ def read_fen(text: str) -> Ints:
     _read_placement(state, placement)
     for side in range(2):
         _check_army(state, side)
-    if in_check(state, 1 - seat):
+    if checkers(state, 1 - seat):
         raise ValueError(f"{COLOURS[1 - seat]} is in check, but it is {COLOURS[seat]}'s move")
+    if count(checkers(state, seat)) > 2:
+        raise ValueError(f"{COLOURS[seat]} is in check from more than two pieces")
     if castling != "-":
         _read_castling(state, castling)
     if skipped != "-":

@@ -31,8 +31,8 @@ from simulate.games._chess_board import (
     ROOK,
     SIDES,
     can_move,
+    checkers,
     diagonal,
-    in_check,
     is_safe,
     kind_at,
     king_square,
@@ -43,6 +43,7 @@ from simulate.games._chess_board import (
     victim_square,
 )
 from simulate.games._chess_notation import move_name, picture, read_fen
+from simulate.games._repetition import third_occurrence
 from simulate.jit import Floats, Ints, inlined, kernel
 from simulate.protocol import OVER, TURN, Game, award, prospects
 from simulate.streams import below, number_at, scramble
@@ -193,10 +194,14 @@ def _toggle(state: Ints, seat: int, kind: int, square: int) -> None:
 @inlined
 def _hand_over(state: Ints, seat: int) -> None:
     """Give the seat the move, or end the match."""
-    state[TURN], state[CHECKED] = seat, in_check(state, seat)
+    state[TURN], state[CHECKED] = seat, checkers(state, seat)
     if not can_move(state, seat):
-        state[TURN], state[LEAD] = OVER, state[CHECKED] * (2 * seat - 1)
-    elif state[CLOCK] >= FIFTY_MOVES or _too_little_material(state) or _record(state) >= 3:
+        state[TURN], state[LEAD] = OVER, 2 * seat - 1 if state[CHECKED] else 0
+    elif (
+        state[CLOCK] >= FIFTY_MOVES
+        or _too_little_material(state)
+        or third_occurrence(state, HISTORY, state[CLOCK], state[KEY] ^ state[RIGHTS])
+    ):
         state[TURN] = OVER
 
 
@@ -206,19 +211,6 @@ def _too_little_material(state: Ints) -> bool:
         return False
     knights, bishops = state[KINDS + KNIGHT], state[KINDS + BISHOP]
     return count(knights | bishops) == 1 if knights else bishops & DARK == 0 or bishops & ~DARK == 0
-
-
-@inlined
-def _record(state: Ints) -> int:
-    """Add the position to the history, and return how often it has now occurred."""
-    # The side to move needs no place in the key, as only every second entry is compared.
-    key, times = state[KEY] ^ state[RIGHTS], 1
-    state[HISTORY + state[CLOCK]] = key
-    earlier = state[CLOCK] - 4
-    while earlier >= 0:
-        times += state[HISTORY + earlier] == key
-        earlier -= 2
-    return times
 
 
 def payoffs(state: Ints, out: Floats) -> None:

@@ -150,6 +150,7 @@ def test_the_greatest_gain_is_listed_first():
         ("4k3/8/8/8/8/8/8/P3K3 w - -", "first or last rank"),
         ("4k3/8/8/8/8/8/PPPPPPPP/QQ2K3 w - -", "more than 8"),
         ("4k3/8/8/8/8/8/8/K3R3 w - -", "Black is in check"),
+        ("4k3/8/3N1N2/8/8/8/8/K3R3 b - -", "more than two"),
         ("4k3/8/8/8/8/8/8/4K3 w K -", "rook on h1"),
         ("4k3/8/8/8/8/8/8/4K2R w KK -", "some of KQkq"),
         ("4k3/8/8/8/8/8/8/4K3 w - e3", "on rank 6"),
