@@ -124,6 +124,9 @@ class Sheet:
                 pc.match_substring_regex(number, _LONG_ID), pc.invert(pc.match_substring_regex(number, _COUNTED))
             )
             match_id, number = pc.if_else(own, number, None), pc.if_else(own, None, number)
+            if number.null_count < len(number) and not flags(pc.ascii_is_decimal(number)).all():
+                number = pc.replace_substring_regex(number, r"^(\d+)\.0+$", r"\1")
+                number = pc.if_else(pc.match_substring_regex(number, r"\d"), number, None)  # "Final" is no id
         labels = [cells.text[role] for role in ("event", "round") if role in cells.text]
         return text | {
             "match_id": match_id,

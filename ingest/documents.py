@@ -17,6 +17,7 @@ from ingest.text import Text
 
 MARKDOWN_RULE = re.compile(r"^(?=[^\n]*\|)(?=[^\n]*-)[ \t|:-]+\r?$", re.MULTILINE)
 MAX_SPAN = 1000
+MAX_DEPTH = 5000
 
 
 def _attempt(rows: Iterable[Row], name: str, options: Options, unit: str) -> Grid | Unrecognised:
@@ -29,15 +30,20 @@ def _attempt(rows: Iterable[Row], name: str, options: Options, unit: str) -> Gri
 def read_markdown(text: Text, options: Options) -> Iterator[Grid]:
     """The tables of results in a Markdown file. A table runs from the line above its rule to the next table."""
     tables: list[list[Row]] = [[]]
-    size = 0
+    size, above = 0, ""
     for number, line in text.lines():
         check_document(size := size + len(line) + 1, text.name)
         if MARKDOWN_RULE.match(line):
             if tables[-1] and tables[-1][-1][0] == number - 1:
-                tables.append([tables[-1].pop()])
+                header = tables[-1].pop()
+                wrapped = line.startswith("|") and not above.startswith("|") and tables[-1]
+                if wrapped and tables[-1][-1][0] == number - 2:
+                    header = (number - 2, tables[-1].pop()[1] + header[1])
+                tables.append([header])
         elif "|" in line:
             cells = re.split(r"(?<!\\)\|", re.sub(r"^\||(?<!\\)\|$", "", line.strip()))
             tables[-1].append((number, [_plain(cell.strip()) for cell in cells]))
+        above = line
     return of_many((_attempt(rows, text.name, options, "line") for rows in tables if rows), text.name)
 
 
@@ -74,11 +80,14 @@ def _html_tables(page: str, name: str) -> list[list[Row]]:
     except (bs4.ParserRejectedMarkup, ValueError) as error:
         raise damaged(name, "its markup cannot be parsed") from error
     tables: dict[int, list[list[tuple[bs4.Tag, list[str]]]]] = {}
+    within = {id(soup): (0, 0)}  # each element's table and depth
     for element in soup.descendants:
-        rows = tables.setdefault(id(next(p for p in (*element.parents,) if p.name in ("table", soup.name))), [])
+        table, depth = within[id(element.parent)]
+        rows = tables.setdefault(table, [])
         if isinstance(element, bs4.Tag):
-            if sum(1 for _ in element.parents) > 200:
-                raise IngestError(f"{name} nests its elements more than 200 deep. Save the table alone.")
+            within[id(element)] = (id(element) if element.name == "table" else table, depth + 1)
+            if depth > MAX_DEPTH:
+                raise IngestError(f"{name} nests its elements more than {MAX_DEPTH:,} deep. Save the table as CSV.")
             if element.name == "tr":
                 rows.append([])
             elif element.name in ("td", "th") and rows:

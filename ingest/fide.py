@@ -30,7 +30,7 @@ _XML_PREFIXES = {"standard": "", "rapid": "rapid_", "blitz": "blitz_"}
 def is_fide_text(start: str) -> bool:
     """Whether a text opens like a rating list, with its header or without."""
     lines = [line for line in start[:4000].splitlines() if line.strip()][:3]
-    bare = r" *\d{3,} +\S.{25,50} [A-Z]{3} +\d{4} +\d+ "
+    bare = r" *\d+ +\S.{25,50} [A-Z]{3} +\d{4} +\d+ "
     return bool(lines) and (bool(_HEADER.match(lines[0])) or all(re.match(bare, line + " ") for line in lines))
 
 

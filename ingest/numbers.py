@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from ingest.errors import IngestError
 
 _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_SIGNS = {0x2212: "-"} | {code + 0xFEE0: chr(code) for code in b"0123456789.,+-"}  # minus, and full-width forms
 _WITH_MARK = {
     ".": re.compile(r"[-+]?(([1-9]\d{0,2}(,\d{2,3})*,\d{3}|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII),
     ",": re.compile(r"[-+]?(([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d*)?|,\d+)([eE][-+]?\d+)?", re.ASCII),
@@ -65,5 +66,5 @@ class Numbers:
 
 def _bare(text: str) -> str:
     """Without the spaces or apostrophes that set off thousands, and without the ending of 1st or =2."""
-    text = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3}(\D|$))", "", text.strip()).replace("\u2212", "-")
+    text = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3}(\D|$))", "", text.strip()).translate(_SIGNS)
     return re.sub(r"^['=#T](?=\d)|(?<=\d)(st|nd|rd|th|=)$", "", text)[:400]

@@ -36,7 +36,7 @@ class Screen:
             low, high, players = (batch[name].to_numpy(zero_copy_only=False) for name in ("low", "high", "players"))
             yield from sifted(batch, {"not a bin": ~((low < high) & np.isfinite(high - low) & (players >= 0))}, unit)
         elif kind == "ratings":
-            names, _, missing = self._names(batch["player"])
+            names, _, missing = self._names(batch["player"], warn=False)
             faults = {"missing player": missing, "no rating": ~flags(pc.is_finite(batch["rating"]))}
             yield from sifted(replaced(batch, player=names), faults, unit)
         else:
@@ -66,13 +66,14 @@ class Screen:
         offsets = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
         yield from sifted(replaced(batch, players=pa.ListArray.from_arrays(offsets, flat)), faults, unit)
 
-    def _names(self, raw: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    def _names(self, raw: pa.Array, warn: bool = True) -> tuple[pa.Array, np.ndarray, np.ndarray]:
         """The names, a number for each distinct one, and which are missing. Each spelling is looked at once."""
         coded = pc.fill_null(raw, "").dictionary_encode()
         names, codes = tidy_names(coded.dictionary), np.asarray(coded.indices)
         if len(self._spellings):
             names = pc.coalesce(self._players.take(pc.index_in(names, self._spellings)), names)
-        for name in set(names.filter(pc.is_in(pc.ascii_lower(names), _PLACEHOLDERS)).to_pylist()) - self._doubted:
+        doubtful = names.filter(pc.is_in(pc.ascii_lower(names), _PLACEHOLDERS)).to_pylist() if warn else []
+        for name in sorted(set(doubtful) - self._doubted):
             self._doubted.add(name)
             log.warning("'%s' is taken as one player. If it means nobody, give it an empty name in --aliases.", name)
         missing = flags(pc.equal(pc.ascii_trim(names, "?"), ""))[codes]

@@ -82,7 +82,7 @@ def _as_text(column: pa.Array) -> pa.Array:
 
 def read_json(text: Text, options: Options) -> Grid:
     """The table in JSON Lines, or in JSON: an array of objects or of rows, alone or in an object."""
-    if re.match(r"\s*\{[^\n]*\}[ \t\r]*\n\s*\{", text.start):
+    if re.match(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{", text.start):
         lines = ((number, _parsed(line, text.name, number)) for number, line in text.lines() if line.strip())
         return _from_objects(lines, text.name, options, "line")
     document = _parsed(text.whole(), text.name, 1)

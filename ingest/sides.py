@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ingest.batches import Item, duels, flags
-from ingest.cells import Cells, Sheet, among
+from ingest.cells import Cells, Sheet, among, blank_as_null
 from ingest.errors import IngestError
 from ingest.outcomes import DRAWS, UNPLAYED, Outcomes, Results, compared
 from ingest.players import tidy_names
-from ingest.roles import SCORES, WINNERS
+from ingest.roles import SCORES, WINNERS, spelling
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +39,12 @@ class Sides:
         self._results = Results(sheet.column_name("result"), words, points)
         named = np.logical_or(*self._named(first))
         self._by_name = named.sum() >= 0.9 * (~among(first.text["result"], DRAWS | UNPLAYED)).sum() and named.any()
+        by_number = spelling(sheet.header("result")).startswith("winner") and not self._by_name
+        if by_number and among(first.text["result"], {"0"}).any():
+            raise IngestError(
+                f"{sheet.column_name('result')} has 0, which could be a draw, the first side or the second. Write the "
+                "winner's name, or head the column 'result' if it is the first side's points."
+            )
 
     def _black_first(self, first: Cells) -> bool:
         """Whether Black has seat 1, and so the first number of a result."""
@@ -57,7 +63,8 @@ class Sides:
                 and not any(game in sheet.options.game for game in ("chess", "reversi"))
             ):
                 raise IngestError(
-                    f"{sheet.column_name('result')} could give White's result or Black's. Name the side that it "
+                    f"{sheet.column_name('result')} could give White's result or Black's. For chess give --game chess; "
+                    "else name the side that it "
                     f'puts first: --column "player1={sheet.header("player1")}" or '
                     f'--column "player1={sheet.header("player2")}".'
                 )
@@ -113,7 +120,7 @@ class Sides:
 
     def _named(self, cells: Cells) -> list[np.ndarray]:
         """For each side, where the result is its name."""
-        result = tidy_names(cells.text["result"])
+        result = blank_as_null(tidy_names(cells.text["result"]))
         sides = [flags(pc.equal(result, tidy_names(cells.text[role]))) for role in self._pair]
         return sides[::-1] if self._swapped else sides
 

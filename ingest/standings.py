@@ -28,10 +28,9 @@ def read_standings(sheet: Sheet, rows: Iterable[Cells | Skipped]) -> Iterator[It
         con.execute("SET enable_progress_bar = false")
         con.execute("CREATE TABLE cells (record BIGINT, " + ", ".join(f'"{role}" VARCHAR' for role in roles) + ")")
         for cells in rows:
-            if isinstance(cells, Skipped):
-                yield cells
-            else:
-                con.from_arrow(pa.table({"record": cells.records, **cells.text})).insert_into("cells")
+            if isinstance(cells, Skipped):  # its match would be stored with a player short
+                raise IngestError(f"{sheet.grid.name} {cells.places[0]} has {cells.reason}. Put names in quotes.")
+            con.from_arrow(pa.table({"record": cells.records, **cells.text})).insert_into("cells")
         held = None
         for batch in con.sql(_gathering(roles)).to_arrow_reader(CHUNK_ROWS):
             held = batch if held is None else pa.concat_batches([held, batch])

@@ -7,13 +7,15 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ingest.batches import Item, Layout, Skipped, flags, histogram, rating_list
-from ingest.cells import Cells, Sheet, blank_as_null
+from ingest.cells import Cells, Sheet, among, blank_as_null
 from ingest.errors import IngestError
 from ingest.grids import Grid
 from ingest.options import Options
 from ingest.roles import BINS, LIST, PLAYERS, find_roles, spelling
 from ingest.sides import Sides
 from ingest.standings import read_standings
+
+_SUMMARIES = {"total", "total:", "totals", "grand total", "sum", "average", "avg", "mean", "median"}
 
 
 def read_table(grid: Grid, options: Options, part: str | None = None) -> Iterator[Item]:
@@ -79,6 +81,10 @@ def _listed(sheet: Sheet, cells: Cells) -> Iterator[Item]:
         "record": cells.records,
     }
     if listed:
-        yield rating_list(cells.text["player"], values, games=sheet.counts(cells, "games", usable), **where)
+        summary = np.zeros(len(values), dtype=bool)
+        summary[-3:] = among(cells.text["player"][-3:], _SUMMARIES)
+        games = sheet.counts(cells, "games", usable & ~summary)
+        batch = rating_list(cells.text["player"], values, games=games, **where)
+        yield from sheet.sifted(batch, {"a total or an average": summary})
     else:
         yield histogram(values, sheet.numbers(cells, "high"), sheet.counts(cells, "players", usable), **where)

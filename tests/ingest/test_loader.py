@@ -9,6 +9,7 @@ import ratings
 from ingest.batches import Origin, duels, histogram, matches, rating_list
 from ingest.errors import IngestError
 from ratings.store.loader import load
+from tests.ingest.loading import query
 
 DAY = datetime.datetime(2024, 3, 1)
 
@@ -16,10 +17,6 @@ DAY = datetime.datetime(2024, 3, 1)
 def put(*batches, origin="one", pool="p", **options):
     (counts,) = load(None, [Origin(origin, batches)], pool=pool, game="chess", source="file", **options)
     return counts[1:]
-
-
-def query(text):
-    return [tuple(row) for row in ratings.sql(text).itertuples(index=False)]
 
 
 def test_own_ids_keep_their_order_and_load_once():
@@ -99,3 +96,8 @@ def test_histograms_load_once_and_keep_to_their_own_pool():
     assert [put(bins), put(bins)] == [(2, 2, 0, 0), (2, 0, 2, 0)]
     with pytest.raises(ratings.UsageError, match="holds a rating histogram"):
         put(duels(["a"], ["b"], [1]))
+
+
+def test_the_ids_in_existing_databases_stay_valid():
+    put(duels(["José"] * 2, ["b"] * 2, [1, 1], played_at=DAY))
+    assert query("SELECT match_id FROM matches ORDER BY arrival") == [("2c15d88d721ef40c",), ("2c15d88d721ef40c-2",)]

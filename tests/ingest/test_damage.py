@@ -1,0 +1,48 @@
+"""Damaged input gives batches or a clean error, and nothing else."""
+
+import io
+
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ingest.batches import Layout, Skipped, kind_of
+from ingest.errors import IngestError
+from ingest.files import read_stream
+from ingest.options import Options
+from ingest.players import Screen
+from tests.ingest.test_formats import FIDE, GAME, OTHER, PACKED, SGF, TEXTS, XML
+
+SAMPLES = PACKED | {
+    name: text.encode()
+    for name, text in {
+        **TEXTS,
+        "sides": 'date,white,black,result,length\n13/01/2024 10:00,a,"b, c",1-0,5\n3 Feb 2024,b,a,½-½,7\n',
+        "players": "match,player,team,seat,score\n1,a,x,1,2.5\n1,b,y,2,3\n",
+        "list": "name;rating;games\na;2.043,5;3\nb;1500;4\n",
+        "pairs": "a b\nb c\n",
+        "pgn": GAME + OTHER.replace("e4", "e4 {a} (1. d4)"),
+        "sgf": SGF,
+        "fide": FIDE,
+        "xml": XML,
+    }.items()
+}
+PIECES = st.binary(max_size=3) | st.sampled_from([bytes([sign]) for sign in b'\n\r"\\[]{}(),;|<>-9 \xff'])
+EDITS = st.lists(st.tuples(st.integers(0, 9999), st.sampled_from([0, 1, 2, 7, 9999]), PIECES), min_size=1, max_size=3)
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+@settings(max_examples=30)
+@given(edits=EDITS)
+def test_damage(kind, edits):
+    data = SAMPLES[kind]
+    for position, length, piece in edits:
+        at = position % (len(data) + 1)
+        data = data[:at] + piece + data[at + length :]
+    try:
+        for item in read_stream(io.BytesIO(data), "sample", Options()):
+            for kept in Screen({})(item, "line") if isinstance(item, pa.RecordBatch) else [item]:
+                assert isinstance(kept, Layout | Skipped) or kind_of(kept)
+    except IngestError as error:
+        assert "sample" in str(error)
