@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ingest.batches import Item, duels, flags
 from ingest.cells import Cells, Sheet, among, blank_as_null
 from ingest.errors import IngestError
-from ingest.outcomes import DRAWS, UNPLAYED, Outcomes, Results, compared
+from ingest.outcomes import DRAWS, LOSSES, UNPLAYED, WINS, Outcomes, Results, compared
 from ingest.players import tidy_names
 from ingest.roles import SCORES, WINNERS, spelling
 
@@ -37,10 +37,12 @@ class Sides:
             words |= {"h": words["home"], "a": 1 - words["home"]}
         points = True if options.draughts or "chess" in options.game else None
         self._results = Results(sheet.column_name("result"), words, points)
-        named = np.logical_or(*self._named(first))
-        self._by_name = named.sum() >= 0.9 * (~among(first.text["result"], DRAWS | UNPLAYED)).sum() and named.any()
-        by_number = spelling(sheet.header("result")).startswith("winner") and not self._by_name
-        if by_number and among(first.text["result"], {"0"}).any():
+        results, named = first.text["result"], np.logical_or(*self._named(first))
+        of_winner = spelling(sheet.header("result")).startswith("winner")
+        # Players may be numbered, and a result of 1 does not then name player 1.
+        plain = not of_winner and among(results, WINS | LOSSES | DRAWS | UNPLAYED).all()
+        self._by_name = not plain and named.any() and named.sum() >= 0.9 * (~among(results, DRAWS | UNPLAYED)).sum()
+        if of_winner and not self._by_name and among(results, {"0"}).any():
             raise IngestError(
                 f"{sheet.column_name('result')} has 0, which could be a draw, the first side or the second. Write the "
                 "winner's name, or head the column 'result' if it is the first side's points."

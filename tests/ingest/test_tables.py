@@ -34,6 +34,7 @@ def test_a_table_reads_the_same_however_it_was_saved(content):
         ("black,white,result\nx,y,W+2.5\nx,y,B+R\n", "p", ["x:2 y:1", "x:1 y:2"]),
         ("date,black,white,result\n,x,y,W+R\nTotal,,,\n", "go", ["x:2 y:1"]),
         ("| winner | loser | no\nte |\n|-|-|-|\n| b | a | x |\n", "p", ["b:1 a:2"]),
+        ("player1,player2,result\n1,2,1\n2,1,1\n", "p", ["1:1 2:2", "2:1 1:2"]),
         ("winner,loser,draw\nb,a,no\nb,a,yes\n", "p", ["b:1 a:2", "a:1 b:1"]),
         ("b a\nc  a\n", "p", ["b:1 a:2", "c:1 a:2"]),
         ('winner,loser,note\n"Lee, A",b,"two\nlines"\nb,c,\n', "p", ["Lee, A:1 b:2", "b:1 c:2"]),
