@@ -1,0 +1,216 @@
+"""XII Scripta, by Murray's rules as Ludii encodes them: fifteen pieces a side race over three rows of twelve points.
+
+Both routes start along the middle row, 1 to 12. They then take the outer rows in opposite directions, so that from 13
+to 36 one side's point n is the other's 49 - n. A turn starts with three dice. A move takes one piece on by one unused
+die or by the sum of several, and moves go on while any is legal. Two or more enemy pieces close a point, and a lone one
+is hit. A hit piece must enter again before its owner moves any other. A piece leaves by reaching exactly 37, wherever
+the others are, and the first with all fifteen off wins.
+
+Moves read `0+3` to enter and `14+6+2`. A position is written as each side's points, such as `0:12 7:2 hit / 0:14 30`;
+the pieces left out are off, and the first seat is to throw.
+"""
+
+import itertools
+
+import numpy as np
+
+from simulate.bits import count, has, lowest, without_lowest
+from simulate.games._piles import height, pile, read_sides
+from simulate.games._sets import list_word, nth_of_set
+from simulate.jit import Floats, Ints, inlined, kernel
+from simulate.protocol import BODY, CHANCE, OVER, TURN, Game, award, new_state, prospects
+from simulate.streams import below
+
+MOVER = BODY  # who throws or moves
+DICE = MOVER + 1  # the unused dice, three bits each, the largest lowest
+PILES = DICE + 1  # three words a seat; point 0 holds the pieces that have never entered
+HELD = PILES + 6  # by seat, a bit for each of its points that has a piece
+CLOSED = HELD + 2  # by seat, a bit for each of its points where the other has two or more
+SIZE = CLOSED + 2
+
+PIECES = 15
+OFF = 37
+HIT = 38  # the point on which hit pieces wait
+LANDINGS = (2 << OFF) - 2
+NOWHERE = 62  # a distance that no piece can go, and the other side's number for a point that is not on the board
+OPPOSITE = np.array([NOWHERE, *range(1, 13), *range(36, 12, -1), NOWHERE, NOWHERE])
+WAYS = 7  # to use some of three dice. A move is 64 * way + the point to leave
+MEAN_THROW = 10.5
+
+
+def _packed(dice: tuple[int, ...]) -> int:
+    return sum(die << 3 * i for i, die in enumerate(sorted(dice, reverse=True)))
+
+
+def _unpacked(dice: int) -> tuple[int, ...]:
+    return tuple(dice >> shift & 7 for shift in (0, 3, 6) if dice >> shift)
+
+
+def _ways(dice: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """The different choices of one or more of the dice."""
+    return list(dict.fromkeys(used for n in (1, 2, 3) for used in itertools.combinations(dice, n)))
+
+
+def _tables() -> tuple[Ints, Ints]:
+    """By dice and way: how far the piece goes, and the dice that remain."""
+    distance, rest = np.full((512, WAYS), NOWHERE), np.zeros((512, WAYS), np.int64)
+    for n in (1, 2, 3):
+        for dice in itertools.combinations_with_replacement(range(6, 0, -1), n):
+            for way, used in enumerate(_ways(dice)):
+                unused = list(dice)
+                for die in used:
+                    unused.remove(die)
+                distance[_packed(dice), way], rest[_packed(dice), way] = sum(used), _packed(tuple(unused))
+    return distance, rest
+
+
+DISTANCE, REST = _tables()
+THROWS = np.array([_packed(dice) for dice in itertools.product(range(1, 7), repeat=3)])
+OUTCOMES = np.unique(THROWS)
+WEIGHTS = np.bincount(THROWS).astype(np.float64)
+
+
+def build() -> Game:
+    return Game(
+        start=parse(f"0:{PIECES} / 0:{PIECES}"),
+        width=WAYS * PIECES,
+        legal=legal,
+        apply=apply,
+        payoffs=payoffs,
+        weight=weight,
+        evaluate=evaluate,
+        sample=sample,
+        picture=picture,
+        move_name=move_name,
+        parse=parse,
+        chance=True,
+        cap=20_000,
+        identity=HELD,
+    )
+
+
+@inlined
+def _sources(state: Ints, seat: int, distance: int) -> int:
+    """The points from which a piece can go so far. A hit piece leaves from 0."""
+    held = state[HELD + seat]
+    return (1 if held >> HIT else held) & (LANDINGS & ~state[CLOSED + seat]) >> distance
+
+
+def legal(state: Ints, moves: Ints) -> int:
+    if state[TURN] == CHANCE:
+        for i in range(len(OUTCOMES)):
+            moves[i] = OUTCOMES[i]
+        return len(OUTCOMES)
+    n = 0
+    for way in range(WAYS):
+        n = list_word(_sources(state, state[TURN], DISTANCE[state[DICE], way]), 64 * way, moves, n)
+    return n
+
+
+def weight(state: Ints, outcome: int) -> float:
+    return WEIGHTS[outcome]
+
+
+def sample(state: Ints, moves: Ints, number: int) -> int:
+    seat, dice, n = state[TURN], state[DICE], 0
+    if seat == CHANCE:
+        return THROWS[below(number, len(THROWS))]
+    for way in range(WAYS):
+        moves[way] = _sources(state, seat, DISTANCE[dice, way])
+        n += count(moves[way])
+    return nth_of_set(moves, 0, WAYS, below(number, n))
+
+
+def apply(state: Ints, move: int) -> None:
+    seat, dice = state[MOVER], move
+    if state[TURN] != CHANCE:
+        way, source = move >> 6, move & 63
+        target, dice = source + DISTANCE[state[DICE], way], REST[state[DICE], way]
+        _lift(state, seat, HIT if state[HELD + seat] >> HIT else source)
+        if target != OFF:
+            _land(state, seat, target)
+        elif state[HELD + seat] == 0:
+            state[TURN], state[DICE] = OVER, 0
+            return
+    if dice:
+        for way in range(WAYS):
+            if _sources(state, seat, DISTANCE[dice, way]):
+                state[DICE], state[TURN] = dice, seat
+                return
+    state[DICE], state[MOVER], state[TURN] = 0, 1 - seat, CHANCE
+
+
+@inlined
+def _lift(state: Ints, seat: int, point: int) -> None:
+    left = pile(state, PILES + 3 * seat, point, -1)
+    state[HELD + seat] ^= (left == 0) << point
+    state[CLOSED + 1 - seat] &= ~((left == 1) << OPPOSITE[point])
+
+
+@inlined
+def _land(state: Ints, seat: int, point: int) -> None:
+    other, opposite = 1 - seat, OPPOSITE[point]
+    state[HELD + seat] |= 1 << point
+    state[CLOSED + other] |= (pile(state, PILES + 3 * seat, point, 1) == 2) << opposite
+    hit = has(state[HELD + other], opposite)
+    pile(state, PILES + 3 * other, opposite, -hit)
+    pile(state, PILES + 3 * other, HIT, hit)
+    state[HELD + other] = state[HELD + other] ^ hit << opposite | hit << HIT
+
+
+def payoffs(state: Ints, out: Floats) -> None:
+    award(out, state[HELD + 1] - state[HELD])
+
+
+def evaluate(state: Ints, seat: int) -> float:
+    first, second, dice = _way_to_go(state, 0), _way_to_go(state, 1), state[DICE]
+    tempo = (dice & 7) + (dice >> 3 & 7) + (dice >> 6) - MEAN_THROW / 2 if dice else MEAN_THROW / 2
+    lead = second - first + (tempo if state[MOVER] == 0 else -tempo)
+    return prospects(lead / (10 + 0.05 * (first + second)), seat)
+
+
+@kernel
+def _way_to_go(state: Ints, seat: int) -> float:
+    """The pips to cover, with six more a piece for the wait for an exact throw, and a share of what blots risk."""
+    risk = 0.15 if state[MOVER] == seat else 0.3
+    way, held = 0.0, state[HELD + seat]
+    while held:
+        point = lowest(held)
+        held = without_lowest(held)
+        pieces, covered = height(state, PILES + 3 * seat, point), point % HIT
+        way += pieces * (OFF + 6 - covered) + (risk * covered if pieces == 1 else 0.0)
+    return way
+
+
+def parse(text: str) -> Ints:
+    state = new_state(SIZE, CHANCE)
+    sides = read_sides(text, {str(point): point for point in range(OFF)} | {"hit": HIT}, PIECES)
+    for seat, side in enumerate(sides):
+        for point, pieces in side.items():
+            if OPPOSITE[point] in sides[1 - seat]:
+                raise ValueError(f"both sides are on the first seat's point {point}")
+            pile(state, PILES + 3 * seat, point, pieces)
+            state[HELD + seat] |= 1 << point
+            if pieces > 1 and 0 < point < OFF:
+                state[CLOSED + 1 - seat] |= 1 << OPPOSITE[point]
+    return state
+
+
+def picture(state: Ints) -> str:
+    def pieces(point: int) -> str:
+        ours, theirs = height(state, PILES, point), height(state, PILES + 3, OPPOSITE[point])
+        return f"X{ours}" if ours else f"O{theirs}" if theirs else "."
+
+    rows = (range(24, 12, -1), range(1, 13), range(25, OFF))
+    lines = [f"{row[0]:2} " + "".join(f"{pieces(point):>4}" for point in row) + f"  {row[-1]}" for row in rows]
+    for seat, mark in enumerate("XO"):
+        heights = [height(state, PILES + 3 * seat, point) for point in range(HIT + 1)]
+        dice = f", to play {' '.join(map(str, _unpacked(state[DICE])))}" if state[TURN] == seat else ""
+        lines.append(f"{mark}: waiting {heights[0]}, hit {heights[HIT]}, off {PIECES - sum(heights)}{dice}")
+    return "\n".join(lines)
+
+
+def move_name(state: Ints, move: int) -> str:
+    if state[TURN] == CHANCE:
+        return "-".join(map(str, _unpacked(move)))
+    return "+".join(map(str, (move & 63, *_ways(_unpacked(state[DICE]))[move >> 6])))
