@@ -1,0 +1,26 @@
+"""Minipoker: three cards, one each, and an ante of 1.
+
+The first seat checks, for a showdown, or bets 1; the second then calls or folds. The higher card wins a showdown, and
+payoffs are the chips won. It is Kuhn poker without the second seat's bet.
+"""
+
+import dataclasses
+
+from simulate.games import kuhn_poker
+from simulate.games.kuhn_poker import BET, CARD, STAKE
+from simulate.jit import Ints
+from simulate.protocol import CHANCE, DRAWS, OVER, TURN, Game
+
+
+def build() -> Game:
+    return dataclasses.replace(kuhn_poker.build(), apply=apply)
+
+
+def apply(state: Ints, move: int) -> None:
+    seat = state[TURN]
+    if seat == CHANCE:
+        state[CARD + state[DRAWS] - 1] = move
+        state[TURN] = CHANCE if state[DRAWS] == 1 else 0
+    else:
+        state[STAKE + seat] += move
+        state[TURN] = 1 if seat == 0 and move == BET else OVER

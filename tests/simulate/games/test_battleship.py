@@ -1,0 +1,95 @@
+"""Battleship."""
+
+import random
+
+import numpy as np
+import pyspiel
+import pytest
+
+from simulate.games import load_game
+from simulate.games._fleets import HULLS, SHIPS, SQUARES, STRIDE, UPRIGHT
+from simulate.games.battleship import FLEET, PLACEMENTS, sea_of
+from simulate.position import Position
+from simulate.protocol import MOVES
+from simulate.rules import rules_of
+from tests.simulate.conformance import random_match
+from tests.simulate.games.small_games import view_of
+
+GAME = load_game("battleship")
+PEER = "battleship(ship_sizes=[5;4;3;3;2],ship_values=[1;1;1;1;1],num_shots=100,allow_repeated_shots=false)"
+
+
+def resampled(position, n):
+    """Fleets of the second seat as the first imagines them: a row of berths each."""
+    deals, resample, stream = np.tile(view_of(position, 0), (n, 1)), rules_of(GAME).resample, np.array([1])
+    for deal in deals:
+        resample(deal, 0, stream)
+    return deals[:, [sea_of(1) + FLEET]] >> 8 * np.arange(SHIPS) & 255
+
+
+def covers(fleets, square):
+    """For each fleet and ship, whether it lies on the square."""
+    return HULLS[np.arange(SHIPS), fleets, square >> 6] >> (square & 63) & 1
+
+
+def announcements(fleets, shots):
+    """For each fleet and shot: 0 for a miss, 1 for a hit, and 2 plus the ship for a sinking."""
+    afloat, heard = np.tile([5, 4, 3, 3, 2], (len(fleets), 1)), []
+    for square in shots:
+        struck = covers(fleets, square)
+        afloat -= struck
+        heard.append((struck * np.where(afloat == 0, 2 + np.arange(SHIPS), 1)).sum(axis=1))
+    return np.array(heard).T
+
+
+def true_fleet(position):
+    return position.state[[[sea_of(1) + FLEET]]] >> 8 * np.arange(SHIPS) & 255
+
+
+def test_matches_openspiel():
+    rng = random.Random(0)
+    for _ in range(8):
+        position, state = Position(GAME), pyspiel.load_game(PEER).new_initial_state()
+        while not position.over:
+            placing = position.state[MOVES] < PLACEMENTS
+            actions = {
+                100 * placing * (1 + move // UPRIGHT) + move % UPRIGHT - move % UPRIGHT // STRIDE: move
+                for move in position.legal()
+            }
+            assert (position.turn, sorted(actions)) == (state.current_player(), state.legal_actions())
+            action = rng.choice(list(actions))
+            position = position.after(actions[action])
+            state.apply_action(action)
+        assert state.is_terminal() and position.payoffs() == [score > 0 for score in state.returns()]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_resampled_fleets_would_have_given_the_same_announcements(seed):
+    match = random_match(GAME, seed)
+    turns = range(PLACEMENTS, len(match) - 1, 2)
+    shots = [(set(match[turn].legal()) - set(match[turn + 2].legal())).pop() for turn in turns[:-1]]
+    for fired in range(5, len(shots), 10):
+        fleets = resampled(match[turns[fired]], 50)
+        assert (announcements(fleets, shots[:fired]) == announcements(true_fleet(match[-1]), shots[:fired])).all()
+        assert max(covers(fleets, square).sum(axis=1).max() for square in SQUARES) == 1
+
+
+@pytest.mark.parametrize("shots", ["e5 f5 b2", "e5 f5 e6 d5", "c8 c9"])
+def test_resampling_is_close_to_drawing_blindly_until_a_fleet_agrees(shots):
+    berths = zip(
+        ["a1-e1", "a2-d2", "a3-c3", "a4-c4", "a5-b5"], ["d5-h5", "e6-e9", "h1-j1", "j3-j5", "c8-c9"], strict=True
+    )
+    position, squares = Position(GAME).play(name for pair in berths for name in pair), []
+    for name in shots.split():
+        squares.append(position.named()[name])
+        position = position.play([name, name])
+    rng = np.random.default_rng(0)
+    blind = np.column_stack([rng.choice(np.flatnonzero(hulls[:, 1] >= 0), 1_000_000) for hulls in HULLS])
+    blind = blind[covers(blind, squares[0]).any(axis=1)]
+    blind = blind[(announcements(blind, squares) == announcements(true_fleet(position), squares)).all(axis=1)]
+    blind = blind[np.all([covers(blind, square).sum(axis=1) <= 1 for square in SQUARES], axis=0)]
+    fleets = resampled(position, 10_000)
+    for square in SQUARES:
+        expected, found = covers(blind, square).mean(axis=0), covers(fleets, square).mean(axis=0)
+        noise = 4 * np.sqrt(np.maximum(expected, found) * (1 / len(blind) + 1 / len(fleets)))
+        assert (abs(found - expected) <= 0.02 + noise).all()

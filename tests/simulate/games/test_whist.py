@@ -1,0 +1,40 @@
+"""Whist."""
+
+import numpy as np
+import pyspiel
+import pytest
+
+from simulate.games import load_game
+from simulate.games._tricks import HAND, SEAT, SHOWN
+from simulate.rules import rules_of
+from tests.simulate.conformance import random_match
+from tests.simulate.games.boards import after
+from tests.simulate.games.cards import assert_trick_deals_are_uniform, play_beside
+from tests.simulate.games.small_games import view_of
+
+PASS, ONE_CLUB = 52, 55
+
+
+def test_matches_the_play_of_a_one_level_bridge_contract_in_openspiel():
+    peer = pyspiel.load_game("bridge(use_double_dummy_result=false)")
+    for seed in range(150):
+        state = peer.new_initial_state()
+        position = play_beside(after("whist"), state, seed)
+        for call in (PASS, PASS, PASS, ONE_CLUB + state.history()[-1] % 4, PASS, PASS, PASS):
+            state.apply_action(call)
+        assert play_beside(position, state, seed).payoffs() == [score > 0 for score in state.returns()]
+
+
+def test_the_shown_trump_stays_with_the_dealer_until_it_is_played():
+    game, stream, dealer = load_game("whist"), np.array([1]), HAND + 3 * SEAT
+    resample = rules_of(game).resample
+    for seed in range(10):
+        for position in random_match(game, seed)[52:-1]:
+            deal, shown = np.array(view_of(position)), position.state[SHOWN]
+            resample(deal, position.turn, stream)
+            assert shown and deal[dealer] & shown == position.state[dealer] & shown
+
+
+@pytest.mark.parametrize(("cards_left", "seed"), [(8, seed) for seed in range(8)] + [(10, 8), (10, 9)])
+def test_resampling_is_uniform_over_the_possible_deals(cards_left, seed):
+    assert_trick_deals_are_uniform("whist", cards_left, seed)
