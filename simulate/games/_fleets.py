@@ -23,7 +23,7 @@ KNOWN = WRECKS + SHIPS
 WAYS = 10
 
 GUESSES = 32
-COVER_WEIGHT = 8.0 ** np.arange(6)  # by the hits that a berth would explain: one ship is likelier than several
+COVER_WEIGHT = 3.0 ** np.arange(6)  # by the hits that a berth would explain: one ship is likelier than several
 
 
 def _words(squares: list[int]) -> tuple[int, int]:

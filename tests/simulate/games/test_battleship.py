@@ -1,5 +1,6 @@
 """Battleship."""
 
+import itertools
 import random
 
 import numpy as np
@@ -46,6 +47,30 @@ def true_fleet(position):
     return position.state[[[sea_of(1) + FLEET]]] >> 8 * np.arange(SHIPS) & 255
 
 
+def first_seat_shots(match):
+    """The positions in which the first seat fires, but for its last, and the squares that it fires at."""
+    turns = match[PLACEMENTS:-1:2]
+    return turns[:-1], [(set(now.legal()) - set(later.legal())).pop() for now, later in itertools.pairwise(turns)]
+
+
+def all_fleets(shots, heard):
+    """Every fleet that would have given these announcements."""
+    misses = [square for square, news in zip(shots, heard, strict=True) if not news]
+    fleets, occupied = np.zeros((1, 0), np.int64), np.zeros((1, 2), np.int64)
+    for ship, hulls in enumerate(HULLS):
+        berths = np.flatnonzero(hulls[:, 1] >= 0)
+        for square in misses:
+            berths = berths[hulls[berths, square >> 6] >> (square & 63) & 1 == 0]
+        for square in np.array(shots)[heard == 2 + ship]:
+            berths = berths[hulls[berths, square >> 6] >> (square & 63) & 1 == 1]
+        rows, columns = np.nonzero(~(occupied[:, None] & hulls[berths]).any(axis=2))
+        fleets, occupied = np.column_stack([fleets[rows], berths[columns]]), occupied[rows] | hulls[berths[columns]]
+    for square in set(shots) - set(misses):
+        covered = occupied[:, square >> 6] >> (square & 63) & 1 == 1
+        fleets, occupied = fleets[covered], occupied[covered]
+    return fleets[(announcements(fleets, shots) == heard).all(axis=1)]
+
+
 def test_matches_openspiel():
     rng = random.Random(0)
     for _ in range(8):
@@ -66,12 +91,21 @@ def test_matches_openspiel():
 @pytest.mark.parametrize("seed", range(4))
 def test_resampled_fleets_would_have_given_the_same_announcements(seed):
     match = random_match(GAME, seed)
-    turns = range(PLACEMENTS, len(match) - 1, 2)
-    shots = [(set(match[turn].legal()) - set(match[turn + 2].legal())).pop() for turn in turns[:-1]]
+    turns, shots = first_seat_shots(match)
     for fired in range(5, len(shots), 10):
-        fleets = resampled(match[turns[fired]], 50)
+        fleets = resampled(turns[fired], 50)
         assert (announcements(fleets, shots[:fired]) == announcements(true_fleet(match[-1]), shots[:fired])).all()
         assert max(covers(fleets, square).sum(axis=1).max() for square in SQUARES) == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_resampling_late_in_a_match_is_close_to_uniform_over_all_fleets_that_agree(seed):
+    match, fired = random_match(GAME, seed), 65
+    turns, shots = first_seat_shots(match)
+    exact = all_fleets(shots[:fired], announcements(true_fleet(match[-1]), shots[:fired])[0])
+    fleets = resampled(turns[fired], 6000)
+    for square in SQUARES:
+        assert covers(fleets, square).mean(axis=0) == pytest.approx(covers(exact, square).mean(axis=0), abs=0.05)
 
 
 @pytest.mark.parametrize("shots", ["e5 f5 b2", "e5 f5 e6 d5", "c8 c9"])
