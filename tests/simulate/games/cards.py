@@ -20,9 +20,8 @@ def dealt(spec, *hands, moves=""):
     return Position(load_game(spec)).play([*cards, *moves.split()])
 
 
-def assert_pipmc_rate(spec, known, matches=12_000):
+def assert_pipmc_rate(game, known, matches=12_000):
     """The mean payoff of `pipmc` among random players, seats rotated, against a figure that is good to ±0.007."""
-    game = load_game(spec)
     table = Table(game, [load_agent("random"), load_agent("pipmc:rollouts=10")], 1, 0, np.zeros(1, np.int64))
     payoffs = []
     for seat in range(game.seats):

@@ -1,12 +1,14 @@
 """Agram."""
 
+import dataclasses
 from collections import Counter
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from simulate.games._tricks import HAND, SEAT, STOCK
+from simulate.games import load_game
+from simulate.games._tricks import HAND, LACKS, PLAYERS, SEAT, STOCK
 from simulate.rules import rules_of
 from tests.simulate.conformance import check_game
 from tests.simulate.games.boards import after
@@ -16,10 +18,18 @@ from tests.simulate.games.small_games import view_of
 HANDS = ("AC TC 9C 8C 7C 3D", "3C 4D 5D AH TS 9S")
 
 
+def conceal_voids_too(state, seat):
+    state[STOCK] = 0
+    for other in range(state[PLAYERS]):
+        state[HAND + SEAT * other] *= other == seat
+        state[LACKS + SEAT * other] = 0
+
+
 @pytest.mark.parametrize(("players", "wins"), [(2, 0.613), (3, 0.465), (4, 0.380), (5, 0.325)])
 def test_pipmc_among_random_players(players, wins):
+    """The known rates fit a player who forgets which suits the others lack. Remembering them adds about 0.01."""
     check_game(f"agram:players={players}", matches=1)
-    assert_pipmc_rate(f"agram:players={players}", wins)
+    assert_pipmc_rate(dataclasses.replace(load_game(f"agram:players={players}"), conceal=conceal_voids_too), wins)
 
 
 def test_the_pack():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from simulate.games import load_game
 from simulate.games.ninety_eight import HAND, STOCK, TOTAL
 from simulate.protocol import CHANCE
 from simulate.rules import rules_of
@@ -19,7 +20,7 @@ def after(moves):
 @pytest.mark.parametrize(("players", "survives"), [(2, 0.826), (3, 0.898), (4, 0.926), (5, 0.942)])
 def test_pipmc_among_random_players(players, survives):
     check_game(f"ninety-eight:players={players}", matches=1)
-    assert_pipmc_rate(f"ninety-eight:players={players}", survives)
+    assert_pipmc_rate(load_game(f"ninety-eight:players={players}"), survives)
 
 
 @pytest.mark.parametrize(("moves", "total"), [("TC", -10), ("9C 3H AD", 10), ("KC 3H QD", 98), ("KC 3H TD 4H 9C", 97)])
