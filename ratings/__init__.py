@@ -10,33 +10,42 @@ from typing import TYPE_CHECKING, Any
 from ratings.errors import DataError, RatingsError, UsageError
 
 if TYPE_CHECKING:
+    from ratings.api.bga import ingest_bga
     from ratings.api.comparison import agreement, compare, report
     from ratings.api.engine import games, perft, play
     from ratings.api.files import ingest_file
+    from ratings.api.platforms import ingest_chesscom, ingest_fide, ingest_lichess, ingest_ogs
     from ratings.api.pools import drop_pool, export, pools, rename_pool
+    from ratings.api.pulls import SourceError
     from ratings.api.query import sql
-    from ratings.api.rating import rate
-    from ratings.api.refresh import ingest
+    from ratings.api.rating import history, predict, rate
+    from ratings.api.refresh import ingest, sources
     from ratings.api.simulation import measure, selfplay
     from ratings.api.spreads import coinflip, spread
-    from ratings.api.survey import study
+    from ratings.api.main_job import study
+    from ratings.api.verdicts import verdict
 
 _MODULES = {
+    "bga": ("ingest_bga",),
     "comparison": ("agreement", "compare", "report"),
     "engine": ("games", "perft", "play"),
     "files": ("ingest_file",),
+    "platforms": ("ingest_chesscom", "ingest_fide", "ingest_lichess", "ingest_ogs"),
     "pools": ("drop_pool", "export", "pools", "rename_pool"),
+    "pulls": ("SourceError",),
     "query": ("sql",),
-    "rating": ("rate",),
-    "refresh": ("ingest",),
+    "rating": ("history", "predict", "rate"),
+    "refresh": ("ingest", "sources"),
     "simulation": ("measure", "selfplay"),
     "spreads": ("coinflip", "spread"),
-    "survey": ("study",),
+    "main_job": ("study",),
+    "verdicts": ("verdict",),
 }
 
 __all__ = [
     "DataError",
     "RatingsError",
+    "SourceError",
     "UsageError",
     "agreement",
     "coinflip",
@@ -44,19 +53,28 @@ __all__ = [
     "drop_pool",
     "export",
     "games",
+    "history",
     "ingest",
+    "ingest_bga",
+    "ingest_chesscom",
+    "ingest_fide",
     "ingest_file",
+    "ingest_lichess",
+    "ingest_ogs",
     "measure",
     "perft",
     "play",
     "pools",
+    "predict",
     "rate",
     "rename_pool",
     "report",
     "selfplay",
+    "sources",
     "spread",
     "sql",
     "study",
+    "verdict",
 ]
 
 

@@ -3,15 +3,21 @@
 import typer
 
 import ratings
-from ratings.cli import files
-from ratings.cli.common import Db, Format, Style, emit
+from ratings.cli import files, platforms
+from ratings.cli.common import Db, Format, Style
+from ratings.errors import UsageError
 
 app = typer.Typer()
 app.add_typer(files.app)
+app.add_typer(platforms.app)
 
 
 @app.callback(invoke_without_command=True)
-def ingest(context: typer.Context, db: Db = None, style: Format = Style.table) -> None:
-    """Load the published tables, or with a subcommand, your own results."""
+def ingest(
+    context: typer.Context, i_have_permission: platforms.Permission = False, db: Db = None, style: Format = Style.table
+) -> None:
+    """Load the published tables and refresh every source used before, or with a subcommand, add a file or platform."""
     if context.invoked_subcommand is None:
-        emit(ratings.ingest(db=db), style)
+        platforms.emit_pulled(style, ratings.ingest, i_have_permission=i_have_permission, db=db)
+    elif i_have_permission or db or style != Style.table:
+        raise UsageError(f"options follow the command's name. Put them after 'ingest {context.invoked_subcommand}'.")

@@ -77,11 +77,12 @@ RELATIONS = {
         "One row per player in a rating list or a replay.",
         [
             _POOL,
-            ("system", "VARCHAR NOT NULL", "listed for a loaded list; else the replay, such as elo:k=20,start=1500."),
+            ("system", "VARCHAR NOT NULL", "listed for a loaded list; else the replay, such as elo or elo:k=32."),
             ("as_of", "TIMESTAMP", "The date of the list, or of the last match replayed."),
             ("player", "VARCHAR NOT NULL", "The player's id, as text."),
             ("rating", "DOUBLE NOT NULL", "On the Elo scale."),
             ("games", "BIGINT", "Matches played, where known."),
+            ("deviation", "DOUBLE", "The rating's standard error, where the system or the list gives one."),
         ],
     ),
     "histograms": Relation(

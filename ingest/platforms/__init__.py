@@ -1,0 +1,1 @@
+"""Rating platforms: one module each, over one HTTP layer."""

@@ -1,0 +1,108 @@
+"""Chess.com: leaderboards and a player's monthly archives."""
+
+import datetime
+import re
+from typing import Any
+from urllib.parse import quote
+
+from ingest.platforms import replies
+from ingest.platforms.http import Client, Site
+from ingest.platforms.records import Match, duel, event, games_pool, listed, match_loads
+from ingest.platforms.replies import ShapeError, count, moment, need, number, optional, parse_json
+from ingest.platforms.selection import Selection
+from ingest.platforms.sources import TOP, Load, Source, State, Steps, if_changed
+
+SITE = Site("chesscom", "https://api.chess.com/pub", pause=0.25, after_429=10.0)
+
+RULES = {
+    **{name: name for name in ("chess", "chess960", "bughouse", "crazyhouse")},
+    **{"kingofthehill": "king-of-the-hill", "threecheck": "three-check", "oddschess": "odds-chess"},
+}
+# The site's three other lists are of puzzles.
+LEADERBOARDS = {
+    **dict.fromkeys(("daily", "live_rapid", "live_blitz", "live_bullet"), "chess"),
+    **dict.fromkeys(("daily960", "live_blitz960"), "chess960"),
+    **{f"live_{rules}": RULES[rules] for rules in ("bughouse", "threecheck", "crazyhouse", "kingofthehill")},
+}
+_SCORES = {
+    "win": 1.0,
+    **dict.fromkeys(("agreed", "repetition", "stalemate", "insufficient", "50move", "timevsinsufficient"), 0.5),
+    **dict.fromkeys(("checkmated", "resigned", "timeout", "abandoned", "lose"), 0.0),
+    **dict.fromkeys(("kingofthehill", "threecheck", "bughousepartnerlose"), 0.0),
+}
+_SETTLED = datetime.timedelta(days=31 + 3)  # from a month's first day: the site's data lags by up to a day
+
+
+def leaderboard(source: Source, state: State, client: Client) -> Steps:
+    """One leaderboard, or without a name all of them."""
+    if not (reply := if_changed(client, client.url("/leaderboards"), state)):
+        return
+    loads = []
+    with replies.reading(reply.url):
+        boards = parse_json(reply.body)
+        for name in [source.name] if source.name else LEADERBOARDS:
+            rows = [(need(row, "username", str), count(row, "score"), _games(row)) for row in need(boards, name, list)]
+            pool = source.pool or f"chesscom/leaderboard/{name}"
+            loads.append(Load(pool, LEADERBOARDS[name], listed(reply.url, rows), TOP))
+    yield loads
+
+
+def _games(row: dict[str, Any]) -> int | None:
+    keys = ("win_count", "loss_count", "draw_count")
+    return sum(count(row, key) for key in keys) if all(key in row for key in keys) else None
+
+
+def user(source: Source, state: State, client: Client) -> Steps:
+    """A player's games, a month at a time. A month that was over when it was fetched is not fetched again."""
+    selection, path = Selection(source.options), f"/player/{quote(source.name.lower(), safe='')}/games"
+    main = RULES.get(selection.variant or "", "chess") if source.pool else "chess"
+    index = client.get(client.url(f"{path}/archives"))
+    with replies.reading(index.url):
+        months = sorted(map(_month, need(parse_json(index.body), "archives", list)))
+    for month in months:
+        before = selection.start and month < selection.start.replace(day=1)
+        if before or (selection.end and month >= selection.end) or state.get(f"{month:%Y-%m}", {}).get("settled"):
+            continue
+        seen = state.setdefault(f"{month:%Y-%m}", {})
+        reply = if_changed(client, client.url(f"{path}/{month:%Y/%m}"), seen)
+        if replies.now() - month > _SETTLED:
+            state[f"{month:%Y-%m}"] = {"settled": True}
+        if reply is None:
+            yield []
+            continue
+        with replies.reading(reply.url):
+            matches = games(reply.body)
+        yield match_loads(reply.url, matches, selection, games_pool(source), main)
+
+
+def _month(url: object) -> datetime.datetime:
+    """Only the month is taken from an archive's address, so requests stay under the base."""
+    if not (found := re.search(r"/(2[0-9]{3})/(0[1-9]|1[0-2])/?$", str(url))):
+        raise ShapeError(f"the archive {str(url)[:100]!r} names no month")
+    return datetime.datetime(int(found[1]), int(found[2]), 1)
+
+
+def games(body: bytes) -> list[Match]:
+    """The games of one month."""
+    return [_match(game) for game in need(parse_json(body), "games", list)]
+
+
+def _match(game: Any) -> Match:
+    rules = need(game, "rules", str)
+    address = need(game, "url", str).rpartition("chess.com/")[2]  # as the PGN reader has it
+    match = Match(RULES.get(rules, rules), address, moment(game, "end_time"))
+    white, black = (_SCORES.get(need(game, f"{side}.result", str)) for side in ("white", "black"))
+    if white is None and black == 1:  # a new way to lose is still a loss
+        white = 0.0
+    if white is None or (black != 1 - white and (white, black) != (1, None)):
+        return match._replace(fault="unknown result")
+    return match._replace(
+        sides=duel(
+            [optional(game, f"{side}.username", str) for side in ("white", "black")],
+            [number(game, f"{side}.rating") for side in ("white", "black")],
+            white,
+        ),
+        time_control=optional(game, "time_control", str),
+        variant="standard" if rules == "chess" else rules,
+        event=event(need(game, "rated", bool), optional(game, "time_class", str), "game"),
+    )

@@ -1,0 +1,127 @@
+"""Online-Go.com: players' games and ratings. Players are stored under their ids, since they change their names."""
+
+import datetime
+from collections.abc import Generator
+from typing import Any
+from urllib.parse import urlsplit
+
+from ingest.errors import IngestError
+from ingest.platforms import replies
+from ingest.platforms.http import Client, Site
+from ingest.platforms.records import Match, duel, event, games_pool, listed, match_loads
+from ingest.platforms.replies import ShapeError, count, need, number, optional, parse_json
+from ingest.platforms.selection import Selection
+from ingest.platforms.sources import Load, Source, State, Steps
+
+SITE = Site("ogs", "https://online-go.com/api/v1", pause=1.0, after_429=30.0)
+PAGE = 100
+CAP = 5000  # a list seems to stop at this count
+
+_SIDES = ("black", "white")
+_TICK = datetime.timedelta(microseconds=1)
+
+
+def ratings(source: Source, state: State, client: Client) -> Steps:
+    """The named players' overall ratings, as one list."""
+    rows, ids = [], state.setdefault("ids", {})
+    for name in source.options["players"]:
+        ids[name] = ids.get(name) or _player_id(client, name)
+        reply = client.get(client.url(f"/players/{ids[name]}/"))
+        with replies.reading(reply.url):
+            player = parse_json(reply.body)
+            rows.append((str(count(player, "id")), number(player, "ratings.overall.rating"), None))
+    yield [Load(source.pool or "ogs/ratings", "go", listed(client.url("/players/"), rows))]
+
+
+def user(source: Source, state: State, client: Client) -> Steps:
+    """A player's finished games, oldest first. Those that ended by `state["after"]` are stored."""
+    state["id"] = state.get("id") or _player_id(client, source.name)
+    selection = Selection(source.options)
+    while True:
+        after = state.get("after")
+        total = yield from _pages(source, state, client, selection)
+        if total < CAP or state.get("after") == after:
+            return
+
+
+def _pages(source: Source, state: State, client: Client, selection: Selection) -> Generator[list[Load], None, int]:
+    """Follow one list to its end, and return its count."""
+    path, start = f"/players/{state['id']}/games/", state.get("after")
+    bounds = {
+        "ended__gt": start or _text(selection.start and selection.start - _TICK),
+        "ended__lt": _text(selection.end),
+    }
+    url = client.url(path, ended__isnull="false", ordering="ended", page_size=PAGE, **bounds)
+    ends: list[datetime.datetime] = []
+    visited = set()
+    while True:
+        visited.add(url)
+        reply = client.get(url)
+        with replies.reading(reply.url):
+            page = parse_json(reply.body)
+            matches, total, following = games(page), count(page, "count"), optional(page, "next", str)
+        ends += [match.played_at for match in matches if match.played_at]
+        if ends and not following:
+            state["after"] = _text(max(ends))
+        elif ends:  # A later run may go on from here only if the site kept to the order that was asked for.
+            state["after"] = _text(ends[-1] - _TICK) if ends == sorted(ends) else start
+        yield match_loads(client.url(path), matches, selection, games_pool(source), "go")
+        if not following:
+            return total
+        url = f"{client.url(path)}?{urlsplit(following).query}"  # `next` names the real host, whatever the base
+        if url in visited or not matches:
+            raise IngestError(f"{reply.url}: the pages lead nowhere. The games so far are stored; try again later.")
+
+
+def _text(time: datetime.datetime | None) -> str | None:
+    return None if time is None else time.isoformat() + "Z"
+
+
+def _player_id(client: Client, name: str) -> int:
+    if name.isascii() and name.isdecimal():
+        return int(name)
+    reply = client.get(client.url("/players/", username=name))
+    with replies.reading(reply.url):
+        for player in need(parse_json(reply.body), "results", list):
+            if need(player, "username", str).casefold() == name.casefold():
+                return count(player, "id")
+    raise IngestError(f"Online-Go.com has no player '{name}'. Check the name, or give the number of their profile.")
+
+
+def games(page: dict[str, Any]) -> list[Match]:
+    """The games on one page."""
+    return [_match(game) for game in need(page, "results", list)]
+
+
+def _match(game: Any) -> Match:
+    match = Match("go", f"ogs/{count(game, 'id', 2**53)}", _time(optional(game, "ended", str)))
+    black_lost, white_lost = (need(game, f"{side}_lost", bool) for side in _SIDES)
+    if match.played_at is None:
+        return match._replace(fault="unfinished")
+    if need(game, "annulled", bool):
+        return match._replace(fault="annulled")
+    if black_lost == white_lost and optional(game, "outcome", str) not in ("0 points", "0.0 points"):
+        return match._replace(fault="unknown result")
+    sides = duel(
+        [str(count(game, side)) if game.get(side) else None for side in _SIDES],
+        [number(game, f"historical_ratings.{side}.ratings.overall.rating") for side in _SIDES],
+        0.5 if black_lost == white_lost else float(white_lost),
+    )
+    handicap = int(max(-1, min(number(game, "handicap") or 0, 1000)))  # -1 is "automatic"
+    return match._replace(
+        sides=sides,
+        handicap=None if handicap < 0 else handicap,
+        time_control=optional(game, "time_control", str),
+        variant=f"{count(game, 'width')}x{count(game, 'height')}",
+        event=event(need(game, "ranked", bool), "game"),
+    )
+
+
+def _time(text: str | None) -> datetime.datetime | None:
+    if text is None:
+        return None
+    try:
+        time = datetime.datetime.fromisoformat(text)
+        return time.astimezone(datetime.UTC).replace(tzinfo=None) if time.tzinfo else time
+    except (ValueError, OverflowError):
+        raise ShapeError(f"{text[:40]!r} is not a time") from None

@@ -1,0 +1,88 @@
+"""Keeping only the matches that were asked for."""
+
+import datetime
+import functools
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ingest.batches import Item, flags, sifted
+
+SPEEDS = ("ultrabullet", "bullet", "blitz", "rapid", "classical", "correspondence", "daily")
+_EVENT_SPEED = rf"^(?:rated |casual )?(?P<speed>{'|'.join(SPEEDS)}) (?:game|tournament|swiss)"
+# Lichess expects 40 moves. A game is of the first speed whose bound, in seconds, it stays under.
+_BOUNDS = {"ultrabullet": 30, "bullet": 180, "blitz": 480, "rapid": 1500}
+
+
+@functools.lru_cache(maxsize=10_000)
+def letters(name: str) -> str:
+    """`King of the Hill` and `kingOfTheHill` alike."""
+    return "".join(filter(str.isalnum, name.lower()))
+
+
+class Selection:
+    """The filters among a source's options. `left` counts down from `limit`. `end` is the day after `until`."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        since, until = (options.get(key) for key in ("since", "until"))
+        self.start = datetime.datetime.fromisoformat(since) if since else None
+        self.end = datetime.datetime.fromisoformat(until) + datetime.timedelta(days=1) if until else None
+        self.time_control: str | None = options.get("time_control")
+        self.variant: str | None = options.get("variant")
+        self.rated = bool(options.get("rated"))
+        self.left: int | None = options.get("limit")
+
+    def __call__(self, items: Iterable[Item], unit: str) -> Iterator[Item]:
+        """The matches that pass, and a count of the others. Reads no further once the limit is reached."""
+        for item in items:
+            if not isinstance(item, pa.RecordBatch):
+                yield item
+                continue
+            faults = self._faults(item)
+            if self.left is not None:
+                kept = np.flatnonzero(~np.any([np.zeros(item.num_rows, bool), *faults.values()], axis=0))[: self.left]
+                self.left -= len(kept)
+                if not self.left:
+                    size = int(kept[-1]) + 1
+                    yield from sifted(item.slice(0, size), {why: mask[:size] for why, mask in faults.items()}, unit)
+                    return
+            yield from sifted(item, faults, unit)
+
+    def _faults(self, batch: pa.RecordBatch) -> dict[str, np.ndarray]:
+        passes = {}
+        if self.start:
+            passes["before --since"] = pc.greater_equal(batch["played_at"], self.start)
+        if self.end:
+            passes["after --until"] = pc.less(batch["played_at"], self.end)
+        if self.time_control in SPEEDS:
+            passes["another time control"] = pc.equal(_speeds(batch), self.time_control.replace("daily", SPEEDS[5]))
+        elif self.time_control:
+            clocks = pc.replace_substring_regex(batch["time_control"], r"\+0$", "")
+            passes["another time control"] = pc.equal(clocks, self.time_control.removesuffix("+0"))
+        if self.variant:
+            variants = pc.replace_substring_regex(pc.utf8_lower(batch["variant"]), "[^a-z0-9]", "")
+            passes["another variant"] = pc.equal(pc.fill_null(variants, "standard"), letters(self.variant))
+        if self.rated:
+            passes["not rated"] = pc.invert(
+                pc.starts_with(pc.fill_null(batch["event"], ""), "casual", ignore_case=True)
+            )
+        return {why: ~flags(mask) for why, mask in passes.items()}
+
+
+def _speeds(batch: pa.RecordBatch) -> pa.Array:
+    """The speed that the event names, else that of the clock."""
+    named = pc.struct_field(pc.extract_regex(pc.utf8_lower(batch["event"]), _EVENT_SPEED), "speed")
+    clocks = batch["time_control"].dictionary_encode()
+    timed = pa.array([_speed(clock) for clock in clocks.dictionary.to_pylist()], pa.string()).take(clocks.indices)
+    return pc.replace_substring(pc.coalesce(named, timed), "daily", "correspondence")
+
+
+def _speed(clock: str) -> str | None:
+    if not (found := re.fullmatch(r"([0-9]{1,9})(?:\+([0-9]{1,9}))?", clock)):
+        return "correspondence" if clock == "-" else None
+    seconds = int(found[1]) + 40 * int(found[2] or 0)
+    return next((speed for speed, bound in _BOUNDS.items() if seconds < bound), "classical")

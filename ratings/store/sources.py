@@ -1,0 +1,71 @@
+"""The sources that a database remembers, and how far each has been read."""
+
+import dataclasses
+import json
+import logging
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from ratings.store.database import Location, locate, reading
+
+if TYPE_CHECKING:
+    from ingest.platforms.sources import Source
+
+log = logging.getLogger(__name__)
+
+
+class Remembered(NamedTuple):
+    """A row of the table `sources`. `pools` maps the names that a source asks for to the names those pools have now."""
+
+    source_id: int | None
+    request: dict[str, Any]
+    state: dict[str, Any]
+    pools: dict[str, str]
+
+
+def all_sources(con: DuckDBPyConnection) -> list[Remembered]:
+    """Every source, oldest first."""
+    rows = con.execute("SELECT source_id, request, state, pools FROM sources ORDER BY source_id").fetchall()
+    return [Remembered(source_id, *map(json.loads, texts)) for source_id, *texts in rows]
+
+
+def recall(db: Location, source: "Source") -> Remembered:
+    """What the database knows of a source, which may be nothing."""
+    blank = Remembered(None, dataclasses.asdict(source), {}, {})
+    if not locate(db).exists():
+        return blank
+    with reading(db) as con:
+        return next((row for row in all_sources(con) if row.request == blank.request), blank)
+
+
+def save_source(con: DuckDBPyConnection, source: Remembered, title: str) -> None:
+    """Store a source's progress. A request that is known keeps its id."""
+    request = json.dumps(source.request, sort_keys=True)
+    known = con.execute("DELETE FROM sources WHERE request::VARCHAR = ? RETURNING source_id", [request]).fetchall()
+    con.execute(
+        """INSERT INTO sources (source_id, source, request, state, pools, fetched_at)
+        SELECT coalesce(?, max(source_id) + 1, 1), ?, ?, ?, ?, now() FROM sources""",
+        [known[0][0] if known else None, title, request, json.dumps(source.state), json.dumps(source.pools)],
+    )
+
+
+def forget_source(con: DuckDBPyConnection, source_id: int | None) -> list[str]:
+    """Stop refreshing a source. Returns its title, if there was one of that id."""
+    found = con.execute("DELETE FROM sources WHERE source_id = ? RETURNING source", [source_id]).fetchall()
+    return [title for (title,) in found]
+
+
+def forget_feeders(con: DuckDBPyConnection, pool: str) -> None:
+    """Forget the sources of a pool that is dropped, or they would take its records for stored."""
+    for source in all_sources(con):
+        if pool in source.pools.values():
+            log.info("'%s' fed this pool, and is no longer refreshed.", *forget_source(con, source.source_id))
+
+
+def follow_rename(con: DuckDBPyConnection, pool: str, new_name: str) -> None:
+    """Have the sources of a pool feed it under its new name."""
+    for source in all_sources(con):
+        pools = {asked: new_name if name == pool else name for asked, name in source.pools.items()}
+        if pools != source.pools:
+            con.execute("UPDATE sources SET pools = ? WHERE source_id = ?", [json.dumps(pools), source.source_id])
