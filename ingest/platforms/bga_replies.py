@@ -97,7 +97,7 @@ def warn_if_frozen(game: Game) -> None:
 
 def data_of(reply: dict[str, Any]) -> dict[str, Any]:
     """What a successful reply holds. A failure's status is the text "0"."""
-    if str(need(reply, "status", object)) != "1":
+    if count(reply, "status") != 1:
         raise RefusalError(reply.get("code"), reply.get("error"))
     return need(reply, "data", dict)
 

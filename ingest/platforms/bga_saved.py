@@ -12,18 +12,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.batches import Item, Origin, Skipped, histogram, kind_of, replaced
+from ingest.batches import Item, Origin, Skipped, histogram, kind_of, replaced, sifted
 from ingest.delimited import read_delimited
 from ingest.errors import IngestError, Unrecognised
 from ingest.files import origins
+from ingest.numbers import Numbers
 from ingest.options import Options
 from ingest.platforms import bga_replies
 from ingest.platforms.bga import PAGE, pool_name
 from ingest.platforms.bga_replies import OFFSET, STUDY_GAMES, Game, Rank, find_game, game_of
 from ingest.platforms.records import Match, listed, match_loads
 from ingest.platforms.replies import ShapeError
-from ingest.platforms.selection import Selection
+from ingest.platforms.selection import Selection, letters
 from ingest.platforms.sources import TOP, Load
+from ingest.players import tidy_names
 from ingest.streams import Stream, hidden, natural_order, unpacked
 from ingest.text import Text
 
@@ -85,12 +87,12 @@ class Saved:
     def _read_text(self, text: Text) -> bool:
         """Read replies or a game list. False for anything else."""
         start = text.start.lstrip()
-        if re.match(r"[\[\s]*\{", start) and re.search(r'"(data|error|ranks|tables)"\s*:', start):
+        if not start.startswith("<") and re.search(r'"(error|ranks|tables)"\s*:', start):
             for reply in _replies(text.whole()):
                 self._read_reply(bga_replies.data_of(reply), text.name)
         elif start.startswith("<") and "globalUserInfos" in (page := text.whole()):
             self.games += bga_replies.game_list(page.encode())
-        elif "display_name_en" in start:
+        elif "displaynameen" in "".join(filter(str.isalnum, start.lower())):
             self.games += _exported_games(text)
         else:
             return False
@@ -145,8 +147,10 @@ class Saved:
             raise IngestError(f"{path} holds no ranking list. Load other tables with 'ratings ingest file'.")
         rows = pa.concat_batches(batches)
         titles = pc.fill_null(rows["game"], "").dictionary_encode()
-        names = [game_of(title, self._known) or self._named_game(str(path)) for title in titles.dictionary.to_pylist()]
-        wanted = [self._game] if self._game else list(dict.fromkeys(names))
+        names = [game_of(title, self._known) for title in titles.dictionary.to_pylist()]
+        if not any(names):
+            names = [self._named_game(str(path))] * len(names)
+        wanted = [self._game] if self._game else list(dict.fromkeys(filter(None, names)))
         if len(wanted) > MAX_GAMES:
             log.warning(
                 "%s lists %d games, so only the study's are loaded. Pick another with --game.", path, len(wanted)
@@ -155,8 +159,8 @@ class Saved:
         if not set(wanted) & set(names):
             raise IngestError(f"{path} has no rows of the game asked for. Give --game one such as '{names[0]}'.")
         games = np.array(names)[np.asarray(titles.indices)]
-        if others := int((~np.isin(games, wanted)).sum()):
-            skipped.append(Skipped("another game", others))
+        faults = {"no game named": games == "", "another game": ~np.isin(games, wanted)}
+        skipped += [item for item in sifted(rows, faults, "line") if isinstance(item, Skipped)]
         for game in wanted:
             batch = _as_shown(replaced(rows.filter(pa.array(games == game)), game=None))
             self._exports.setdefault((game, binned), []).extend([batch, *skipped])
@@ -186,17 +190,23 @@ def _replies(text: str) -> Iterator[dict[str, Any]]:
         yield from value if isinstance(value, list) else [value]
 
 
-def _exported_games(text: Text) -> Iterator[Game]:
+def _exported_games(text: Text) -> list[Game]:
     grid = read_delimited(text, Options(columns={"player": "display_name_en", "rating": "id"}))  # to find the header
+    keys = {letters(key): key for key in ("id", "name", "display_name_en", "games_played", "is_ranking_disabled")}
+    numbers, games = Numbers(text.name, large=True), []
     for chunk in grid.chunks:
-        for record, *cells in zip(chunk.records, *(column.to_pylist() for column in chunk.columns), strict=True):
-            if any(map(str.strip, cells)):
-                try:
-                    yield bga_replies.listed_game(
-                        dict(zip(map(str.lower, grid.header), map(str.strip, cells), strict=True))
-                    )
-                except ShapeError as error:
-                    raise ShapeError(f"in line {record}, {error}") from None
+        cells = zip(map(letters, grid.header), chunk.columns, strict=True)
+        columns = {keys[header]: tidy_names(column) for header, column in cells if header in keys}
+        for key in columns.keys() & {"id", "games_played"}:
+            columns[key] = pa.array(numbers(columns[key]), from_pandas=True)
+        for record, row in zip(chunk.records, pa.table(columns).to_pylist(), strict=True):
+            try:
+                games += [bga_replies.listed_game(row)] if any(row.values()) else []
+            except ShapeError as error:
+                raise ShapeError(f"in line {record}, {error}") from None
+    if not games:
+        raise ShapeError("the game list is empty")
+    return games
 
 
 def _read_list(path: Path, as_of: datetime.datetime | None) -> tuple[list[Item], bool]:

@@ -145,7 +145,7 @@ class Client:
         target = url
         for _ in range(MAX_REDIRECTS + 1):
             response = self._request(target, headers or {})
-            if response.status_code in (200, 206):
+            if response.status_code == 200 or (response.status_code == 206 and "Range" in (headers or {})):
                 return response
             response.close()
             if not response.is_redirect:

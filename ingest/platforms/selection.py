@@ -3,6 +3,7 @@
 import datetime
 import functools
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -21,7 +22,7 @@ _BOUNDS = {"ultrabullet": 30, "bullet": 180, "blitz": 480, "rapid": 1500}
 @functools.lru_cache(maxsize=10_000)
 def letters(name: str) -> str:
     """`King of the Hill` and `kingOfTheHill` alike."""
-    return "".join(filter(str.isalnum, name.lower()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).lower()))
 
 
 class Selection:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -19,6 +20,8 @@ from ratings.names import game_name
 from ratings.store.bga_games import save_games, stored_games
 from ratings.store.database import Location, locate, reading, writing
 from simulate.errors import unknown
+
+log = logging.getLogger(__name__)
 
 TERMS = "Board Game Arena's terms forbid automated access and the gathering of its users' data"
 
@@ -59,6 +62,8 @@ def ingest_bga(
             f"{TERMS}. If it has allowed you this, add --i-have-permission. Files that you have load without it: "
             "ratings ingest bga saved PATH"
         )
+    if what != "saved":
+        log.info("%s. Going on, slowly, since you have its permission.", TERMS)
     run, base_url = Run(db), checked_base(base_url)
     if what == "saved":
         _saved(run, given, game, day("--as-of", as_of), pool)

@@ -66,6 +66,8 @@ def ingest_lichess(
     for name in chosen:
         if not re.fullmatch(_MONTH, name) and not Path(name).expanduser().is_file():
             raise UsageError(f"'{name}' is neither a month such as 2013-01 nor a file. Check it.")
+        if re.fullmatch(_MONTH, name) and not (options["since"] or name)[:7] <= name <= (options["until"] or name)[:7]:
+            raise UsageError(f"--since and --until leave nothing of {name}. Name another month, or other days.")
     sources = _sources(site, what, chosen, pool, base_url, options)
     run = Run(db)
     for source in sources:

@@ -1,6 +1,7 @@
 """A loopback server, waits that take no time, and commands that can reach nothing else."""
 
 import json
+import shutil
 import socket
 import threading
 
@@ -8,6 +9,7 @@ import pytest
 
 import ratings
 from ingest.platforms import http
+from ratings.store.database import writing
 from tests.platforms.server import Server
 
 
@@ -26,6 +28,19 @@ def waits(monkeypatch):
     for name in ("RATINGS_CONTACT", "RATINGS_HTTP_TIMEOUT", "LICHESS_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     return slept
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    with writing(path := tmp_path_factory.mktemp("empty") / "ratings.duckdb"):
+        pass
+    return path
+
+
+@pytest.fixture(autouse=True)
+def _copied_database(db, empty_database):
+    """Making the tables anew would be most of each test's time."""
+    shutil.copy(empty_database, db)
 
 
 @pytest.fixture
@@ -97,6 +112,6 @@ def query(text):
     return [tuple(row) for row in frame.where(frame.notna(), None).itertuples(index=False)]
 
 
-def stored(db, table):
-    """How many rows a table has, also where no database was made."""
-    return query(f"SELECT count(*) FROM {table}")[0][0] if db.exists() else 0
+def stored(table):
+    """How many rows a table has."""
+    return query(f"SELECT count(*) FROM {table}")[0][0]

@@ -64,9 +64,9 @@ def test_the_top_is_kept_apart_from_whole_lists(server, pull, attempt):
     assert run.code == 2 and "would mix" in run.err
 
 
-def test_half_a_list_is_kept_out_of_sight_and_resumed(server, attempt, pull, db):
+def test_half_a_list_is_kept_out_of_sight_and_resumed(server, attempt, pull):
     server.on(RANKING, ladder(35), ladder(35), Answer(status=500))
-    assert attempt("bga", "ranking", "hex", ALLOWED).code == 1 and stored(db, "ratings") == 0
+    assert attempt("bga", "ranking", "hex", ALLOWED).code == 1 and stored("ratings") == 0
     server.requests.clear()
     server.on(RANKING, ladder(35))
     assert pull("bga", "ranking", "hex", ALLOWED) == {"bga/hex": (35, 35, 0, 0)}
@@ -102,11 +102,11 @@ def test_a_visitors_token_is_read_when_the_site_wants_one(server, pull, db):
         (Answer(status=302, headers={"Location": "/account?warn"}), "asks for a login", 1),
     ],
 )
-def test_errors_inside_a_reply(server, attempt, db, answer, cause, asked):
+def test_errors_inside_a_reply(server, attempt, answer, cause, asked):
     server.on("/gamelist", bga_game_page())
     server.on(RANKING, answer)
     run = attempt("bga", "ranking", "hex", ALLOWED)
-    assert run.code == 1 and cause in run.err and stored(db, "ratings") == 0
+    assert run.code == 1 and cause in run.err and stored("ratings") == 0
     assert len(starts(server)) == asked and not server.asked("/account")
 
 

@@ -51,6 +51,11 @@ def test_an_export_of_several_games_and_days(ingest):
     assert ingest("bga", "saved", path) == {"bga/top/yahtzee": (3, 0, 3, 0), "bga/top/arknova": (1, 1, 0, 0)}
 
 
+def test_a_row_without_a_game_is_not_given_to_another(ingest):
+    path = save("lists.csv", "game,name,elo\nHex,Ann,300\nGo,Bob,200\n,Cy,100\n")
+    assert ingest("bga", "saved", path, "--game", "hex") == {"bga/top/hex": (3, 1, 0, 2)}
+
+
 def test_a_histogram(ingest):
     path = save("bins.csv", "game,snapshot,displayed_elo,players\nYatzy,2024-01,0,7\nYatzy,2024-01,100,3\n")
     assert ingest("bga", "saved", path) == {"bga/histogram/yahtzee": (2, 2, 0, 0)}
@@ -74,7 +79,7 @@ def test_finished_tables(ingest):
 def test_game_lists(ingest):
     assert ingest("bga", "saved", save("list.html", bga_game_page())) == {"bga_games": (2, 2, 0, 0)}
     path = save(
-        "list.csv", "id,name,display_name_en,is_ranking_disabled\n49,yatzy,Yahtzee,False\n81,chess,Chess,True\n"
+        "list.csv", "ID;Name;Display Name En;is_ranking_disabled\n49;yatzy;Yahtzee;False\n81;chess;Chess;True\n"
     )
     assert ingest("bga", "saved", path) == {"bga_games": (2, 1, 1, 0)}
     assert query("SELECT id, ranked FROM bga_games ORDER BY 1") == [(49, True), (81, False), (1467, True)]
@@ -90,9 +95,9 @@ def test_game_lists(ingest):
         ("<html><body>Log in</body></html>", "bad"),
     ],
 )
-def test_one_bad_file_stores_nothing(cli, db, content, cause):
+def test_one_bad_file_stores_nothing(cli, content, cause):
     run = cli("ingest", "bga", "saved", save("good", bga_page(0, 5)), save("bad", content), "--game", "hex")
-    assert run.code == 1 and cause in run.err and "bad" in run.err and stored(db, "ratings") == 0
+    assert run.code == 1 and cause in run.err and "bad" in run.err and stored("ratings") == 0
 
 
 def test_pages_need_a_game_and_must_be_of_one_list(cli):

@@ -91,27 +91,27 @@ def test_a_limit_stops_the_download(server, pull, monkeypatch):
         ("player,rating\nAnn,1500\n", "holds no games"),
     ],
 )
-def test_a_damaged_dump_stores_nothing_and_is_fetched_again(server, attempt, pull, db, answer, cause):
+def test_a_damaged_dump_stores_nothing_and_is_fetched_again(server, attempt, pull, answer, cause):
     server.on(PATH, answer)
     run = attempt("lichess", "dump", "2024-01")
-    assert run.code == 1 and cause in run.err and stored(db, "matches") == 0
+    assert run.code == 1 and cause in run.err and stored("matches") == 0
     server.on(PATH, DUMP)
     assert pull("lichess", "dump", "2024-01") == {"lichess/dump": (5, 5, 0, 0)}
 
 
-def test_a_break_deep_in_a_dump_keeps_its_cause(server, attempt, db):
+def test_a_break_deep_in_a_dump_keeps_its_cause(server, attempt):
     body = frames(
         "".join(game(i, moves="{" + hashlib.shake_128(str(i).encode()).hexdigest(500) + "}") for i in range(999))
     )[0]
     server.on(PATH, Answer(body, cut=len(body) - 9), Answer(status=500))
     run = attempt("lichess", "dump", "2024-01")
-    assert run.code == 1 and "HTTP 500, after 4 attempts" in run.err and stored(db, "matches") == 0
+    assert run.code == 1 and "HTTP 500, after 4 attempts" in run.err and stored("matches") == 0
 
 
-def test_a_dump_on_disk(server, pull, tmp_path, db):
+def test_a_dump_on_disk(server, pull, tmp_path):
     (tmp_path / NAME).write_bytes(DUMP + frames(game(5, more='[Variant "Atomic"]\n'))[0])
     assert pull("lichess", "dump", NAME, "--time-control", "blitz") == {"lichess/dump/blitz": (6, 3, 0, 3)}
-    assert server.requests == [] and stored(db, "sources") == 0
+    assert server.requests == [] and stored("sources") == 0
 
 
 def test_recorded_games_as_a_dump(server, pull, samples):

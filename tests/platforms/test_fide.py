@@ -61,10 +61,10 @@ def test_xml_takes_the_month_asked_for_or_the_day_it_was_made(server, pull, inge
         "<html><table><tr><th>Name<th>Rating<tr><td>Ann<td>2800</table></html>",
     ],
 )
-def test_anything_but_a_whole_list_is_an_error(server, attempt, db, body):
+def test_anything_but_a_whole_list_is_an_error(server, attempt, body):
     server.on(CURRENT, body)
     run = attempt("fide")
-    assert run.code == 1 and CURRENT in run.err and stored(db, "ratings") == stored(db, "sources") == 0
+    assert run.code == 1 and CURRENT in run.err and stored("ratings") == stored("sources") == 0
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,8 @@ def test_a_site_that_wants_a_long_wait_is_left_alone(server, client, waits):
 
 
 @pytest.mark.parametrize(
-    ("status", "advice"), [(404, "Check the name"), (403, "RATINGS_CONTACT"), (401, "LICHESS_TOKEN"), (304, "HTTP 304")]
+    ("status", "advice"),
+    [(404, "Check the name"), (403, "RATINGS_CONTACT"), (401, "LICHESS_TOKEN"), (304, "HTTP 304"), (206, "HTTP 206")],
 )
 def test_a_refusal_is_not_retried(server, client, status, advice):
     server.on("/a", Answer(status=status))

@@ -57,10 +57,10 @@ def test_an_error_inside_200_never_replaces_a_list(server, pull, attempt, body, 
 
 
 @pytest.mark.parametrize("page", ["<html>Log in</html>", distribution_page([0] * 97), distribution_page([1, -1])])
-def test_a_page_without_a_distribution(server, attempt, db, page):
+def test_a_page_without_a_distribution(server, attempt, page):
     server.on("/stat/rating/distribution/blitz", page)
     assert attempt("lichess", "distribution", "blitz").code == 1
-    assert stored(db, "histograms") == stored(db, "sources") == 0
+    assert stored("histograms") == stored("sources") == 0
 
 
 def test_a_forks_leaderboard(server, pull):
@@ -175,10 +175,10 @@ def test_a_tournament_is_refreshed_until_it_is_long_over(server, pull, ingest, k
     assert query("SELECT event FROM matches ORDER BY match_id")[0] == ("rated blitz tournament Old",)
 
 
-def test_a_cut_off_export_stores_nothing(server, attempt, db):
+def test_a_cut_off_export_stores_nothing(server, attempt):
     server.on("/api/tournament/T/games", ndjson([lichess_game(1), lichess_game(2)])[:-20])
     run = attempt("lichess", "tournament", "T")
-    assert run.code == 1 and "line 2" in run.err and stored(db, "matches") == 0
+    assert run.code == 1 and "line 2" in run.err and stored("matches") == 0
 
 
 @pytest.mark.parametrize(
@@ -191,6 +191,7 @@ def test_a_cut_off_export_stores_nothing(server, attempt, db):
         (["user"], "needs a name"),
         (["user", "ann", "--since", "1/2/2024"], "--since takes a date"),
         (["user", "ann", "--limit", "0"], "at least 1"),
+        (["dump", "2024-01", "--since", "2024-02-01"], "leave nothing"),
         (["dump", "2024-13"], "neither a month"),
         (["dump", "2024-01", "--site", "lidraughts"], "not known to publish dumps"),
     ],
