@@ -47,7 +47,14 @@ MATCHES = pa.schema(
     ]
 )
 RATINGS = pa.schema(
-    [("player", pa.string()), ("rating", pa.float64()), ("games", pa.int64()), ("as_of", pa.timestamp("us")), *_WHERE]
+    [
+        ("player", pa.string()),
+        ("rating", pa.float64()),
+        ("games", pa.int64()),
+        ("deviation", pa.float64()),
+        ("as_of", pa.timestamp("us")),
+        *_WHERE,
+    ]
 )
 HISTOGRAM = pa.schema(
     [("low", pa.float64()), ("high", pa.float64()), ("players", pa.int64()), ("as_of", pa.timestamp("us")), *_WHERE]

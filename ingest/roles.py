@@ -29,7 +29,7 @@ SHAPES = {
     WINNERS: (("winner", "loser"), ("result", *_OF_SIDES, *_OF_MATCH)),
     SCORES: (("player1", "player2", "score1", "score2"), (*_OF_SIDES, *_OF_MATCH)),
     PLAYERS: (("match|id|game", "player", "place|score|result"), ("team", "seat", "rating", *_OF_MATCH)),
-    LIST: (("player", "rating"), ("games", "date", "game")),
+    LIST: (("player", "rating"), ("games", "deviation", "date", "game")),
     BINS: (("low", "high", "players"), ("date", "game")),
 }
 ROLES = sorted({role for needed, more in SHAPES.values() for role in "|".join((*needed, *more)).split("|")})
@@ -44,6 +44,7 @@ _SPELLINGS = {
     "seat": "seat turnorder playorder startposition",
     "rating": "rating elo elorating | currentrating currentelo rtg rtng glicko",
     "games": "games gamesplayed numgames ngames | matches matchesplayed played gms",
+    "deviation": "deviation ratingdeviation | rd",
     "date": "playedat asof datetime | date matchdate gamedate dateplayed playdate | utcdate tourneydate tournamentdate "
     "eventdate | timestamp createdat starttime startdate datum fecha | day when | year",
     "match": "matchid gameid | match matchno matchnumber gameno gamenumber playid tableid | raceid race",

@@ -84,7 +84,9 @@ def _listed(sheet: Sheet, cells: Cells) -> Iterator[Item]:
         summary = np.zeros(len(values), dtype=bool)
         summary[-3:] = among(cells.text["player"][-3:], _SUMMARIES)
         games = sheet.counts(cells, "games", usable & ~summary)
-        batch = rating_list(cells.text["player"], values, games=games, **where)
+        batch = rating_list(
+            cells.text["player"], values, games=games, deviation=sheet.numbers(cells, "deviation"), **where
+        )
         yield from sheet.sifted(batch, {"a total or an average": summary})
     else:
         yield histogram(values, sheet.numbers(cells, "high"), sheet.counts(cells, "players", usable), **where)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ratings.api.comparison import agreement, compare, report
     from ratings.api.engine import games, perft, play
     from ratings.api.files import ingest_file
+    from ratings.api.main_job import study
     from ratings.api.platforms import ingest_chesscom, ingest_fide, ingest_lichess, ingest_ogs
     from ratings.api.pools import drop_pool, export, pools, rename_pool
     from ratings.api.pulls import SourceError
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from ratings.api.refresh import ingest, sources
     from ratings.api.simulation import measure, selfplay
     from ratings.api.spreads import coinflip, spread
-    from ratings.api.main_job import study
     from ratings.api.verdicts import verdict
 
 _MODULES = {

@@ -1,5 +1,9 @@
-"""What a comparison raises."""
+"""What the reports raise."""
 
 
 class ColumnError(Exception):
     """A column of a comparison is malformed, or fits several rows of one game."""
+
+
+class OutputError(Exception):
+    """A figure or a page cannot be written where it was asked for."""

@@ -14,6 +14,8 @@ import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
+GIST = 6
+
 _LATEX = str.maketrans(
     {
         **{sign: "\\" + sign for sign in "&%$#_{}"},
@@ -44,12 +46,19 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.generic):
         return plain(value.item())
     if isinstance(value, decimal.Decimal):
-        return int(value) if value.as_tuple().exponent == 0 else float(value)
+        return float(value)
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, datetime.date):
         return value.isoformat()
     return value if isinstance(value, str | int) else str(value)
+
+
+def gist(details: dict[str, Any]) -> str:
+    """A measure's details in a few words: why it has no value, or else its first few side figures."""
+    figures = [(name, value) for name, value in details.items() if type(value) in (int, float)][:GIST]
+    shown = (f"{name} {value}" if isinstance(value, int) else f"{name} {value:.4g}" for name, value in figures)
+    return str(details.get("reason") or ", ".join(shown))
 
 
 def cells(frame: pd.DataFrame) -> list[list[str]]:
@@ -103,7 +112,7 @@ def _csv(frame: pd.DataFrame) -> str:
         return "'" + value if formula else _text(value)
 
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(map(guarded, row) for row in (frame.columns, *_rows(frame)))
+    csv.writer(out, lineterminator="\n").writerows(map(guarded, row) for row in (list(frame), *_rows(frame)))
     return out.getvalue()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numba import types
@@ -41,19 +41,34 @@ class Player(NamedTuple):
 PLAYER = types.NamedTuple([PointerType(_CHOOSE), MIND, FLOAT, BOOL], Player)
 
 
+class Outsider(Protocol):
+    """A running program that plays by the names of moves."""
+
+    def new_match(self) -> None:
+        """Forget the last match."""
+
+    def choose(self, history: list[str]) -> tuple[str, int]:
+        """The move that follows `history`, and the work that it took."""
+
+    def close(self) -> None:
+        """End the program."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Agent:
-    """An agent with its options set."""
+    """An agent with its options set. It has either `choose` or `outside`."""
 
-    choose: Choose
+    choose: Choose | None = None
     """`(rules, state, mind, tape)`: the move. It leaves `state` as it is. An honest agent gets its view and NO_TAPE."""
-    scratch: Callable[[Game], tuple[int, int]]
+    outside: Callable[[], Outsider] | None = None
+    """Starts the program that plays for it."""
+    scratch: Callable[[Game], tuple[int, int]] = lambda game: (0, 0)
     """The lengths of `Mind.ints` and `Mind.floats` for a game."""
     settings: tuple[float, ...] = ()
+    refuses: Callable[[Game], str | None] = lambda game: None
+    """Why it cannot play a game, if it cannot."""
     clairvoyant: bool = False
     """Whether it is handed the tape and the whole position."""
-    needs_open_game: bool = False
-    """Whether it searches the position as given, and so cannot play from a view."""
     steady: bool = False
     """Whether chance enters its play only through ties, so that two such agents may repeat one match."""
     version: int = 1
@@ -63,15 +78,24 @@ class Agent:
     name: str = ""
     """Set by the registry: the name, with the options that differ from the defaults."""
 
-    def plays(self, game: Game) -> bool:
-        """Whether it can play the game."""
-        return self.clairvoyant or not (game.hidden and self.needs_open_game)
+    def compile(self) -> Choose:
+        """`choose` as the match loop takes it."""
+        assert self.choose
+        return pointer(self.choose, _CHOOSE)
 
-    def seated(self, game: Game) -> Player:
-        """A new player of the game, compiled on first use. Each seat of each thread needs its own."""
+    def seated(self, game: Game, choose: Choose) -> Player:
+        """A new player of the game. Each seat of each thread needs its own."""
         ints, floats = self.scratch(game)
-        stream, work = np.zeros(16, np.int64)[8:9], np.zeros(16, np.int64)[8:9]  # padded: threads share no cache line
-        mind = Mind(
-            np.array(self.settings, np.float64), stream, work, np.zeros(ints + 8, np.int64), np.zeros(floats + 8)
-        )
-        return Player(pointer(self.choose, _CHOOSE), mind, self.blunder, self.clairvoyant)
+        mind = Mind(np.array(self.settings, np.float64), apart(1), apart(1), apart(ints), apart(floats, np.float64))
+        return Player(choose, mind, self.blunder, self.clairvoyant)
+
+
+def apart(length: int, kind: type = np.int64) -> Any:
+    """An array of zeros that shares no cache line with another, which would slow down the thread that has that one."""
+    return np.zeros(length + 32, kind)[16:-16]
+
+
+def needs_open_game(clairvoyant: bool) -> Callable[[Game], str | None]:
+    """`Agent.refuses` for a search of the position as it is given, which cannot work from a seat's view."""
+    reason = "the game hides information. Use pipmc, or cheat with clairvoyant=true"
+    return lambda game: reason if game.hidden and not clairvoyant else None

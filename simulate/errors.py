@@ -8,6 +8,10 @@ class SpecError(Exception):
     """A game, agent, option or move that was asked for does not exist or does not fit."""
 
 
+class EngineError(Exception):
+    """An outside engine failed."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """The message for a name that is not among `known`, with the nearest one or a short list."""
     names = sorted(set(known))

@@ -42,6 +42,11 @@ def inlined(function: F) -> F:
     return cast(F, register_jitable(_nrt=False, no_cfunc_wrapper=True, forceinline=True)(function))
 
 
+def entry(function: F) -> F:
+    """A kernel for Python to call. It is compiled at its first call, for the types of that call's arguments."""
+    return cast(F, functools.wraps(function)(lambda *args: compiled(function, None)(*args)))
+
+
 def compiled(function: F, signature: Any) -> F:
     """`function` as machine code that releases the GIL: from the cache, or compiled now.
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
-from simulate.agent import PLAYER, Agent, Player
+from simulate.agent import PLAYER, Agent, Player, apart
+from simulate.guests import Guests
 from simulate.jit import FLOAT, INT, INTS, VOID, Floats, Ints, compiled, inlined
 from simulate.protocol import CAPPED, CHANCE, DRAWS, MAX_SEATS, MOVES, TURN, Game
 from simulate.rules import NO_TAPE, RULES, Rules, copy, pick, rules_of, running, settle, step
@@ -45,26 +46,43 @@ class Table:
         self._game, self._roster, self._opening, self._stop = game, roster, opening, stop
         self._keys = Keys(*(key_for(seed, game.name, purpose) for purpose in Keys._fields))
         self._rules = rules_of(game)
-        self._scratch = np.zeros(2 * len(game.start) + game.width + 8, np.int64)
+        self._scratch = apart(2 * len(game.start) + game.width)
         self._players: dict[tuple[int, int], Player] = {}
-        self._loop = compiled(_play_matches, _SIGNATURE)
+        self._guests = Guests(game, self._rules)
+
+    def __enter__(self) -> "Table":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._guests.close()
+
+    def compile(self) -> None:
+        """Do now what the first match would have to."""
+        compiled(_play_matches, _SIGNATURE)
+        for agent in self._roster:
+            if agent.choose:
+                agent.compile()
 
     def play(self, lineup: Sequence[int], indices: Ints, tapes: Ints, record: Ints | None = None) -> Outcomes:
         """Play matches with the roster's agents `lineup` in the seats. `record` takes the last match's steps."""
         players = [self._player(agent, seat) for seat, agent in enumerate(lineup)]
+        if any(self._roster[agent].outside for agent in lineup):  # the same loop, left as Python
+            loop, rules, players = _play_matches, self._guests.watched(), [*map(self._guests.beside, players)]
+        else:
+            loop, rules = compiled(_play_matches, _SIGNATURE), self._rules
         padded = tuple(players + players[:1] * (MAX_SEATS - len(players)))
         outcomes = Outcomes.empty(len(indices), self._game.seats)
         steps = np.zeros(0, np.int64) if record is None else record
-        self._loop(
-            *(self._rules, self._game.start, padded, self._keys, self._opening, indices, tapes),
-            *(self._scratch, self._stop, steps, outcomes.payoffs, outcomes.facts),
-        )
+        start, keys, opening = self._game.start, self._keys, self._opening
+        loop(rules, start, padded, keys, opening, indices, tapes, self._scratch, self._stop, steps, *outcomes)
         return outcomes
 
-    def _player(self, agent: int, seat: int) -> Player:
-        if (agent, seat) not in self._players:
-            self._players[agent, seat] = self._roster[agent].seated(self._game)
-        return self._players[agent, seat]
+    def _player(self, index: int, seat: int) -> Player:
+        if (index, seat) not in self._players:
+            agent = self._roster[index]
+            choose = self._guests.invite(agent) if agent.outside else agent.compile()
+            self._players[index, seat] = agent.seated(self._game, choose)
+        return self._players[index, seat]
 
 
 def _play_matches(

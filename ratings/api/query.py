@@ -4,6 +4,7 @@ import json
 
 import duckdb
 import pandas as pd
+import pyarrow as pa
 
 from ratings.errors import UsageError, public
 from ratings.store.database import Location, reading
@@ -14,11 +15,10 @@ def sql(query: str, *, db: Location = None) -> pd.DataFrame:
     """Run a read-only query. JSON columns, such as a measure's `details`, come back as Python objects."""
     with reading(db) as con:
         try:
-            result = con.execute(query)
-            if result is None or not result.description:
-                raise UsageError('the query is empty. Try: ratings sql "SHOW TABLES"')
-            kinds = [str(column[1]) for column in result.description]
-            table = result.to_arrow_table()
+            result = con.sql(query) if query.strip("; \n") else None
+            if result is None:
+                raise UsageError('the query gives no rows. Try: ratings sql "SHOW TABLES"')
+            kinds, table = [str(kind) for kind in result.types], result.to_arrow_table()
         except duckdb.Error as error:
             if "read-only mode" in str(error):
                 raise UsageError("'ratings sql' only reads. Change the database with a DuckDB client.") from error
@@ -27,13 +27,24 @@ def sql(query: str, *, db: Location = None) -> pd.DataFrame:
     for name, kind, column in zip(table.column_names, kinds, table.columns, strict=True):
         while name in columns:
             name += "_"
-        values = column.to_pylist(maps_as_pydicts="strict") if kind == "JSON" or kind.startswith("MAP") else None
-        if kind == "JSON":
-            values = [None if text is None else json.loads(text) for text in values or []]
-        if values is not None:
-            columns[name] = pd.Series(values, dtype=object)
-        elif kind.endswith(("INT", "INTEGER")):  # pandas would turn whole numbers beside a null into floats
-            columns[name] = pd.Series(pd.array([None if x is None else int(x) for x in column.to_pylist()]))
-        else:
-            columns[name] = column.to_pandas()
+        columns[name] = _series(column, kind)
     return pd.DataFrame(columns)
+
+
+def _series(column: pa.ChunkedArray, kind: str) -> pd.Series:
+    """A column of DuckDB's type `kind`. Left to itself, pandas would turn whole numbers beside a null into floats."""
+    if kind == "JSON":
+        return pd.Series([text and json.loads(text) for text in column.to_pylist()], dtype=object)
+    if kind == "INTERVAL":
+        spans = [span and f"P{span.months}M{span.days}DT{span.nanoseconds / 1e9:g}S" for span in column.to_pylist()]
+        return pd.Series(spans, dtype="str")
+    if pa.types.is_nested(column.type):
+        return pd.Series(column.to_pylist(maps_as_pydicts="strict"), dtype=object)
+    if kind.endswith("HUGEINT"):  # as sum() gives
+        return pd.Series(
+            [None if value is None else int(value) for value in column.to_pylist()], dtype=object
+        ).convert_dtypes()
+    column = column.cast(pa.float64()) if pa.types.is_decimal(column.type) else column
+    nullable = pa.types.is_integer(column.type) and column.null_count
+    series: pd.Series = column.to_pandas(types_mapper=lambda _: pd.Int64Dtype() if nullable else None)
+    return series

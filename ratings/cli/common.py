@@ -3,7 +3,7 @@
 import enum
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -27,6 +27,11 @@ Db = Annotated[
 Format = Annotated[Style, typer.Option("--format", help="How to print the rows.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same results.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Threads. Default: all cores. Results do not depend on it.")]
+Since = Annotated[str | None, typer.Option(help="Leave out what came before this year, month or day.", metavar="DATE")]
+Until = Annotated[str | None, typer.Option(help="Leave out what came after this year, month or day.", metavar="DATE")]
+Where = Annotated[
+    str | None, typer.Option(help='A condition on the table matches, such as "handicap = 0".', metavar="SQL")
+]
 
 
 def emit(frame: "pd.DataFrame", style: Style) -> None:
@@ -35,3 +40,15 @@ def emit(frame: "pd.DataFrame", style: Style) -> None:
 
     sys.stdout.write(render(frame, style))
     sys.stdout.flush()
+
+
+def arguments(context: typer.Context) -> dict[str, Any]:
+    """All that a command was given but its format, for a function of the API whose arguments have the same names."""
+    return {name: value for name, value in context.params.items() if name != "style" and value is not None}
+
+
+def emit_measures(frame: "pd.DataFrame", style: Style) -> None:
+    """Print measure rows. Formats for people get only the figures among the details."""
+    from reports.tables import gist
+
+    emit(frame if style in (Style.csv, Style.json) else frame.assign(details=frame["details"].map(gist)), style)

@@ -21,7 +21,7 @@ _ROWS = {
         "arrival, seat, place, player",
     ),
     "ratings": (
-        ["game", "as_of", "player", "rating", "games"],
+        ["game", "as_of", "player", "rating", "games", "deviation"],
         f"ratings {_OF_POOL} AND system = 'listed'",
         "as_of, rating DESC, player",
     ),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from numba import types
 
-from simulate.agent import Agent, Mind
+from simulate.agent import Agent, Mind, needs_open_game
 from simulate.bits import mul, shr, word
 from simulate.jit import FLOAT, FLOATS, INT, INTS, Floats, Ints, compiled, inlined
 from simulate.protocol import CHANCE, DRAWS, MAX_SEATS, MOVES, NO_MOVE, TURN, Game
@@ -59,7 +59,7 @@ def build(nodes: int = 0, depth: int = 0, clairvoyant: bool = False) -> Agent:
         scratch=scratch,
         settings=(depth or MAX_DEPTH, limit, slots),
         clairvoyant=clairvoyant,
-        needs_open_game=True,
+        refuses=needs_open_game(clairvoyant),
         steady=True,
     )
 

@@ -6,7 +6,7 @@ scale of 0 to 1. The most visited move is played.
 
 import math
 
-from simulate.agent import Agent, Mind
+from simulate.agent import Agent, Mind, needs_open_game
 from simulate.jit import Floats, Ints, inlined
 from simulate.protocol import CHANCE, MAX_SEATS, TURN, Game
 from simulate.rules import Rules, copy, next_number, pick, playout, running, settle, step, worth
@@ -36,7 +36,7 @@ def build(iterations: int = 1000, exploration: float = 0.7, clairvoyant: bool = 
         scratch=scratch,
         settings=(iterations, exploration),
         clairvoyant=clairvoyant,
-        needs_open_game=True,
+        refuses=needs_open_game(clairvoyant),
     )
 
 

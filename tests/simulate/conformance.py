@@ -52,7 +52,7 @@ def check_game(spec, matches=3, positions=60):
         for position in rng.sample(running, min(positions, len(running))):
             _check_position(game, position, rng)
         for position in rng.sample(running, min(3, len(running))):
-            _check_sampling(game, position, rng)
+            check_sampling(game, position, rng)
     assert met_chance == game.chance
 
 
@@ -92,7 +92,7 @@ def _check_view(game, position, rng):
     assert (deal == view).all(), "a fresh deal must look the same from the seat"
 
 
-def _check_sampling(game, position, rng):
+def check_sampling(game, position, rng):
     """The shortcut must give each move equally often, and each outcome by its weight."""
     moves, sample = position.legal(), rules_of(game).sample
     scratch = np.zeros(game.width, np.int64)

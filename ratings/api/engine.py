@@ -1,0 +1,89 @@
+"""Looking at the engine's games, and playing them. Nothing here is stored."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+
+from ratings.arguments import at_least, engine_game, listed
+from ratings.defaults import SEED
+from ratings.errors import public
+from ratings.progress import task
+from simulate import perft as counting
+from simulate.agents import load_agent
+from simulate.contest import Contest, contest
+from simulate.estimates import mean_amount
+from simulate.games import game_names, game_options, load_game
+from simulate.narration import narrate
+from simulate.position import Position
+from simulate.series import Conditions
+from simulate.specs import written
+
+
+@public
+def games() -> pd.DataFrame:
+    """The engine's games at their default options. Rows: `game, players, chance, hidden, options, version`."""
+    rows = [
+        (game.name, game.seats, game.chance, game.hidden, _options(game.name), game.version)
+        for game in map(load_game, game_names())
+    ]
+    return pd.DataFrame(rows, columns=["game", "players", "chance", "hidden", "options", "version"])
+
+
+def _options(name: str) -> str:
+    options = game_options(name)
+    return written(name, options, dict.fromkeys(options)).partition(":")[2]
+
+
+@public
+def perft(game: str, depth: int, *, moves: str | Sequence[str] = (), fen: str | None = None) -> pd.DataFrame:
+    """Count the move sequences of each length up to `depth`, after `moves`. Rows: `depth, nodes`."""
+    at_least(1, depth=depth)
+    rules = engine_game(game)
+    position = Position(rules) if fen is None else Position.parse(rules, fen)
+    names = " ".join(listed(moves)).replace(",", " ").split()
+    return pd.DataFrame({"depth": range(1, depth + 1), "nodes": counting.perft(position.play(names), depth)})
+
+
+@public
+def play(
+    game: str,
+    agents: Sequence[str],
+    *,
+    matches: int = 100,
+    fixed_seats: bool = False,
+    opening: int | None = None,
+    show: Callable[[str], object] | None = None,
+    seed: int = SEED,
+    jobs: int | None = None,
+) -> pd.DataFrame:
+    """Play matches with one agent per seat, rotating the seats on each tape unless they are fixed.
+
+    `opening` is the number of random first moves: by default as many as it takes not to repeat one match. `show`, such
+    as `print`, is handed each move with a picture. Rows, per agent: `agent, wins, draws, losses, score, low, high,
+    mean_length, mean_payoff, capped_share, opening`. A lone player's score is its mean points.
+    """
+    at_least(1, matches=matches, jobs=jobs)
+    at_least(0, opening=opening)
+    rules, roster = engine_game(game), [load_agent(agent) for agent in listed(agents)]
+    with task(f"Playing {rules.name}") as progress:
+        played = contest(
+            rules, roster, matches, Conditions(seed, jobs, progress), fixed_seats=fixed_seats, opening=opening
+        )
+    if show:
+        for index in range(matches):
+            for text in narrate(played.series, seed, index):
+                show(text)
+    summary = played.summary()
+    return pd.DataFrame(
+        {"agent": agent.name, **_standing(played, index), "mean_length": summary["mean_length"]}
+        | {"mean_payoff": played.payoffs[:, index].mean()}
+        | {name: summary[name] for name in ("capped_share", "opening")}
+        for index, agent in enumerate(roster)
+    )
+
+
+def _standing(played: Contest, agent: int) -> dict[str, float | None]:
+    alone = played.series.game.sides == 1
+    record = dict.fromkeys(played.record(agent)) if alone else played.record(agent)
+    score = mean_amount(played.payoffs[:, agent]) if alone else played.score(agent)
+    return {**record, **dict(zip(("score", "low", "high"), score, strict=True))}

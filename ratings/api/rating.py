@@ -1,0 +1,157 @@
+"""Rating the players of a pool."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ingest.files import Source
+from ratings import cautions, forecasts
+from ratings.arguments import at_least, listed
+from ratings.errors import DataError, UsageError, public
+from ratings.fixed_elo import best_fit
+from ratings.matchlog import MatchLog
+from ratings.starting import given_ratings
+from ratings.store.database import Location, reading, writing
+from ratings.store.logs import NamedLog, Selection, read_log
+from ratings.store.measures import setting_of
+from ratings.store.pools import find_pool
+from ratings.store.replays import save_replay
+from ratings.systems import System
+from simulate import specs
+from simulate.errors import unknown
+
+log = logging.getLogger(__name__)
+
+COMPARED = ("elo", "elo:k=fit", "fide", "bga", "fibs", "glicko2", "bradley-terry")
+
+
+@public
+def rate(
+    pool: str,
+    *,
+    system: str = "elo",
+    initial: Source | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    where: str | None = None,
+    db: Location = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Replay or fit a pool's ratings, and store them. Rows, best first: `player, rating, games`, and the system's own.
+
+    `options` are the system's: `k`, `k_games`, `k_rating`, `start`, `advantage`, `period` and `tau`. `initial` is a
+    rating list for players to start from. `where` is a condition in SQL on the table `matches`.
+    """
+    chosen, selection = _system(system, options), Selection(since, until, where)
+    named = _read(pool, selection, db)
+    rated = chosen(named.log, given_ratings(initial, named, db))
+    for warning in cautions.never_met(named.log):
+        log.warning("%s: %s", pool, warning)
+    for option, value in rated.fitted.items():
+        log.info("The fitted %s is %.1f", option.upper(), value)
+    frame = pd.DataFrame({"player": named.names, "rating": rated.ratings, "games": named.log.games(), **rated.columns})
+    started = None if initial is None else Path(initial).name if isinstance(initial, str | os.PathLike) else "frame"
+    setting = setting_of(chosen.options | selection._asdict() | {"initial": started}, chosen.usual)
+    with writing(db) as con:
+        save_replay(con, pool, f"{chosen.name}:{setting}".rstrip(":"), _times(named.log).max(), frame)
+    return frame.sort_values(["rating", "player"], ascending=[False, True], ignore_index=True)
+
+
+@public
+def history(
+    pool: str,
+    players: str | Sequence[str],
+    *,
+    system: str = "elo",
+    initial: Source | None = None,
+    plot: str | os.PathLike[str] | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    where: str | None = None,
+    db: Location = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Players' ratings after each of their matches, drawn in the image file `plot` if one is named.
+
+    Rows: `player, games, played_at, opponents, place, rating`. Other arguments are as in `rate`.
+    """
+    chosen, named = _system(system, options), _read(pool, Selection(since, until, where), db)
+    matches, numbers = named.log, {name: number for number, name in enumerate(named.names)}
+    if missing := [name for name in listed(players) if name not in numbers]:
+        raise UsageError(unknown("player", missing[0], numbers))
+    after = chosen(matches, given_ratings(initial, named, db), trace=True).after
+    if after is None:
+        raise UsageError(f"{chosen.name} gives each player one rating for all time. Choose another --system.")
+    sides, match_of_side, times, rows = matches.side_of_entry(), matches.match_of_side(), _times(matches), []
+    for name in dict.fromkeys(listed(players)):
+        for games, entry in enumerate(np.flatnonzero(matches.player == numbers[name]), 1):
+            match = match_of_side[sides[entry]]
+            entries = np.arange(*matches.first_entry[matches.first_side[match : match + 2]])
+            opponents = "; ".join(named.names[matches.player[entries[sides[entries] != sides[entry]]]])
+            rows.append((name, games, times[match], opponents, int(matches.place[sides[entry]]), after[entry]))
+    frame = pd.DataFrame(rows, columns=["player", "games", "played_at", "opponents", "place", "rating"])
+    if plot is not None:
+        from reports.figures import rating_history, save  # imports Matplotlib
+
+        save(rating_history(frame, f"{pool}, by {chosen.name}"), Path(plot))
+    return frame
+
+
+@public
+def predict(
+    pool: str,
+    *,
+    systems: Sequence[str] = (),
+    calibration: bool = False,
+    since: str | None = None,
+    until: str | None = None,
+    where: str | None = None,
+    db: Location = None,
+) -> pd.DataFrame:
+    """Compare systems, such as `elo:k=32`, by how well they predict each match of the pool's second half from the past.
+
+    Rows, best first: `system, log_loss, low, high, brier, calibration, n`. With `calibration` they are instead
+    `system, expected, observed, n`, for the favourite. A fitted K is fitted to the first half.
+    """
+    chosen = {spec: _system(spec, {}) for spec in listed(systems) or COMPARED}
+    matches = _read(pool, Selection(since, until, where), db).log
+    if matches.matches < 2:
+        raise DataError(f"'{pool}' has one match, so there is none to predict.")
+    early = np.arange(matches.matches) < matches.matches // 2
+    first, second = matches.pairs()
+    match = matches.match_of_side()[first]
+    due, results, parts = ~early[match], matches.results(first, second), []
+    for spec, system in chosen.items():
+        if system.name == "elo" and system.options["k"] == "fit":
+            system.options["k"] = best_fit(matches.only(early), system.options["advantage"]).k
+        expected = system(matches, trace=True).expected
+        assert expected is not None
+        if calibration:
+            parts.append(forecasts.calibration(expected[due], results[due]))
+        else:
+            parts.append(pd.DataFrame([forecasts.scores(expected[due], results[due], match[due])]))
+        parts[-1].insert(0, "system", spec)
+    frame = pd.concat(parts, ignore_index=True)
+    return frame if calibration else frame.sort_values("log_loss", kind="stable", ignore_index=True)
+
+
+def _system(spec: str, options: dict[str, Any]) -> System:
+    """A system from `name` or `name:key=value`, and further options."""
+    name, text = specs.split(spec)
+    at_least(-np.inf, **{option: value for option, value in options.items() if isinstance(value, float)})
+    given = {option: value for option, value in options.items() if value is not None}
+    return System(name, **specs.read_options(name, text, System(name).usual) | given)
+
+
+def _read(pool: str, selection: Selection, db: Location) -> NamedLog:
+    with reading(db) as con:
+        return read_log(con, find_pool(con, pool), selection)
+
+
+def _times(matches: MatchLog) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(np.round(matches.day * 86400).astype("datetime64[s]"))

@@ -1,0 +1,39 @@
+"""Checking what callers of the API pass."""
+
+import math
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from ratings.errors import UsageError
+from ratings.names import game_name
+from simulate.errors import unknown
+
+if TYPE_CHECKING:
+    from simulate.protocol import Game
+
+
+def listed(names: str | Iterable[str]) -> list[str]:
+    """One name or several, as a list."""
+    return [names] if isinstance(names, str) else list(names)
+
+
+def at_least(least: float, **values: float | None) -> None:
+    """Refuse any given value that is below `least` or not finite."""
+    for name, value in values.items():
+        if value is not None and not (math.isfinite(value) and value >= least):
+            wanted = f"at least {least:g}" if math.isfinite(least) else "a finite number"
+            raise UsageError(f"--{name.replace('_', '-')} must be {wanted}, not {value}.")
+
+
+def one_of(kind: str, name: str, known: Collection[str]) -> str:
+    """`name` in lower case, if it is known."""
+    if name.lower() not in known:
+        raise UsageError(unknown(kind, name, known))
+    return name.lower()
+
+
+def engine_game(spec: str) -> "Game":
+    """The engine's game under any of its names."""
+    from simulate.games import load_game  # imports numba
+
+    return load_game(game_name(spec))

@@ -1,0 +1,32 @@
+"""Choosing a measure or a rating system by name, with options."""
+
+import importlib
+import inspect
+from typing import Any, ClassVar
+
+from ratings.arguments import one_of
+from ratings.errors import UsageError
+from simulate import specs
+
+
+class Choice:
+    """A module of `package`, whose `function` takes the options as keywords. An option of None keeps its default."""
+
+    package: ClassVar[str]
+    function: ClassVar[str]
+    kind: ClassVar[str]
+
+    def __init__(self, name: str, **given: Any) -> None:
+        self.name = one_of(self.kind, name, self.names())
+        self.module = importlib.import_module(f"{self.package}.{self.name.replace('-', '_')}")
+        parameters = inspect.signature(getattr(self.module, self.function)).parameters.values()
+        self.usual = {option.name: option.default for option in parameters if option.kind == option.KEYWORD_ONLY}
+        given = {option: value for option, value in given.items() if value is not None}
+        if foreign := sorted(given.keys() - self.usual.keys()):
+            raise UsageError(f"--{foreign[0].replace('_', '-')} does not apply to the {self.kind} {self.name}.")
+        self.options = self.usual | given
+
+    @classmethod
+    def names(cls) -> list[str]:
+        """All that there are."""
+        return specs.names_in(cls.package)

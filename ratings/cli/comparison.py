@@ -1,0 +1,71 @@
+"""The commands that compare and report."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import ratings
+from ratings.cli.common import Db, Format, Jobs, Seed, Style, emit
+from ratings.defaults import SEED
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+app = typer.Typer()
+
+Out = Annotated[Path, typer.Option(help="The folder for index.html.", metavar="DIR")]
+
+
+@app.command()
+def study(
+    full: Annotated[bool, typer.Option("--full", help="Every game of the engine, with larger budgets.")] = False,
+    out: Out = Path("study"),
+    seed: Seed = SEED,
+    jobs: Jobs = None,
+    db: Db = None,
+    style: Format = Style.table,
+) -> None:
+    """Run the whole study, on your own pools too, and write its report.
+
+    It loads the published tables, plays the games, and sets the orderings side by side. Stored measures are reused.
+    """
+    _emit_ordering(ratings.study(full=full, out=out, seed=seed, jobs=jobs, db=db), style)
+
+
+@app.command()
+def compare(
+    columns: Annotated[
+        list[str] | None, typer.Argument(help="METHOD[:SETTING][@SOURCE]. Default: spreads and simulated measures.")
+    ] = None,
+    games: Annotated[str, typer.Option(help="Only these, between commas.")] = "",
+    min_players: Annotated[int, typer.Option(help="Leave out spreads of fewer players.")] = 0,
+    agreement: Annotated[bool, typer.Option("--agreement", help="Give how well each two columns agree.")] = False,
+    db: Db = None,
+    style: Format = Style.table,
+) -> None:
+    """Line up the orderings of games that several measures give.
+
+    Example: ratings compare rating-sd@agt2021 random-vs-search@agt2021 --min-players 2000
+    """
+    if agreement:
+        emit(ratings.agreement(columns or (), games=games, min_players=min_players, db=db), style)
+    else:
+        _emit_ordering(ratings.compare(columns or (), games=games, min_players=min_players, db=db), style)
+
+
+@app.command()
+def report(out: Out = Path("study"), db: Db = None, style: Format = Style.table) -> None:
+    """Write the HTML report from the stored measures."""
+    emit(ratings.report(out, db=db), style)
+
+
+def _emit_ordering(ordering: "pd.DataFrame", style: Style) -> None:
+    """Formats for people get one cell per column, and a table gets the agreement under it."""
+    from reports.agreement import agreement
+    from reports.comparison import for_reading, values_of
+
+    emit(ordering if style in (Style.csv, Style.json) else for_reading(ordering), style)
+    if style == Style.table and len(pairs := agreement(values_of(ordering)).query("n > 0")):
+        print()
+        emit(pairs, style)

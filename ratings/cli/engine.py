@@ -1,0 +1,108 @@
+"""The commands that play games."""
+
+import functools
+import sys
+from typing import Annotated
+
+import typer
+
+import ratings
+from ratings.cli.common import Db, Format, Jobs, Seed, Style, emit, emit_measures
+from ratings.defaults import MATCHES, PLAYERS, SEED, WORK
+
+app = typer.Typer()
+
+Game = Annotated[str, typer.Argument(help="A name, or name:key=value,key=value. See 'ratings games'.")]
+Games = Annotated[list[str], typer.Argument(help="Names, or name:key=value,key=value. See 'ratings games'.")]
+
+
+@app.command()
+def games(db: Db = None, style: Format = Style.table) -> None:
+    """List the engine's games."""
+    emit(ratings.games(), style)
+
+
+@app.command()
+def perft(
+    game: Game,
+    depth: int,
+    more: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
+    moves: Annotated[list[str] | None, typer.Option(help="Moves to make first, between spaces or commas.")] = None,
+    fen: Annotated[str | None, typer.Option(help="The position to start from, in chess.")] = None,
+    db: Db = None,
+    style: Format = Style.table,
+) -> None:
+    """Count the move sequences of each length, to check a game's rules.
+
+    Example: ratings perft chess 4 --moves e2e4 e7e5
+    """
+    emit(ratings.perft(game, depth, moves=[*(moves or []), *(more or [])], fen=fen), style)
+
+
+@app.command()
+def play(
+    game: Game,
+    agents: Annotated[list[str], typer.Argument(help="One per seat: random, alphabeta, uct, pipmc or uci.")],
+    matches: Annotated[int | None, typer.Option(help="Default: 100, or 1 with --show.")] = None,
+    fixed_seats: Annotated[bool, typer.Option("--fixed-seats", help="Do not rotate the seats.")] = False,
+    opening: Annotated[int | None, typer.Option(help="Random first moves. Default: enough to vary the play.")] = None,
+    show: Annotated[bool, typer.Option("--show", help="Print each move, with the position after it.")] = False,
+    seed: Seed = SEED,
+    jobs: Jobs = None,
+    db: Db = None,
+    style: Format = Style.table,
+) -> None:
+    """Play matches between agents.
+
+    Example: ratings play connect-four uct:iterations=500 alphabeta --matches 200
+    """
+    tell = functools.partial(print, file=sys.stdout if style == Style.table else sys.stderr) if show else None
+    count = matches if matches is not None else 1 if show else 100
+    rows = ratings.play(
+        game, agents, matches=count, fixed_seats=fixed_seats, opening=opening, show=tell, seed=seed, jobs=jobs
+    )
+    emit(rows, style)
+
+
+@app.command()
+def selfplay(
+    games: Games,
+    agent: Annotated[list[str] | None, typer.Option(help="Repeat it for each strength. Default: a ladder.")] = None,
+    players: Annotated[int, typer.Option(help="The size of the population.")] = PLAYERS,
+    matches: Annotated[int, typer.Option(help="Matches in all.")] = MATCHES,
+    seed: Seed = SEED,
+    jobs: Jobs = None,
+    db: Db = None,
+    style: Format = Style.table,
+) -> None:
+    """Play a population of engines into the pool selfplay/GAME.
+
+    Example: ratings selfplay chess reversi --matches 4000
+    """
+    emit(
+        ratings.selfplay(games, agents=agent or (), players=players, matches=matches, seed=seed, jobs=jobs, db=db),
+        style,
+    )
+
+
+@app.command()
+def measure(
+    games: Games,
+    method: Annotated[str, typer.Option(help="order or random-vs-search.")],
+    agent: Annotated[str | None, typer.Option(help="In place of the method's own.")] = None,
+    matches: Annotated[int | None, typer.Option(help=f"Default: {MATCHES:,}, as far as --work allows.")] = None,
+    work: Annotated[
+        int | None, typer.Option(help=f"The most moves to simulate. Default: {WORK:,}, or no cap with --matches.")
+    ] = None,
+    seed: Seed = SEED,
+    jobs: Jobs = None,
+    db: Db = None,
+    style: Format = Style.table,
+) -> None:
+    """Measure skill by self-play.
+
+    Example: ratings measure ur backgammon --method order
+    """
+    emit_measures(
+        ratings.measure(games, method, agent=agent, matches=matches, work=work, seed=seed, jobs=jobs, db=db), style
+    )

@@ -1,0 +1,113 @@
+"""The commands that measure skill from results."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import ratings
+from ratings.cli.common import Db, Format, Jobs, Seed, Since, Style, Until, Where, arguments, emit, emit_measures
+from ratings.defaults import SEED
+
+app = typer.Typer()
+
+Spread = Annotated[
+    str | None, typer.Option(help="latent, elo-fit or rating-sd. Default: latent for matches, rating-sd for a list.")
+]
+MinGames = Annotated[int | None, typer.Option(help="Count only players with this many. Default: 25 for elo-fit.")]
+Draws = Annotated[str | None, typer.Option(help="For latent: ordered (the default), or half a win and half a loss.")]
+Advantage = Annotated[
+    bool | None, typer.Option("--advantage/--no-advantage", help="For latent: fit the first seat's edge (the default).")
+]
+System = Annotated[str | None, typer.Option(help="For rating-sd: the rating system. Default: elo.")]
+K = Annotated[str | None, typer.Option(help="For rating-sd: Elo's K. Default: 20.")]
+Reference = Annotated[str | None, typer.Option(help="A pool of chess matches. Default: engine self-play.")]
+
+
+@app.command()
+def spread(
+    context: typer.Context,
+    pools: Annotated[list[str] | None, typer.Argument(help="Default: every pool that the method fits.")] = None,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            help="latent, elo-fit, rating-sd, luck, persistence, deterministic-share or chess-share. "
+            "Default: latent for matches, rating-sd for a list."
+        ),
+    ] = None,
+    min_games: MinGames = None,
+    draws: Draws = None,
+    advantage: Advantage = None,
+    system: System = None,
+    k: K = None,
+    reference: Reference = None,
+    since: Since = None,
+    until: Until = None,
+    where: Where = None,
+    seed: Seed = SEED,
+    jobs: Jobs = None,
+    db: Db = None,
+    style: Format = Style.table,
+) -> None:
+    """Measure how widely skill is spread in a pool.
+
+    Example: ratings spread football tennis --since 2015
+    """
+    emit_measures(ratings.spread(**arguments(context)), style)
+
+
+@app.command()
+def coinflip(
+    context: typer.Context,
+    pool: Annotated[str, typer.Argument(help="A pool of matches.")],
+    skill: Annotated[float, typer.Option(help="The share of results to keep, from 0 to 1.")],
+    method: Spread = None,
+    min_games: MinGames = None,
+    draws: Draws = None,
+    advantage: Advantage = None,
+    system: System = None,
+    k: K = None,
+    since: Since = None,
+    until: Until = None,
+    where: Where = None,
+    seed: Seed = SEED,
+    jobs: Jobs = None,
+    db: Db = None,
+    style: Format = Style.table,
+) -> None:
+    """Measure a pool once some of its results are replaced by chance.
+
+    Example: ratings coinflip selfplay/chess --skill 0.5 --method elo-fit
+    """
+    emit_measures(ratings.coinflip(**arguments(context)), style)
+
+
+@app.command()
+def verdict(
+    context: typer.Context,
+    pools: Annotated[
+        list[str] | None, typer.Argument(help="Pools, agt2021 or shepherd2026. Default: all but self-play.")
+    ] = None,
+    reference: Reference = None,
+    method: Spread = None,
+    min_games: MinGames = None,
+    draws: Draws = None,
+    advantage: Advantage = None,
+    system: System = None,
+    k: K = None,
+    since: Since = None,
+    until: Until = None,
+    where: Where = None,
+    seed: Seed = SEED,
+    jobs: Jobs = None,
+    db: Db = None,
+    style: Format = Style.table,
+) -> None:
+    """Say whether skill or chance prevails, against 50%-chess.
+
+    Example: ratings verdict backgammon --reference club-chess
+    """
+    rows = ratings.verdict(**arguments(context))
+    emit(rows.drop(columns="assumed") if style == Style.table else rows, style)
+    for pool, assumed in dict(zip(rows["pool"], rows["assumed"], strict=True)).items():
+        print(f"Assumed for {pool}: {assumed}.", file=sys.stderr)

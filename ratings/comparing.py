@@ -1,0 +1,107 @@
+"""Choosing what to compare among the stored measures."""
+
+import logging
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+
+from ratings.errors import DataError, UsageError
+from ratings.names import game_name
+from ratings.store.database import Location, reading
+from ratings.store.measures import Measure, measure_frame, stored_measures
+from ratings.store.pools import Pool, all_pools
+from reports.columns import Column
+from reports.comparison import Comparison, line_up
+from simulate import specs
+from simulate.errors import SpecError, unknown
+
+log = logging.getLogger(__name__)
+
+PUBLISHED = (Column("elo-fit", source="shepherd2026"), Column("rating-sd", source="agt2021"))
+SIMULATED = (Column("random-vs-search", source="selfplay"), Column("order", source="selfplay"))
+
+
+def current_measures(db: Location) -> pd.DataFrame:
+    """The stored measures, without those whose pool, game or agent has changed since."""
+    with reading(db) as con:
+        rows, pools = stored_measures(con).values(), all_pools(con)
+    if not rows:
+        raise DataError(
+            "the database holds no measures. Run 'ratings ingest' for the published ones, or 'ratings study'."
+        )
+    stale = [row for row in rows if _is_stale(row, pools)]
+    for row in stale:
+        what = f"{row.key.method} of {row.key.pool or row.key.game}"
+        log.warning("left out %s, which is out of date. Renew it with: %s", what, row.estimate.details["command"])
+    return measure_frame(row for row in rows if row not in stale)
+
+
+def _is_stale(row: Measure, pools: dict[str, Pool]) -> bool:
+    recipe, pool = row.recipe, pools.get(row.key.pool or "")
+    if pool and recipe.get("revision", pool.revision) != pool.revision:
+        return True
+    if recipe.get("reference_revision") not in (None, *(other.revision for other in pools.values())):
+        return True
+    version = (pool.details.get("recipe", {}) if pool else recipe).get("game_version")
+    if version is None:
+        return False
+    from simulate.games import load_game  # imports numba, which published figures can do without
+
+    try:
+        return bool(version != load_game(row.key.game).version)
+    except SpecError:
+        return False
+
+
+def usual_columns(measures: pd.DataFrame) -> list[Column]:
+    """The published spreads, those of people's pools, and the simulated measures, as far as there are any."""
+    people = measures[measures["pool"].notna() & (measures["source"] != "selfplay") & (measures["setting"] == "")]
+    own = [
+        Column(method, source=source)
+        for method in ("latent", "elo-fit", "rating-sd")
+        for source in sorted(set(people[people["method"] == method]["source"]))
+    ]
+    return [column for column in (*PUBLISHED, *own, *SIMULATED) if len(column.rows(measures))]
+
+
+def overview(measures: pd.DataFrame) -> Comparison:
+    """The usual columns, for every game that was simulated or has a pool; or for all, if there are none such."""
+    own = measures[measures["pool"].notna() | (measures["source"] == "selfplay")]
+    return line_up(measures, usual_columns(measures), games=sorted(set(own["game"])), largest_pool=True)
+
+
+def compared(db: Location, columns: Sequence[str], games: Collection[str], min_players: int) -> Comparison:
+    """The comparison that a user asks for, with an error for each name that matches nothing."""
+    measures = current_measures(db)
+    chosen = [_checked(Column.parse(text), measures) for text in dict.fromkeys(columns)] or usual_columns(measures)
+    wanted, known = [game_name(game) for game in games], set(measures["game"])
+    for game in wanted:
+        if game not in known:
+            raise UsageError(unknown("game", game, known))
+    if not chosen:
+        raise UsageError(
+            f"name the columns to compare. The database holds: {', '.join(sorted(set(measures['method'])))}"
+        )
+    comparison = line_up(measures, chosen, games=wanted, min_players=min_players, largest_pool=not columns)
+    for note in comparison.notes:
+        log.info("%s", note)
+    if not comparison.games:
+        raise DataError(
+            f"no game is left that {' and '.join(map(str, chosen))} have in common. Measure the same games in each way."
+        )
+    return comparison
+
+
+def _checked(column: Column, measures: pd.DataFrame) -> Column:
+    if len(column.rows(measures)):
+        return column
+    methods = {*measures["method"], *specs.names_in("ratings.methods"), *specs.names_in("simulate.experiments")}
+    if column.method not in methods | {"chess-share"}:
+        raise UsageError(unknown("method", column.method, methods))
+    rows = measures[measures["method"] == column.method]
+    if rows.empty:
+        raise DataError(
+            f"{column.method} has not been measured yet. Run 'ratings measure', 'ratings spread' or 'ratings study'."
+        )
+    stored = {str(Column(column.method, *pair)) for pair in zip(rows["setting"], rows["source"], strict=True)}
+    raise UsageError(unknown("column", str(column), stored))

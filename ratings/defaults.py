@@ -1,0 +1,6 @@
+"""Defaults that the Python API and the command line share. Importing this costs nothing."""
+
+SEED = 1
+MATCHES = 2000  # of a measure, and of a self-play pool
+WORK = 2_000_000_000  # simulated moves per measure, unless the matches are given
+PLAYERS = 40  # of a self-play pool

@@ -1,0 +1,122 @@
+"""A pool's matches as flat arrays, in replay order: what every rating system and measure works on."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+LOGIT = np.log(10) / 400  # one Elo point, on the scale of the logistic function
+
+
+class MatchLog(NamedTuple):
+    """A match has two or more *sides*, and a side has one or more *entries*, each a player. Kernels take it whole.
+
+    Players are numbered from 0. Only the order of places within a match counts.
+    """
+
+    players: int
+    first_side: Array  # per match, and one more to end the last
+    first_entry: Array  # per side, likewise
+    player: Array  # per entry
+    place: Array  # per side; lower is better
+    home: Array  # per side: 1 for the first seat, unless the ground is neutral
+    score: Array  # per side, NaN where unknown
+    length: Array  # per match: the points played to
+    day: Array  # per match: days since 1970, NaN where unknown
+
+    @property
+    def matches(self) -> int:
+        """How many there are."""
+        return len(self.first_side) - 1
+
+    @property
+    def duels(self) -> bool:
+        """Whether every match is between two single players. Match m then has the sides and entries 2m and 2m + 1."""
+        return len(self.player) == 2 * self.matches
+
+    def games(self) -> Array:
+        """Each player's number of matches."""
+        return np.bincount(self.player, minlength=self.players)
+
+    def match_of_side(self) -> Array:
+        """Each side's match."""
+        return owners(self.first_side)
+
+    def side_of_entry(self) -> Array:
+        """Each entry's side."""
+        return owners(self.first_entry)
+
+    def pairs(self) -> tuple[Array, Array]:
+        """Every two sides that met, by match, then by the first of them, then by the second."""
+        if len(self.place) == 2 * self.matches:
+            return self.first_side[:-1], self.first_side[:-1] + 1
+        sides = np.arange(len(self.place), dtype=np.int32)
+        later = self.first_side[1:][self.match_of_side()] - sides - 1
+        return np.repeat(sides, later), spans(sides + 1, later)
+
+    def results(self, first: Array, second: Array) -> Array:
+        """1, 0.5 or 0 for the first side of each pair."""
+        result: Array = (np.sign(self.place[second] - self.place[first]) + 1) / 2
+        return result
+
+    def draw_rate(self) -> float:
+        """The share of ties among sides that met."""
+        return float((self.results(*self.pairs()) == 0.5).mean())
+
+    def strengths(self, ratings: Array) -> Array:
+        """Each side's strength: the mean rating of its players."""
+        strengths: Array = np.add.reduceat(ratings[self.player], self.first_entry[:-1]) / np.diff(self.first_entry)
+        return strengths
+
+    def with_places(self, place: ArrayLike) -> "MatchLog":
+        """The same schedule with other results."""
+        return self._replace(place=np.ascontiguousarray(place, np.float32).ravel())
+
+    def only(self, kept: Array) -> "MatchLog":
+        """The matches that a mask marks. Players keep their numbers."""
+        sides = kept[self.match_of_side()]
+        return MatchLog(
+            self.players,
+            starts(np.diff(self.first_side)[kept]),
+            starts(np.diff(self.first_entry)[sides]),
+            self.player[sides[self.side_of_entry()]],
+            *(column[sides] for column in (self.place, self.home, self.score)),
+            *(column[kept] for column in (self.length, self.day)),
+        )
+
+    def among_regulars(self, min_games: int) -> "MatchLog":
+        """The matches in which everyone has `min_games` or more in all, with those who are left numbered afresh."""
+        regular = (self.games() >= min_games)[self.player]
+        log = self if regular.all() else self.only(np.minimum.reduceat(regular, self.first_entry[self.first_side[:-1]]))
+        present = log.games() > 0
+        if present.all():
+            return log
+        return log._replace(players=int(present.sum()), player=(np.cumsum(present, dtype=np.int32) - 1)[log.player])
+
+
+def duel_log(players: int, pairings: ArrayLike, results: ArrayLike) -> MatchLog:
+    """Undated matches on neutral ground, from a row of two players per match and the first one's result."""
+    player, result = np.ascontiguousarray(pairings, np.int32).ravel(), np.asarray(results, np.float32)
+    matches, score = len(result), np.column_stack([result, 1 - result]).ravel()
+    sides = np.arange(2 * matches + 1, dtype=np.int32)
+    home, length, day = np.zeros(2 * matches, np.int8), np.ones(matches, np.int32), np.full(matches, np.nan)
+    return MatchLog(players, sides[::2].copy(), sides, player, 1 - score, home, score, length, day)
+
+
+def starts(sizes: Array) -> Array:
+    """Where each of several runs starts, and where the last ends."""
+    return np.concatenate([np.zeros(1, np.int32), np.cumsum(sizes, dtype=np.int32)])
+
+
+def owners(first: Array) -> Array:
+    """For each item, the run that it is in."""
+    return np.repeat(np.arange(len(first) - 1, dtype=np.int32), np.diff(first))
+
+
+def spans(first: Array, sizes: Array) -> Array:
+    """The indices of several runs, one after the other."""
+    offsets = starts(sizes)
+    indices: Array = np.arange(offsets[-1], dtype=np.int32) + np.repeat(first - offsets[:-1], sizes)
+    return indices

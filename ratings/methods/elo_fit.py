@@ -1,0 +1,75 @@
+"""`elo-fit`: the spread of regulars' ratings under the K that predicts best (Duersch, Lambrecht and Oechssler).
+
+The interval is the value plus and minus 1.96 standard deviations of it, over logs simulated from the fitted ratings.
+It is for the `elo-fit` that these players would show on this schedule, which is less than their true spread.
+"""
+
+import bisect
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import bdtrc, expit
+
+from ratings.fixed_elo import at_edge, best_fit
+from ratings.matchlog import LOGIT, Array, MatchLog
+from ratings.methods import Run, repeats
+from simulate.estimates import Estimate, Z
+
+MOST_MATCHES_NEEDED = 10**7
+
+
+def estimate(log: MatchLog, run: Run, *, min_games: int = 25) -> Estimate:
+    games = log.games()
+    regular = games >= min_games
+    n = int(regular.sum())
+    if n < 2 or games.max() < 2:
+        reason = f"fewer than two players have {max(min_games, 2)} games or more" + ". Lower --min-games" * (
+            min_games > 2
+        )
+        return Estimate.undefined(reason, n, "players")
+    fit = best_fit(log)
+    value = float(fit.ratings[regular].std())
+    chance = float(expit(value * LOGIT))
+    details = {
+        "unit": "players",
+        "k": fit.k,
+        "all_players": float(fit.ratings[games > 0].std()),
+        "matches": log.matches,
+        "win_chance": chance,
+        "matches_needed": matches_needed(chance),
+        "warnings": at_edge(fit.k),
+    }
+    if not run.interval:
+        return Estimate(value, None, None, n, details)
+    simulate = _simulator(log, fit.ratings)
+    times = repeats(log.matches, 5_000_000, 40, 100)
+    reach = Z * float(
+        np.std(run.repeat(lambda rng: best_fit(simulate(rng), near=fit.k).ratings[regular].std(), times), ddof=1)
+    )
+    if reach == 0:
+        return Estimate.undefined("there are too few decided matches to fit K", n, "players")
+    return Estimate(value, max(0.0, value - reach), value + reach, n, details)
+
+
+def matches_needed(chance: float) -> int | None:
+    """The fewest matches after which a player who wins each with `chance` is ahead three times in four."""
+    odd = range(1, MOST_MATCHES_NEEDED, 2)
+    index = bisect.bisect_left(odd, 0.75, key=lambda n: float(bdtrc(n // 2, n, chance)))
+    return odd[index] if index < len(odd) else None
+
+
+def _simulator(log: MatchLog, ratings: Array) -> Callable[[np.random.Generator], MatchLog]:
+    """Plays the schedule again with these ratings as the truth. Two sides draw as often as they did."""
+    strength = log.strengths(ratings) * LOGIT
+    if len(log.place) > 2 * log.matches:
+        return lambda rng: log.with_places(-strength - rng.gumbel(size=len(strength)))
+    expected = expit(strength[::2] - strength[1::2])
+    closeness = np.minimum(expected, 1 - expected)
+    half_draw = closeness * min(0.99, log.draw_rate() / max(2 * closeness.mean(), 1e-9))
+    win, no_loss = (expected - half_draw).astype(np.float32), (expected + half_draw).astype(np.float32)
+
+    def simulate(rng: np.random.Generator) -> MatchLog:
+        lot = rng.random(log.matches, np.float32)
+        return log.with_places(np.column_stack([lot >= no_loss, lot < win]))
+
+    return simulate

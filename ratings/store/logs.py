@@ -1,0 +1,140 @@
+"""Reading a pool for analysis: its matches as a log, or its latest rating list."""
+
+import datetime
+from typing import Any, NamedTuple
+
+import duckdb
+import numpy as np
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from ratings.errors import UsageError
+from ratings.matchlog import Array, MatchLog
+from ratings.store.pools import Pool
+
+MEMORY_LIMIT = "1GB"
+
+
+class Selection(NamedTuple):
+    """Which matches count: from `since` up to and including `until`, and where a condition in SQL holds."""
+
+    since: str | None = None
+    until: str | None = None
+    where: str | None = None
+
+
+class NamedLog(NamedTuple):
+    """A log, with its players' names and its matches' numbers in the database."""
+
+    log: MatchLog
+    names: Array
+    arrivals: Array
+
+
+class RatingList(NamedTuple):
+    """Ratings, each held by `players` players. A histogram gives the middles of its bins, and their `width`."""
+
+    ratings: Array
+    players: Array
+    games: Array | None
+    width: Array | float
+    as_of: datetime.datetime | None
+
+
+def read_log(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> NamedLog:
+    """The chosen matches in replay order. Players are numbered as they first appear, so names change no result."""
+    if pool.kind != "matches":
+        raise UsageError(f"the pool '{pool.name}' holds ratings, not matches. Try: ratings spread {pool.name}")
+    con.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
+    period, bounds = _period("played_at", selection)
+    try:
+        matches = con.execute(
+            f"""SELECT arrival, coalesce(neutral, false) AS neutral, greatest(coalesce(length, 1), 1) AS length,
+                coalesce(epoch(played_at) / 86400, 'nan') AS day
+            FROM matches WHERE pool = ? AND {period} AND ({selection.where or "true"})""",
+            [pool.name, *bounds],
+        ).fetchnumpy()
+    except duckdb.Error as error:
+        raise UsageError(f"--where must be a condition on the table matches. {str(error).splitlines()[0]}") from error
+    order = np.lexsort((matches["arrival"], matches["day"]))  # undated matches come last
+    arrivals, neutral, length, day = (np.asarray(matches.pop(name))[order] for name in list(matches))
+    if not len(arrivals):
+        raise UsageError(f"no match of '{pool.name}' passes the filters. Undated matches pass no --since or --until.")
+    entries, names = _entries(con, arrivals)
+    match, team, seat = entries["match"], entries["team"], entries["seat"]
+    new_match = np.append(True, match[1:] != match[:-1])
+    first_entry = np.flatnonzero(new_match | (team == 0) | np.append(True, team[1:] != team[:-1])).astype(np.int32)
+    log = MatchLog(
+        players=len(names),
+        first_side=np.append(np.flatnonzero(new_match[first_entry]), len(first_entry)).astype(np.int32),
+        first_entry=np.append(first_entry, np.int32(len(match))),
+        player=entries["player"],
+        place=entries["place"][first_entry].astype(np.float32),
+        home=(np.maximum.reduceat(seat == 1, first_entry) & ~neutral[match[first_entry]]).astype(np.int8),
+        score=entries["score"][first_entry],
+        length=length.astype(np.int32),
+        day=day,
+    )
+    return NamedLog(log, names, arrivals)
+
+
+def _entries(con: DuckDBPyConnection, arrivals: Array) -> tuple[dict[str, Any], Array]:
+    """The matches' players as columns of numbers, in order of match, team, seat and place; and the players' names."""
+    within = f"FROM participants WHERE arrival BETWEEN {arrivals.min()} AND {arrivals.max()}"
+    names = con.sql(f"SELECT DISTINCT player AS name {within}").to_arrow_table().combine_chunks()
+    con.register("names", names.append_column("number", [np.arange(len(names), dtype=np.int32)]))
+    entries: dict[str, Any] = con.execute(
+        f"""SELECT (arrival - {arrivals.min()})::INTEGER AS match, number AS player,
+            coalesce(seat, 0)::SMALLINT AS seat, place, coalesce(score, 'nan')::FLOAT AS score,
+            (CASE WHEN team IS NULL THEN 0 ELSE hash(team) >> 33 | 1 END)::INTEGER AS team
+        FROM (SELECT * {within}) JOIN names ON name = player"""
+    ).fetchnumpy()
+    con.unregister("names")
+    position = np.full(np.ptp(arrivals) + 1, -1, np.int32)
+    position[arrivals - arrivals.min()] = np.arange(len(arrivals))
+    entries["match"] = position[entries["match"]]
+    keys = entries["match"].astype(np.int64) << 32 | entries["seat"].astype(np.int32) << 16 | entries["place"]
+    order = np.argsort(keys, kind="stable")[(entries["match"] < 0).sum() :]
+    del keys
+    if entries["team"].any():
+        order = order[np.lexsort((entries["team"][order], entries["match"][order]))]
+    for name in entries:
+        entries[name] = entries[name][order]
+    numbers, seen = pd.factorize(entries["player"])
+    entries["player"] = numbers.astype(np.int32)
+    return entries, names["name"].to_numpy()[seen]
+
+
+def read_list(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> RatingList:
+    """The latest list or histogram of the chosen period."""
+    if selection.where:
+        raise UsageError(f"--where chooses matches, and the pool '{pool.name}' holds ratings.")
+    period, bounds = _period("as_of", selection)
+    if pool.kind == "histogram":
+        rows = "SELECT (low + high) / 2 AS rating, NULL AS games, high - low AS width, * FROM histograms"
+    else:
+        rows = "SELECT rating, 1 AS players, games, 0 AS width, as_of, pool FROM ratings WHERE system = 'listed'"
+    latest = f"FROM ({rows}) WHERE pool = ? AND {period} QUALIFY rank() OVER (ORDER BY as_of DESC) = 1 ORDER BY ALL"
+    frame = con.execute(latest, [pool.name, *bounds]).df()
+    if frame.empty:
+        raise UsageError(f"the pool '{pool.name}' has no list from that period.")
+    ratings, players, width = (frame[name].to_numpy(float) for name in ("rating", "players", "width"))
+    games = frame["games"].to_numpy(int) if frame["games"].notna().all() else None
+    return RatingList(ratings, players, games, width, frame["as_of"].iloc[0])
+
+
+def _period(column: str, selection: Selection) -> tuple[str, list[datetime.datetime]]:
+    """A condition on a time column, and its parameters. A year or month as `until` counts to its end."""
+    conditions, bounds = ["true"], []
+    for flag, text, sign in (("since", selection.since, ">="), ("until", selection.until, "<")):
+        if text is not None:
+            try:
+                moment = np.datetime64(str(text))
+                bound = (moment + (flag == "until")).astype("datetime64[us]").item()
+            except ValueError:
+                bound = None
+            if not isinstance(bound, datetime.datetime):
+                raise UsageError(f"--{flag} takes a date such as 2024, 2024-06 or 2024-06-30, not '{text}'.")
+            conditions.append(f"{column} {sign} ?")
+            bounds.append(bound)
+    return " AND ".join(conditions), bounds

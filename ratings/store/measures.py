@@ -1,0 +1,85 @@
+"""The measure row: what every method yields, whether from people's results or from engine play."""
+
+import datetime
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from reports.tables import plain
+from simulate.estimates import Estimate
+
+
+class Key(NamedTuple):
+    """What a measure is of. The store keeps the latest row for each."""
+
+    game: str
+    pool: str | None
+    method: str
+    setting: str
+    source: str
+
+
+class Measure(NamedTuple):
+    """A row of `measures`. Its details hold under `recipe` all that is needed to make it again."""
+
+    key: Key
+    estimate: Estimate
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """The settings, seed and input. Empty for a published figure."""
+        return dict(self.estimate.details.get("recipe", {}))
+
+
+def measured(key: Key, estimate: Estimate, recipe: Mapping[str, Any], command: str) -> Measure:
+    """A row that remembers how it was made."""
+    return Measure(key, estimate._replace(details=plain({**estimate.details, "recipe": recipe, "command": command})))
+
+
+def setting_of(given: Mapping[str, Any], usual: Mapping[str, Any]) -> str:
+    """The options that differ from the usual ones, as `key=value,key=value`."""
+
+    def written(value: Any) -> str:
+        return (
+            str(value).lower()
+            if isinstance(value, bool)
+            else f"{value:.10g}"
+            if isinstance(value, float)
+            else str(value)
+        )
+
+    changed = [key for key, value in given.items() if value is not None and written(value) != written(usual.get(key))]
+    return ",".join(f"{key.replace('_', '-')}={written(given[key])}" for key in changed)
+
+
+def save_measures(con: DuckDBPyConnection, rows: Iterable[Measure]) -> None:
+    """Write rows in place of any with the same keys."""
+    now = datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
+    fresh = measure_frame({row.key: row for row in rows}.values()).assign(measured_at=now)
+    if fresh.empty:
+        return
+    con.register("fresh", fresh.assign(details=fresh["details"].map(json.dumps)))
+    same = " AND ".join(f"measures.{column} IS NOT DISTINCT FROM fresh.{column}::VARCHAR" for column in Key._fields)
+    con.execute(f"DELETE FROM measures USING fresh WHERE {same}")
+    con.execute("INSERT INTO measures BY NAME FROM fresh")
+    con.unregister("fresh")
+
+
+def stored_measures(con: DuckDBPyConnection) -> dict[Key, Measure]:
+    """Every row, by its key."""
+    columns = ", ".join(Key._fields + Estimate._fields)
+    rows = con.execute(f"SELECT {columns} FROM measures ORDER BY ALL").fetchall()
+    keys = [Key._make(row[:5]) for row in rows]
+    return {
+        key: Measure(key, Estimate._make((*row[5:-1], json.loads(row[-1]))))
+        for key, row in zip(keys, rows, strict=True)
+    }
+
+
+def measure_frame(rows: Iterable[Measure]) -> pd.DataFrame:
+    """Rows with the columns that users see."""
+    frame = pd.DataFrame([(*row.key, *row.estimate) for row in rows], columns=[*Key._fields, *Estimate._fields])
+    return frame.astype({"value": float, "low": float, "high": float, "n": "Int64"})

@@ -1,0 +1,53 @@
+"""The rating systems: one module each, found by its name.
+
+A module's `rate(log, given, trace, *, ...)` takes the system's options as keywords, and returns `Rated`.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ratings.choices import Choice
+from ratings.matchlog import Array, MatchLog
+
+
+class Given(NamedTuple):
+    """Ratings that players start from. One with a `day` takes effect at the first match on or after it."""
+
+    player: Array
+    rating: Array
+    games: Array  # NaN where unknown, like the next two
+    deviation: Array
+    day: Array
+
+    @classmethod
+    def nothing(cls) -> "Given":
+        """Everyone starts alike."""
+        return cls(np.zeros(0, np.int64), *np.zeros((4, 0)))
+
+    def in_order(self, log: MatchLog) -> tuple[Array, "Given"]:
+        """The match before which each takes effect, and the ratings in that order."""
+        before = np.where(np.isnan(self.day), 0, np.searchsorted(log.day, self.day))
+        order = np.lexsort((np.nan_to_num(self.day, nan=-np.inf), before))
+        return before[order], Given._make(column[order] for column in self)
+
+
+class Rated(NamedTuple):
+    """Final ratings. With a trace, also what the system said along the way."""
+
+    ratings: Array
+    expected: Array | None = None  # before each of `log.pairs()`, the first side's expected score; NaN for no forecast
+    after: Array | None = None  # each entry's rating after its match
+    columns: Mapping[str, Array] = {}  # more about each player
+    fitted: Mapping[str, Any] = {}  # the options that were fitted to the log
+
+
+class System(Choice):
+    """A rating system with its options set."""
+
+    package, kind, function = __name__, "system", "rate"
+
+    def __call__(self, log: MatchLog, given: Given | None = None, trace: bool = False) -> Rated:
+        rated: Rated = self.module.rate(log, given or Given.nothing(), trace, **self.options)
+        return rated

@@ -1,0 +1,110 @@
+"""The replay that Elo and its relatives share. They differ in three small functions, which make up a `Rule`.
+
+Each side's *surprise* is its results less its expectations, summed over the other sides. A team is as strong as the
+mean of its players, and each of them is revised by the team's surprise.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ratings.fixed_elo import expectation, result, side_rating
+from ratings.matchlog import Array, MatchLog
+from ratings.systems import Given, Rated
+from simulate.jit import FLOAT, FLOATS, VOID, entry, inlined
+from simulate.pointers import pointer
+
+# A player's record. PLAYING is the rating that expectations go by. PERIOD is NaN for a fresh start.
+RATING, PLAYING, GAMES, POINTS, PERIOD, PEAK, OWN = range(7)  # POINTS sums match lengths; a rule's own cells follow
+RECORD = OWN + 3
+# About the match. The last two compare its first two sides.
+SIDES, LENGTH, MONTH, MARGIN, WINNERS_LEAD, CONTEXT = range(6)
+
+
+def _current(settings: Array, record: Array, context: Array) -> None:
+    record[PLAYING] = record[RATING]
+
+
+def _logistic(own: float, other: float, context: Array) -> float:
+    return expectation(own - other)
+
+
+class Rule(NamedTuple):
+    """How ratings change."""
+
+    revise: Callable[[Array, Array, Array, float], None]  # (settings, record, context, surprise)
+    chance: Callable[[float, float, Array], float] = _logistic  # (own rating, other rating, context)
+    begin: Callable[[Array, Array, Array], None] = _current  # (settings, record, context), before each match
+
+
+_SIGNATURES = (VOID(FLOATS, FLOATS, FLOATS, FLOAT), FLOAT(FLOAT, FLOAT, FLOATS), VOID(FLOATS, FLOATS, FLOATS))
+
+
+def replay(
+    log: MatchLog, given: Given, rule: Rule, start: float, settings: Sequence[float] = (), advantage: float = 0.0
+) -> Rated:
+    """Replay the log under a rule."""
+    book = np.zeros((log.players, RECORD))
+    book[:, RATING], book[:, PERIOD], book[:, PEAK] = start, np.nan, -np.inf
+    dated = ~np.isnan(log.day)
+    months = -1e6 - np.arange(log.matches, dtype=float)  # an undated match is a period of its own
+    months[dated] = np.floor(log.day[dated]).astype("datetime64[D]").astype("datetime64[M]").astype(float)
+    sizes = np.diff(log.first_side).astype(np.int64)
+    expected, after = np.zeros((sizes * (sizes - 1) // 2).sum()), np.zeros(len(log.player))
+    scratch = (np.zeros(CONTEXT), np.zeros(sizes.max()), np.zeros(sizes.max()))
+    functions, numbers = Rule._make(map(pointer, rule, _SIGNATURES)), np.array(settings, float)
+    _replay(log, months, *given.in_order(log), functions, numbers, float(advantage), book, scratch, expected, after)
+    return Rated(book[:, RATING].copy(), expected, after)
+
+
+@entry
+def _replay(
+    log: MatchLog,
+    months: Array,
+    before: Array,
+    given: Given,
+    rule: Rule,
+    settings: Array,
+    advantage: float,
+    book: Array,
+    scratch: tuple[Array, Array, Array],
+    expected: Array,
+    after: Array,
+) -> None:
+    context, strength, surprise = scratch
+    pair = taken = 0
+    for match in range(len(months)):
+        while taken < len(before) and before[taken] == match:
+            _restart(book[given.player[taken]], given.rating[taken], given.games[taken])
+            taken += 1
+        first, n = log.first_side[match], log.first_side[match + 1] - log.first_side[match]
+        context[SIDES], context[LENGTH], context[MONTH] = n, log.length[match], months[match]
+        for member in range(log.first_entry[first], log.first_entry[first + n]):
+            rule.begin(settings, book[log.player[member]], context)
+        for i in range(n):
+            strength[i] = side_rating(log, first + i, book[:, PLAYING]) + advantage * log.home[first + i]
+            surprise[i] = 0.0
+        for i in range(n):
+            for j in range(i + 1, n):
+                scored = result(log.place[first + i], log.place[first + j])
+                expected[pair] = rule.chance(strength[i], strength[j], context)
+                surprise[i] += scored - expected[pair]
+                surprise[j] += 1 - scored - rule.chance(strength[j], strength[i], context)
+                pair += 1
+        context[MARGIN] = abs(log.score[first] - log.score[first + 1])
+        context[WINNERS_LEAD] = (strength[0] - strength[1]) * (2 * result(log.place[first], log.place[first + 1]) - 1)
+        for i in range(n):
+            for member in range(log.first_entry[first + i], log.first_entry[first + i + 1]):
+                record = book[log.player[member]]
+                rule.revise(settings, record, context, surprise[i])
+                record[GAMES] += 1
+                record[POINTS] += context[LENGTH]
+                after[member] = record[RATING]
+
+
+@inlined
+def _restart(record: Array, rating: float, games: float) -> None:
+    record[RATING], record[PERIOD] = rating, np.nan
+    if not np.isnan(games):
+        record[GAMES] = record[POINTS] = games

@@ -1,0 +1,67 @@
+"""Elo, with one K, the K that predicts best, or a K that falls with a player's games or rating.
+
+Among n sides a player's change is K times its mean surprise against the other n - 1.
+"""
+
+import itertools
+import logging
+import math
+
+from ratings import fixed_elo
+from ratings.errors import UsageError
+from ratings.matchlog import Array, MatchLog
+from ratings.systems import Given, Rated
+from ratings.systems._replay import GAMES, RATING, SIDES, Rule, replay
+
+log = logging.getLogger(__name__)
+
+
+def rate(
+    matches: MatchLog,
+    given: Given,
+    trace: bool,
+    *,
+    k: str | float = "20",
+    k_games: str = "",
+    k_rating: str = "",
+    start: float = 1500.0,
+    advantage: float = 0.0,
+) -> Rated:
+    if k_games and k_rating:
+        raise UsageError("give --k-games or --k-rating, not both.")
+    fitted = {"k": _fitted_k(matches, advantage)} if k == "fit" else {}
+    ks, steps = _numbers("--k", fitted.get("k", k)), _numbers("--k-games or --k-rating", k_games or k_rating)
+    if len(ks) != len(steps) + 1 or min(ks) < 0 or steps != sorted(set(steps)):
+        raise UsageError(
+            "--k takes a number from 0 up, or fit, or several numbers with the rising steps between them, "
+            "as in --k 40,20 --k-games 30 or --k 32,24,16 --k-rating 2100,2400."
+        )
+    if not (steps or trace or len(given.player)):
+        return Rated(start + fixed_elo.replay(matches, ks[0], advantage).ratings, fitted=fitted)
+    settings = [RATING if k_rating else GAMES, ks[0], *itertools.chain(*zip(steps, ks[1:], strict=True))]
+    return replay(matches, given, Rule(_revise), start, settings, advantage)._replace(fitted=fitted)
+
+
+def _revise(settings: Array, record: Array, context: Array, surprise: float) -> None:
+    k = settings[1]
+    for step in range(2, len(settings), 2):
+        if record[int(settings[0])] >= settings[step]:
+            k = settings[step + 1]
+    record[RATING] += k * surprise / (context[SIDES] - 1)
+
+
+def _fitted_k(matches: MatchLog, advantage: float) -> float:
+    k = fixed_elo.best_fit(matches, advantage).k
+    for warning in fixed_elo.at_edge(k):
+        log.warning("%s", warning)
+    return k
+
+
+def _numbers(flag: str, text: str | float) -> list[float]:
+    try:
+        numbers = [float(part) for part in str(text).split(",")] if text != "" else []
+    except ValueError:
+        numbers = [math.nan]
+    if not all(map(math.isfinite, numbers)):
+        raise UsageError(f"{flag} takes numbers between commas, not '{text}'.")
+    return numbers

@@ -1,0 +1,81 @@
+"""`uci`: an outside chess engine that speaks the Universal Chess Interface, limited to `nodes` nodes a move.
+
+`command` is the program, on the PATH or by its path. It keeps its default options, and starts each match afresh.
+"""
+
+import contextlib
+import queue
+import shutil
+import subprocess
+import threading
+import time
+
+from simulate.agent import Agent
+from simulate.errors import EngineError, SpecError
+from simulate.protocol import Game
+from simulate.specs import within
+
+PATIENCE = 20.0  # seconds for an answer, and one more for each 10,000 nodes
+
+
+def build(command: str = "stockfish", nodes: int = 1000) -> Agent:
+    within("nodes", nodes, 1, 10**12)
+    program = shutil.which(command)
+    if program is None:
+        raise SpecError(f"there is no program '{command}'. Install it, or give its path as uci:command=PATH.")
+    return Agent(outside=lambda: Engine(program, nodes), refuses=_refuses, steady=True)
+
+
+def _refuses(game: Game) -> str | None:
+    return None if game.name == "chess" else "it plays only chess"
+
+
+class Engine:
+    """A running engine."""
+
+    def __init__(self, program: str, nodes: int) -> None:
+        self._program, self._nodes, self._greeted = program, nodes, False
+        self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        try:
+            self._process = subprocess.Popen(
+                [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, errors="replace"
+            )
+        except OSError as error:
+            raise EngineError(f"cannot start {program}: {error.strerror}.") from error
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def new_match(self) -> None:
+        if not self._greeted:
+            self._ask("uci", "uciok")
+            self._greeted = True
+        self._ask("ucinewgame\nisready", "readyok")
+
+    def choose(self, history: list[str]) -> tuple[str, int]:
+        moves = f" moves {' '.join(history)}" if history else ""
+        answer = self._ask(f"position startpos{moves}\ngo nodes {self._nodes}", "bestmove")
+        return answer[1] if len(answer) > 1 else "", self._nodes
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        assert self._process.stdin
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as output:
+            for line in output:
+                if not line.startswith("info"):
+                    self._lines.put(line)
+        self._lines.put(None)
+
+    def _ask(self, question: str, awaited: str) -> list[str]:
+        with contextlib.suppress(OSError):  # if it has gone, its output has ended too
+            print(question, file=self._process.stdin, flush=True)
+        deadline = time.monotonic() + PATIENCE + self._nodes / 10_000
+        with contextlib.suppress(queue.Empty):
+            while (left := deadline - time.monotonic()) > 0 and (line := self._lines.get(timeout=left)) is not None:
+                if (words := line.split())[:1] == [awaited]:
+                    return words
+        raise EngineError(f"{self._program} did not answer with '{awaited}'. Check that it is a UCI chess engine.")

@@ -1,0 +1,19 @@
+"""`random-vs-search`: the score of `alphabeta` against `random`, as in Table 3 of van Agt et al. (2021)."""
+
+from simulate.agent import Agent
+from simulate.agents import load_agent
+from simulate.contest import contest
+from simulate.estimates import Estimate
+from simulate.experiments import Budget, Experiment
+from simulate.protocol import Game
+from simulate.series import Conditions
+
+
+def build() -> Experiment:
+    return Experiment(agent="alphabeta", run=run)
+
+
+def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+    agents = [agent, *[load_agent("random")] * (game.seats - 1)]
+    played = contest(game, agents, budget.matches, conditions, work_cap=budget.work)
+    return Estimate(*played.score(0), played.matches, {"unit": "matches", **played.record(0), **played.summary()})

@@ -1,0 +1,32 @@
+"""A match told move by move, so that a person can check the rules."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from simulate.match import Table
+from simulate.position import Position
+from simulate.protocol import CAPPED, CHANCE, NO_MOVE
+from simulate.series import Series
+
+MOST_STEPS = 1_000_000
+
+
+def narrate(series: Series, seed: int, index: int) -> Iterator[str]:
+    """The text of one match of a series, played again from its seed."""
+    game, lineup = series.game, series.lineups[index].tolist()
+    record = np.full(MOST_STEPS, NO_MOVE)
+    with Table(game, series.roster, seed, series.opening, np.zeros(1, np.int64)) as table:
+        table.play(lineup, np.array([index]), np.array([index // series.per_tape]), record)
+    seats = [f"seat {seat} ({series.roster[agent].name})" for seat, agent in enumerate(lineup, 1)]
+    position = Position(game)
+    yield f"Match {index + 1} of {game.name}\n{position}\n"
+    for number, move in enumerate(record[record != NO_MOVE].tolist(), 1):
+        actor, name = (
+            "chance" if position.turn == CHANCE else seats[position.turn],
+            game.move_name(position.state, move),
+        )
+        position = position.after(move)
+        yield f"{number}. {actor}: {name}\n{position}\n"
+    result = ", ".join(f"{seat} gets {payoff:g}" for seat, payoff in zip(seats, position.payoffs(), strict=True))
+    yield f"{'Drawn at the move cap' if position.turn == CAPPED else 'Result'}: {result}\n"

@@ -1,0 +1,89 @@
+"""Pools with a known truth, generated without any of the product's simulators."""
+
+import numpy as np
+
+from ratings.matchlog import MatchLog, duel_log
+
+ELO = np.log(10) / 400
+
+
+def random_pairs(rng, players, games, uneven=False):
+    """Matches between random players, `games` each on average. Uneven activity is log-normal, over a factor of 100."""
+    weights = rng.lognormal(0, 1.2, players) if uneven else np.ones(players)
+    pairs = rng.choice(players, (int(players * games * 0.6), 2), p=weights / weights.sum())
+    return pairs[pairs[:, 0] != pairs[:, 1]][: players * games // 2]
+
+
+def outcomes(rng, lead, threshold=0.0, skill=1.0):
+    """1, 0.5 or 0 from an ordered logit in Elo points. A share 1 - `skill` is replaced by the results' own lot."""
+    performance = lead * ELO + rng.logistic(size=len(lead))
+    results = np.where(np.abs(performance) < threshold * ELO, 0.5, performance > 0)
+    lot = np.where(rng.random(len(lead)) < (results == 0.5).mean(), 0.5, rng.random(len(lead)) < 0.5)
+    return np.where(rng.random(len(lead)) < skill, results, lot)
+
+
+def pool(rng, players, games, spread, *, uneven=False, threshold=0.0, skill=1.0, advantage=0.0, skills=None):
+    """Two-player matches under random pairing."""
+    skills = rng.normal(0, spread, players) if skills is None else skills
+    pairs = random_pairs(rng, players, games, uneven)
+    log = duel_log(players, pairs, outcomes(rng, skills[pairs] @ [1, -1] + advantage, threshold, skill))
+    return log._replace(home=np.tile(np.int8([1, 0]), len(pairs))) if advantage else log
+
+
+def matchmade_pool(rng, players, games, spread, *, skill=1.0, fuzz=30.0):
+    """Rounds in which neighbours by running Elo rating meet."""
+    skills, ratings, pairs, results = rng.normal(0, spread, players), np.zeros(players), [], []
+    for _ in range(games):
+        pairs.append(np.argsort(ratings + rng.normal(0, fuzz, players)).reshape(-1, 2))
+        results.append(outcomes(rng, skills[pairs[-1]] @ [1, -1], skill=skill))
+        gain = 32 * (results[-1] - 1 / (1 + np.exp(-ELO * (ratings[pairs[-1]] @ [1, -1]))))
+        ratings[pairs[-1]] += np.outer(gain, [1, -1])
+    return duel_log(players, np.concatenate(pairs), np.concatenate(results))
+
+
+def group_pool(rng, players, games, spread, *, sides=4, team=1, winner_only=False):
+    """Plackett-Luce among `sides` teams, each as strong as the mean of its `team` players."""
+    skills = rng.normal(0, spread, players)
+    seating = np.concatenate([rng.permutation(players) for _ in range(games)]).reshape(-1, sides, team)
+    performance = skills[seating].mean(axis=2) * ELO + rng.gumbel(size=seating.shape[:2])
+    place = (-performance).argsort(axis=1).argsort(axis=1)
+    place = (np.minimum(place, 1) if winner_only else place).astype(np.float32).ravel()
+    matches = len(seating)
+    return MatchLog(
+        players,
+        np.arange(matches + 1, dtype=np.int32) * sides,
+        np.arange(matches * sides + 1, dtype=np.int32) * team,
+        seating.astype(np.int32).ravel(),
+        place + 1,
+        np.zeros(len(place), np.int8),
+        -place,
+        np.ones(matches, np.int32),
+        np.full(matches, np.nan),
+    )
+
+
+def deterministic_pool(rng, players, games, p):
+    """The better player wins with probability p; otherwise a coin decides."""
+    pairs = random_pairs(rng, players, games)
+    return duel_log(players, pairs, rng.random(len(pairs)) < np.where(pairs[:, 0] > pairs[:, 1], 1 + p, 1 - p) / 2)
+
+
+def lucky_pool(rng, players, games, luck, depth):
+    """Jerdee and Newman's model."""
+    return pool(rng, players, games, depth * 0.5**0.5 / ELO, skill=1 - luck)
+
+
+def write_csv(path, log):
+    """A file with a row per player in a match."""
+    side = log.side_of_entry()
+    rows = zip(log.match_of_side()[side], log.player, side, log.place[side], strict=True)
+    lines = [f"m{match},p{player},t{team},{1 + int(np.ceil(place))}" for match, player, team, place in rows]
+    path.write_text("\n".join(["match,player,team,place", *lines]))
+    return path
+
+
+def write_duels(path, log):
+    """A file with a row per two-player match."""
+    rows = zip(log.player[::2], log.player[1::2], log.results(*log.pairs()), strict=True)
+    path.write_text("\n".join(["player1,player2,result", *(f"p{a},p{b},{result:g}" for a, b, result in rows)]))
+    return path
