@@ -14,9 +14,10 @@ import pyarrow.compute as pc
 from ingest.aliases import read_aliases, resolved
 from ingest.batches import Item, Layout, Origin, sifted
 from ingest.dates import ORDERS
-from ingest.files import Source, origins
+from ingest.files import Source
 from ingest.options import Options
 from ingest.roles import ROLES
+from ratings.api.urls import Addresses
 from ratings.errors import DataError, UsageError, public
 from ratings.names import game_name
 from ratings.store.aliases import store_aliases, stored_aliases
@@ -43,7 +44,7 @@ def ingest_file(
     dry_run: bool = False,
     db: Location = None,
 ) -> pd.DataFrame:
-    """Load files, folders, archives, frames or `-` for standard input into `pool`, all or nothing.
+    """Load files, folders, archives, URLs, frames or `-` for standard input into `pool`, all or nothing.
 
     `game` defaults to the pool's, else to its name. `columns` maps roles to headers, and `aliases` spellings to
     players. `dates` is day-first or month-first, `decimal` the decimal mark, and `as_of` the date of a rating list.
@@ -61,7 +62,11 @@ def ingest_file(
     spellings = resolved(pairs)
     name = game_name(game) if game else known.game if known else game_name(pool)
     options = Options(name, columns or {}, dates, decimal, encoding, _date(as_of))
-    found = (origin for source in listed for origin in origins(source, options))
+    reading_as = {"game": game, "columns": dict(columns or {}), "dates": dates, "decimal": decimal, "as_of": as_of}
+    addresses = Addresses(listed, pool, reading_as | {"encoding": encoding}, db)
+    if not dry_run and aliases is None and addresses.unchanged():
+        return pd.DataFrame([Counts(pool, 0, 0, 0, 0)])
+    found = addresses.origins(options)
     if game:
         found = (Origin(origin.name, _of_game(origin.items, name)) for origin in found)
     with stage(found, spellings) as staged:
@@ -75,6 +80,7 @@ def ingest_file(
             counts = staged.write(con, pool=pool, game=name, source="file")
             for row in counts if spellings else ():
                 store_aliases(con, row.pool, spellings)
+            addresses.remember(con, counts)
     return pd.DataFrame(counts, columns=list(Counts._fields))
 
 

@@ -14,7 +14,7 @@ app = typer.Typer()
 
 @app.command()
 def file(
-    paths: Annotated[list[str], typer.Argument(help="Files, folders or archives, or - for standard input.")],
+    paths: Annotated[list[str], typer.Argument(help="Files, folders, archives or URLs, or - for standard input.")],
     pool: Annotated[str, typer.Option("--pool", help="The pool to make or add to.")],
     game: Annotated[str | None, typer.Option("--game", help="The game. Default: the pool's name.")] = None,
     column: Annotated[

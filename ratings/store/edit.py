@@ -2,6 +2,8 @@
 
 from duckdb import DuckDBPyConnection
 
+from ratings.store.sources import follow_rename, forget_feeders
+
 _TABLES = ("matches", "ratings", "histograms", "aliases", "measures", "ingests", "pools")
 
 
@@ -10,9 +12,11 @@ def drop_pool(con: DuckDBPyConnection, name: str) -> None:
     con.execute("DELETE FROM participants WHERE arrival IN (SELECT arrival FROM matches WHERE pool = ?)", [name])
     for table in _TABLES:
         con.execute(f"DELETE FROM {table} WHERE pool = ?", [name])
+    forget_feeders(con, name)
 
 
 def rename_pool(con: DuckDBPyConnection, name: str, new_name: str) -> None:
     """Give a pool a name that no other has."""
     for table in _TABLES:
         con.execute(f"UPDATE {table} SET pool = ? WHERE pool = ?", [new_name, name])
+    follow_rename(con, name, new_name)
