@@ -39,6 +39,7 @@ class Run:
         self.counts = list(counts)
         self._failures: list[tuple[str, Exception]] = []
         self._clients: dict[tuple[str, str | None], Client] = {}
+        self._aliases: dict[str, Mapping[str, str]] = {}
 
     def client(self, site: str, base_url: str | None) -> Client:
         """The client for a site."""
@@ -72,26 +73,24 @@ class Run:
 
     def store(self, loads: Sequence[Load], platform: str, known: Remembered | None = None, title: str = "") -> None:
         """Store one step, and the progress of the source that it came from, all or nothing."""
-        pools = known.pools if known else {}
+        if known:
+            loads = [load._replace(pool=known.pools.setdefault(load.pool, load.pool)) for load in loads]
+        self._learn_aliases(load.pool for load in loads)
         counts = []
         with contextlib.ExitStack() as stack:
-            staged = [
-                stack.enter_context(stage([load.origin], self._aliases(pools.get(load.pool, load.pool))))
-                for load in loads
-            ]
+            staged = [stack.enter_context(stage([load.origin], self._aliases.get(load.pool))) for load in loads]
             con = stack.enter_context(writing(self.db))
             for load, records in zip(loads, staged, strict=True):
-                pool = pools.setdefault(load.pool, load.pool)
-                counts += _write(con, load._replace(pool=pool), records, platform)
+                counts += _write(con, load, records, platform)
             if known:
                 save_source(con, known, title)
         self.counts += counts
 
-    def _aliases(self, pool: str) -> Mapping[str, str]:
-        if not locate(self.db).exists():
-            return {}
-        with reading(self.db) as con:
-            return resolved(stored_aliases(con, pool))
+    def _learn_aliases(self, pools: Iterable[str]) -> None:
+        """Look up each pool's aliases once, since opening the database is much of the cost of a step."""
+        if (fresh := set(pools) - self._aliases.keys()) and locate(self.db).exists():
+            with reading(self.db) as con:
+                self._aliases |= {pool: resolved(stored_aliases(con, pool)) for pool in fresh}
 
     def finish(self) -> pd.DataFrame:
         """A row for each pool. Raises if a source failed."""
