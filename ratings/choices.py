@@ -2,9 +2,10 @@
 
 import importlib
 import inspect
+import math
 from typing import Any, ClassVar
 
-from ratings.arguments import one_of
+from ratings.arguments import at_least, one_of
 from ratings.errors import UsageError
 from simulate import specs
 
@@ -16,7 +17,9 @@ class Choice:
     function: ClassVar[str]
     kind: ClassVar[str]
 
-    def __init__(self, name: str, **given: Any) -> None:
+    def __init__(self, spec: str, **given: Any) -> None:
+        """`spec` is a name, or `name:key=value,key=value`."""
+        name, text = specs.split(spec)
         self.name = one_of(self.kind, name, self.names())
         self.module = importlib.import_module(f"{self.package}.{self.name.replace('-', '_')}")
         parameters = inspect.signature(getattr(self.module, self.function)).parameters.values()
@@ -24,7 +27,8 @@ class Choice:
         given = {option: value for option, value in given.items() if value is not None}
         if foreign := sorted(given.keys() - self.usual.keys()):
             raise UsageError(f"--{foreign[0].replace('_', '-')} does not apply to the {self.kind} {self.name}.")
-        self.options = self.usual | given
+        at_least(-math.inf, **{option: value for option, value in given.items() if isinstance(value, float)})
+        self.options = specs.read_options(name, text, self.usual) | given
 
     @classmethod
     def names(cls) -> list[str]:

@@ -11,6 +11,7 @@ from simulate.jit import entry, inlined
 
 MOST_K = 1024.0
 _COARSE = (0.0, *(MOST_K / 2**halvings for halvings in range(10, -1, -1)))
+_STRIDE = 1.2
 
 
 class Replayed(NamedTuple):
@@ -36,8 +37,8 @@ def replay(log: MatchLog, k: float, advantage: float = 0.0, ratings: Array | Non
     return Replayed(k, ratings, error)
 
 
-def best_fit(log: MatchLog, advantage: float = 0.0, near: float | None = None) -> Replayed:
-    """The replay at the K from 0 to MOST_K with the least error. With a guess `near`, it is found to within 1%."""
+def best_fit(log: MatchLog, advantage: float = 0.0) -> Replayed:
+    """The replay at the K from 0 to MOST_K with the least error."""
     found = Replayed(0.0, np.zeros(0), math.inf)
 
     def error(k: float) -> float:
@@ -46,17 +47,25 @@ def best_fit(log: MatchLog, advantage: float = 0.0, near: float | None = None) -
         found = tried if tried.error < found.error else found
         return tried.error
 
-    grid = _COARSE if near is None or near < 4 else (near / 1.25, near, min(MOST_K, near * 1.25))
-    errors = [error(k) for k in grid]
-    best = int(np.argmin(errors))
-    if grid is not _COARSE:
-        if best != 1:
-            return best_fit(log, advantage)
-        curve = np.polyfit(np.log(grid), errors, 2)
-        return replay(log, math.exp(-curve[1] / (2 * curve[0])), advantage)
-    bounds = (grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)])
-    minimize_scalar(error, bounds=bounds, method="bounded", options={"xatol": 0.005 if near is None else 0.05})
+    best = int(np.argmin([error(k) for k in _COARSE]))
+    bounds = (_COARSE[max(best - 1, 0)], _COARSE[min(best + 1, len(_COARSE) - 1)])
+    minimize_scalar(error, bounds=bounds, method="bounded", options={"xatol": 0.005})
     return found
+
+
+def best_fit_near(log: MatchLog, guess: float) -> Replayed:
+    """`best_fit` to within about 1% of K, in a few replays: walk downhill from a guess, then fit a parabola."""
+    ks = [guess / _STRIDE, guess, guess * _STRIDE]
+    errors = [replay(log, k).error for k in ks]
+    while 0.5 < ks[1] < MOST_K / _STRIDE:
+        if errors[0] < errors[1]:
+            ks, errors = [ks[0] / _STRIDE, *ks[:2]], [replay(log, ks[0] / _STRIDE).error, *errors[:2]]
+        elif errors[2] < errors[1]:
+            ks, errors = [*ks[1:], ks[2] * _STRIDE], [*errors[1:], replay(log, ks[2] * _STRIDE).error]
+        else:
+            bend = errors[0] - 2 * errors[1] + errors[2]
+            return replay(log, ks[1] * _STRIDE ** ((errors[0] - errors[2]) / (2 * bend) if bend else 0))
+    return best_fit(log)
 
 
 def at_edge(k: float) -> list[str]:

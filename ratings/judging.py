@@ -27,7 +27,7 @@ from simulate.population import agent_of
 
 CHESS_SHARE = "chess-share"
 ASSUMED_GAMES = (100, 50, 400)  # where nobody says how much people played: the guess, and how wrong it may be
-ASSUMED_PLAYERS = 2000
+LISTED_PLAYERS = 4000  # of a list that gives each one's games, a sample of this many is played
 # How each published source measured, which is how its figure for chess must be reproduced.
 MEASURED_AS = {"agt2021": Method("rating-sd", system="bga"), "shepherd2026": Method("elo-fit")}
 USUAL_ANCHOR = "shepherd2026"
@@ -45,7 +45,7 @@ class Judge:
 
     def __init__(self, db: Location, reference: str | None, run: Run) -> None:
         self._db, self._run, self._reference = db, run, None
-        self._ladders: dict[tuple[str, int], Ladder] = {}
+        self._ladders: dict[str, Ladder] = {}
         self._comparisons: dict[str, Comparison] = {}
         if reference is not None:
             with reading(db) as con:
@@ -83,7 +83,7 @@ class Judge:
     def _for_log(self, matches: MatchLog, survey: Survey) -> Comparison:
         activity = Activity(matches.player, min(cautions.pairing_correlation(matches), 0.999))
         pairing = "paired by rating like them" if activity.correlation else "paired at random"
-        chess, origin = self._chess(USUAL_ANCHOR, ASSUMED_GAMES[0])
+        chess, origin = self._chess(USUAL_ANCHOR)
         assumed = f"{origin}; as active as these players, {pairing}"
         return Comparison([yardstick(chess, activity, survey.method, self._run)], assumed)
 
@@ -97,36 +97,39 @@ class Judge:
         )
         if listed.games is None or len(listed.games) < 2 or listed.games.min() < 1:
             return self._for_unknown_games(method, anchor)
-        games = np.random.default_rng(0).permutation(listed.games)[: 2 * ASSUMED_PLAYERS]
-        chess, origin = self._chess(anchor, ASSUMED_GAMES[0])
+        games = np.random.default_rng(0).permutation(listed.games)[:LISTED_PLAYERS]
+        chess, origin = self._chess(anchor)
         assumed = f"{origin}; rated by {_rule(method)}, as active as these players, paired at random"
         return Comparison([yardstick(chess, Activity.of_games(games), method, self._run)], assumed)
 
     def _for_unknown_games(self, method: Method, anchor: str) -> Comparison:
         label = f"{anchor} {method.name} {method.options}"
         if label not in self._comparisons:
-            sticks = []
-            for games in ASSUMED_GAMES:
-                chess, origin = self._chess(
-                    anchor, games if method.options == MEASURED_AS[anchor].options else ASSUMED_GAMES[0]
-                )
-                activity = Activity.of_games(np.full(ASSUMED_PLAYERS, games))
-                sticks.append(yardstick(chess, activity, method, self._run))
             usual, least, most = ASSUMED_GAMES
-            activities = f"{usual} games each ({least} to {most} for the interval)"
-            assumed = f"{origin}; rated by {_rule(method)}, {activities}, paired at random"
-            self._comparisons[label] = Comparison(sticks, assumed)
+            guesses, doubts = [(method, games) for games in ASSUMED_GAMES], f"{least} to {most}"
+            if method.options.get("system") == "bga":
+                guesses += [(Method("rating-sd", system="bga:shelter=false"), games) for games in (least, most)]
+                doubts += ", with and without the floors,"
+            sticks, calibrated_alike = [], method.options == MEASURED_AS[anchor].options
+            for rule, games in guesses:
+                chess, origin = self._chess(anchor, rule, games) if calibrated_alike else self._chess(anchor)
+                sticks.append(yardstick(chess, Activity.assumed(games), rule, self._run))
+            activity = f"{usual} games each ({doubts} for the interval)"
+            self._comparisons[label] = Comparison(
+                sticks, f"{origin}; rated by {_rule(method)}, {activity}, paired at random"
+            )
         return self._comparisons[label]
 
-    def _chess(self, anchor: str, games: int) -> tuple[Chess, str]:
-        """The population, and where it comes from."""
+    def _chess(self, anchor: str, method: Method | None = None, games: int = ASSUMED_GAMES[0]) -> tuple[Chess, str]:
+        """The population, and where it comes from. Engines are spread so as to give the anchor's figure for chess."""
         if self._reference:
             return self._fitted, f"chess as in {self._reference.name}"
-        method = MEASURED_AS[anchor]
+        method = method or MEASURED_AS[anchor]
         (spread,) = (row.estimate.value or 0 for row in published_spreads(anchor) if row.key.game == "chess")
-        if (anchor, games) not in self._ladders:
-            self._ladders[anchor, games] = self._engines.as_wide_as(spread, method, games, self._run)
-        return self._ladders[anchor, games], f"engine chess as wide as {anchor}'s ({spread:g})"
+        label = f"{anchor} {method.options} {games}"
+        if label not in self._ladders:
+            self._ladders[label] = self._engines.as_wide_as(spread, method, Activity.assumed(games), self._run)
+        return self._ladders[label], f"engine chess as wide as {anchor}'s ({spread:g})"
 
     @functools.cached_property
     def _chess_pool(self) -> Pool:

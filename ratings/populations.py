@@ -11,16 +11,10 @@ from ratings.errors import DataError
 from ratings.matchlog import LOGIT, Array, MatchLog
 from ratings.methods import Method, Run, latent
 from ratings.posterior import Posterior
-from ratings.yardstick import Activity, player_of
+from ratings.yardstick import Activity, Schedule
 from simulate.estimates import Z
 
 PRIOR_MATCHES = 10  # what the fitted model counts for beside the matches between two rungs
-CALIBRATION_PLAYERS = 2000
-
-
-def _evenly(players: int, rng: np.random.Generator) -> Array:
-    """Quantiles at equal steps, in random order: a sample that adds no noise of its own."""
-    return (rng.permutation(players) + 0.5) / players
 
 
 def _ordered_logit(lead: Array, threshold: float) -> tuple[Array, Array]:
@@ -50,8 +44,8 @@ class Fitted:
             (skills - skills.mean()) / skills.std() * spread * LOGIT, posterior.threshold, np.log(high / low) / (2 * Z)
         )
 
-    def deal(self, players: int, rng: np.random.Generator) -> Array:
-        skills: Array = np.quantile(self.skills, _evenly(players, rng))
+    def strengths(self, quantiles: Array) -> Array:
+        skills: Array = np.quantile(self.skills, quantiles)
         return skills * float(self.skills.std() / skills.std())
 
     def chances(self, first: Array, second: Array) -> tuple[Array, Array]:
@@ -84,15 +78,13 @@ class Ladder:
         wins = (won + PRIOR_MATCHES * modelled) / (met + PRIOR_MATCHES)
         return cls(heights[order] / LOGIT, wins[np.ix_(order, order)])
 
-    def as_wide_as(self, spread: float, method: Method, games: int, run: Run) -> "Ladder":
-        """The population in which unmodified chess shows `spread`, at `games` each under random pairing."""
-        activity = Activity.of_games(np.full(min(CALIBRATION_PLAYERS, 200_000 // games), games))
+    def as_wide_as(self, spread: float, method: Method, activity: Activity, run: Run) -> "Ladder":
+        """The population in which unmodified chess shows `spread`."""
+        trials = run.repeat(lambda rng: Schedule(activity, rng), 2, purpose=3)
 
         def excess(width: float) -> float:
-            def shown(rng: np.random.Generator) -> float:
-                return method(player_of(replace(self, width=width), activity, rng)(1.0), run.quick()).value or 0.0
-
-            return float(np.mean(run.repeat(shown, 2, purpose=3))) - spread
+            shown = [method(trial.play(replace(self, width=width))(1.0), run.quick()).value or 0.0 for trial in trials]
+            return float(np.mean(shown)) - spread
 
         span = float(np.ptp(self.heights))
         if excess(span / 2) < 0:
@@ -100,10 +92,10 @@ class Ladder:
                 f"the engines of selfplay/chess span {span:.0f} Elo points, too few to stand for human chess. "
                 "Run 'ratings selfplay chess' for the usual ladder, or give --reference."
             )
-        return replace(self, width=brentq(excess, 0, span / 2, xtol=0.5))
+        return replace(self, width=brentq(excess, 0, span / 2, xtol=1))
 
-    def deal(self, players: int, rng: np.random.Generator) -> Array:
-        heights = (self.heights[0] + self.heights[-1]) / 2 + self.width * ndtri(_evenly(players, rng))
+    def strengths(self, quantiles: Array) -> Array:
+        heights = (self.heights[0] + self.heights[-1]) / 2 + self.width * ndtri(quantiles)
         rungs: Array = np.interp(heights, self.heights, np.arange(len(self.heights)))
         return rungs
 

@@ -1,5 +1,6 @@
 """x%-chess, played afresh so that it can be measured exactly like the game that it judges."""
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
@@ -13,14 +14,15 @@ from simulate.jit import entry
 
 SHARES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1])
 MOST_SLOTS = 500_000  # a larger pool is stood in for by a sample of its players
+ASSUMED_SLOTS = 200_000
 PAIRING_K = 32.0
 
 
 class Chess(Protocol):
     """A population of chess players."""
 
-    def deal(self, players: int, rng: np.random.Generator) -> Array:
-        """Their strengths."""
+    def strengths(self, quantiles: Array) -> Array:
+        """The strengths of players at these places in it."""
 
     def chances(self, first: Array, second: Array) -> tuple[Array, Array]:
         """For players of these strengths, the probabilities that the first wins, and that the first loses."""
@@ -38,6 +40,11 @@ class Activity(NamedTuple):
         slots = np.repeat(np.arange(len(games), dtype=np.int32), games)
         within = np.arange(len(slots)) - np.repeat(np.cumsum(games) - games, games)
         return cls(slots[np.argsort((within + 0.5) / games[slots], kind="stable")])
+
+    @classmethod
+    def assumed(cls, games: int) -> "Activity":
+        """Many players with as many games each."""
+        return cls(np.tile(np.arange(ASSUMED_SLOTS // games, dtype=np.int32), games))
 
     def sample(self, rng: np.random.Generator) -> "Activity":
         """A random part of the players, with all their games."""
@@ -57,10 +64,10 @@ def yardstick(chess: Chess, activity: Activity, method: Method, run: Run) -> Yar
     """The curve of x%-chess for this activity and method, or None where the method gives it no value."""
 
     def spreads(rng: np.random.Generator) -> list[float | None]:
-        play = player_of(chess, activity, rng)
+        play = Schedule(activity, rng).play(chess)
         return [method(play(share), run.quick()).value for share in SHARES]
 
-    times = repeats(min(len(activity.slots), MOST_SLOTS) // 2, 500_000, 2, 24)
+    times = repeats(min(len(activity.slots), MOST_SLOTS) // 2, 400_000, 2, 16)
     found = np.array(run.repeat(spreads, times, purpose=2), float)
     if (np.isnan(found).mean(axis=0) > 0.25).any():
         return None
@@ -70,36 +77,58 @@ def yardstick(chess: Chess, activity: Activity, method: Method, run: Run) -> Yar
     return Yardstick(Curve(SHARES, mean), float(error))
 
 
-def player_of(chess: Chess, activity: Activity, rng: np.random.Generator) -> Callable[[float], MatchLog]:
-    """Deal a population. The function plays its matches at a share of skill, with the same luck at every share."""
-    slots = np.unique(activity.sample(rng).slots, return_inverse=True)[1].astype(np.int32)
-    players, slots = int(slots.max()) + 1, slots[: len(slots) // 2 * 2]
-    strength, window = chess.deal(players, rng), players + players % 2
-    fuzz, (kept, luck) = rng.normal(size=len(slots)), rng.random((2, len(slots) // 2))
-    slots = slots[np.lexsort((fuzz, np.arange(len(slots)) // window))]
-    _separate(slots)
-    fuzz = rng.normal(size=len(slots)) * np.sqrt(1 / activity.correlation - 1) if activity.correlation else fuzz
+class Schedule:
+    """Players, pairings and luck, drawn once so that every share of skill and every population meets the same.
 
-    def results(pairs: Array, span: slice, share: float) -> Array:
-        win, loss = chess.chances(strength[pairs[:, 0]], strength[pairs[:, 1]])
-        by_lot = (win + loss).mean() / 2  # a draw at the rate of draws, or else a fair coin
-        win, loss = (np.where(kept[span] < share, chance, by_lot) for chance in (win, loss))
-        return np.where(luck[span] < win, 1.0, np.where(luck[span] < 1 - loss, 0.5, 0.0))
+    Matches come in rounds of about one per player. Within a round, pairing is at random or by running Elo rating.
+    """
 
-    def play(share: float) -> MatchLog:
-        order, scored, ratings = slots.copy(), np.zeros(len(luck)), np.zeros(players)
-        for start in range(0, len(slots), window) if activity.correlation else ():
-            due, span = order[start : start + window], slice(start // 2, (start + window) // 2)
-            due[:] = due[np.argsort(ratings[due] + fuzz[start : start + window] * max(ratings[due].std(), 1e-6))]
+    def __init__(self, activity: Activity, rng: np.random.Generator) -> None:
+        slots = activity.sample(rng).slots
+        present = np.bincount(slots) > 0
+        self._players = int(present.sum())
+        self._slots = (np.cumsum(present, dtype=np.int32) - 1)[slots[: len(slots) // 2 * 2]]
+        self._round = self._players + self._players % 2
+        self._quantiles = (rng.permutation(self._players) + 0.5) / self._players  # evenly, which adds no noise
+        self._kept, self._luck = rng.random((2, len(self._slots) // 2))
+        self._slots = self._slots[np.argsort(np.arange(len(self._slots)) // self._round + rng.random(len(self._slots)))]
+        _separate(self._slots)
+        self._fuzz = (
+            rng.normal(0, np.sqrt(1 / activity.correlation - 1), len(self._slots)) if activity.correlation else None
+        )
+
+    def play(self, chess: Chess) -> Callable[[float], MatchLog]:
+        """A function from the share of skill to the matches."""
+        strength = chess.strengths(self._quantiles)
+
+        def chances(slots: Array) -> tuple[Array, Array]:
+            return chess.chances(strength[slots[::2]], strength[slots[1::2]])
+
+        if self._fuzz is not None:
+            return functools.partial(self._paired_by_rating, chances, self._fuzz)
+        fixed = chances(self._slots)
+        return lambda share: self._log(self._slots, self._results(*fixed, slice(None), share))
+
+    def _paired_by_rating(self, chances: Callable[[Array], tuple[Array, Array]], fuzz: Array, share: float) -> MatchLog:
+        slots, results, ratings = self._slots.copy(), np.zeros(len(self._luck)), np.zeros(self._players)
+        for start in range(0, len(slots), self._round):
+            end = start + self._round
+            due, matches = slots[start:end], slice(start // 2, end // 2)
+            due[:] = due[np.argsort(ratings[due] + fuzz[start:end] * max(ratings[due].std(), 1e-6))]
             _separate(due)
-            scored[span] = results(due.reshape(-1, 2), span, share)
-            ratings = fixed_elo.replay(duel_log(players, due, scored[span]), PAIRING_K, ratings=ratings).ratings
-        pairs = order.reshape(-1, 2)
-        scored = scored if activity.correlation else results(pairs, slice(None), share)
-        real = pairs[:, 0] != pairs[:, 1]
-        return duel_log(players, pairs[real], scored[real])
+            results[matches] = self._results(*chances(due), matches, share)
+            ratings = fixed_elo.replay(duel_log(self._players, due, results[matches]), PAIRING_K, 0, ratings).ratings
+        return self._log(slots, results)
 
-    return play
+    def _results(self, win: Array, loss: Array, matches: slice, share: float) -> Array:
+        by_lot = (win + loss).mean() / 2  # a draw at the rate of draws, or else a fair coin
+        win, loss = (np.where(self._kept[matches] < share, chance, by_lot) for chance in (win, loss))
+        results: Array = 0.5 * (self._luck[matches] < win) + 0.5 * (self._luck[matches] < 1 - loss)
+        return results
+
+    def _log(self, slots: Array, results: Array) -> MatchLog:
+        real = slots[::2] != slots[1::2]
+        return duel_log(self._players, slots.reshape(-1, 2).compress(real, axis=0), results[real])
 
 
 @entry

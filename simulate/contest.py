@@ -97,12 +97,16 @@ def schedule(
 
 
 def opening_needed(game: Game, agents: Sequence[Agent], conditions: Conditions) -> int:
-    """The fewest random first moves with which these agents, one per seat, seldom repeat a match."""
+    """The fewest random first moves with which these agents, one per seat, seldom repeat a match.
+
+    Agents that draw every time, in several ways, get none: random moves would only spoil a solved game.
+    """
     if game.chance or not all(agent.steady and agent.blunder == 0 for agent in agents):
         return 0
     lineups = np.tile(np.arange(game.seats), (TRIAL_MATCHES, 1))
     for opening in OPENINGS:
         trial = run(Series(game, agents, lineups, opening=opening), Conditions(conditions.seed, conditions.jobs))
-        if len(set(trial.facts[:, TRACE])) >= TRIAL_MATCHES - 1:
+        different, all_drawn = len(set(trial.facts[:, TRACE])), not np.ptp(trial.payoffs, axis=1).any()
+        if different >= (TRIAL_MATCHES // 3 if all_drawn else TRIAL_MATCHES - 1):
             break
     return opening

@@ -65,7 +65,7 @@ def shared():
     """The folder of real data. It belongs to others, so it is not part of the project."""
     if not SHARED.is_dir():
         message = "the real data in ../shared is absent"
-        if os.environ.get("RATINGS_REQUIRE_SHARED"):
+        if os.environ.get("RATINGS_REQUIRE_ALL"):
             pytest.fail(message)
         pytest.skip(message)
     return SHARED

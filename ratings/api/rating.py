@@ -11,7 +11,7 @@ import pandas as pd
 
 from ingest.files import Source
 from ratings import cautions, forecasts
-from ratings.arguments import at_least, listed
+from ratings.arguments import listed
 from ratings.errors import DataError, UsageError, public
 from ratings.fixed_elo import best_fit
 from ratings.matchlog import MatchLog
@@ -22,7 +22,6 @@ from ratings.store.measures import setting_of
 from ratings.store.pools import find_pool
 from ratings.store.replays import save_replay
 from ratings.systems import System
-from simulate import specs
 from simulate.errors import unknown
 
 log = logging.getLogger(__name__)
@@ -47,7 +46,7 @@ def rate(
     `options` are the system's: `k`, `k_games`, `k_rating`, `start`, `advantage`, `period` and `tau`. `initial` is a
     rating list for players to start from. `where` is a condition in SQL on the table `matches`.
     """
-    chosen, selection = _system(system, options), Selection(since, until, where)
+    chosen, selection = System(system, **options), Selection(since, until, where)
     named = _read(pool, selection, db)
     rated = chosen(named.log, given_ratings(initial, named, db))
     for warning in cautions.never_met(named.log):
@@ -80,7 +79,7 @@ def history(
 
     Rows: `player, games, played_at, opponents, place, rating`. Other arguments are as in `rate`.
     """
-    chosen, named = _system(system, options), _read(pool, Selection(since, until, where), db)
+    chosen, named = System(system, **options), _read(pool, Selection(since, until, where), db)
     matches, numbers = named.log, {name: number for number, name in enumerate(named.names)}
     if missing := [name for name in listed(players) if name not in numbers]:
         raise UsageError(unknown("player", missing[0], numbers))
@@ -118,7 +117,7 @@ def predict(
     Rows, best first: `system, log_loss, low, high, brier, calibration, n`. With `calibration` they are instead
     `system, expected, observed, n`, for the favourite. A fitted K is fitted to the first half.
     """
-    chosen = {spec: _system(spec, {}) for spec in listed(systems) or COMPARED}
+    chosen = {spec: System(spec) for spec in listed(systems) or COMPARED}
     matches = _read(pool, Selection(since, until, where), db).log
     if matches.matches < 2:
         raise DataError(f"'{pool}' has one match, so there is none to predict.")
@@ -138,14 +137,6 @@ def predict(
         parts[-1].insert(0, "system", spec)
     frame = pd.concat(parts, ignore_index=True)
     return frame if calibration else frame.sort_values("log_loss", kind="stable", ignore_index=True)
-
-
-def _system(spec: str, options: dict[str, Any]) -> System:
-    """A system from `name` or `name:key=value`, and further options."""
-    name, text = specs.split(spec)
-    at_least(-np.inf, **{option: value for option, value in options.items() if isinstance(value, float)})
-    given = {option: value for option, value in options.items() if value is not None}
-    return System(name, **specs.read_options(name, text, System(name).usual) | given)
 
 
 def _read(pool: str, selection: Selection, db: Location) -> NamedLog:

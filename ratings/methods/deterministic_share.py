@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ratings.curves import Curve
-from ratings.fixed_elo import best_fit
+from ratings.fixed_elo import best_fit_near
 from ratings.matchlog import Array, MatchLog
 from ratings.methods import Run, elo_fit, repeats
 from simulate.estimates import Estimate
@@ -27,7 +27,7 @@ def estimate(log: MatchLog, run: Run, *, min_games: int = 25) -> Estimate:
         by_lot, lot = rng.random(len(log.place)), rng.random(log.matches)[match]
         found, k = np.zeros(len(SHARES)), 0.0
         for index, share in enumerate(SHARES):
-            fit = best_fit(log.with_places(np.where(lot < share, by_rank, by_lot)), near=1.3 * k)
+            fit = best_fit_near(log.with_places(np.where(lot < share, by_rank, by_lot)), 1.3 * k)
             found[index], k = fit.ratings[regular].std(), fit.k
         return found
 

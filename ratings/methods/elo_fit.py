@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import bdtrc, expit
 
-from ratings.fixed_elo import at_edge, best_fit
+from ratings.fixed_elo import at_edge, best_fit, best_fit_near
 from ratings.matchlog import LOGIT, Array, MatchLog
 from ratings.methods import Run, repeats
 from simulate.estimates import Estimate, Z
@@ -43,9 +43,9 @@ def estimate(log: MatchLog, run: Run, *, min_games: int = 25) -> Estimate:
         return Estimate(value, None, None, n, details)
     simulate = _simulator(log, fit.ratings)
     times = repeats(log.matches, 5_000_000, 40, 100)
-    reach = Z * float(
-        np.std(run.repeat(lambda rng: best_fit(simulate(rng), near=fit.k).ratings[regular].std(), times), ddof=1)
-    )
+    guess = best_fit_near(simulate(np.random.default_rng(0)), fit.k).k  # fixed skills call for a lower K than real ones
+    spreads = run.repeat(lambda rng: best_fit_near(simulate(rng), guess).ratings[regular].std(), times)
+    reach = Z * float(np.std(spreads, ddof=1))
     if reach == 0:
         return Estimate.undefined("there are too few decided matches to fit K", n, "players")
     return Estimate(value, max(0.0, value - reach), value + reach, n, details)

@@ -21,10 +21,9 @@ def estimate(log: MatchLog, run: Run, *, min_games: int = 1, system: str = "elo"
     rule = System(system, k=k if k != "" else None)
     rated = rule(log)
     ratings = rated.ratings[log.games() >= max(min_games, 1)]
-    settled = (
-        float(str(rated.fitted.get("k", k if k != "" else USUAL_K))) if rule.name in ("elo", "bga", "fide") else None
-    )
-    return of_ratings(ratings, np.ones(len(ratings)), settled)
+    steady = rated.fitted.get("k", rule.options["k"]) if rule.name == "elo" else USUAL_K
+    floored = rule.name in ("elo", "fide") and not (rule.options.get("k_games") or rule.options.get("k_rating"))
+    return of_ratings(ratings, np.ones(len(ratings)), float(steady) if floored else None)
 
 
 def of_ratings(ratings: Array, players: Array, k: float | None, width: Array | float = 0.0) -> Estimate:

@@ -1,0 +1,147 @@
+"""The database file, and SQL on it."""
+
+import subprocess
+import sys
+
+import duckdb
+import pytest
+
+import ratings
+from ratings.store import schema
+from ratings.store.database import writing
+
+REQUIRED = {
+    "pools": "pool game source kind",
+    "matches": "pool match_id played_at handicap time_control",
+    "results": "pool match_id player seat team place score",
+    "ratings": "pool system as_of player rating games",
+    "measures": "game pool method setting source value low high n details",
+    "ingests": "pool origin ingested_at read added duplicates skipped",
+}
+
+
+def test_every_relation_and_column_is_there_with_a_comment(rows):
+    rows("ingest")
+    columns = rows("sql", "SELECT table_name, column_name, comment FROM duckdb_columns() WHERE NOT internal")
+    assert all(column["comment"] for column in columns)
+    found = {(column["table_name"], column["column_name"]) for column in columns}
+    assert found >= {(table, column) for table, names in REQUIRED.items() for column in names.split()}
+    relations = "SELECT comment FROM duckdb_tables() UNION ALL SELECT comment FROM duckdb_views() WHERE NOT internal"
+    assert all(row["comment"] for row in rows("sql", relations))
+
+
+def test_the_file_is_in_the_format_of_older_clients(rows, db):
+    rows("ingest")
+    with duckdb.connect(db, read_only=True) as con:
+        (tags,) = con.sql("SELECT tags FROM duckdb_databases() WHERE NOT internal").fetchall()[0]
+    assert tags["storage_version"].startswith("v1.2.0")
+
+
+def test_the_published_tables_load_once(rows):
+    assert [(row["pool"], row["added"]) for row in rows("ingest")] == [("agt2021", 64), ("shepherd2026", 23)]
+    assert [(row["added"], row["duplicates"]) for row in rows("ingest")] == [(0, 64), (0, 23)]
+    (kalah,) = rows("sql", "FROM measures WHERE game = 'kalah' AND method = 'random-vs-search'")
+    assert (kalah["value"], kalah["n"]) == (186.5 / 205, 205) and "Maastricht" in kalah["details"]["citation"]
+    assert kalah["low"] < kalah["value"] < kalah["high"]
+
+
+def test_the_shipped_figures_are_those_of_the_study(rows, shared):
+    rows("ingest")
+    text = (shared / "reading" / "chance-and-skill-in-games.txt").read_text()
+    for row in rows("sql", "FROM measures WHERE source = 'agt2021'"):
+        record = [row["details"].get(name) for name in ("wins", "draws", "losses")]
+        figures = {"rating-sd": [f"{row['value']:.2f}", row["n"]], "cheater": record, "random-vs-search": record[::-1]}
+        assert "\t".join(map(str, figures[row["method"]])) in text
+
+
+def test_an_older_database_is_migrated_even_by_a_query(rows, monkeypatch):
+    rows("ingest")
+    monkeypatch.setattr(
+        schema, "MIGRATIONS", [*schema.MIGRATIONS, "ALTER TABLE measures ADD COLUMN extra INT DEFAULT 7"]
+    )
+    assert rows("sql", "SELECT count(*) AS n, min(extra) AS extra FROM measures") == [{"n": 87, "extra": 7}]
+    assert rows("sql", "FROM schema_version") == [{"version": schema.current_version()}]
+
+
+def test_a_failed_write_leaves_nothing(rows, db):
+    rows("ingest")
+    with pytest.raises(KeyboardInterrupt), writing(db) as con:
+        con.execute("DELETE FROM measures")
+        raise KeyboardInterrupt
+    assert rows("sql", "SELECT count(*) AS n FROM measures") == [{"n": 87}]
+
+
+def newer(path):
+    ratings.ingest(db=path)
+    with duckdb.connect(path) as con:
+        con.execute("UPDATE schema_version SET version = 999")
+
+
+def foreign(path):
+    with duckdb.connect(path) as con:
+        con.execute("CREATE TABLE accounts AS SELECT 1")
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (newer, "newer version"),
+        (foreign, "not one of ratings"),
+        (lambda path: path.write_text("a,b\n"), "not a DuckDB"),
+    ],
+)
+@pytest.mark.parametrize("command", [["ingest"], ["sql", "SELECT 1"]])
+def test_an_unusable_file_gives_one_line_and_is_left_alone(cli, db, make, message, command):
+    make(db)
+    before = db.read_bytes()
+    result = cli(*command)
+    assert (result.code, result.err.count("\n")) == (1, 1) and message in result.err
+    assert db.read_bytes() == before
+
+
+def test_a_locked_database_is_waited_for_and_then_named(cli, rows, db, monkeypatch):
+    rows("ingest")
+    script = "import duckdb, sys; con = duckdb.connect(sys.argv[1]); print(flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", script, db], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        monkeypatch.setenv("RATINGS_LOCK_WAIT", "0.2")
+        result = cli("ingest")
+        assert result.code == 1 and "locked by another process" in result.err
+        holder.stdin.write(b"\n")
+        holder.stdin.flush()
+        monkeypatch.setenv("RATINGS_LOCK_WAIT", "60")
+        assert rows("ingest")[0]["duplicates"] == 64
+
+
+@pytest.mark.parametrize(
+    ("query", "message"), [("DELETE FROM measures", "only reads"), ("FROM measure", "measures"), ("", "no rows")]
+)
+def test_a_bad_query_changes_nothing(cli, rows, query, message):
+    rows("ingest")
+    result = cli("sql", query)
+    assert result.code == 2 and message in result.err
+    assert rows("sql", "SELECT count(*) AS n FROM measures") == [{"n": 87}]
+
+
+def test_a_query_makes_no_database(cli, db):
+    result = cli("sql", "SELECT 1")
+    assert result.code == 1 and "ratings ingest" in result.err and not db.exists()
+
+
+def test_types_survive_a_query(rows):
+    rows("ingest")
+    query = """SELECT x, sum(x) OVER () AS total, 1.5 AS share, DATE '2020-01-02' AS day, [x] AS list, 'NA' AS text,
+        '{"a": 1}'::JSON AS details, INTERVAL 2 DAY AS span FROM (VALUES (9007199254740993), (NULL)) AS t(x)"""
+    first, second = rows("sql", query)
+    big = 9007199254740993
+    assert list(first.values()) == [big, big, 1.5, "2020-01-02", [big], "NA", {"a": 1}, "P0M2DT0S"]
+    assert second["x"] is None
+
+
+@pytest.mark.parametrize("command", [["--help"], ["sql", "SELECT 1"]])
+def test_light_commands_import_neither_numba_nor_matplotlib(rows, command):
+    rows("ingest")
+    script = "from ratings.cli.main import main; main()"
+    done = subprocess.run([sys.executable, "-X", "importtime", "-c", script, *command], capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and "typer" in imported and not imported & {"numba", "matplotlib"}
