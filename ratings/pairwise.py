@@ -3,10 +3,16 @@
 Both Bradley-Terry and the latent spread come down to solving (prior + X' W X) x = b for this matrix X.
 """
 
+import functools
+from contextlib import AbstractContextManager
+from typing import cast
+
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, cg
+from threadpoolctl import ThreadpoolController
 
 from ratings.matchlog import Array, MatchLog, spans, starts
 from simulate.jit import entry
@@ -36,6 +42,7 @@ class Design:
             cells = spans(offsets[:-1] + at, count)
             columns[cells] = log.player[spans(log.first_entry[side], count)]
             values[cells] = np.repeat(np.float32(sign) / count.astype(np.float32), count)
+        self.rematches = _rematches(log, self.first, self.second)
         self.rows, self.players = (offsets, columns, values), log.players
 
     def leads(self, x: Array) -> Array:
@@ -73,6 +80,25 @@ class Design:
         out = np.zeros((self.players + 1,) * 2)
         _dense(*self.rows, weights, out)
         return out
+
+
+def _rematches(log: MatchLog, first: Array, second: Array) -> Array:
+    """For each row, how many rows are between the same two players. Teams are taken never to meet again."""
+    a, b = (log.player[log.first_entry[side]] for side in (first, second))
+    size = np.diff(log.first_entry)
+    pair = pd.factorize(np.minimum(a, b).astype(np.int64) * log.players + np.maximum(a, b))[0]
+    alone = size[first] + size[second] == 2
+    return np.where(alone, np.bincount(pair, alone)[pair], 1).astype(np.float32)
+
+
+@functools.cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keeps linear algebra to the calling thread. Its own threads would only spin against ours."""
+    return cast(AbstractContextManager[object], _libraries().limit(limits=1, user_api="blas"))
 
 
 def groups(log: MatchLog) -> Array:

@@ -9,7 +9,7 @@ from scipy.special import expit, ndtri
 
 from ratings.errors import DataError
 from ratings.matchlog import LOGIT, Array, MatchLog
-from ratings.methods import Method, Run, latent
+from ratings.methods import Method, Run
 from ratings.posterior import Posterior
 from ratings.yardstick import Activity, Schedule
 from simulate.estimates import Z
@@ -32,7 +32,7 @@ class Fitted:
     @classmethod
     def to(cls, log: MatchLog, name: str, run: Run) -> "Fitted":
         """Fit the pool's latent spread, and draw each of its players' skills from what the results say of it."""
-        spread, low, high, _, details = latent.estimate(log, run)
+        spread, low, high, _, details = Method("latent")(log, run)
         if not (spread and low and high):
             why = details.get("reason", "its spread of skills cannot be told from 0, or has no upper bound")
             raise DataError(f"the pool '{name}' cannot be the reference: {why}. Give --reference a larger one.")

@@ -2,7 +2,8 @@
 
 Everything is on the logistic scale. Each two sides that met are a *site*: their result is replaced by a normal
 likelihood on their lead, chosen to match the moments of the true one given what the other matches say (the *cavity*).
-The means then solve a linear system exactly. The variances are passed along from site to site.
+The means then solve a linear system exactly. The variances are passed along from site to site, with all the
+rematches of two players as one bundle.
 
 Under Plackett-Luce any two sides of a larger match follow Bradley-Terry, but pairs that share a side are correlated.
 So each of them counts 1 / (1 + (n - 2) r), where r is the correlation of their residuals in this log.
@@ -18,7 +19,7 @@ from simulate.jit import entry, inlined, kernel
 
 ADVANTAGE_VARIANCE = 4.0  # a prior of 350 Elo points, which only matters when one seat always wins
 MOST_SWEEPS = 300
-EXACT_PLAYERS = 500  # above this, a trace is estimated from random probes and not from an inverse
+EXACT_PLAYERS = 350  # above this, a trace is estimated from random probes and not from an inverse
 
 
 class Posterior:
@@ -82,6 +83,7 @@ class Posterior:
             *design.rows,
             design.results,
             design.sides,
+            design.rematches,
             self._weights,
             self.threshold,
             damping,
@@ -117,6 +119,7 @@ def _update(
     values: Array,
     results: Array,
     sides: Array,
+    rematches: Array,
     weights: Array,
     threshold: float,
     damping: float,
@@ -129,11 +132,12 @@ def _update(
     shift, precision, residual, messages = sites
     slope = bend = 0.0
     for row in range(len(results)):
-        lead = doubt = 0.0
+        lead, outside, bundle = 0.0, 0.0, float(max(1.0, rematches[row] * weights[row]))
         for cell in range(offsets[row], offsets[row + 1]):
             column = columns[cell]
             lead += values[cell] * means[column]
-            doubt += values[cell] ** 2 / (prior[column] + max(known[column] - messages[cell], 0.0))
+            outside += values[cell] ** 2 / (prior[column] + max(known[column] - bundle * messages[cell], 0.0))
+        doubt = outside / (1 + outside * (bundle - 1) * precision[row])
         cavity = lead - doubt * (shift[row] - precision[row] * lead)
         duel = sides[row] == 2
         pull, stiffness, by_threshold, twice = _derivatives(results[row], cavity, math.sqrt(doubt), threshold * duel)
@@ -146,8 +150,8 @@ def _update(
         bend += duel * twice
         for cell in range(offsets[row], offsets[row + 1]):
             column, square = columns[cell], values[cell] ** 2
-            others = doubt - square / (prior[column] + max(known[column] - messages[cell], 0.0))
-            messages[cell] = square * precision[row] / (1 + precision[row] * others)
+            others = outside - square / (prior[column] + max(known[column] - bundle * messages[cell], 0.0))
+            messages[cell] = square * precision[row] / (1 + bundle * precision[row] * others)
             information[column] += weights[row] * messages[cell]
     return slope, bend
 

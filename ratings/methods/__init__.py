@@ -12,6 +12,7 @@ import numpy as np
 
 from ratings.choices import Choice
 from ratings.matchlog import MatchLog
+from ratings.pairwise import one_thread
 from simulate.estimates import Estimate
 from simulate.threads import cores
 
@@ -33,7 +34,8 @@ class Run:
         generators = (np.random.default_rng([self.seed % 2**63, purpose, index]) for index in range(times))
         threads = ThreadPoolExecutor(self.jobs or cores())
         try:
-            return list(threads.map(work, generators))
+            with one_thread():
+                return list(threads.map(work, generators))
         finally:
             threads.shutdown(cancel_futures=True)
 
@@ -48,7 +50,8 @@ class Method(Choice):
     package, kind, function = __name__, "method", "estimate"
 
     def __call__(self, log: MatchLog, run: Run) -> Estimate:
-        estimate: Estimate = self.module.estimate(log, run, **self.options)
+        with one_thread():
+            estimate: Estimate = self.module.estimate(log, run, **self.options)
         return estimate
 
 

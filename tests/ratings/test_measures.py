@@ -131,7 +131,7 @@ def test_matches_needed_is_the_first_majority_of_three_in_four():
 
 
 def test_a_coin_flip_settles_at_the_noise_floor(rng):
-    found = Method("rating-sd")(synthetic.pool(rng, 2000, 300, 0), RUN)
+    found = Method("rating-sd")(synthetic.pool(rng, 15_000, 200, 0), RUN)
     assert found.details["floor"] == pytest.approx(41.7, abs=0.1) and found.value == pytest.approx(42, abs=1.5)
 
 
