@@ -16,7 +16,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.installed-dev
+bench: .venv/.installed-dev .venv/peers/.installed
 	$(BIN)/python -m benchmarks
 
 wheel-check: .venv/.installed-dev
@@ -24,6 +24,11 @@ wheel-check: .venv/.installed-dev
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+.venv/peers/.installed: benchmarks/peers.txt | $(BIN)/python
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing the pinned dependencies into .venv"

@@ -1,8 +1,21 @@
 """What a benchmark reports, and how it times."""
 
+import functools
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from typing import NamedTuple
+
+_PEAK = """import re, resource, sys
+from ratings.cli.main import main
+try:
+    main()
+finally:
+    if sys.platform == "linux":  # where ru_maxrss starts from the parent's
+        print(1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]))
+    else:
+        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"""
 
 
 class Result(NamedTuple):
@@ -31,3 +44,27 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def rates(*works: Callable[[int], object], least: float = 0.06, rounds: int = 6) -> list[float]:
+    """How many units each `work(units)` does in a second at its best. They take turns, so as to meet the same noise."""
+    sizes, best = [], []
+    for work in works:
+        units = 1
+        work(units)  # compiles it
+        while (taken := seconds(functools.partial(work, units), 1)) < least:
+            units = int(units * min(20, 1.3 * least / taken)) + 1
+        sizes.append(units)
+        best.append(taken)
+    for _ in range(rounds if max(best) < 0.5 else 1):
+        for index, work in enumerate(works):
+            best[index] = min(best[index], seconds(functools.partial(work, sizes[index]), 1))
+    return [units / taken for units, taken in zip(sizes, best, strict=True)]
+
+
+def peak_memory(*arguments: object) -> float:
+    """The most gigabytes that a command of `ratings` holds."""
+    done = subprocess.run(
+        [sys.executable, "-c", _PEAK, *map(str, arguments)], capture_output=True, text=True, check=True
+    )
+    return int(done.stdout.splitlines()[-1]) / 1e9

@@ -1,8 +1,6 @@
 """How fast files load, beside python-chess, zstandard and a bare DuckDB import."""
 
 import itertools
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +10,7 @@ import numpy as np
 import zstandard
 
 import ratings
-from benchmarks.harness import Result, seconds
+from benchmarks.harness import Result, peak_memory, seconds
 
 _TAGS = """[Event "Rated Blitz game"]
 [Site "https://lichess.org/{0:08x}"]
@@ -33,12 +31,6 @@ _TAGS = """[Event "Rated Blitz game"]
 [Termination "Normal"]
 
 """
-_PEAK = """import re, resource, sys, ratings
-ratings.ingest_file(sys.argv[1], pool="p", db=sys.argv[2])
-if sys.platform == "linux":  # where ru_maxrss starts from the parent's
-    print(1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]))
-else:
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"""
 
 
 def _write_pgn(path: Path, games: int) -> None:
@@ -98,7 +90,7 @@ def run(scale: float = 1.0) -> list[Result]:
         def ratio(name: str, top: float, bottom: float, **target: float) -> Result:
             return Result(name, top / bottom, note=f"{top:.2f} s over {bottom:.2f} s", **target)
 
-        peak = subprocess.check_output([sys.executable, "-c", _PEAK, large, next(databases)])
+        peak = peak_memory("ingest", "file", large, "--pool", "p", "--db", next(databases))
         big = load(large, 1)
         return [
             ratio(
@@ -107,5 +99,5 @@ def run(scale: float = 1.0) -> list[Result]:
             ratio("loading a .zst dump, over decompressing it", load(dump), seconds(decompress), at_most=2),
             ratio("loading a CSV, over a bare read_csv import", big, seconds(bare_import, 1), at_most=5),
             ratio("loading ten times the matches", big, load(small), at_most=12),
-            Result("peak memory, loading the largest CSV", int(peak) / 1e9, "GB", at_most=2),
+            Result("peak memory, loading the largest CSV", peak, "GB", at_most=2),
         ]

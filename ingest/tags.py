@@ -3,10 +3,12 @@
 A block laid out in the usual way, a tag to a line, is scanned as it is. Any other is first rewritten that way.
 """
 
+import collections
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +18,10 @@ from ingest.errors import IngestError
 from ingest.streams import MIB
 from ingest.text import Text
 
+T = TypeVar("T")
+
 MAX_GAME = 16 * MIB
+SCANNERS = 2
 
 _ONCE = (b"Event", b"White", b"Black", b"Result")  # a second of these opens another game
 _TAG_LINE = re.compile(rb'^\[[A-Za-z]\w* +"', re.MULTILINE)
@@ -39,25 +44,46 @@ class Games(NamedTuple):
 
 def read_games(text: Text, wanted: Sequence[str]) -> Iterator[Games]:
     """The games of a file, some thousands at a time. `wanted` must include White, Black and Result."""
-    rest = b""
     done = 0
-    for more in itertools.chain(text.blocks(validated=False), [b""]):
-        block = rest + more
-        end = _last_game(block) if more and len(block) > MIB else 0 if more else len(block)
-        rest = block[end:]
-        if len(rest) > MAX_GAME:
-            raise IngestError(
-                f"{text.name}: the game after game {done} is longer than {MAX_GAME // MIB} MiB. Look there for a "
-                "comment that is not closed."
-            )
-        if end:
-            games = _scan(block, end, wanted, text, True)
+    with ThreadPoolExecutor(SCANNERS) as scanners:  # NumPy and Arrow release the GIL
+        scans = (
+            (block, end, scanners.submit(_scan, block, end, wanted, text, True)) for block, end in _whole_games(text)
+        )
+        for block, end, scan in _ahead(scans, SCANNERS):
+            if not end:
+                raise IngestError(
+                    f"{text.name}: the game after game {done} is longer than {MAX_GAME // MIB} MiB. Look there for a "
+                    "comment that is not closed."
+                )
+            games = scan.result()
             if games is None:
                 block = _rewritten(block[:end], text.name, done)
                 games = _scan(block, len(block), wanted, text, False)
             if games and len(games.starts):
                 done += len(games.starts)
                 yield games
+
+
+def _whole_games(text: Text) -> Iterator[tuple[bytes, int]]:
+    """Blocks, each with the length of its part that holds whole games. That is 0 for a game that is too long."""
+    rest = b""
+    for more in itertools.chain(text.blocks(validated=False), [b""]):
+        block = rest + more
+        end = _last_game(block) if more and len(block) > MIB else 0 if more else len(block)
+        rest = block[end:]
+        if end:
+            yield block, end
+        if len(rest) > MAX_GAME:
+            yield b"", 0
+            return
+
+
+def _ahead(items: Iterator[T], count: int) -> Iterator[T]:
+    """`items`, each given out only once `count` more have been taken."""
+    taken = collections.deque(itertools.islice(items, count))
+    while taken:
+        taken.extend(itertools.islice(items, 1))
+        yield taken.popleft()
 
 
 def _last_game(block: bytes) -> int:
@@ -80,7 +106,7 @@ def _last_game(block: bytes) -> int:
 def _scan(block: bytes, size: int, wanted: Sequence[str], text: Text, wary: bool) -> Games | None:
     """The games in `block[:size]`. If `wary`, None where the layout is not the usual one."""
     data = np.frombuffer(block, np.uint8, size)
-    ends = np.flatnonzero(data == ord("\n"))
+    ends = _line_ends(data)
     starts = np.r_[0, ends[:-1] + 1][: len(ends)]
     filled = ends > starts
     starts, ends = starts[filled], ends[filled]
@@ -124,6 +150,12 @@ def _scan(block: bytes, size: int, wanted: Sequence[str], text: Text, wary: bool
             values = pc.replace_substring_regex(values, r'\\(["\\])', r"\1")
         tags[name] = _decoded(values, text)
     return Games(tags, block, *moves)
+
+
+def _line_ends(data: np.ndarray) -> np.ndarray:
+    """Where the newlines are. Piece by piece, the mask stays in the processor's cache."""
+    pieces = range(0, len(data) + 1, MIB // 4)
+    return np.concatenate([np.flatnonzero(data[at : at + pieces.step] == ord("\n")) + at for at in pieces])
 
 
 def _begin_with(words: np.ndarray, key: bytes) -> np.ndarray:

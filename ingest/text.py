@@ -12,7 +12,7 @@ from ingest.streams import HEAD, MIB, Stream, check_document
 
 log = logging.getLogger(__name__)
 
-BLOCK = 8 * MIB
+BLOCK = 16 * MIB
 MAX_LINE = 16 * MIB
 
 _MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from numba import types
 
-from simulate.jit import BOOL, FLOAT, FLOATS, INT, INTS, VOID, Floats, Ints, inlined, kernel
+from simulate.jit import BOOL, FLOAT, FLOATS, INT, INTS, VOID, Floats, Ints, inlined
 from simulate.pointers import PointerType, pointer
 from simulate.protocol import CAPPED, CHANCE, DRAWS, MOVES, NO_MOVE, TURN, Game
 from simulate.streams import below, draw, fraction, number_at
@@ -84,7 +84,9 @@ def running(state: Ints) -> bool:
 @inlined
 def step(rules: Rules, state: Ints, move: int) -> None:
     """Make a move or a chance outcome, and keep the counts."""
-    state[DRAWS if state[TURN] == CHANCE else MOVES] += 1
+    by_chance = state[TURN] == CHANCE
+    state[DRAWS] += by_chance
+    state[MOVES] += not by_chance
     rules.apply(state, move)
     if state[MOVES] >= rules.cap and running(state):
         state[TURN] = CAPPED
@@ -124,7 +126,7 @@ def next_number(state: Ints, stream: Ints, tape: int) -> int:
     return number_at(tape, state[DRAWS]) if tape != NO_TAPE and state[TURN] == CHANCE else draw(stream)
 
 
-@kernel
+@inlined
 def playout(rules: Rules, state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
     """Play at random to the end. Returns the number of steps."""
     steps = 0

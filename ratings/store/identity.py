@@ -17,6 +17,8 @@ def match_hashes(batch: pa.RecordBatch, origin: str) -> tuple[np.ndarray, np.nda
     The order of a match's players does not count. A match with neither a date nor moves cannot be recognised in another
     file, so its file counts as part of its content.
     """
+    if not batch["match_id"].null_count:  # nothing will look at them
+        return np.zeros(batch.num_rows, np.uint64), np.zeros(batch.num_rows, np.uint64)
     players = batch["players"].flatten()
     each = _texts(players.field("player"))
     for name in ("seat", "place", "score"):

@@ -29,7 +29,7 @@ def rate(matches: MatchLog, given: Given, trace: bool, *, start: float = 1500.0,
         raise UsageError("bradley-terry fits all matches at once, so it takes no starting ratings.")
     design = Design(matches, advantage=bool(advantage))
     if unbounded := _unbounded(matches, design):
-        log.warning("%s players have no finite rating against the rest; a prior of ±%g holds them", unbounded, PRIOR)
+        log.warning("players with no finite rating against the rest: %s. A prior of ±%g holds them", unbounded, PRIOR)
     prior = ((PRIOR if unbounded else NO_PRIOR) * LOGIT) ** -2
     skills, weights = _fit(design, prior, advantage * LOGIT)
     expected = _forecasts(matches, advantage * LOGIT) if trace else None

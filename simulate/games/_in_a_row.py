@@ -4,14 +4,16 @@ Every row, column and diagonal is one word: the first seat's marks in its low ha
 Along a column a mark's bit is its row, and along the other lines its column. A move is 32 * row + column.
 """
 
-from simulate.bits import count, highest, lowest, without_lowest
+from simulate.bits import bit, count, highest, lowest, nth, without_lowest, word
 from simulate.games._text import grid, square_name
 from simulate.jit import Floats, Ints, inlined, kernel
 from simulate.protocol import BODY, CHANCE, MOVES, OVER, TURN, Game, award, new_state, prospects
 from simulate.specs import within
 from simulate.streams import below, fraction, scramble
 
-SIZE, LINE, SKILL, EXACT, MISERE, LEAD, LINES = range(BODY, BODY + 7)  # LEAD is the result, for `award`
+SIZE, LINE, SKILL, EXACT, MISERE, LEAD = range(BODY, BODY + 6)  # LEAD is the result, for `award`
+EMPTY = LEAD + 1  # on a board that fits a word, its empty squares as the bits 8 * row + column; else 0
+LINES = EMPTY + 1
 
 HALF = 32
 FREE = 1 << 10  # the outcome that lets the mover choose
@@ -25,6 +27,8 @@ def in_a_row(size: int, line: int, skill: float = 1.0, exact: bool = False, mise
     within("skill", skill, 0, 1)
     start = new_state(LINES + 6 * size, CHANCE if skill < 1 else 0)
     start[SIZE : MISERE + 1] = size, line, round(skill * CERTAIN), exact, misere
+    if size <= 8:
+        start[EMPTY] = word(sum((1 << size) - 1 << 8 * row for row in range(size)))
     return Game(
         start=start,
         width=size * size + 1,
@@ -71,7 +75,10 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 @inlined
 def empty_square(state: Ints, number: int) -> int:
-    """Throw a die for a square until it names an empty one."""
+    """On a large board, throw a die for a square until it names an empty one."""
+    if state[EMPTY]:
+        square = nth(state[EMPTY], below(number, count(state[EMPTY])))
+        return HALF * (square >> 3) + (square & 7)
     size = state[SIZE]
     while True:
         row, column = below(number, size), below((number & 0x7FFFFFFF) << 32, size)
@@ -100,6 +107,7 @@ def apply(state: Ints, move: int) -> None:
 def place(state: Ints, seat: int, move: int) -> bool:
     """Put the seat's mark on a square. Returns whether that completes a line."""
     row, column, size, half = move >> 5, move & 31, state[SIZE], HALF * seat
+    state[EMPTY] &= ~bit((8 * row + column) & 63)
     across = _extend(state, row, half + column)
     down = _extend(state, size + column, half + row)
     rising = _extend(state, 3 * size - 1 + row - column, half + column)

@@ -5,7 +5,7 @@ or folds. The higher card wins a showdown. Payoffs are the chips won.
 """
 
 from simulate.jit import Floats, Ints
-from simulate.protocol import BODY, CHANCE, DRAWS, MOVES, OVER, TURN, Game, new_state
+from simulate.protocol import BODY, CHANCE, DRAWS, MOVES, NO_MOVE, OVER, TURN, Game, new_state
 from simulate.streams import below, draw
 
 CARD = BODY  # each seat's card, or UNKNOWN
@@ -28,6 +28,7 @@ def build() -> Game:
         apply=apply,
         payoffs=payoffs,
         evaluate=evaluate,
+        sample=sample,
         conceal=conceal,
         resample=resample,
         picture=picture,
@@ -49,6 +50,10 @@ def legal(state: Ints, moves: Ints) -> int:
     return n
 
 
+def sample(state: Ints, moves: Ints, number: int) -> int:
+    return NO_MOVE if state[TURN] == CHANCE else below(number, 2)
+
+
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
     if seat == CHANCE:
@@ -56,14 +61,13 @@ def apply(state: Ints, move: int) -> None:
         state[TURN] = CHANCE if state[DRAWS] == 1 else 0
         return
     state[STAKE + seat] += move
-    answer_due = state[MOVES] == 1 or state[STAKE + seat] > state[STAKE + 1 - seat]
+    answer_due = (state[MOVES] == 1) | (state[STAKE + seat] > state[STAKE + 1 - seat])
     state[TURN] = 1 - seat if answer_due else OVER
 
 
 def payoffs(state: Ints, out: Floats) -> None:
     decider = CARD if state[STAKE] == state[STAKE + 1] else STAKE
-    pot = min(state[STAKE], state[STAKE + 1])
-    out[0] = pot if state[decider] > state[decider + 1] else -pot
+    out[0] = min(state[STAKE], state[STAKE + 1]) * (2 * (state[decider] > state[decider + 1]) - 1)
     out[1] = -out[0]
 
 

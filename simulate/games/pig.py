@@ -44,21 +44,20 @@ def legal(state: Ints, moves: Ints) -> int:
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
-    return 1 + below(number, 6) if state[TURN] == CHANCE else number & 1
+    thrown = state[TURN] == CHANCE
+    return thrown + below(number, 2 + 4 * thrown)
 
 
 def apply(state: Ints, move: int) -> None:
-    seat = state[MOVER]
-    if state[TURN] != CHANCE:
-        banked = state[TOTAL] * move  # HOLD is 1 and ROLL is 0
-        state[NEEDED + seat] -= banked
-        state[TOTAL] -= banked
-        state[MOVER], state[TURN] = seat ^ move, CHANCE
-    elif move == 1:
-        state[MOVER], state[TOTAL] = 1 - seat, 0
-    else:
-        state[TOTAL] += move
-        state[TURN] = OVER if state[TOTAL] >= state[NEEDED + seat] else seat
+    # Arithmetic in place of branches, which the dice would make unpredictable.
+    seat, thrown = state[MOVER], state[TURN] == CHANCE
+    passes = move == 1  # a throw of 1, or HOLD
+    state[NEEDED + seat] -= state[TOTAL] * (passes & (not thrown))
+    state[TOTAL] = (state[TOTAL] + move) * (not passes)
+    state[MOVER] = seat ^ passes
+    state[TURN] = CHANCE + (seat - CHANCE) * (thrown & (not passes))
+    if state[TOTAL] >= state[NEEDED + seat]:
+        state[TURN] = OVER
 
 
 def payoffs(state: Ints, out: Floats) -> None:
