@@ -55,11 +55,16 @@ def about_list(listed: RatingList, top: bool) -> list[str]:
         found.append(
             f"{share:.0%} of the ratings are piled at a floor ({where}), so this is not a spread in Elo points"
         )
-    elif top or _cut_off(listed):
+    if only_the_top(listed, top):
         found.append(f"these {n:,} seem to be only the top of a population, which is spread much wider")
     if n < FEW_PLAYERS:
         found.append(f"only {n} players, who say little about the game at large")
     return found
+
+
+def only_the_top(listed: RatingList, top: bool) -> bool:
+    """Whether a list is a leaderboard: by its source's word, `top`, or by its shape."""
+    return top or (_cut_off(listed) and not _piles(listed))
 
 
 def follows_bga(listed: RatingList) -> bool:

@@ -54,14 +54,14 @@ def _is_stale(row: Measure, pools: dict[str, Pool]) -> bool:
 
 
 def usual_columns(measures: pd.DataFrame) -> list[Column]:
-    """The published spreads, those of people's pools, and the simulated measures, as far as there are any."""
+    """The published spreads, the simulated measures, and the spreads of people's pools, as far as there are any."""
     people = measures[measures["pool"].notna() & (measures["source"] != "selfplay") & (measures["setting"] == "")]
     own = [
         Column(method, source=source)
         for method in ("latent", "elo-fit", "rating-sd")
         for source in sorted(set(people[people["method"] == method]["source"]))
     ]
-    return [column for column in (*PUBLISHED, *own, *SIMULATED) if len(column.rows(measures))]
+    return [column for column in (*PUBLISHED, *SIMULATED, *own) if len(column.rows(measures))]
 
 
 def overview(measures: pd.DataFrame) -> Comparison:

@@ -38,6 +38,7 @@ class Comparison(NamedTuple):
 
     yardsticks: list[Yardstick | None]
     assumed: str
+    unfit: str = ""  # why there is no yardstick
 
 
 class Judge:
@@ -88,6 +89,8 @@ class Judge:
         return Comparison([yardstick(chess, activity, survey.method, self._run)], assumed)
 
     def _for_list(self, listed: RatingList, survey: Survey) -> Comparison:
+        if cautions.only_the_top(listed, bool(survey.pool.details.get("top"))):
+            return Comparison([None], "nothing", "the best players alone say nothing about the spread of all")
         options = survey.method.options
         bga = survey.pool.source == "bga" or (len(listed.ratings) > 0 and cautions.follows_bga(listed))
         system = "bga" if bga and options["system"] == "elo" and not options["k"] else options["system"]
@@ -170,7 +173,7 @@ def chess_share(spread: Measure, comparison: Comparison, reference_error: float)
     details: dict[str, Any] = {"unit": "players", "method": spread.key.method, "spread": value}
     details |= {"assumed": comparison.assumed, "verdict": "undecided", "warnings": about.get("warnings", [])}
     if len(sticks) < len(comparison.yardsticks) or (value is None and low is None):
-        reason = about.get("reason", f"{spread.key.method} has no value for chess with so few games")
+        reason = about.get("reason", comparison.unfit or f"{spread.key.method} has no value for chess with so few games")
         return Estimate(None, None, None, n, details | {"reason": reason})
     curve = sticks[0].curve
     details |= {"floor": curve.at(0), "half_chess": curve.at(0.5), "curve": dict(zip(*curve, strict=True))}

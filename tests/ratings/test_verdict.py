@@ -110,6 +110,15 @@ def test_a_list_is_judged_by_the_rules_that_made_it(cli, engines):
     assert "Board Game Arena's rules" in arena.assumed
 
 
+def test_a_leaderboard_gets_no_verdict(rows, store):
+    rng = np.random.default_rng(0)
+    store("chess", synthetic.pool(rng, 100, 60, 200))
+    best = np.sort(rng.normal(1500, 250, 50_000))[-100:]
+    ratings.ingest_file(pd.DataFrame({"player": range(100), "rating": best}), pool="top")
+    (row,) = rows("verdict", "top", "--reference", "chess")
+    assert (row["chess_share"], row["verdict"]) == (None, "undecided")
+
+
 def test_a_ladder_too_short_for_human_chess_is_refused(cli):
     ratings.selfplay("chess", agents=["random", "random:blunder=0.5"], players=4, matches=40)
     result = cli("verdict", "shepherd2026")
