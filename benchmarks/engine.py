@@ -1,5 +1,6 @@
 """The engine beside OpenSpiel's C++, one thread each, on every game that both have."""
 
+import functools
 import os
 import random
 import statistics
@@ -140,7 +141,11 @@ def beside_openspiel(specs=None):
 
 def two_threads():
     game, agents = load_game("reversi"), [load_agent("uct:iterations=200")] * 2
-    one, two = (seconds(lambda jobs=jobs: contest(game, agents, 200, Conditions(1, jobs))) for jobs in (1, 2))
+    turns = [
+        [seconds(functools.partial(contest, game, agents, 200, Conditions(1, jobs)), 1) for jobs in (1, 2)]
+        for _ in range(5)
+    ]
+    one, two = np.min(turns, axis=0)
     return Result("two threads over one, UCT in reversi", one / two, at_least=1.8, note=f"{one:.2f} s and {two:.2f} s")
 
 

@@ -78,8 +78,9 @@ def coverage_settings():
         return functools.partial(synthetic.pool, players=players, games=games, spread=spread, **more)
 
     for players, games, spread in (
-        *((500, games, spread) for spread in (50, 200, 400) for games in (10, 25, 100)),
-        *((4000, 10, spread) for spread in (50, 200, 400)),
+        *((500, games, spread) for spread in (50, 200, 400) for games in (10, 25)),
+        (500, 100, 200),
+        (4000, 10, 400),
         (30, 50, 200),
     ):
         pools = f"{players} players, {games} games, spread {spread}"
@@ -144,11 +145,11 @@ def covered(setting, found):
 
 def _row(study, index):
     setting = list(STUDIES[study]())[index]
-    pools = POOLS if study == "coverage" else 3 if "share" in setting.method else 8
+    pools = POOLS if study == "coverage" else 3 if "share" in setting.method else 6
     found = estimates(setting, pools, index)
     row = {"measure": setting.method, "pools": setting.pools, "mean": found[:, 0].mean()}
     row |= {"coverage": f"{covered(setting, found):.1%}"} if study == "coverage" else {}
-    print(row, file=sys.stderr, flush=True)
+    print(*row.values(), sep=" | ", file=sys.stderr, flush=True)
     return row
 
 

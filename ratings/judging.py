@@ -173,7 +173,9 @@ def chess_share(spread: Measure, comparison: Comparison, reference_error: float)
     details: dict[str, Any] = {"unit": "players", "method": spread.key.method, "spread": value}
     details |= {"assumed": comparison.assumed, "verdict": "undecided", "warnings": about.get("warnings", [])}
     if len(sticks) < len(comparison.yardsticks) or (value is None and low is None):
-        reason = about.get("reason", comparison.unfit or f"{spread.key.method} has no value for chess with so few games")
+        reason = about.get(
+            "reason", comparison.unfit or f"{spread.key.method} has no value for chess with so few games"
+        )
         return Estimate(None, None, None, n, details | {"reason": reason})
     curve = sticks[0].curve
     details |= {"floor": curve.at(0), "half_chess": curve.at(0.5), "curve": dict(zip(*curve, strict=True))}

@@ -47,7 +47,7 @@ class Posterior:
         return 1 / (self._prior + self._information)
 
     def fit(self, variance: float, tolerance: float) -> None:
-        """Fit the skills, the advantage and the draw threshold, until their size changes by less than `tolerance`."""
+        """Fit the skills, the advantage and the draw threshold, to a relative error of about `tolerance`."""
         self._prior = np.append(np.full(self.design.players, 1 / variance), 1 / ADVANTAGE_VARIANCE)
         damping, last = 1.0, np.inf
         for sweep in range(MOST_SWEEPS):
@@ -55,11 +55,12 @@ class Posterior:
             self._sweep(damping)
             size = max(float(np.linalg.norm(self.means[:-1])), 1e-9 * variance)
             moved = max(float(np.linalg.norm((self.means - before)[:-1])) / size, abs(self.threshold - threshold))
-            if sweep and moved < tolerance * damping:
+            to_come = moved / (1 - min(moved / last, 0.95))  # if the steps go on shrinking at this rate
+            if sweep and to_come < tolerance * damping:
                 return
             if sweep > 2 and moved > last:
                 damping = max(0.3, 0.7 * damping)
-            last = moved
+            last = max(moved, 1e-300)
         self.converged = False
 
     def freedom(self) -> float:

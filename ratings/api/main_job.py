@@ -30,7 +30,7 @@ GAMES = (
     *("tic-tac-toe", "tic-tac-die", "tic-tac-toe-misere", "connect-four", "chess", "reversi", "kalah", "checkers"),
     *("gomoku", "backgammon", "ur", "pasa", "kuhn-poker"),
 )
-QUICK_WORK = 150_000_000  # simulated moves per measure
+QUICK, FULL = Budget(matches=1000, work=400_000_000), Budget(MATCHES, WORK)
 
 
 @public
@@ -50,9 +50,7 @@ def study(
     load_published(db)
     with reading(db) as con:
         stored = stored_measures(con)
-    _simulate(
-        game_names() if full else list(GAMES), Budget(MATCHES, WORK if full else QUICK_WORK), stored, seed, jobs, db
-    )
+    _simulate(game_names() if full else list(GAMES), FULL if full else QUICK, stored, seed, jobs, db)
     run = Run(seed, jobs)
     _benchmark(chess_pool(db, seed, jobs), stored, run, db)
     with reading(db) as con:

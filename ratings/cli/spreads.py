@@ -14,7 +14,9 @@ app = typer.Typer()
 Spread = Annotated[
     str | None, typer.Option(help="latent, elo-fit or rating-sd. Default: latent for matches, rating-sd for a list.")
 ]
-MinGames = Annotated[int | None, typer.Option(help="Count only players with this many. Default: 25 for elo-fit, mostly 1.")]
+MinGames = Annotated[
+    int | None, typer.Option(help="Count only players with this many. Default: 25 for elo-fit, mostly 1.")
+]
 Draws = Annotated[str | None, typer.Option(help="For latent: ordered (the default), or half a win and half a loss.")]
 Advantage = Annotated[
     bool | None, typer.Option("--advantage/--no-advantage", help="For latent: fit the first seat's edge (the default).")

@@ -36,7 +36,7 @@ class Profile:
     def __init__(self, log: MatchLog, half_draws: bool, advantage: bool) -> None:
         self.posterior = Posterior(log, half_draws, advantage)
         self._noise = 4 * log.players / len(log.player)
-        self._tolerance = float(np.clip(0.1 / math.sqrt(log.players), 3e-4, 3e-3))
+        self._tolerance = float(np.clip(0.05 / math.sqrt(log.players), 5e-4, 3e-3))
         self.bottom, self.top = self.position(LEAST), self.position(MOST)
 
     def position(self, spread: float) -> float:
