@@ -1,5 +1,7 @@
 """Running the engine for the store: experiments become measure rows, and populations become pools."""
 
+import dataclasses
+import logging
 import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -18,49 +20,66 @@ from ratings.store.measures import Key, Measure, measured, save_measures
 from ratings.store.pools import Pool, all_pools
 from simulate.agent import Agent
 from simulate.agents import load_agent
-from simulate.experiments import Budget, load_experiment
+from simulate.experiments import NO_LIMIT, Budget, load_experiment
 from simulate.games import load_game
 from simulate.match import WAS_CAPPED
 from simulate.population import Season, ladder, season
 from simulate.protocol import Game
 from simulate.series import Conditions
 
+log = logging.getLogger(__name__)
+
 SOURCE = "selfplay"
 BATCH = 100_000
 
 
 class Trial:
-    """One simulation-based measure of one game, ready to run."""
+    """One simulation-based measure of one game, ready to run. `options` are the method's own."""
 
-    def __init__(self, game: Game, method: str, agent: str | None, budget: Budget, seed: int) -> None:
-        self._game, self._budget, self._seed = game, budget, seed
-        self._experiment = load_experiment(method)
-        self._agent = load_agent(agent or self._experiment.agent)
-        setting = "" if self._agent.name == self._experiment.agent else self._agent.name
-        self.key = Key(game.name, None, method, setting, SOURCE)
+    def __init__(
+        self, game: Game, method: str, agent: str | None, budget: Budget, seed: int, **options: str | None
+    ) -> None:
+        self._game, self._budget, self._seed, self._options = game, budget, seed, options
+        self._experiment = load_experiment(method, **options)
+        usual = load_agent(self._experiment.agent(game))
+        self._agent = load_agent(agent) if agent else usual
+        self.key = Key(game.name, None, method, "" if self._agent.name == usual.name else self._agent.name, SOURCE)
         self.refusal = self._experiment.refuses(game, self._agent)
-        self._recipe = _recipe(game, [self._agent], seed) | {"matches": budget.matches, "work": budget.work}
 
     def answered_by(self, stored: Measure | None) -> bool:
         """Whether a stored row is this very measure, with at least this budget."""
         recipe, budget = stored.recipe if stored else {}, self._budget
-        if recipe | {"matches": budget.matches, "work": budget.work} != self._recipe:
+        if recipe | dataclasses.asdict(budget) != self._recipe():
             return False
-        return bool(recipe["matches"] >= budget.matches and (recipe["work"] or np.inf) >= (budget.work or np.inf))
+        enough = recipe["matches"] >= budget.matches and (recipe["work"] or np.inf) >= (budget.work or np.inf)
+        return bool(enough and (recipe["precision"] or 0) <= (budget.precision or 0))
 
-    def run(self, db: Location, jobs: int | None, label: str = "") -> Measure:
-        """Play it, going on from any checkpoints, and store the row."""
-        words = ["ratings", "measure", self._game.name, "--method", self.key.method, "--agent", self._agent.name]
-        words += ["--matches", str(self._budget.matches), "--seed", str(self._seed)]
-        words += ["--work", str(self._budget.work)] if self._budget.work else []
+    def run(self, db: Location, jobs: int | None, label: str = "") -> list[Measure]:
+        """Play it, going on from any checkpoints, and store its rows."""
+        recipe = self._recipe()
         with Checkpoints(db) as journal:
             with task(f"{label}{self.key.method} of {self._game.name}") as progress:
                 conditions = Conditions(self._seed, jobs, progress, journal)
-                estimate = self._experiment.run(self._game, self._agent, self._budget, conditions)
-            row = measured(self.key, estimate, self._recipe, shlex.join(words))
+                found = self._experiment.measure(self._game, self._agent, self._budget, conditions)
+            rows = [measured(self._key(variant), row, recipe, self._command()) for variant, row in found.items()]
             with writing(db) as con:
-                save_measures(con, [row])
-        return row
+                save_measures(con, rows)
+        for key, row in rows:
+            for warning in row.details.get("warnings", []):
+                log.warning("%s of %s: %s", ":".join(filter(None, (key.method, key.setting))), key.game, warning)
+        return rows
+
+    def _key(self, variant: str) -> Key:
+        return self.key._replace(setting=",".join(filter(None, (self.key.setting, variant))))
+
+    def _recipe(self) -> dict[str, Any]:
+        return _recipe(self._game, [self._agent], self._seed) | dataclasses.asdict(self._budget)
+
+    def _command(self) -> str:
+        flags = {"method": self.key.method, "agent": self._agent.name, **self._options, "seed": self._seed}
+        flags |= {name: value for name, value in dataclasses.asdict(self._budget).items() if value != NO_LIMIT}
+        words = [word for name, value in flags.items() if value is not None for word in (f"--{name}", str(value))]
+        return shlex.join(["ratings", "measure", self._game.name, *words])
 
 
 def chess_pool(db: Location, seed: int, jobs: int | None) -> Pool:
@@ -95,7 +114,8 @@ def selfplay_pool(
 
 
 def _recipe(game: Game, agents: Sequence[Agent], seed: int) -> dict[str, Any]:
-    return {"game_version": game.version, "agents": {agent.name: agent.version for agent in agents}, "seed": seed}
+    editions = {agent.name: agent.edition(game) for agent in agents}
+    return {"game_version": game.version, "agents": editions, "seed": seed}
 
 
 def _batches(game: Game, played: Season) -> Iterator[pa.RecordBatch]:

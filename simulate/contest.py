@@ -10,7 +10,7 @@ from simulate.agent import Agent
 from simulate.errors import SpecError
 from simulate.estimates import mean_score
 from simulate.jit import Floats
-from simulate.match import LENGTH, TRACE, WAS_CAPPED, WORK, Outcomes
+from simulate.match import TRACE, Outcomes
 from simulate.protocol import Game
 from simulate.series import Conditions, Series, run
 
@@ -33,7 +33,7 @@ class Contest:
     @property
     def payoffs(self) -> Floats:
         """What each agent got."""
-        return np.take_along_axis(self.outcomes.payoffs, self.series.lineups[: self.matches].argsort(axis=1), axis=1)
+        return np.take_along_axis(self.outcomes.payoffs, self.series.lineups(0, self.matches).argsort(axis=1), axis=1)
 
     @property
     def drawn(self) -> np.ndarray:
@@ -43,7 +43,14 @@ class Contest:
     @property
     def scores(self) -> Floats:
         """1 for finishing first, alone or tied, and 0 otherwise. A tie among all gives 1 / the number of sides."""
-        payoffs = self.payoffs
+        return self._on_top(self.payoffs)
+
+    @property
+    def lasts(self) -> Floats:
+        """The same for finishing last."""
+        return self._on_top(-self.payoffs)
+
+    def _on_top(self, payoffs: Floats) -> Floats:
         return np.where(self.drawn[:, None], 1 / self.series.game.sides, payoffs == payoffs.max(axis=1, keepdims=True))
 
     def score(self, agent: int) -> tuple[float, float, float]:
@@ -57,15 +64,7 @@ class Contest:
 
     def summary(self) -> dict[str, Any]:
         """How far the contest got, and what its matches were like."""
-        facts = self.outcomes.facts
-        return {
-            "tapes": -(-self.matches // self.series.per_tape),
-            "mean_length": float(facts[:, LENGTH].mean()),
-            "capped_share": float(facts[:, WAS_CAPPED].mean()),
-            "opening": self.series.opening,
-            "work": int(facts[:, WORK].sum()),
-            "stopped_at_work_cap": self.matches < len(self.series.lineups),
-        }
+        return self.series.summary(self.outcomes)
 
 
 def contest(
@@ -90,10 +89,10 @@ def schedule(
     if len(agents) != game.seats:
         raise SpecError(f"{game.name} has {game.seats} seats, so give {game.seats} agents, not {len(agents)}.")
     per_tape = 1 if fixed_seats else game.seats
-    lineups = (np.arange(game.seats) - np.arange(matches)[:, None] % per_tape) % game.seats
+    lineups = (np.arange(game.seats) - np.arange(per_tape)[:, None]) % game.seats
     if opening is None:
         opening = opening_needed(game, agents, conditions) if matches > per_tape else 0
-    return Series(game, agents, lineups, per_tape, opening)
+    return Series(game, agents, lineups, matches, per_tape, opening)
 
 
 def opening_needed(game: Game, agents: Sequence[Agent], conditions: Conditions) -> int:
@@ -103,9 +102,9 @@ def opening_needed(game: Game, agents: Sequence[Agent], conditions: Conditions) 
     """
     if game.chance or not all(agent.steady and agent.blunder == 0 for agent in agents):
         return 0
-    lineups = np.tile(np.arange(game.seats), (TRIAL_MATCHES, 1))
     for opening in OPENINGS:
-        trial = run(Series(game, agents, lineups, opening=opening), Conditions(conditions.seed, conditions.jobs))
+        series = Series(game, agents, np.arange(game.seats)[None], TRIAL_MATCHES, opening=opening)
+        trial = run(series, Conditions(conditions.seed, conditions.jobs))
         different, all_drawn = len(set(trial.facts[:, TRACE])), not np.ptp(trial.payoffs, axis=1).any()
         if different >= (TRIAL_MATCHES // 3 if all_drawn else TRIAL_MATCHES - 1):
             break

@@ -1,31 +1,50 @@
 """The compiled match loop."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numba import types
 
-from simulate.agent import PLAYER, Agent, Player, apart
+from simulate.agent import PLAYER, Agent, Mind, Player, apart
 from simulate.guests import Guests
 from simulate.jit import FLOAT, INT, INTS, VOID, Floats, Ints, compiled, inlined
-from simulate.protocol import CAPPED, CHANCE, DRAWS, MAX_SEATS, MOVES, TURN, Game
-from simulate.rules import NO_TAPE, RULES, Rules, copy, pick, rules_of, running, settle, step
-from simulate.streams import draw, fraction, key_for, number_at, scramble
+from simulate.protocol import CAPPED, CHANCE, MAX_SEATS, MOVES, NO_MOVE, TURN, Game
+from simulate.rules import RULES, Rules, copy, pick, rules_of, running, settle, step
+from simulate.streams import key_for, number_at, scramble
+from simulate.turns import Room, by_chance, decide, foresee
 
-LENGTH, WORK, WAS_CAPPED, TRACE, FACTS = range(5)
+LENGTH, WORK, WAS_CAPPED, TRACE, NOTED, FACTS = range(6)
+NUMBER, SEAT, OPTIONS, BEST, WORST, NOTES = range(6)
+MOST_NOTES = 100_000  # in one match
 
 
 class Outcomes(NamedTuple):
-    """What happened, one row per match."""
+    """What happened."""
 
-    payoffs: Floats  # by seat
-    facts: Ints  # LENGTH in moves, WORK in simulated moves, WAS_CAPPED, and TRACE, a hash of all that was played
+    payoffs: Floats
+    """A row per match, by seat."""
+    facts: Ints
+    """A row per match: LENGTH in moves, WORK in simulated moves, WAS_CAPPED, TRACE, a hash of all that was played,
+    and how many of its decisions were NOTED."""
+    notes: Floats
+    """At a watched table, a row per decision: the moves before it (NUMBER), the SEAT, its OPTIONS, and the BEST and
+    WORST value that the agent told, else NaN."""
 
     @classmethod
     def empty(cls, matches: int, seats: int) -> "Outcomes":
         """Room for the outcomes of `matches` matches."""
-        return cls(np.zeros((matches, seats)), np.zeros((matches, FACTS), np.int64))
+        return cls(np.zeros((matches, seats)), np.zeros((matches, FACTS), np.int64), np.zeros((0, NOTES)))
+
+    @classmethod
+    def joined(cls, parts: Iterable["Outcomes"]) -> "Outcomes":
+        """One after the other."""
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def first(self, matches: int) -> "Outcomes":
+        """Those of the first matches."""
+        facts = self.facts[:matches]
+        return Outcomes(self.payoffs[:matches], facts, self.notes[: facts[:, NOTED].sum()])
 
 
 class Keys(NamedTuple):
@@ -40,13 +59,17 @@ class Table:
     """Plays matches of one game on one thread. A match depends only on the seed, its index, its tape and its agents.
 
     The first `opening` moves are random, and the same for all matches on a tape. Setting `stop[0]` abandons play.
+    A `watched` table notes each decision.
     """
 
-    def __init__(self, game: Game, roster: Sequence[Agent], seed: int, opening: int, stop: Ints) -> None:
+    def __init__(
+        self, game: Game, roster: Sequence[Agent], seed: int, opening: int, stop: Ints, watched: bool = False
+    ) -> None:
         self._game, self._roster, self._opening, self._stop = game, roster, opening, stop
         self._keys = Keys(*(key_for(seed, game.name, purpose) for purpose in Keys._fields))
         self._rules = rules_of(game)
-        self._scratch = apart(2 * len(game.start) + game.width)
+        self._room = Room(*(apart(length) for length in [len(game.start)] * 3 + [game.width] * 2))
+        self._notes = np.zeros((MOST_NOTES * watched, NOTES))
         self._players: dict[tuple[int, int], Player] = {}
         self._guests = Guests(game, self._rules)
 
@@ -62,26 +85,29 @@ class Table:
         for agent in self._roster:
             if agent.choose:
                 agent.compile()
+                agent.knowledge(self._game)
 
     def play(self, lineup: Sequence[int], indices: Ints, tapes: Ints, record: Ints | None = None) -> Outcomes:
         """Play matches with the roster's agents `lineup` in the seats. `record` takes the last match's steps."""
+        if len(self._notes) and len(indices) > 1:  # its notes hold one match
+            return Outcomes.joined(self.play(lineup, *match) for match in np.c_[indices, tapes][:, :, None])
         players = [self._player(agent, seat) for seat, agent in enumerate(lineup)]
         if any(self._roster[agent].outside for agent in lineup):  # the same loop, left as Python
             loop, rules, players = _play_matches, self._guests.watched(), [*map(self._guests.beside, players)]
         else:
             loop, rules = compiled(_play_matches, _SIGNATURE), self._rules
         padded = tuple(players + players[:1] * (MAX_SEATS - len(players)))
-        outcomes = Outcomes.empty(len(indices), self._game.seats)
+        outcomes = Outcomes.empty(len(indices), self._game.seats)._replace(notes=self._notes)
         steps = np.zeros(0, np.int64) if record is None else record
         start, keys, opening = self._game.start, self._keys, self._opening
-        loop(rules, start, padded, keys, opening, indices, tapes, self._scratch, self._stop, steps, *outcomes)
-        return outcomes
+        loop(rules, start, padded, keys, opening, indices, tapes, self._room, self._stop, steps, *outcomes)
+        return outcomes._replace(notes=self._notes[: outcomes.facts[:, NOTED].sum()].copy())
 
     def _player(self, index: int, seat: int) -> Player:
         if (index, seat) not in self._players:
             agent = self._roster[index]
             choose = self._guests.invite(agent) if agent.outside else agent.compile()
-            self._players[index, seat] = agent.seated(self._game, choose)
+            self._players[index, seat] = agent.seated(self._game, choose, asked=len(self._notes) > 0)
         return self._players[index, seat]
 
 
@@ -93,30 +119,39 @@ def _play_matches(
     opening: int,
     indices: Ints,
     tapes: Ints,
-    scratch: Ints,
+    room: Room,
     stop: Ints,
     record: Ints,
     payoffs: Floats,
     facts: Ints,
+    notes: Floats,
 ) -> None:
-    size = len(start)
-    state, seen, moves = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
+    state = room.state
     for row in range(len(indices)):
         tape, openings = number_at(keys.tapes, tapes[row]), number_at(keys.openings, tapes[row])
+        streams = number_at(keys.agents, indices[row])
         for seat in range(rules.seats):
-            players[seat].mind.stream[0] = number_at(keys.agents, indices[row] * MAX_SEATS + seat)
             players[seat].mind.work[0] = 0
         copy(start, state)
-        steps = trace = 0
+        steps = trace = noted = 0
+        assured = False  # whether the side with foresight has seen that its usual moves win
         while running(state):
             if stop[0]:
                 return
             if state[TURN] == CHANCE:
-                move = pick(rules, state, moves, number_at(tape, state[DRAWS]))
+                move = by_chance(rules, state, tape, room)
             elif state[MOVES] < opening:
-                move = pick(rules, state, moves, number_at(openings, state[MOVES]))
+                move = pick(rules, state, room.moves, number_at(openings, state[MOVES]))
             else:
-                move = _decide(rules, state, players[state[TURN]], tape, seen, moves)
+                player = players[state[TURN]]
+                for i in range(len(player.mind.moves)):
+                    player.mind.moves[i] = NO_MOVE
+                move = decide(rules, state, player, streams, tape, room)
+                if noted < len(notes):
+                    _note(state, rules.legal(state, room.moves), player.mind, notes[noted])
+                    noted += 1
+                if player.foresight and not assured:
+                    move, assured = foresee(rules, players, move, streams, tape, room, payoffs[row])
             step(rules, state, move)
             if steps < len(record):
                 record[steps] = move
@@ -125,25 +160,20 @@ def _play_matches(
         settle(rules, state, payoffs[row])
         for seat in range(rules.seats):
             steps += players[seat].mind.work[0]
-        facts[row, LENGTH], facts[row, WORK] = state[MOVES], steps
+        facts[row, LENGTH], facts[row, WORK], facts[row, NOTED] = state[MOVES], steps, noted
         facts[row, WAS_CAPPED], facts[row, TRACE] = state[TURN] == CAPPED, trace
 
 
 @inlined
-def _decide(rules: Rules, state: Ints, player: Player, tape: int, seen: Ints, moves: Ints) -> int:
-    """The player's move. An honest player is never shown the tape, nor what its seat cannot see."""
-    if player.blunder > 0 and fraction(draw(player.mind.stream)) < player.blunder:
-        return pick(rules, state, moves, draw(player.mind.stream))
-    if player.clairvoyant:
-        return player.choose(rules, state, player.mind, tape)
-    if not rules.hidden:
-        return player.choose(rules, state, player.mind, NO_TAPE)
-    copy(state, seen)
-    rules.conceal(seen, state[TURN])
-    return player.choose(rules, seen, player.mind, NO_TAPE)
+def _note(state: Ints, options: int, mind: Mind, note: Floats) -> None:
+    note[NUMBER], note[SEAT], note[OPTIONS] = state[MOVES], state[TURN], options
+    note[BEST] = note[WORST] = np.nan if mind.moves[0] == NO_MOVE else mind.values[0]
+    for i in range(1, options):
+        if mind.moves[i] != NO_MOVE:
+            note[BEST], note[WORST] = max(note[BEST], mind.values[i]), min(note[WORST], mind.values[i])
 
 
 _SIGNATURE = VOID(
     *(RULES, INTS, types.UniTuple(PLAYER, MAX_SEATS), types.NamedUniTuple(INT, 3, Keys), INT, INTS, INTS),
-    *(INTS, INTS, INTS, FLOAT[:, ::1], INT[:, ::1]),
+    *(types.NamedUniTuple(INTS, 5, Room), INTS, INTS, FLOAT[:, ::1], INT[:, ::1], FLOAT[:, ::1]),
 )

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from simulate.match import Table
 from simulate.position import Position
 from simulate.protocol import CAPPED, CHANCE, NO_MOVE
 from simulate.series import Series
@@ -14,10 +13,10 @@ MOST_STEPS = 1_000_000
 
 def narrate(series: Series, seed: int, index: int) -> Iterator[str]:
     """The text of one match of a series, played again from its seed."""
-    game, lineup = series.game, series.lineups[index].tolist()
+    game, lineup = series.game, series.lineups(index, index + 1)[0].tolist()
     record = np.full(MOST_STEPS, NO_MOVE)
-    with Table(game, series.roster, seed, series.opening, np.zeros(1, np.int64)) as table:
-        table.play(lineup, np.array([index]), np.array([index // series.per_tape]), record)
+    with series.table(seed, np.zeros(1, np.int64)) as table:
+        series.play(table, index, index + 1, record)
     seats = [f"seat {seat} ({series.roster[agent].name})" for seat, agent in enumerate(lineup, 1)]
     position = Position(game)
     yield f"Match {index + 1} of {game.name}\n{position}\n"

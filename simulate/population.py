@@ -52,6 +52,6 @@ def season(game: Game, agents: Sequence[Agent], players: int, matches: int, cond
     rounds = np.random.default_rng(key_for(conditions.seed, game.name, "seating")).permuted(rounds, axis=1)
     seating = rounds[:, : per_round * game.seats].reshape(-1, game.seats)[:matches]
     opening = opening_needed(game, [agents[-1]] * game.seats, conditions)
-    outcomes = run(Series(game, agents, seating % len(agents), opening=opening), conditions)
+    outcomes = run(Series(game, agents, seating % len(agents), matches, opening=opening), conditions)
     names = [f"{agents[player % len(agents)].name}#{player + 1}" for player in range(players)]
     return Season(names, seating, outcomes)

@@ -38,6 +38,10 @@ def _no_sample(state: Ints, moves: Ints, number: int) -> int:
     return NO_MOVE
 
 
+def _no_features(state: Ints, seat: int, inputs: Ints, amounts: Floats) -> int:
+    return 0
+
+
 def _nothing_hidden(state: Ints, seat: int) -> None:
     pass
 
@@ -78,15 +82,24 @@ class Game:
     nothing else, so `legal` must work on the view of the seat that acts."""
     resample: Callable[[Ints, int, Ints], None] = _nothing_to_deal
     """`(state, seat, stream)`: fill the blanks of the seat's view at random, in keeping with all that it has seen."""
+    features: Callable[[Ints, int, Ints, Floats], int] = _no_features
+    """`(state, seat, inputs, amounts)`: describe a position between turns, as the seat sees it, to the network of `td`.
+    List the inputs that are not 0, each once, with their amounts, and return how many."""
+    fold: Callable[[Ints], None] | None = None
+    """`(state)`: turn the position into the one that stands for all its mirror images, which have the same values."""
     parse: Callable[[str], Ints] | None = None
     """`(text)`: a position from the game's notation, such as FEN. It raises ValueError. Not compiled."""
 
     seats: int = 2
     teams: int | None = None
     """With partnerships, their number. Seat s then belongs to team s % teams."""
+    tricks: bool = False
+    """Whether all moves come in tricks, of one by each seat."""
     chance: bool = False
     amounts: tuple[float, float] | None = None
     """The least and the most that a payoff can be, where payoffs are chips or points. Else only their order counts."""
+    inputs: int = 0
+    """How many inputs `features` may name."""
     cap: int = NO_CAP
     """The number of moves at which a match that could go on for ever is drawn."""
     identity: int | None = None

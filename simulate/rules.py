@@ -21,6 +21,7 @@ _SIGNATURES = {
     "sample": INT(INTS, INTS, INT),
     "conceal": VOID(INTS, INT),
     "resample": VOID(INTS, INT, INTS),
+    "features": INT(INTS, INT, INTS, FLOATS),
 }
 
 
@@ -35,6 +36,7 @@ class Rules(NamedTuple):
     sample: Callable[[Ints, Ints, int], int]
     conceal: Callable[[Ints, int], None]
     resample: Callable[[Ints, int, Ints], None]
+    features: Callable[[Ints, int, Ints, Floats], int]
     seats: int
     sides: int
     width: int

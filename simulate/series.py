@@ -8,14 +8,14 @@ import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from simulate.agent import Agent
 from simulate.errors import SpecError
 from simulate.jit import Ints
-from simulate.match import WORK, Outcomes, Table
+from simulate.match import LENGTH, WAS_CAPPED, WORK, Outcomes, Table
 from simulate.protocol import Game
 from simulate.threads import cores
 
@@ -44,85 +44,108 @@ class Conditions:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """Matches to play. Row m of `lineups` gives each seat's index in `roster`; match m is on tape m // `per_tape`."""
+    """Matches to play. A longer series of the same kind begins with the same ones."""
 
     game: Game
     roster: Sequence[Agent]
-    lineups: Ints
+    cycle: Ints
+    """The lineups, which repeat. A row gives each seat's index in `roster`."""
+    matches: int
     per_tape: int = 1
     opening: int = 0
+    coupled: bool = False
+    """Whether the matches on a tape also share the seats' random streams, so that they differ by their agents alone."""
+    watched: bool = False
+    """Whether each decision is noted."""
 
     def __post_init__(self) -> None:
         for agent in self.roster:
             if reason := agent.refuses(self.game):
                 raise SpecError(f"{agent.name} cannot play {self.game.name}: {reason}.")
 
+    def lineups(self, start: int, end: int) -> Ints:
+        """Those of matches `start` to `end`."""
+        return self.cycle[np.arange(start, end) % len(self.cycle)]
+
+    def table(self, seed: int, stop: Ints) -> Table:
+        """A new table to play at."""
+        return Table(self.game, self.roster, seed, self.opening, stop, self.watched)
+
+    def play(self, table: Table, start: int, end: int, record: Ints | None = None) -> Outcomes:
+        """Play matches `start` to `end`, those of one lineup together."""
+        if self.watched and len(self.cycle) > 1:
+            raise ValueError("a watched series has one lineup")
+        kinds, kind = np.unique(self.lineups(start, min(end, start + len(self.cycle))), axis=0, return_inverse=True)
+        outcomes, kind = Outcomes.empty(end - start, self.game.seats), np.resize(kind, end - start)
+        for index, lineup in enumerate(kinds.tolist()):
+            rows = np.flatnonzero(kind == index)
+            tapes = (start + rows) // self.per_tape
+            played = table.play(lineup, tapes if self.coupled else start + rows, tapes, record)
+            outcomes.payoffs[rows], outcomes.facts[rows] = played.payoffs, played.facts
+        return outcomes._replace(notes=played.notes)
+
+    def summary(self, outcomes: Outcomes) -> dict[str, Any]:
+        """How far the series got, and what its matches were like."""
+        facts = outcomes.facts
+        return {
+            "tapes": -(-len(facts) // self.per_tape),
+            "mean_length": float(facts[:, LENGTH].mean()),
+            "capped_share": float(facts[:, WAS_CAPPED].mean()),
+            "opening": self.opening,
+            "work": int(facts[:, WORK].sum()),
+            "stopped_at_work_cap": len(facts) < self.matches,
+        }
+
     def key(self, seed: int) -> str:
-        """A name for these very matches."""
-        parts = [(self.game.name, self.game.version), *((agent.name, agent.version) for agent in self.roster)]
-        text = repr((parts, seed, self.per_tape, self.opening)).encode()
-        return hashlib.blake2b(text + self.lineups.tobytes(), digest_size=12).hexdigest()
+        """A name for these very matches, however many of them are played."""
+        agents = [(agent.name, agent.foresight, agent.edition(self.game)) for agent in self.roster]
+        manner = (seed, self.per_tape, self.opening, self.coupled, self.watched)
+        text = repr((self.game.name, self.game.version, agents, manner)).encode()
+        return hashlib.blake2b(text + self.cycle.tobytes(), digest_size=12).hexdigest()
 
 
 def run(series: Series, conditions: Conditions, work_cap: int | None = None) -> Outcomes:
     """Play the series, or only up to the end of the tape on which the simulated moves reach `work_cap`."""
-    journal, key, total = conditions.journal, series.key(conditions.seed), len(series.lineups)
+    journal, key, total = conditions.journal, series.key(conditions.seed), series.matches
     batches = [Outcomes(*batch) for batch in journal.read(key)] if journal else []
     done = sum(len(batch.facts) for batch in batches)
     work = sum(int(batch.facts[:, WORK].sum()) for batch in batches)
     limit = work_cap or np.inf
     with contextlib.closing(_batches(series, conditions, done)) as fresh:
-        while done < total and work < limit:
+        while done < total and (work < limit or done % series.per_tape):
             batches.append(batch := next(fresh))
             if journal:
                 journal.write(key, done, batch)
             done += len(batch.facts)
             work += int(batch.facts[:, WORK].sum())
             conditions.progress(min(1.0, max(done / total, work / limit)))
-    payoffs, facts = (np.concatenate(parts) for parts in zip(*batches, strict=True))
-    last = int(np.searchsorted(np.cumsum(facts[:, WORK]), limit))
-    end = (last // series.per_tape + 1) * series.per_tape
-    return Outcomes(payoffs[:end], facts[:end])
+    outcomes = Outcomes.joined(batches)
+    last = int(np.searchsorted(np.cumsum(outcomes.facts[:, WORK]), limit))
+    return outcomes.first(min(total, (last // series.per_tape + 1) * series.per_tape))
 
 
 def _batches(series: Series, conditions: Conditions, first: int) -> Generator[Outcomes, None, None]:
-    """The outcomes from match `first` on, in order, in whole tapes. Closing it stops the threads within a move."""
-    jobs, total = conditions.jobs or cores(), len(series.lineups)
-    stop, local = np.zeros(1, np.int64), threading.local()
-
-    def table() -> Table:
-        return Table(series.game, series.roster, conditions.seed, series.opening, stop)
+    """The outcomes from match `first` on, in order. Closing it stops the threads within a move."""
+    jobs, stop, local = conditions.jobs or cores(), np.zeros(1, np.int64), threading.local()
 
     def play(start: int, end: int) -> tuple[Outcomes, float]:
         if not hasattr(local, "table"):
-            local.table = stack.enter_context(table())
+            local.table = stack.enter_context(series.table(conditions.seed, stop))
         began = time.perf_counter()
-        return _play(local.table, series, start, end), time.perf_counter() - began
+        return series.play(local.table, start, end), time.perf_counter() - began
 
-    table().compile()  # here, where Ctrl-C can interrupt it
+    series.table(conditions.seed, stop).compile()  # here, where Ctrl-C can interrupt it
     waiting: collections.deque[Future[tuple[Outcomes, float]]] = collections.deque()
-    tapes = 1
+    size = 1
     with contextlib.ExitStack() as stack, ThreadPoolExecutor(jobs) as threads:
         try:
-            while first < total or waiting:
-                while first < total and len(waiting) < 3 * jobs:
-                    end = min(total, first + tapes * series.per_tape)
+            while first < series.matches or waiting:
+                while first < series.matches and len(waiting) < 3 * jobs:
+                    end = min(series.matches, first + size)
                     waiting.append(threads.submit(play, first, end))
                     first = end
                 batch, seconds = waiting.popleft().result()
-                fitting = len(batch.facts) / series.per_tape * BATCH_SECONDS / max(seconds, 1e-6)
-                tapes = max(1, int(min(fitting, 4 * tapes)))
+                size = max(1, int(min(len(batch.facts) * BATCH_SECONDS / max(seconds, 1e-6), 4 * size)))
                 yield batch
         finally:
             stop[0] = 1
-
-
-def _play(table: Table, series: Series, start: int, end: int) -> Outcomes:
-    """Play matches `start` to `end`, those of one lineup together."""
-    lineups, outcomes = series.lineups[start:end], Outcomes.empty(end - start, series.game.seats)
-    codes = lineups @ len(series.roster) ** np.arange(series.game.seats)
-    for code in np.unique(codes):
-        rows = np.flatnonzero(codes == code)
-        played = table.play(lineups[rows[0]].tolist(), start + rows, (start + rows) // series.per_tape)
-        outcomes.payoffs[rows], outcomes.facts[rows] = played
-    return outcomes

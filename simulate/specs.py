@@ -4,7 +4,7 @@ Each is one module of its package, named like it, whose function `build` takes t
 with an underscore hold shared code.
 """
 
-import importlib
+import importlib.util
 import inspect
 import math
 import pkgutil
@@ -18,7 +18,9 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 
 def names_in(package: str) -> list[str]:
     """The names that a package offers. Nothing is imported."""
-    modules = pkgutil.iter_modules(importlib.import_module(package).__path__)
+    found = importlib.util.find_spec(package)
+    assert found
+    modules = pkgutil.iter_modules(found.submodule_search_locations)
     return sorted(module.name.replace("_", "-") for module in modules if not module.name.startswith("_"))
 
 

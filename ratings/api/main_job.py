@@ -21,7 +21,7 @@ from ratings.store.measures import Key, Measure, stored_measures
 from ratings.store.pools import Pool, all_pools
 from ratings.surveys import Survey
 from reports.page import write_page
-from simulate.experiments import Budget, experiment_names
+from simulate.experiments import Budget
 from simulate.games import game_names, load_game
 
 log = logging.getLogger(__name__)
@@ -30,6 +30,7 @@ GAMES = (
     *("tic-tac-toe", "tic-tac-die", "tic-tac-toe-misere", "connect-four", "chess", "reversi", "kalah", "checkers"),
     *("gomoku", "backgammon", "ur", "pasa", "kuhn-poker"),
 )
+METHODS = ("order", "random-vs-search")
 QUICK, FULL = Budget(matches=1000, work=400_000_000), Budget(MATCHES, WORK)
 
 
@@ -69,7 +70,7 @@ def study(
 def _simulate(
     games: list[str], budget: Budget, stored: dict[Key, Measure], seed: int, jobs: int | None, db: Location
 ) -> None:
-    trials = [Trial(load_game(game), method, None, budget, seed) for game in games for method in experiment_names()]
+    trials = [Trial(load_game(game), method, None, budget, seed) for game in games for method in METHODS]
     trials = [trial for trial in trials if not trial.refusal]
     due = [trial for trial in trials if not trial.answered_by(stored.get(trial.key))]
     log.info(

@@ -1,6 +1,7 @@
 """Engine play that is stored: measures and self-play pools."""
 
 import logging
+import math
 from collections.abc import Sequence
 
 import pandas as pd
@@ -13,7 +14,7 @@ from ratings.store.database import Location, writing
 from ratings.store.measures import Measure, measure_frame
 from simulate.agents import load_agent
 from simulate.estimates import Estimate
-from simulate.experiments import Budget, experiment_names
+from simulate.experiments import NO_LIMIT, Budget, experiment_names, load_experiment
 from simulate.population import ladder
 
 log = logging.getLogger(__name__)
@@ -25,20 +26,30 @@ def measure(
     method: str,
     *,
     agent: str | None = None,
+    beginner: str | None = None,
+    opponent: str | None = None,
     matches: int | None = None,
     work: int | None = None,
+    precision: float | None = None,
     seed: int = SEED,
     jobs: int | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
     """Measure games by self-play, and store the rows. A game that the measure does not apply to gets a null value.
 
-    Play ends after `matches` matches or `work` simulated moves. Given `matches` alone, it plays them all.
+    Play ends after `matches` matches of each pairing, after `work` simulated moves, or once the interval is within
+    ± `precision`. Given `matches` or `precision`, only the limits that are given hold. `beginner` and `opponent` are
+    for `borm` and `dreef`.
     """
     at_least(1, matches=matches, work=work, jobs=jobs)
     method = one_of("method", method, experiment_names())
-    budget = Budget(matches or MATCHES, work or (None if matches else WORK))
-    trials = [Trial(engine_game(game), method, agent, budget, seed) for game in listed(games)]
+    if precision is not None and not 0 < precision < math.inf:
+        raise UsageError(f"--precision must be above 0, not {precision}.")
+    if not (matches or precision):
+        work, precision = work or WORK, load_experiment(method).precision
+    budget = Budget(matches or (NO_LIMIT if precision else MATCHES), work, precision)
+    options = {"beginner": beginner, "opponent": opponent}
+    trials = [Trial(engine_game(game), method, agent, budget, seed, **options) for game in listed(games)]
     if trials and all(trial.refusal for trial in trials):
         raise UsageError(f"{method} does not apply to {trials[0].key.game}: {trials[0].refusal}.")
     with writing(db):  # a database that cannot be used should fail now, not after the matches
@@ -49,7 +60,7 @@ def measure(
             log.warning("%s does not apply to %s: %s", method, trial.key.game, trial.refusal)
             rows.append(Measure(trial.key, Estimate.undefined(trial.refusal, 0, "matches")))
         else:
-            rows.append(trial.run(db, jobs))
+            rows += trial.run(db, jobs)
     return measure_frame(rows)
 
 

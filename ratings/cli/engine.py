@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import ratings
-from ratings.cli.common import Db, Format, Jobs, Seed, Style, emit, emit_measures
+from ratings.cli.common import Db, Format, Jobs, Seed, Style, arguments, emit, emit_measures
 from ratings.defaults import MATCHES, PLAYERS, SEED, WORK
+from simulate import specs
 
 app = typer.Typer()
 
@@ -42,7 +43,7 @@ def perft(
 @app.command()
 def play(
     game: Game,
-    agents: Annotated[list[str], typer.Argument(help="One per seat: random, alphabeta, uct, pipmc or uci.")],
+    agents: Annotated[list[str], typer.Argument(help=f"One per seat: {', '.join(specs.names_in('simulate.agents'))}.")],
     matches: Annotated[int | None, typer.Option(help="Default: 100, or 1 with --show.")] = None,
     fixed_seats: Annotated[bool, typer.Option("--fixed-seats", help="Do not rotate the seats.")] = False,
     opening: Annotated[int | None, typer.Option(help="Random first moves. Default: enough to vary the play.")] = None,
@@ -87,13 +88,20 @@ def selfplay(
 
 @app.command()
 def measure(
+    context: typer.Context,
     games: Games,
-    method: Annotated[str, typer.Option(help="order or random-vs-search.")],
+    method: Annotated[str, typer.Option(help=f"One of: {', '.join(specs.names_in('simulate.experiments'))}.")],
     agent: Annotated[str | None, typer.Option(help="In place of the method's own.")] = None,
-    matches: Annotated[int | None, typer.Option(help=f"Default: {MATCHES:,}, as far as --work allows.")] = None,
-    work: Annotated[
-        int | None, typer.Option(help=f"The most moves to simulate. Default: {WORK:,}, or no cap with --matches.")
+    beginner: Annotated[str | None, typer.Option(help="For borm and dreef. Default: random.")] = None,
+    opponent: Annotated[str | None, typer.Option(help="For borm and dreef. Default: the agent.")] = None,
+    matches: Annotated[
+        int | None, typer.Option(help=f"Of each pairing. Default: {MATCHES:,}, as far as --work allows.")
     ] = None,
+    work: Annotated[
+        int | None,
+        typer.Option(help=f"The most moves to simulate. Default: {WORK:,}, or no cap with --matches or --precision."),
+    ] = None,
+    precision: Annotated[float | None, typer.Option(help="Play until the interval is within ± this.")] = None,
     seed: Seed = SEED,
     jobs: Jobs = None,
     db: Db = None,
@@ -101,8 +109,6 @@ def measure(
 ) -> None:
     """Measure skill by self-play.
 
-    Example: ratings measure ur backgammon --method order
+    Example: ratings measure ur backgammon --method borm --precision 0.03
     """
-    emit_measures(
-        ratings.measure(games, method, agent=agent, matches=matches, work=work, seed=seed, jobs=jobs, db=db), style
-    )
+    emit_measures(ratings.measure(**arguments(context)), style)

@@ -45,14 +45,14 @@ class Checkpoints:
     def read(self, key: str) -> list[tuple[np.ndarray, ...]]:
         """The batches kept so far, in order from the first match. What follows a damaged file is played again."""
         self._save()
-        self._unsaved[key] = []
+        resumed, self._unsaved[key] = key not in self._unsaved, []
         batches, done = [], 0
         with contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
             while True:
                 with np.load(self._root / key / f"{done}.npz") as file:
                     batches.append(tuple(file.values()))
                 done += len(batches[-1][0])
-        if done:
+        if done and resumed:
             log.info("Going on from %s finished matches", f"{done:,}")
         return batches
 

@@ -2,7 +2,9 @@
 
 At chance nodes it is expectiminimax, pruned by the bounds on values (Ballard's Star1). With more than two sides it
 assumes that all the others play against it. `nodes` limits the positions visited per move, though the first ply is
-always searched whole; `depth` limits the plies. With neither, it visits 2,000 nodes.
+always searched whole; `depth` limits the plies. With neither, it visits 2,000 nodes. With `turns` in place of `depth`,
+all the moves that a seat makes in a row are one ply. At a share `random_replies` of the opponents' positions, it
+searches only one reply, at random.
 
 Importing this module compiles the search, because a recursive kernel needs its signature before its first call.
 """
@@ -11,15 +13,16 @@ from typing import NamedTuple
 
 from numba import types
 
-from simulate.agent import Agent, Mind, needs_open_game
+from simulate.agent import Agent, Mind, asked, needs_open_game, tell
 from simulate.bits import mul, shr, word
+from simulate.errors import SpecError
 from simulate.jit import FLOAT, FLOATS, INT, INTS, Floats, Ints, compiled, inlined
 from simulate.protocol import CHANCE, DRAWS, MAX_SEATS, MOVES, NO_MOVE, TURN, Game
 from simulate.rules import NO_TAPE, RULES, Rules, copy, pick, running, settle, step, total_weight, worth
 from simulate.specs import within
-from simulate.streams import number_at, scramble, shuffle
+from simulate.streams import below, draw, number_at, scramble, shuffle
 
-DEPTH, NODES, SLOTS = range(3)  # settings
+DEPTH, NODES, SLOTS, BY_TURNS, RANDOM_REPLIES = range(5)  # settings
 DEFAULT_NODES = 2000
 MAX_DEPTH = 60
 LEVELS = 2 * MAX_DEPTH + 2  # a ply may be followed by a chance node
@@ -28,7 +31,9 @@ GUESS = 0.98  # evaluations are scaled to stay below every certain result
 DELAY = 1e-7  # what each move takes off a result: win soon, lose late
 WHOLE = 1 << 20  # the depth of a value that no evaluation went into
 
-VISITED, LIMIT, GUESSES, SEAT, TAPE, KILLERS = range(6)  # two killer moves per level follow
+CERTAIN = 1 << 30  # LAZINESS is a share of this
+
+VISITED, LIMIT, GUESSES, SEAT, TAPE, WHOLE_TURNS, LAZINESS, SALT, KILLERS = range(9)  # two killers per level follow
 HEAD = KILLERS + 2 * LEVELS
 KEY, BEST, REACH, BOUND, ENTRY = range(5)  # a slot of the table
 EXACT, LOWER, UPPER = range(3)
@@ -45,19 +50,26 @@ class Search(NamedTuple):
     floats: Floats  # room for payoffs, then the value of each slot
 
 
-def build(nodes: int = 0, depth: int = 0, clairvoyant: bool = False) -> Agent:
+def build(
+    nodes: int = 0, depth: int = 0, turns: int = 0, random_replies: float = 0.0, clairvoyant: bool = False
+) -> Agent:
     within("nodes", nodes, 0, 10**12)
     within("depth", depth, 0, MAX_DEPTH)
-    limit = nodes or (10**15 if depth else DEFAULT_NODES)
-    slots = 1 << min(limit.bit_length(), 3 * (depth or MAX_DEPTH), 18)
+    within("turns", turns, 0, MAX_DEPTH)
+    within("random_replies", random_replies, 0, 1)
+    if depth and turns:
+        raise SpecError("give depth or turns, not both.")
+    limit = nodes or (10**15 if depth or turns else DEFAULT_NODES)
+    slots = 1 << min(limit.bit_length(), 3 * depth or 8 * turns or MAX_DEPTH, 18)
 
     def scratch(game: Game) -> tuple[int, int]:
-        return HEAD + LEVELS * (len(game.start) + game.width) + slots * ENTRY, MAX_SEATS + slots
+        return HEAD + LEVELS * (len(game.start) + game.width) + slots * ENTRY, MAX_SEATS + slots + game.width
 
     return Agent(
         choose=choose,
         scratch=scratch,
-        settings=(depth or MAX_DEPTH, limit, slots),
+        settings=(depth or turns or MAX_DEPTH, limit, slots, turns > 0, random_replies),
+        budget="nodes",
         clairvoyant=clairvoyant,
         refuses=needs_open_game(clairvoyant),
         steady=True,
@@ -76,8 +88,9 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
         mind.floats,
     )
     head, moves = search.head, search.moves[0]
+    opinions, found = search.moves[LEVELS - 1], mind.floats[MAX_SEATS + slots :]  # the last level lists no moves
     n = rules.legal(state, moves)
-    if n == 1:
+    if n == 1 and not asked(mind):
         return moves[0]
     shuffle(moves, n, mind.stream)  # breaks ties
     for slot in range(slots):
@@ -85,18 +98,24 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
     for i in range(KILLERS, HEAD):
         head[i] = NO_MOVE
     head[VISITED], head[SEAT], head[TAPE] = 0, state[TURN], tape
+    head[WHOLE_TURNS], head[LAZINESS] = mind.settings[BY_TURNS] > 0, int(CERTAIN * mind.settings[RANDOM_REPLIES])
+    head[SALT] = draw(mind.stream)
     for depth in range(1, int(mind.settings[DEPTH]) + 1):
         head[LIMIT], head[GUESSES] = int(mind.settings[NODES]) if depth > 1 else 1 << 62, 0
         best = -2.0
         for i in range(n):
             _descend(rules, search, state, 0, moves[i])
-            value = _value(rules, search, 1, depth - 1, best, 2.0)
+            value = _value(rules, search, 1, depth - _plies(search, state, 0), -2.0 if asked(mind) else best, 2.0)
             if _spent(search):
                 break  # the last depth's choice went first, so whatever has beaten it by now is better
+            opinions[i], found[i] = moves[i], (value + 1) / 2
             if value > best:
                 best = value
                 _promote(moves, n, moves[i])
-        if _spent(search) or head[GUESSES] == 0 or abs(best) > 1 - 1e-3:
+        if asked(mind) and not _spent(search):  # values from different depths would not compare
+            for i in range(n):
+                tell(mind, i, opinions[i], found[i])
+        if _spent(search) or head[GUESSES] == 0 or (abs(best) > 1 - 1e-3 and not asked(mind)):
             break
     mind.work[0] += head[VISITED]
     return moves[0]
@@ -109,6 +128,12 @@ def _descend(rules: Rules, search: Search, state: Ints, level: int, move: int) -
     copy(state, child)
     step(rules, child, move)
     search.head[VISITED] += 1
+
+
+@inlined
+def _plies(search: Search, state: Ints, level: int) -> int:
+    """What the move just made from `state` takes off the depth."""
+    return not search.head[WHOLE_TURNS] or search.states[level + 1, TURN] != state[TURN]
 
 
 @inlined
@@ -143,7 +168,7 @@ def _value(rules: Rules, search: Search, level: int, depth: int, alpha: float, b
     if not running(state):
         settle(rules, state, search.floats)
         return (2 * worth(rules, search.floats, seat) - 1) * (1 - DELAY * state[MOVES])
-    if depth == 0:
+    if depth == 0 or level == LEVELS - 1:
         head[GUESSES] += 1
         return GUESS * rules.evaluate(state, seat)
 
@@ -178,13 +203,17 @@ def _value(rules: Rules, search: Search, level: int, depth: int, alpha: float, b
             return value
 
     n = rules.legal(state, moves)
+    ours = state[TURN] % rules.sides == seat % rules.sides
+    if head[LAZINESS] and not ours:
+        lot = scramble(key ^ head[SALT])  # the same each time that the search meets this position
+        if lot % CERTAIN < head[LAZINESS]:
+            n, moves[0] = 1, moves[below(lot, n)]
     for likely in (head[killer + 1], head[killer], hint):
         _promote(moves, n, likely)
-    ours = state[TURN] % rules.sides == seat % rules.sides
     best, low, high, guesses = -2.0 if ours else 2.0, alpha, beta, head[GUESSES]
     for i in range(n):
         _descend(rules, search, state, level, moves[i])
-        value = _value(rules, search, level + 1, depth - 1, low, high)
+        value = _value(rules, search, level + 1, depth - _plies(search, state, level), low, high)
         if _spent(search):
             return 0.0
         if value > best if ours else value < best:

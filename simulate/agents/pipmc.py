@@ -3,7 +3,7 @@
 Each move gets `rollouts` random playouts, each from a fresh deal of what the seat cannot see. The best mean place wins.
 """
 
-from simulate.agent import Agent, Mind
+from simulate.agent import Agent, Mind, asked, tell
 from simulate.jit import Ints
 from simulate.protocol import TURN
 from simulate.rules import NO_TAPE, Rules, copy, playout, settle, standing, step
@@ -13,10 +13,14 @@ from simulate.streams import shuffle
 ROLLOUTS = 0
 
 
-def build(rollouts: int = 10) -> Agent:
+def build(rollouts: int = 10, clairvoyant: bool = False) -> Agent:
     within("rollouts", rollouts, 1, 1_000_000)
     return Agent(
-        choose=choose, scratch=lambda game: (2 * game.width + len(game.start), game.seats), settings=(rollouts,)
+        choose=choose,
+        scratch=lambda game: (2 * game.width + len(game.start), game.seats),
+        settings=(rollouts,),
+        budget="rollouts",
+        clairvoyant=clairvoyant,
     )
 
 
@@ -25,7 +29,7 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
     options, moves = mind.ints[:width], mind.ints[width : 2 * width]
     trial = mind.ints[2 * width : 2 * width + len(state)]
     n = rules.legal(state, options)
-    if n == 1:
+    if n == 1 and not asked(mind):
         return options[0]
     shuffle(options, n, mind.stream)  # breaks ties
     best, best_total = 0, -1.0
@@ -33,11 +37,13 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
         total = 0.0
         for _ in range(int(mind.settings[ROLLOUTS])):
             copy(state, trial)
-            rules.resample(trial, seat, mind.stream)
+            if tape == NO_TAPE:
+                rules.resample(trial, seat, mind.stream)
             step(rules, trial, options[i])
-            mind.work[0] += 1 + playout(rules, trial, moves, mind.stream, NO_TAPE)
+            mind.work[0] += 1 + playout(rules, trial, moves, mind.stream, tape)
             settle(rules, trial, mind.floats)
             total += standing(rules, mind.floats, seat)
+        tell(mind, i, options[i], total / mind.settings[ROLLOUTS])
         if total > best_total:
             best, best_total = i, total
     return options[best]

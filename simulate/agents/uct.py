@@ -35,6 +35,7 @@ def build(iterations: int = 1000, exploration: float = 0.7, clairvoyant: bool = 
         choose=choose,
         scratch=scratch,
         settings=(iterations, exploration),
+        budget="iterations",
         clairvoyant=clairvoyant,
         refuses=needs_open_game(clairvoyant),
     )

@@ -1,38 +1,89 @@
 """The simulation-based measures: one module each, found by its name."""
 
+import dataclasses
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from simulate import specs
 from simulate.agent import Agent
+from simulate.errors import SpecError
 from simulate.estimates import Estimate
 from simulate.protocol import Game
 from simulate.series import Conditions
 
+FIRST_ROUND = 100  # matches, on the way to a precision
+MOST_GROWTH = 8
+NO_LIMIT = 1 << 40
+
 
 @dataclass(frozen=True)
 class Budget:
-    """The most matches to play, and the most moves to simulate."""
+    """Play ends at whichever comes first: matches of each pairing, simulated moves, or an interval of ± `precision`."""
 
     matches: int
-    work: int | None
+    work: int | None = None
+    precision: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
     """A measure from self-play."""
 
-    agent: str
+    agent: Callable[[Game], str]
     """The agent of the default setting."""
-    run: Callable[[Game, Agent, Budget, Conditions], Estimate]
-    least_sides: int = 2
+    run: Callable[[Game, Agent, Budget, Conditions], Estimate | dict[str, Estimate]]
+    """Plays the budget's matches. It gives one estimate, or one for each of several settings."""
+    unfit: Callable[[Game, Agent], str | None] = lambda game, agent: None
+    """Why it does not apply, beyond the agent's own refusal."""
+    precision: float | None = None
+    """What to play for when the user names neither matches nor a precision."""
 
     def refuses(self, game: Game, agent: Agent) -> str | None:
         """Why the measure does not apply, or None."""
-        if game.sides < self.least_sides:
-            return "it needs an opponent"
         reason = agent.refuses(game)
-        return reason and f"{agent.name} cannot play it: {reason}"
+        return f"{agent.name} cannot play it: {reason}" if reason else self.unfit(game, agent)
+
+    def measure(self, game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> dict[str, Estimate]:
+        """The estimates by setting. For a precision it plays ever longer series, which a journal saves replaying."""
+        matches = needed = min(budget.matches, FIRST_ROUND) if budget.precision else budget.matches
+        while True:
+            scaled = dataclasses.replace(conditions, progress=_part(conditions.progress, matches / needed))
+            found = self.run(game, agent, Budget(matches, budget.work), scaled)
+            rows = {"": found} if isinstance(found, Estimate) else found
+            excess = max(map(_reach, rows.values())) / budget.precision if budget.precision else 0
+            if excess <= 1:
+                return rows
+            if matches == budget.matches or any(row.details.get("stopped_at_work_cap") for row in rows.values()):
+                caution = f"play ended at its cap, short of ±{budget.precision:g}. Raise --work or --matches"
+                return {setting: warned(row, caution) for setting, row in rows.items()}
+            needed = min(budget.matches, math.ceil(matches * max(1.2, 1.05 * excess**2)))
+            matches = min(needed, MOST_GROWTH * matches)
+
+
+def _part(progress: Callable[[float], None], whole: float) -> Callable[[float], None]:
+    return lambda share: progress(share * whole)
+
+
+def _reach(row: Estimate) -> float:
+    if row.value is None or row.low is None or row.high is None:
+        return 0.0
+    return max(row.value - row.low, row.high - row.value)
+
+
+def warned(row: Estimate, *warnings: str) -> Estimate:
+    """The estimate with more warnings."""
+    return row._replace(details=row.details | {"warnings": [*row.details.get("warnings", []), *warnings]})
+
+
+def by_sight(open_game: str, hidden: str) -> Callable[[Game], str]:
+    """`Experiment.agent` for one agent where all is in view, and another where it is not."""
+    return lambda game: hidden if game.hidden else open_game
+
+
+def needs_opponent(game: Game, agent: Agent) -> str | None:
+    """`Experiment.unfit` for a measure that has no meaning for a lone player."""
+    return "it needs an opponent" if game.sides < 2 else None
 
 
 def experiment_names() -> list[str]:
@@ -40,6 +91,10 @@ def experiment_names() -> list[str]:
     return specs.names_in(__name__)
 
 
-def load_experiment(name: str) -> Experiment:
-    """The measure called `name`."""
-    return specs.builder(__name__, "method", name)()
+def load_experiment(name: str, **options: str | None) -> Experiment:
+    """The measure called `name`, with those of `options` that are given."""
+    build = specs.builder(__name__, "method", name)
+    given = {option: value for option, value in options.items() if value is not None}
+    for option in given.keys() - specs.defaults(build).keys():
+        raise SpecError(f"{name} takes no --{option}.")
+    return build(**given)

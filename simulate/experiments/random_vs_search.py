@@ -4,13 +4,13 @@ from simulate.agent import Agent
 from simulate.agents import load_agent
 from simulate.contest import contest
 from simulate.estimates import Estimate
-from simulate.experiments import Budget, Experiment
+from simulate.experiments import Budget, Experiment, needs_opponent
 from simulate.protocol import Game
 from simulate.series import Conditions
 
 
 def build() -> Experiment:
-    return Experiment(agent="alphabeta", run=run)
+    return Experiment(agent=lambda game: "alphabeta", run=run, unfit=needs_opponent)
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:

@@ -63,6 +63,7 @@ def trick_game(
         move_name=move_name,
         seats=players,
         teams=teams,
+        tricks=True,
         chance=True,
     )
 

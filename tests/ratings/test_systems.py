@@ -271,7 +271,8 @@ def test_fivethirtyeights_published_ratings(shared):
         for n in "12"
     ]
     before = pd.concat(sides).sort_index(kind="stable")
-    resets = "CBD1925 RAC1926 LOU1926 CIB1927 MNN1929 BFF1929 LAR1944 PHI1944 ARI1945 PIT1945 CLE1999".split()
+    resets = ["CBD1925", "RAC1926", "LOU1926", "CIB1927", "MNN1929", "BFF1929"]
+    resets += ["LAR1944", "PHI1944", "ARI1945", "PIT1945", "CLE1999"]
     openers = before.drop_duplicates(["player", "season"])
     start = openers[~openers["player"].duplicated() | (openers["player"] + openers["season"].astype(str)).isin(resets)]
     after = ratings.history(

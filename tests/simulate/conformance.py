@@ -117,7 +117,7 @@ def transcript(spec):
     for agent in SEARCHERS + (() if game.hidden else HONEST_SEARCHERS):
         played[agent] = play(endgame, [agent, "random"], 1)
     played["opening"] = play(dataclasses.replace(game, cap=4), SEARCHERS[:1], 1)
-    return {name: [part.tolist() for part in outcomes] for name, outcomes in played.items()}
+    return {name: [part.tolist() for part in outcomes[:2]] for name, outcomes in played.items()}
 
 
 if __name__ == "__main__":

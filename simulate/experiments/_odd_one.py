@@ -1,0 +1,44 @@
+"""One agent among others: how often it finishes first or last, set against the same rate in all-random play."""
+
+import math
+from collections.abc import Callable
+
+from simulate.agent import Agent
+from simulate.agents import load_agent
+from simulate.contest import Contest, contest
+from simulate.estimates import Estimate, Z, mean_score
+from simulate.experiments import Budget
+from simulate.jit import Floats
+from simulate.protocol import Game
+from simulate.series import Conditions
+
+BASELINE_MATCHES = 20_000
+
+Rate = Callable[[Contest], Floats]  # by match and agent
+
+
+def excess(game: Game, one: Agent, others: Agent, rate: Rate, budget: Budget, conditions: Conditions) -> Estimate:
+    """(w - b) / (1 - b), for the `rate` w of `one` among `others`, and the rate b over all seats of random play."""
+    played = contest(game, [one, *[others] * (game.seats - 1)], budget.matches, conditions, work_cap=budget.work)
+    found, low, high = mean_score(rate(played)[:, 0], played.series.per_tape)
+    baseline, doubt = _baseline(game, rate, conditions)
+    value, even = (found - baseline) / (1 - baseline), 1 / game.sides
+    from_baseline = doubt * (1 - value)
+    details = {"rate": found, "baseline": baseline, "nominal": (found - even) / (1 - even)}
+    return Estimate(
+        value,
+        value - math.hypot(found - low, from_baseline) / (1 - baseline),
+        min(1.0, value + math.hypot(high - found, from_baseline) / (1 - baseline)),
+        played.matches,
+        {"unit": "matches", **details, **played.record(0), **played.summary()},
+    )
+
+
+def _baseline(game: Game, rate: Rate, conditions: Conditions) -> tuple[float, float]:
+    """The rate in random play, and the half-width of its interval."""
+    if game.sides == 2:  # their rates add up to 1
+        return 0.5, 0.0
+    agents = [load_agent("random")] * game.seats
+    played = contest(game, agents, BASELINE_MATCHES, Conditions(conditions.seed, conditions.jobs), fixed_seats=True)
+    rates = rate(played).mean(axis=1)
+    return float(rates.mean()), Z * float(rates.std()) / math.sqrt(len(rates))

@@ -1,0 +1,24 @@
+"""`branching`: the mean number of legal moves in a decision, after CardStock."""
+
+import numpy as np
+
+from simulate.agent import Agent
+from simulate.estimates import Estimate
+from simulate.experiments import Budget, Experiment
+from simulate.experiments._decisions import Decisions, needs_choices
+from simulate.match import NUMBER, OPTIONS
+from simulate.protocol import Game
+from simulate.series import Conditions
+
+
+def build() -> Experiment:
+    return Experiment(agent=lambda game: "random", run=run, unfit=needs_choices)
+
+
+def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+    made = Decisions(game, agent, budget, conditions)
+    number = made.notes[:, NUMBER].astype(int)
+    details = {"by_move": made.options_by(number)}
+    if game.tricks:
+        details["by_trick_position"] = made.options_by(number % game.seats)
+    return made.mean(made.notes[:, OPTIONS], np.ones(len(number), bool), "nobody made a decision", **details)

@@ -1,0 +1,24 @@
+"""`cheater`: the score of foresight against the same agent without it, as in van Agt et al. (2021)."""
+
+from simulate.agent import Agent
+from simulate.agents import agent_options, load_agent
+from simulate.estimates import Estimate
+from simulate.experiments import Budget, Experiment, by_sight
+from simulate.experiments._pairings import Pairing, meet
+from simulate.protocol import Game
+from simulate.series import Conditions
+
+
+def build() -> Experiment:
+    return Experiment(agent=by_sight("uct", "ismcts"), run=run, unfit=unfit)
+
+
+def unfit(game: Game, agent: Agent) -> str | None:
+    if agent.clairvoyant:
+        return "name the honest agent, without clairvoyant=true"
+    return None if "clairvoyant" in agent_options(agent.name) else f"{agent.name} cannot be made clairvoyant"
+
+
+def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+    met = meet(game, [Pairing(load_agent(agent.name, clairvoyant=True), agent)], budget, conditions)
+    return met.estimate(met.mean_scores().column(0))

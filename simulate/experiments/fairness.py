@@ -1,0 +1,30 @@
+"""`fairness`: how near the first seat's rate of winning is to that of all seats, after CardStock. 1 is even."""
+
+import numpy as np
+
+from simulate.agent import Agent
+from simulate.contest import contest
+from simulate.estimates import Estimate, Means, Rows
+from simulate.experiments import Budget, Experiment, needs_opponent
+from simulate.protocol import Game
+from simulate.series import Conditions
+
+
+def build() -> Experiment:
+    return Experiment(agent=lambda game: "random", run=run, unfit=needs_opponent)
+
+
+def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+    played = contest(game, [agent] * game.seats, budget.matches, conditions, work_cap=budget.work, fixed_seats=True)
+    means = Means(np.c_[played.scores[:, 0], played.scores.mean(axis=1)], (0, 1))
+    lean, least, most = means.of(_lean)  # an interval on the size of the lean could never reach 1
+    ends = 1 - abs(least), 1 - abs(most)
+    details = {"unit": "matches", "first_seat": means.means[0], "baseline": means.means[1]}
+    details |= {"by_seat": played.scores.mean(axis=0).tolist(), **played.summary()}
+    return Estimate(1 - abs(lean), min(ends), 1.0 if least <= 0 <= most else max(ends), played.matches, details)
+
+
+def _lean(means: Rows) -> Rows:
+    """From -1, where the first seat never wins, to 1, where it always does."""
+    first, baseline = means.T
+    return (first - baseline) / np.where(first <= baseline, baseline, 1 - baseline)

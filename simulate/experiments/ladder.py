@@ -1,0 +1,50 @@
+"""`ladder`: the Elo gained per doubling of an agent's search budget."""
+
+import itertools
+
+import numpy as np
+
+from simulate.agent import Agent
+from simulate.agents import agent_options, load_agent
+from simulate.estimates import Estimate, Rows
+from simulate.experiments import Budget, Experiment, by_sight, warned
+from simulate.experiments._pairings import Pairing, meet, points
+from simulate.protocol import Game
+from simulate.series import Conditions
+
+DOUBLINGS = 6
+
+
+def build() -> Experiment:
+    return Experiment(agent=by_sight("uct", "ismcts"), run=run, unfit=unfit)
+
+
+def unfit(game: Game, agent: Agent) -> str | None:
+    if agent.budget is None:
+        return f"{agent.name} has no search budget to double"
+    return None if len(_budgets(agent)) > 1 else f"give the top of the ladder as {agent.budget}=N, with N from 2 up"
+
+
+def _budgets(agent: Agent) -> list[int]:
+    top = agent_options(agent.name)[agent.budget or ""]
+    return sorted({max(1, round(top / 2**step)) for step in range(DOUBLINGS + 1)})
+
+
+def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+    budgets = _budgets(agent)
+    rungs = [load_agent(agent.name, **{agent.budget or "": size}) for size in budgets]
+    met = meet(game, [Pairing(upper, lower) for lower, upper in itertools.pairwise(rungs)], budget, conditions)
+    scores, margin = met.mean_scores(), 0.5 / (met.matches + 1)  # a clean sweep counts as dropping half a point
+
+    def heights(means: Rows) -> Rows:
+        kept = np.clip(means, margin, 1 - margin)
+        return np.cumsum(400 * np.log10(kept / (1 - kept)), axis=1)
+
+    doublings = np.log2(budgets) - np.log2(budgets).mean()
+    slope = scores.of(lambda means: heights(means) @ doublings[1:] / (doublings @ doublings))
+    curve = points(scores, budget=budgets[1:], against=budgets[:-1], elo=heights(scores.means[None])[0].tolist())
+    if game.sides == 1:
+        curve = [point | {"points": float(mean)} for point, mean in zip(curve, met.amounts.mean(axis=0), strict=True)]
+    row = met.estimate(slope, curve=curve)
+    swept = (scores.means == 1).any()
+    return warned(row, "a rung won every match against the one below, so the value is a lower bound") if swept else row

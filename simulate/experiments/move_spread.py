@@ -1,0 +1,18 @@
+"""`move-spread`: the mean gap between the estimates of the best and the worst move of a choice, after CardStock."""
+
+from simulate.agent import Agent
+from simulate.estimates import Estimate
+from simulate.experiments import Budget, Experiment
+from simulate.experiments._decisions import Decisions, needs_estimates
+from simulate.match import BEST, OPTIONS, WORST
+from simulate.protocol import Game
+from simulate.series import Conditions
+
+
+def build() -> Experiment:
+    return Experiment(agent=lambda game: "pipmc", run=run, unfit=needs_estimates)
+
+
+def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+    made = Decisions(game, agent, budget, conditions)
+    return made.mean(made.notes[:, BEST] - made.notes[:, WORST], made.notes[:, OPTIONS] > 1, "nobody had a choice")

@@ -1,0 +1,21 @@
+"""`random-replies`: what a search gains on a copy of itself that expects a share of replies to be random."""
+
+import functools
+
+from simulate.agent import Agent
+from simulate.agents import agent_options
+from simulate.experiments import Experiment, by_sight, needs_opponent
+from simulate.experiments._handicaps import curve
+from simulate.protocol import Game
+
+OPTION = "random_replies"
+
+
+def build() -> Experiment:
+    return Experiment(agent=by_sight("alphabeta", "pimc"), run=functools.partial(curve, OPTION), unfit=unfit)
+
+
+def unfit(game: Game, agent: Agent) -> str | None:
+    if OPTION not in agent_options(agent.name):
+        return f"{agent.name} has no option {OPTION}. Use alphabeta or pimc, or measure dilution"
+    return needs_opponent(game, agent)

@@ -1,0 +1,18 @@
+"""`security`: the share of the winner's moves at which it was in the lead, after CardStock."""
+
+from simulate.agent import Agent
+from simulate.estimates import Estimate
+from simulate.experiments import Budget, Experiment
+from simulate.experiments._decisions import Decisions, needs_winner
+from simulate.protocol import Game
+from simulate.series import Conditions
+
+
+def build() -> Experiment:
+    return Experiment(agent=lambda game: "pipmc", run=run, unfit=needs_winner)
+
+
+def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+    made = Decisions(game, agent, budget, conditions)
+    leading = (made.shortfall() <= 0).astype(float)
+    return made.mean(leading, made.by_winners(), "no match had a winner", lead_history=made.lead_history())

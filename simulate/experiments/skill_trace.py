@@ -1,0 +1,52 @@
+"""`skill-trace`: how long more search keeps paying (Browne, 2022), as Ludii measures it."""
+
+import numpy as np
+
+from simulate.agent import Agent
+from simulate.agents import agent_options, load_agent
+from simulate.estimates import Estimate, Rows
+from simulate.experiments import Budget, Experiment, by_sight, warned
+from simulate.experiments._pairings import Pairing, meet, points
+from simulate.protocol import Game
+from simulate.series import Conditions
+
+LEVELS, FEWEST_LEVELS = 8, 3
+AHEAD = 9  # the level at which the regression line is read
+LEAST_TAPES = 12  # levels that the cap on work would leave with fewer are dropped
+
+
+def build() -> Experiment:
+    return Experiment(agent=by_sight("uct", "ismcts"), run=run, unfit=unfit)
+
+
+def unfit(game: Game, agent: Agent) -> str | None:
+    return None if "per_move" in agent_options(agent.name) else "it needs a tree search, uct or ismcts"
+
+
+def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+    searches = [load_agent(agent.name, iterations=2 << level, per_move=True) for level in range(LEVELS + 1)]
+    pairings = [Pairing(searches[level + 1], searches[level]) for level in range(LEVELS)]
+    levels = LEVELS
+    if budget.work:  # each level costs twice the one before
+        trial = meet(game, pairings[:1], Budget(1), Conditions(conditions.seed, conditions.jobs))
+        affordable = budget.work / (LEAST_TAPES * trial.summary["work"])
+        levels = int(np.clip(np.log2(affordable + 1), FEWEST_LEVELS, LEVELS))
+    met = meet(game, pairings[:levels], budget, conditions)
+    scores = met.mean_scores()
+    line, area = (float(part[0]) for part in _line_and_area(scores.means[None]))
+    row = met.estimate(
+        scores.of(_trace), line=line, area=area, levels=levels, curve=points(scores, level=range(levels))
+    )
+    short = f"the cap on work left room for {levels} of the {LEVELS} levels, so it may not compare with other games'"
+    return warned(row, short) if levels < LEVELS else row
+
+
+def _line_and_area(scores: Rows) -> tuple[Rows, Rows]:
+    utility, levels = 2 * scores - 1, np.arange(scores.shape[1])
+    slope, start = np.polyfit(levels, utility.T, 1)
+    return np.clip(start + AHEAD * slope, 0, 1), np.maximum(utility, 0).mean(axis=1)
+
+
+def _trace(scores: Rows) -> Rows:
+    line, area = _line_and_area(scores)
+    return line + (1 - line) * area

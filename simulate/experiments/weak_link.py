@@ -1,0 +1,17 @@
+"""`weak-link`: how surely one random player finishes last among thinking ones. With two seats it is `order`."""
+
+from simulate.agent import Agent
+from simulate.agents import load_agent
+from simulate.estimates import Estimate
+from simulate.experiments import Budget, Experiment, needs_opponent
+from simulate.experiments._odd_one import excess
+from simulate.protocol import Game
+from simulate.series import Conditions
+
+
+def build() -> Experiment:
+    return Experiment(agent=lambda game: "pipmc", run=run, unfit=needs_opponent)
+
+
+def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+    return excess(game, load_agent("random"), agent, lambda played: played.lasts, budget, conditions)
