@@ -7,4 +7,4 @@ from simulate.experiments._handicaps import curve
 
 
 def build() -> Experiment:
-    return Experiment(agent=by_sight("alphabeta", "ismcts"), run=functools.partial(curve, "blunder"))
+    return Experiment(agent=by_sight("uct", "ismcts"), run=functools.partial(curve, "blunder"))

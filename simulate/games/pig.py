@@ -44,8 +44,8 @@ def legal(state: Ints, moves: Ints) -> int:
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
-    thrown = state[TURN] == CHANCE
-    return thrown + below(number, 2 + 4 * thrown)
+    face, choice = 1 + below(number, 6), below(number, 2)  # both, so that neither waits for the last step's result
+    return choice ^ (face ^ choice) & state[TURN] >> 63
 
 
 def apply(state: Ints, move: int) -> None:
