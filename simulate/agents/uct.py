@@ -1,19 +1,17 @@
 """`uct`: Monte Carlo tree search (Kocsis and Szepesvári, 2006), with chance nodes and any number of seats.
 
 Each iteration walks down the tree by upper confidence bounds, adds one node and plays out at random. Results are on a
-scale of 0 to 1. The most visited move is played.
+scale of 0 to 1. The most visited move is played. With `per_move`, `iterations` counts for each legal move.
 """
 
 import math
 
-from simulate.agent import Agent, Mind, needs_open_game
+from simulate.agent import Agent, Mind, asked, needs_open_game, tell
+from simulate.agents._trees import EXPLORATION, RESULTS, finish, iterations_for, settings
 from simulate.jit import Floats, Ints, inlined
 from simulate.protocol import CHANCE, MAX_SEATS, TURN, Game
-from simulate.rules import Rules, copy, next_number, pick, playout, running, settle, step, worth
-from simulate.specs import within
+from simulate.rules import Rules, copy, next_number, pick, running, step
 from simulate.streams import below, draw
-
-ITERATIONS, EXPLORATION = range(2)  # settings
 
 # A node's children stand side by side: the tried ones first, then those that are so far only a move.
 MOVE, VISITS, PARENT, MOVER, FIRST, CHILDREN, TRIED, INT_FIELDS = range(8)
@@ -23,18 +21,15 @@ MOST_NODES = 1 << 22  # 300 MB; a full tree stops growing, and the search goes o
 NO_NODE = -1
 
 
-def build(iterations: int = 1000, exploration: float = 0.7, clairvoyant: bool = False) -> Agent:
-    within("iterations", iterations, 1, 1_000_000_000)
-    within("exploration", exploration, 0, 100)
-
+def build(iterations: int = 1000, exploration: float = 0.7, per_move: bool = False, clairvoyant: bool = False) -> Agent:
     def scratch(game: Game) -> tuple[int, int]:
-        nodes = min(1 + iterations * game.width, MOST_NODES)
-        return len(game.start) + game.width + nodes * INT_FIELDS, 2 * MAX_SEATS + nodes * FLOAT_FIELDS
+        nodes = _capacity(iterations * (game.width if per_move else 1), game.width)
+        return len(game.start) + game.width + nodes * INT_FIELDS, RESULTS + nodes * FLOAT_FIELDS
 
     return Agent(
         choose=choose,
         scratch=scratch,
-        settings=(iterations, exploration),
+        settings=settings(iterations, exploration, per_move),
         budget="iterations",
         clairvoyant=clairvoyant,
         refuses=needs_open_game(clairvoyant),
@@ -44,11 +39,12 @@ def build(iterations: int = 1000, exploration: float = 0.7, clairvoyant: bool = 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
     size = len(state)
     trial, moves, tree = mind.ints[:size], mind.ints[size : size + rules.width], mind.ints[size + rules.width :]
-    payoffs, worths, scores = mind.floats[:MAX_SEATS], mind.floats[MAX_SEATS:], mind.floats[2 * MAX_SEATS :]
-    if rules.legal(state, moves) == 1:
+    payoffs, worths, scores = mind.floats[:MAX_SEATS], mind.floats[MAX_SEATS:], mind.floats[RESULTS:]
+    n = rules.legal(state, moves)
+    if n == 1 and not asked(mind):
         return moves[0]
-    iterations = int(mind.settings[ITERATIONS])
-    capacity = min(1 + iterations * rules.width, MOST_NODES)
+    iterations = iterations_for(mind, n)
+    capacity = _capacity(iterations, rules.width)
     _open(tree, scores, 0, NO_NODE, CHANCE)
     used = 1
     for _ in range(iterations):
@@ -68,12 +64,18 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
             mind.work[0] += 1
             if tree[node * INT_FIELDS + VISITS] == 0:
                 break
-        mind.work[0] += playout(rules, trial, moves, mind.stream, tape)
-        settle(rules, trial, payoffs)
-        for seat in range(rules.seats):
-            worths[seat] = worth(rules, payoffs, seat)
+        finish(rules, trial, moves, mind, tape, payoffs, worths)
         _back_up(tree, scores, node, worths)
+    for i in range(tree[TRIED]):
+        child = tree[FIRST] + i
+        tell(mind, i, tree[child * INT_FIELDS + MOVE], scores[child * FLOAT_FIELDS + MEAN])
     return _most_visited(tree, scores)
+
+
+@inlined
+def _capacity(iterations: int, width: int) -> int:
+    """Room for the tree. Only the part that a search reaches is ever written, and so takes memory."""
+    return min(1 + iterations * width, MOST_NODES)
 
 
 @inlined
