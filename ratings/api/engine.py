@@ -38,10 +38,15 @@ def _options(name: str) -> str:
 def perft(game: str, depth: int, *, moves: str | Sequence[str] = (), fen: str | None = None) -> pd.DataFrame:
     """Count the move sequences of each length up to `depth`, after `moves`. Rows: `depth, nodes`."""
     at_least(1, depth=depth)
+    nodes = counting.perft(position_in(game, moves, fen), depth)
+    return pd.DataFrame({"depth": range(1, depth + 1), "nodes": nodes})
+
+
+def position_in(game: str, moves: str | Sequence[str], fen: str | None) -> Position:
+    """The position after `moves`, which may stand between spaces or commas, from the start or from `fen`."""
     rules = engine_game(game)
-    position = Position(rules) if fen is None else Position.parse(rules, fen)
-    names = " ".join(listed(moves)).replace(",", " ").split()
-    return pd.DataFrame({"depth": range(1, depth + 1), "nodes": counting.perft(position.play(names), depth)})
+    start = Position(rules) if fen is None else Position.parse(rules, fen)
+    return start.play(" ".join(listed(moves)).replace(",", " ").split())
 
 
 @public
