@@ -1,0 +1,191 @@
+"""Numbering a game's positions breadth first, with the steps between them.
+
+No position is stored. Each is played afresh from its nearest ancestor on the line that led to the one before, so it has
+true counts of moves and draws, and memory does not depend on its length. Finished positions of one worth are one.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulate.bits import add
+from simulate.errors import SpecError
+from simulate.jit import Floats, Ints, entry, inlined, kernel
+from simulate.protocol import CHANCE, NO_CAP, OVER, TURN, Game
+from simulate.rules import Rules, copy, rules_of, running, step, total_weight, worth
+from simulate.solvers.solution import Progress, TooLargeError
+from simulate.solvers.table import fold_of, folded, key_of, refill, slot_of
+from simulate.streams import scramble
+
+FOUND, EXPANDED, UNFINISHED, CHOICES, FAULT = range(5)  # the counts
+HISTORY, SHARED_GAINS = 1, 2  # the faults
+_FAULTS = {
+    HISTORY: "its legal moves depend on how a position was reached",
+    SHARED_GAINS: "one side's gain is not the other's loss, so best play is not defined",
+}
+PARENT, MOVE, DEPTH, OPTIONS, ORIGIN = range(5)  # OPTIONS is a hash of the legal moves
+
+_FIRST_ROOM = 1 << 10
+_STEPS_PER_CALL = 200_000  # then Python gets a turn, so that Ctrl-C works
+
+
+class Graph(NamedTuple):
+    """The positions found so far. Those from `counts[EXPANDED]` on have no children listed yet."""
+
+    counts: Ints
+    slots: Ints
+    keys: Ints
+    sides: NDArray[np.int8]  # who acts: a side, CHANCE or OVER
+    worths: Floats  # of finished positions, to the first side
+    origins: Ints  # a row per position: how it was first reached
+    first: Ints  # a position's steps run from first[position] up to first[position + 1]
+    children: NDArray[np.int32]
+    shares: Floats  # the probability of each step from a chance node
+    line: Ints  # by depth, the position last played there
+    states: Ints  # a row for each of `line`
+
+    @property
+    def whole(self) -> bool:
+        """Whether every position has been found."""
+        return bool(self.counts[EXPANDED] == self.counts[FOUND])
+
+
+class _Scratch(NamedTuple):
+    child: Ints
+    spare: Ints
+    moves: Ints
+    replies: Ints
+    payoffs: Floats
+
+
+def explore(game: Game, limit: int, progress: Progress) -> Iterator[Graph]:
+    """The graph each time that it has doubled, and last the whole of it. The move cap is ignored."""
+    rules, fold, graph = rules_of(game)._replace(cap=NO_CAP), fold_of(game), _empty(game)
+    lists = np.zeros((2, game.width), np.int64)
+    scratch = _Scratch(game.start.copy(), game.start.copy(), lists[0], lists[1], np.zeros(game.seats))
+    while True:
+        _expand(rules, fold, graph, scratch)
+        found, expanded, unfinished, _, fault = graph.counts.tolist()
+        if fault:
+            raise SpecError(_FAULTS[fault])
+        if unfinished > limit:
+            raise TooLargeError(limit)
+        progress(expanded / found)
+        if graph.whole or found + game.width > len(graph.sides):
+            yield graph
+        if graph.whole:
+            return
+        graph = _with_room(graph, game.width)
+
+
+def _empty(game: Game) -> Graph:
+    room = max(_FIRST_ROOM, 2 << game.width.bit_length())
+    return Graph(
+        counts=np.zeros(FAULT + 1, np.int64),
+        slots=np.zeros(2 * room, np.int64),
+        keys=np.zeros(2 * room, np.int64),
+        sides=np.zeros(room, np.int8),
+        worths=np.zeros(room),
+        origins=np.zeros((room, ORIGIN), np.int64),
+        first=np.zeros(room + 1, np.int64),
+        children=np.zeros(room, np.int32),
+        shares=np.zeros(room),
+        line=np.zeros(1, np.int64),
+        states=game.start[None].copy(),
+    )
+
+
+def _with_room(graph: Graph, width: int) -> Graph:
+    """The graph with whatever is too short for one more position's children doubled."""
+    found, expanded = graph.counts[FOUND], graph.counts[EXPANDED]
+    if found + width > len(graph.sides):
+        graph = _doubled(graph, "keys", "sides", "worths", "origins", "first")
+        graph = graph._replace(slots=np.zeros(2 * len(graph.slots), np.int64))
+        refill(graph.slots, graph.keys, found)
+    if graph.first[expanded] + width > len(graph.children):
+        graph = _doubled(graph, "children", "shares")
+    return _doubled(graph, "line", "states") if graph.origins[expanded, DEPTH] >= len(graph.line) else graph
+
+
+def _doubled(graph: Graph, *names: str) -> Graph:
+    longer: dict[str, Any] = {}
+    for name in names:
+        array = getattr(graph, name)
+        longer[name] = np.zeros((2 * len(array), *array.shape[1:]), array.dtype)
+        longer[name][: len(array)] = array
+    return graph._replace(**longer)
+
+
+@entry
+def _expand(rules: Rules, fold: int, graph: Graph, scratch: _Scratch) -> None:
+    """List the children of further positions, for as long as there is room."""
+    counts, moves = graph.counts, scratch.moves
+    if counts[FOUND] == 0:
+        _number(rules, fold, graph, scratch, graph.states[0])
+    stop = graph.first[counts[EXPANDED]] + _STEPS_PER_CALL
+    for at in range(counts[EXPANDED], len(graph.sides)):
+        first, depth = graph.first[at], graph.origins[at, DEPTH]
+        full = counts[FOUND] + rules.width > len(graph.sides) or first + rules.width > len(graph.children)
+        if at == counts[FOUND] or full or depth >= len(graph.line) or first > stop:
+            return
+        _replay(rules, graph, at)
+        state = graph.states[depth]
+        n = rules.legal(state, moves) if running(state) else 0
+        total = total_weight(rules, state, moves, n) if state[TURN] == CHANCE else 0.0
+        for i in range(n):
+            copy(state, scratch.child)
+            step(rules, scratch.child, moves[i])
+            new = counts[FOUND]
+            child = _number(rules, fold, graph, scratch, scratch.child)
+            if child == new:
+                origin = graph.origins[child]
+                origin[PARENT], origin[MOVE], origin[DEPTH] = at, moves[i], depth + 1
+            graph.children[first + i] = child
+            graph.shares[first + i] = rules.weight(state, moves[i]) / total if total else 0.0
+        graph.first[at + 1] = first + n
+        counts[CHOICES] += n > 1 and state[TURN] != CHANCE
+        counts[EXPANDED] += 1
+
+
+@inlined
+def _replay(rules: Rules, graph: Graph, at: int) -> None:
+    """Put the position in the row of `graph.states` for its depth."""
+    line, states = graph.line, graph.states
+    depth = shared = graph.origins[at, DEPTH]
+    while line[shared] != at:
+        line[shared], at = at, graph.origins[at, PARENT]
+        shared -= 1
+    for level in range(shared + 1, depth + 1):
+        copy(states[level - 1], states[level])
+        step(rules, states[level], graph.origins[line[level], MOVE])
+
+
+@kernel
+def _number(rules: Rules, fold: int, graph: Graph, scratch: _Scratch, state: Ints) -> int:
+    """The number of a position, which gets the next one if it is new."""
+    counts, result, options = graph.counts, 0.0, 0
+    if running(state):
+        state = folded(fold, state, scratch.spare)
+        first, second = key_of(rules, state)
+        for i in range(rules.legal(state, scratch.replies)):
+            options = add(options, scramble(scratch.replies[i]))
+    else:
+        rules.payoffs(state, scratch.payoffs)
+        result = worth(rules, scratch.payoffs, 0)
+        if rules.sides == 2 and abs(result + worth(rules, scratch.payoffs, 1) - 1) > 1e-12:
+            counts[FAULT] = SHARED_GAINS
+        second = ~int(result * 2.0**60)
+        first = scramble(second)
+    slot = slot_of(graph.slots, graph.keys, first, second)
+    if graph.slots[slot] == 0:
+        at = counts[FOUND]
+        graph.slots[slot] = counts[FOUND] = at + 1
+        graph.keys[2 * at], graph.keys[2 * at + 1] = first, second
+        graph.sides[at] = state[TURN] % rules.sides if state[TURN] >= 0 else max(state[TURN], OVER)
+        graph.worths[at], graph.origins[at, OPTIONS] = result, options
+        counts[UNFINISHED] += running(state)
+    elif graph.origins[graph.slots[slot] - 1, OPTIONS] != options:
+        counts[FAULT] = HISTORY
+    return int(graph.slots[slot] - 1)

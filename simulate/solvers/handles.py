@@ -1,0 +1,36 @@
+"""Compiled functions as plain numbers, so that an agent's knowledge can name one. They hold only in this process."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba.extending import lower_builtin
+
+from simulate.jit import INT
+from simulate.pointers import Pointer, PointerType, pointer
+
+_KEPT: dict[int, Callable[..., Any]] = {}
+
+
+def handle(function: Callable[..., Any], signature: Any) -> int:
+    """The number that stands for `function`, which is compiled now."""
+    made = pointer(function, signature)
+    number = int(made.address) if isinstance(made, Pointer) else id(made)
+    _KEPT[number] = made
+    return number
+
+
+def reader(signature: Any) -> Callable[[int], Callable[..., Any]]:
+    """A kernel that turns a handle back into its function, which must have this signature."""
+    kind = PointerType(signature)
+    key = f"{__name__}.{kind}"
+
+    def read(number: int) -> Callable[..., Any]:
+        return _KEPT[number]
+
+    def emit(context: Any, builder: Any, _: Any, values: list[Any]) -> Any:
+        return builder.inttoptr(values[0], context.get_value_type(kind))
+
+    infer_global(read, typing_key=key)(type(key, (ConcreteTemplate,), {"cases": [kind(INT)]}))
+    lower_builtin(key, INT)(emit)
+    return read

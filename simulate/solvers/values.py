@@ -1,0 +1,120 @@
+"""The values of games without hidden information, under best play. Solutions are kept for the life of the process."""
+
+import importlib
+import threading
+from collections.abc import Hashable
+
+import numpy as np
+
+from simulate.agent import Mind
+from simulate.errors import SpecError
+from simulate.jit import Ints
+from simulate.protocol import TURN, Game
+from simulate.rules import Rules, copy, running, settle, step, worth
+from simulate.solvers.bounds import DRAW, Bounds, bound
+from simulate.solvers.census import exceeds
+from simulate.solvers.graph import CHOICES, FOUND, UNFINISHED, Graph, explore
+from simulate.solvers.solution import Progress, SelfSolving, Solution, TooLargeError
+from simulate.solvers.table import fold_of, folded, key_of, slot_of
+
+LIMIT = 5_000_000  # positions
+MOST_POSITIONS = 100_000_000  # beyond this, steps could not be counted in 32 bits
+TOLERANCE = 1e-9  # the widest that the bounds on a worth may be
+
+_LOCK = threading.RLock()
+_SOLVED: dict[Hashable, Solution] = {}
+_REFUSED: dict[tuple[Hashable, int], SpecError] = {}
+
+
+def solvable(game: Game, positions: int) -> bool:
+    """Whether the game can be solved by valuing at most so many positions.
+
+    It cannot if it hides information, nor with three sides or more, where best play is not defined.
+    """
+    return obstacle(game, positions) is None
+
+
+def obstacle(game: Game, limit: int = LIMIT) -> str | None:
+    """Why the game cannot be solved, if it cannot."""
+    try:
+        solution(game, limit)
+    except SpecError as error:
+        return str(error)
+    return None
+
+
+def solution(game: Game, limit: int = LIMIT, progress: Progress = lambda share: None) -> Solution:
+    """The solved game. Otherwise a SpecError, whose text is a clause that says why not."""
+    if game.hidden:
+        raise SpecError("it hides information")
+    if game.sides > 2:
+        raise SpecError("best play is not defined among three sides or more")
+    traits = game.seats, game.teams, game.amounts, game.identity
+    key = (game.start.tobytes(), game.legal, game.apply, game.payoffs, game.weight, game.fold, type(game), *traits)
+    with _LOCK:
+        if key not in _SOLVED and (key, limit) not in _REFUSED:
+            solve = importlib.import_module(game.solver).solve if isinstance(game, SelfSolving) else _enumerate
+            try:
+                _SOLVED[key] = solve(game, limit, progress)
+            except SpecError as error:
+                _REFUSED[key, limit] = TooLargeError(limit) if isinstance(error, TooLargeError) else SpecError(error)
+    if key not in _SOLVED:
+        raise _REFUSED[key, limit].with_traceback(None)
+    if _SOLVED[key].positions > limit:
+        raise TooLargeError(limit)
+    return _SOLVED[key]
+
+
+def by_seat(game: Game, solved: Solution) -> list[float]:
+    """Each seat's expected score, with a draw as ½, or its expected amount."""
+    least, most = game.amounts or (0, 1)
+    worths = solved.worth, 1 - solved.worth
+    return [least + (most - least) * worths[seat % game.sides] for seat in range(game.seats)]
+
+
+def _enumerate(game: Game, limit: int, progress: Progress) -> Solution:
+    """Where nobody has a choice, the positions may be endless: then go on until those left out cannot matter."""
+    if exceeds(game, limit):
+        raise TooLargeError(limit)
+    for graph in explore(game, limit, lambda share: progress(share / 2)):
+        if graph.whole or graph.counts[CHOICES] == 0:
+            bounds = bound(graph, lambda share: progress((1 + share) / 2) if graph.whole else None)  # noqa: B023
+            gaps = bounds.high - bounds.low
+            if (gaps.max() if graph.whole else gaps[0]) <= TOLERANCE:
+                return _solved(game, graph, bounds)
+    raise SpecError("its play can go round for ever through chance events, which leaves the value open")
+
+
+def _solved(game: Game, graph: Graph, bounds: Bounds) -> Solution:
+    worths = (bounds.low + bounds.high) / 2
+    return Solution(
+        worth=float(worths[0]),
+        error=float(bounds.high[0] - bounds.low[0]) / 2,
+        positions=int(graph.counts[UNFINISHED]),
+        method="value iteration" if bounds.repeats.any() else "expectiminimax",
+        appraise=_appraise,
+        keys=np.concatenate([[0, fold_of(game)], graph.keys[: 2 * graph.counts[FOUND]], graph.slots]),
+        learned=np.column_stack([worths, bounds.delays]).ravel(),
+        scratch=(2 * len(game.start), game.seats),
+    )
+
+
+def _appraise(rules: Rules, state: Ints, mind: Mind, n: int) -> None:
+    """`mind.keys` goes on with the fold, the keys and the slots. `mind.learned` has worths and delays by turns."""
+    size, seat, slots_at = len(state), state[TURN], 2 + len(mind.learned)
+    child, spare, payoffs = mind.ints[-2 * size : -size], mind.ints[-size:], mind.floats[-rules.seats :]
+    keys, slots = mind.keys[2:slots_at], mind.keys[slots_at:]
+    for i in range(n):
+        copy(state, child)
+        step(rules, child, mind.ints[i])
+        value, delay = DRAW, 0.0  # stands for a position that was left out as too unlikely to matter
+        if running(child):
+            first, second = key_of(rules, folded(mind.keys[1], child, spare))
+            at = slots[slot_of(slots, keys, first, second)] - 1
+            if at >= 0:
+                value, delay = mind.learned[2 * at], mind.learned[2 * at + 1]
+        else:
+            settle(rules, child, payoffs)
+            value = worth(rules, payoffs, 0)
+        mind.floats[i], mind.floats[n + i] = 1 - value if seat % rules.sides else value, delay
+    mind.work[0] += n
