@@ -1,0 +1,71 @@
+"""`cfr`: the average strategy of counterfactual regret minimisation, worked out before play and looked up by the view.
+
+It uses CFR+ where the game's tree fits, and else, or if `sampled`, Monte Carlo CFR. Unless `iterations` are given, the
+first goes on until it is all but unexploitable and the second for a fixed number of steps.
+"""
+
+import logging
+import math
+
+from simulate.agent import Agent, Knowledge, Mind, asked, tell
+from simulate.jit import Ints
+from simulate.protocol import Game
+from simulate.rules import Rules
+from simulate.solvers.cfr import Solver, solved
+from simulate.solvers.mccfr import sample
+from simulate.solvers.tree import NoTree
+from simulate.solvers.views import UNSEEN, drawn, per_game, slot_of, view_key
+from simulate.specs import within
+from simulate.streams import below, draw, fraction
+
+WELL_KNOWN = 0.99  # of its choices
+
+_log = logging.getLogger(__name__)
+
+
+def build(iterations: int = 0, sampled: bool = False) -> Agent:
+    within("iterations", iterations, 0, 1_000_000_000)
+    return Agent(
+        choose=choose,
+        scratch=lambda game: (game.width, 0),
+        knowledge=lambda game: _strategy(game, iterations, sampled),
+        refuses=lambda game: None if game.hidden else "the game hides nothing. Use perfect, alphabeta or uct",
+    )
+
+
+@per_game
+def _strategy(game: Game, iterations: int, sampled: bool) -> Knowledge:
+    if sampled:
+        return _by_sampling(game, iterations, "as asked")
+    try:
+        solver = Solver(game) if iterations else solved(game)
+    except NoTree as refusal:
+        return _by_sampling(game, iterations, f"since {refusal.reason}")
+    solver.iterate(iterations)
+    return solver.knowledge()
+
+
+def _by_sampling(game: Game, iterations: int, why: str) -> Knowledge:
+    result = sample(game, iterations)
+    done = f"cfr learned {game.name} from {result.iterations:,} sampled matches, {why}."
+    if result.known_share < WELL_KNOWN:
+        rest = "It plays %.0f%% of its choices at random, at views that it never met. ismcts and pimc are stronger."
+        _log.warning("%s " + rest, done, 100 * (1 - result.known_share))
+    else:
+        _log.info("%s Its exploitability is not measured.", done)
+    return result.knowledge
+
+
+def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
+    """One uniform number meets the running sum of the shares, in the order of `legal`. `exact_gains` relies on that."""
+    moves, number = mind.ints, draw(mind.stream)
+    n, first = rules.legal(state, moves), mind.keys[slot_of(mind.keys, view_key(state))]
+    if first == UNSEEN:
+        return moves[below(number, n)]
+    if asked(mind):
+        worths, told = mind.learned[len(mind.learned) // 2 + first :], 0
+        for i in range(n):
+            if not math.isnan(worths[i]):
+                tell(mind, told, moves[i], worths[i])
+                told += 1
+    return moves[drawn(mind.learned[first : first + n], fraction(number))]
