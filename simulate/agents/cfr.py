@@ -49,7 +49,7 @@ def _by_sampling(game: Game, iterations: int, why: str) -> Knowledge:
     result = sample(game, iterations)
     done = f"cfr learned {game.name} from {result.iterations:,} sampled matches, {why}."
     if result.known_share < WELL_KNOWN:
-        rest = "It plays %.0f%% of its choices at random, at views that it never met. ismcts and pimc are stronger."
+        rest = "It plays %.0f%% of its choices at random, at views that it never met. Try ismcts or pipmc."
         _log.warning("%s " + rest, done, 100 * (1 - result.known_share))
     else:
         _log.info("%s Its exploitability is not measured.", done)

@@ -110,7 +110,7 @@ class Solver:
             for form in (self._form, certain)
         )
         worths = np.divide(gains, reach, out=np.full_like(gains, np.nan), where=reach > 0)
-        return strategy(self.tree.index, shares, worths.clip(0, 1))
+        return strategy(self.tree.views, shares, worths.clip(0, 1))
 
     @staticmethod
     def _gains(form: Form, seat: int, shares: Floats, plans: Floats, responding: bool) -> Floats:

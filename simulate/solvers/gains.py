@@ -80,7 +80,7 @@ def _fictive(solver: Solver, seat: int, knows_streams: bool) -> float | None:
     plans = np.ones(rows) if knows_streams else solver.plans(shares)
     total, left = 0.0, 1
     for _ in range(MOST_PIECES):
-        part, left = _sum_boxes(tree, seat, knows_streams, shares, plans, room, left)
+        part, left = _sum_boxes(tree, seat, knows_streams, shares, plans, room, left, PIECE)
         total += part
         if not left:
             return float(total)
@@ -89,12 +89,12 @@ def _fictive(solver: Solver, seat: int, knows_streams: bool) -> float | None:
 
 @entry
 def _sum_boxes(
-    tree: Tree, seat: int, knows_streams: bool, shares: Floats, plans: Floats, room: _Room, left: int
+    tree: Tree, seat: int, knows_streams: bool, shares: Floats, plans: Floats, room: _Room, left: int, piece: int
 ) -> tuple[float, int]:
-    """Work off some of the boxes that are left. Returns their part of the mean, and how many are left then."""
+    """Work off boxes for about `piece` nodes. Returns their part of the mean, and how many are left then."""
     nodes, box, waiting, gains = tree.nodes, room.box, room.waiting, room.gains
     total, visits = 0.0, 0
-    while left and visits < PIECE:
+    while left and visits < piece:
         left -= 1
         _copy_box(room.boxes[left], box)
         waiting[0], gains[0], top, sets = 0, 0.0, 1, 0

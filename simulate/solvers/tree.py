@@ -58,11 +58,11 @@ class Rows(NamedTuple):
 
 
 class Tree(NamedTuple):
-    """A game's histories and information sets. `index` finds a set by its view."""
+    """A game's histories and information sets. `views` finds a set by its view."""
 
     nodes: Nodes
     rows: Rows
-    index: Ints
+    views: Ints
 
     def sets(self, seat: int) -> Ints:
         """The seat's information sets, each after those that lead to it."""
@@ -89,8 +89,8 @@ def tree_of(game: Game) -> Tree:
             reason = "a seat's view forgets what it saw or did at an earlier turn"
             raise NoTree(game, reason, "Keep the history of play in the position, where `conceal` leaves it")
         if nodes != _TOO_LARGE:
-            kept = Nodes(*(part[:nodes] for part in tree.nodes))
-            return Tree(kept, Rows(*(part[:rows] for part in tree.rows)), tree.index)
+            kept = Nodes._make(part[:nodes] for part in tree.nodes)
+            return Tree(kept, Rows._make(part[:rows] for part in tree.rows), tree.views)
     reason = f"its tree is beyond the limit of {MOST_NODES:,} histories and {MOST_STEPS} steps a match"
     raise NoTree(game, reason, "Estimate its value with: ratings play")
 
@@ -119,7 +119,7 @@ def _empty(game: Game, room: int) -> tuple[Tree, _Walk]:
 @entry
 def _grow(rules: Rules, tree: Tree, walk: _Walk) -> tuple[int, int]:
     """Fill the tree, depth first. Returns the numbers of nodes and rows; on failure the first says why."""
-    nodes, rows, index, waiting = tree.nodes, tree.rows, tree.index, walk.waiting
+    nodes, rows, index, waiting = tree.nodes, tree.rows, tree.views, walk.waiting
     size = next_row = top = 1
     while top:
         top -= 1
