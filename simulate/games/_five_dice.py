@@ -12,7 +12,7 @@ NO_DICE = 0
 DICE_IN = np.array([len(group) for group in GROUPS])
 FIRST_OF = np.searchsorted(DICE_IN, range(7))  # the groups of n dice run from FIRST_OF[n] up to FIRST_OF[n + 1]
 _HANDS = range(FIRST_OF[5], len(GROUPS))
-_WITH_ONE_MORE = np.array(
+WITH_ONE_MORE = np.array(
     [[_INDEX[tuple(sorted((*group, face)))] for face in range(1, 7)] for group in GROUPS[: FIRST_OF[5]]]
 )
 
@@ -38,7 +38,7 @@ def _throws() -> Ints:
     """The group of every ordered throw of no dice, then of one, and so on."""
     levels = [np.array([NO_DICE])]
     for _ in range(5):
-        levels.append(_WITH_ONE_MORE[levels[-1]].ravel())
+        levels.append(WITH_ONE_MORE[levels[-1]].ravel())
     return np.concatenate(levels)
 
 
@@ -60,7 +60,7 @@ def _promises() -> Floats:
         level[:] = promise[rolls - 1]
         for n in range(4, -1, -1):
             groups = slice(FIRST_OF[n], FIRST_OF[n + 1])
-            level[groups] = level[_WITH_ONE_MORE[groups]].mean(axis=1)
+            level[groups] = level[WITH_ONE_MORE[groups]].mean(axis=1)
         level[_HANDS] = np.maximum(level[_HANDS], level[KEEPS[_HANDS]].max(axis=1))
     return promise
 

@@ -18,6 +18,7 @@ LINES = EMPTY + 1
 HALF = 32
 FREE = 1 << 10  # the outcome that lets the mover choose
 CERTAIN = 1 << 40  # SKILL is a share of this
+MOST_FOLDED = 7  # the largest size at which a bit for each square fits a word, below its sign
 
 
 def in_a_row(size: int, line: int, skill: float = 1.0, exact: bool = False, misere: bool = False) -> Game:
@@ -40,6 +41,7 @@ def in_a_row(size: int, line: int, skill: float = 1.0, exact: bool = False, mise
         sample=sample,
         picture=picture,
         move_name=move_name,
+        fold=fold if size <= MOST_FOLDED else None,
         chance=skill < 1,
         identity=LINES + size,
     )
@@ -121,6 +123,39 @@ def _extend(state: Ints, line: int, at: int) -> bool:
     state[LINES + line] = marks
     length = lowest(~(marks >> at)) + at - 1 - highest(~marks & ((1 << at) - 1))
     return (length == state[LINE]) | ((length > state[LINE]) & (state[EXACT] == 0))
+
+
+def fold(state: Ints) -> None:
+    """Of the board's eight images, the one whose marks make the smallest words."""
+    least = _image(state, 0)
+    state[EMPTY] |= least[0] | least[1]
+    for symmetry in range(1, 8):
+        image = _image(state, symmetry)
+        if image < least:
+            least = image
+    for index in range(6 * state[SIZE]):
+        state[LINES + index] = 0
+    for seat in range(2):
+        marks = least[seat]
+        while marks:
+            place(state, seat, HALF * (lowest(marks) >> 3) + (lowest(marks) & 7))
+            marks = without_lowest(marks)
+
+
+@kernel
+def _image(state: Ints, symmetry: int) -> tuple[int, int]:
+    """Each seat's marks as the bits 8 * row + column. The symmetry's bits flip the rows, the columns, and swap them."""
+    last, first, second = state[SIZE] - 1, 0, 0
+    for row in range(last + 1):
+        marks = state[LINES + row]
+        while marks:
+            at = lowest(marks)
+            marks = without_lowest(marks)
+            down, across = last - row if symmetry & 1 else row, last - at % HALF if symmetry & 2 else at % HALF
+            square = 1 << (8 * across + down if symmetry & 4 else 8 * down + across)
+            first |= square * (at < HALF)
+            second |= square * (at >= HALF)
+    return first, second
 
 
 def payoffs(state: Ints, out: Floats) -> None:

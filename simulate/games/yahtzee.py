@@ -15,6 +15,7 @@ from simulate.games import _five_dice as dice
 from simulate.games._sets import list_word
 from simulate.jit import Floats, Ints, inlined, kernel
 from simulate.protocol import BODY, CHANCE, OVER, TURN, Game, new_state, prospects
+from simulate.solvers.solution import SelfSolving
 from simulate.specs import within
 from simulate.streams import below
 
@@ -37,7 +38,7 @@ def build(players: int = 2, forced_joker: bool = True) -> Game:
     start = new_state(CARDS + CARD * players, CHANCE)
     start[[PLAYERS, FORCED_JOKER, ROLLS]] = players, forced_joker, 3
     start[CARDS + OPEN :: CARD] = ALL_BOXES
-    return Game(
+    game = Game(
         start=start,
         width=252,
         legal=legal,
@@ -52,6 +53,7 @@ def build(players: int = 2, forced_joker: bool = True) -> Game:
         chance=True,
         amounts=(0, MOST_POINTS) if players == 1 else None,
     )
+    return SelfSolving(**vars(game), solver="simulate.solvers.solitaire_yahtzee") if players == 1 else game
 
 
 @inlined

@@ -48,7 +48,7 @@ def bound(graph: Graph, progress: Progress) -> Bounds:
     return bounds
 
 
-def _components(graph: Graph) -> tuple[Ints, NDArray[np.bool_]]:
+def _components(graph: Graph) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
     """Each position's component, where no step leads to a higher one, and whether the position can recur."""
     from scipy.sparse import csgraph, csr_array
 

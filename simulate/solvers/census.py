@@ -26,7 +26,9 @@ def exceeds(game: Game, limit: int) -> bool:
 
 
 @entry
-def _roam(rules: Rules, fold: int, start: Ints, slots: Ints, state: Ints, spare: Ints, moves: Ints, stream: Ints) -> int:
+def _roam(
+    rules: Rules, fold: int, start: Ints, slots: Ints, state: Ints, spare: Ints, moves: Ints, stream: Ints
+) -> int:
     """Play on at random, and return how many positions were new. Half a key will do, as a clash only counts too few."""
     new = 0
     for _ in range(_STEPS_PER_CALL):

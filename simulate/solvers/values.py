@@ -2,7 +2,6 @@
 
 import importlib
 import threading
-from collections.abc import Hashable
 
 import numpy as np
 
@@ -22,8 +21,12 @@ MOST_POSITIONS = 100_000_000  # beyond this, steps could not be counted in 32 bi
 TOLERANCE = 1e-9  # the widest that the bounds on a worth may be
 
 _LOCK = threading.RLock()
-_SOLVED: dict[Hashable, Solution] = {}
-_REFUSED: dict[tuple[Hashable, int], SpecError] = {}
+_SOLVED: dict[object, Solution] = {}
+_REFUSED: dict[tuple[object, int], SpecError] = {}
+
+
+def _unreported(share: float) -> None:
+    pass
 
 
 def solvable(game: Game, positions: int) -> bool:
@@ -43,7 +46,7 @@ def obstacle(game: Game, limit: int = LIMIT) -> str | None:
     return None
 
 
-def solution(game: Game, limit: int = LIMIT, progress: Progress = lambda share: None) -> Solution:
+def solution(game: Game, limit: int = LIMIT, progress: Progress = _unreported) -> Solution:
     """The solved game. Otherwise a SpecError, whose text is a clause that says why not."""
     if game.hidden:
         raise SpecError("it hides information")
@@ -56,8 +59,10 @@ def solution(game: Game, limit: int = LIMIT, progress: Progress = lambda share: 
             solve = importlib.import_module(game.solver).solve if isinstance(game, SelfSolving) else _enumerate
             try:
                 _SOLVED[key] = solve(game, limit, progress)
+            except TooLargeError:
+                _REFUSED[key, limit] = TooLargeError(limit)  # a new one, as the old one's traceback holds the graph
             except SpecError as error:
-                _REFUSED[key, limit] = TooLargeError(limit) if isinstance(error, TooLargeError) else SpecError(error)
+                _REFUSED[key, limit] = SpecError(str(error))
     if key not in _SOLVED:
         raise _REFUSED[key, limit].with_traceback(None)
     if _SOLVED[key].positions > limit:
@@ -78,7 +83,7 @@ def _enumerate(game: Game, limit: int, progress: Progress) -> Solution:
         raise TooLargeError(limit)
     for graph in explore(game, limit, lambda share: progress(share / 2)):
         if graph.whole or graph.counts[CHOICES] == 0:
-            bounds = bound(graph, lambda share: progress((1 + share) / 2) if graph.whole else None)  # noqa: B023
+            bounds = bound(graph, (lambda share: progress((1 + share) / 2)) if graph.whole else _unreported)
             gaps = bounds.high - bounds.low
             if (gaps.max() if graph.whole else gaps[0]) <= TOLERANCE:
                 return _solved(game, graph, bounds)

@@ -1,0 +1,54 @@
+"""`perfect`: plays from the exact solution of a game, which is found on first use.
+
+It picks at random among its best moves, so it sets no traps. Where it is ahead and play could go round in circles, it
+takes the shortest way out.
+"""
+
+from simulate.agent import Agent, Mind, asked, tell
+from simulate.jit import Ints
+from simulate.protocol import Game
+from simulate.rules import Rules
+from simulate.solvers.bounds import DRAW
+from simulate.solvers.solution import appraise_at
+from simulate.solvers.values import obstacle, solution
+from simulate.streams import shuffle
+
+TIE = 1e-12  # worths that are closer than this differ by rounding alone
+
+
+def build() -> Agent:
+    return Agent(
+        choose=choose,
+        scratch=_scratch,
+        knowledge=lambda game: solution(game).knowledge,
+        refuses=_refuses,
+        steady=True,
+    )
+
+
+def _refuses(game: Game) -> str | None:
+    reason = obstacle(game)
+    return reason and f"{reason}. Use {'cfr or ismcts' if game.hidden else 'alphabeta or uct'}"
+
+
+def _scratch(game: Game) -> tuple[int, int]:
+    ints, floats = solution(game).scratch
+    return game.width + ints, 2 * game.width + floats
+
+
+def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
+    moves = mind.ints
+    n = rules.legal(state, moves[: rules.width])
+    if n == 1 and not asked(mind):
+        return moves[0]
+    shuffle(moves, n, mind.stream)  # breaks ties
+    appraise_at(mind.keys[0])(rules, state, mind, n)
+    worths, delays, top = mind.floats[:n], mind.floats[n : 2 * n], 0.0
+    for i in range(n):
+        tell(mind, i, moves[i], worths[i])
+        top = max(top, worths[i])
+    best, hurry = -1, 1.0 if top > DRAW else -1.0 if top < DRAW else 0.0
+    for i in range(n):
+        if worths[i] >= top - TIE and (best < 0 or hurry * delays[i] < hurry * delays[best]):
+            best = i
+    return moves[best]
