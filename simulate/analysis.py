@@ -14,9 +14,11 @@ from simulate.jit import Floats, Ints, entry
 from simulate.position import Position
 from simulate.protocol import CHANCE, NO_MOVE, TURN, Game
 from simulate.rules import Rules, copy, rules_of, running, settle, step, worth
+from simulate.solvers.values import solvable
 from simulate.streams import key_for, number_at
 from simulate.turns import Room, by_chance, decide
 
+SMALL = 200_000  # positions of a game that is solved in a moment
 MOST_ROLLOUTS = 100_000  # of each move
 MOST_WORK = 10_000_000  # simulated moves in all rollouts
 _WORK_PER_CALL = 200_000  # then Python gets a turn, so that Ctrl-C works
@@ -35,6 +37,8 @@ def usual_agent(game: Game) -> str:
     """The analyst for a game of these traits. `alphabeta` needs an evaluation, and knows only two sides."""
     if game.hidden:
         return "ismcts:iterations=50000"
+    if solvable(game, SMALL):
+        return "perfect"
     return (
         "alphabeta:nodes=1000000" if game.sides <= 2 and game.evaluate is not Game.evaluate else "uct:iterations=50000"
     )

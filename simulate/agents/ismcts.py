@@ -6,7 +6,8 @@ With `per_move`, `iterations` counts for each legal move.
 
 A node is known by the seat's view, and not by the steps that led there. So a hidden card or a concealed move never
 splits the seat's later choices, and chance needs no nodes. At another seat's turn, all that that seat cannot see is
-left out too, so that it never answers a concealed move.
+left out too, so that it never answers a concealed move. Its own concealed moves are random, as in the paper's variant
+for partially observable moves: bounds rise and fall so regularly that the searching seat would learn to foretell them.
 """
 
 import math
@@ -17,7 +18,7 @@ from simulate.agents._trees import EXPLORATION, RESULTS, finish, iterations_for,
 from simulate.jit import Floats, Ints, inlined
 from simulate.protocol import CHANCE, MAX_SEATS, TURN, Game
 from simulate.rules import NO_TAPE, Rules, copy, next_number, pick, running, step
-from simulate.streams import draw, fraction, number_at
+from simulate.streams import below, draw, fraction, number_at
 
 # The tree is a hash table with an edge for each move that has been tried at a node.
 KEY, VISITS, AVAILABLE, MOVER, ABOVE, FIELDS = range(6)  # ABOVE is the edge before it in this iteration
@@ -38,7 +39,7 @@ class Tree(NamedTuple):
 def build(iterations: int = 1000, exploration: float = 0.7, per_move: bool = False, clairvoyant: bool = False) -> Agent:
     def scratch(game: Game) -> tuple[int, int]:
         slots = _slots(iterations * (game.width if per_move else 1))
-        return 2 * len(game.start) + game.width + slots * FIELDS, RESULTS + slots
+        return 3 * len(game.start) + game.width + slots * FIELDS, RESULTS + slots
 
     return Agent(
         choose=choose,
@@ -50,8 +51,9 @@ def build(iterations: int = 1000, exploration: float = 0.7, per_move: bool = Fal
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
-    size, seat, table_at = len(state), state[TURN], 2 * len(state) + rules.width
-    trial, view, moves = mind.ints[:size], mind.ints[size : 2 * size], mind.ints[2 * size : table_at]
+    size, seat, table_at = len(state), state[TURN], 3 * len(state) + rules.width
+    trial, view, spare = mind.ints[:size], mind.ints[size : 2 * size], mind.ints[2 * size : 3 * size]
+    moves = mind.ints[3 * size : table_at]
     payoffs, worths = mind.floats[:MAX_SEATS], mind.floats[MAX_SEATS:]
     n = rules.legal(state, moves)
     if n == 1 and not asked(mind):
@@ -71,8 +73,8 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
             if trial[TURN] == CHANCE:
                 move = pick(rules, trial, moves, next_number(trial, mind.stream, tape))
             else:
-                node = _node(rules, trial, view, seat, tape, salt)
-                move = _select(tree, node, moves, rules.legal(trial, moves), mind.settings[EXPLORATION])
+                node, n = _node(rules, trial, view, seat, tape, salt), rules.legal(trial, moves)
+                move = _select(tree, node, moves, n, mind.settings[EXPLORATION])
                 edge = _find(tree, number_at(node, move))
                 known = tree.edges[edge, KEY] != EMPTY
                 if not known and room:
@@ -80,6 +82,9 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
                     room -= 1
                 if tree.edges[edge, KEY] != EMPTY:
                     tree.edges[edge, ABOVE], last = last, edge
+                if rules.hidden and tape == NO_TAPE and trial[TURN] != seat:
+                    other = moves[below(draw(mind.stream), n)]
+                    move = other if _look_alike(rules, trial, move, other, seat, view, spare) else move
             step(rules, trial, move)
             mind.work[0] += 1
         finish(rules, trial, moves, mind, tape, payoffs, worths)
@@ -107,6 +112,21 @@ def _node(rules: Rules, state: Ints, view: Ints, seat: int, tape: int, salt: int
     for i in range(rules.identity):
         key = number_at(key, view[i])
     return key
+
+
+@inlined
+def _look_alike(rules: Rules, state: Ints, move: int, other: int, seat: int, view: Ints, spare: Ints) -> bool:
+    """Whether the seat cannot tell which of two moves was made."""
+    if move == other:
+        return True
+    for after, made in ((view, move), (spare, other)):
+        copy(state, after)
+        step(rules, after, made)
+        rules.conceal(after, seat)
+    cell = 0
+    while cell < len(view) and view[cell] == spare[cell]:
+        cell += 1
+    return cell == len(view)
 
 
 @inlined

@@ -8,7 +8,7 @@ import math
 
 from simulate.agent import Agent, Mind, asked, needs_open_game, tell
 from simulate.agents._trees import EXPLORATION, RESULTS, finish, iterations_for, settings
-from simulate.jit import Floats, Ints, inlined
+from simulate.jit import Floats, Ints, inlined, kernel
 from simulate.protocol import CHANCE, MAX_SEATS, TURN, Game
 from simulate.rules import Rules, copy, next_number, pick, running, step
 from simulate.streams import below, draw
@@ -66,10 +66,7 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
                 break
         finish(rules, trial, moves, mind, tape, payoffs, worths)
         _back_up(tree, scores, node, worths)
-    for i in range(tree[TRIED]):
-        child = tree[FIRST] + i
-        tell(mind, i, tree[child * INT_FIELDS + MOVE], scores[child * FLOAT_FIELDS + MEAN])
-    return _most_visited(tree, scores)
+    return _most_visited(tree, scores, mind)
 
 
 @inlined
@@ -141,10 +138,12 @@ def _back_up(tree: Ints, scores: Floats, node: int, worths: Floats) -> None:
         node = tree[at + PARENT]
 
 
-@inlined
-def _most_visited(tree: Ints, scores: Floats) -> int:
+@kernel
+def _most_visited(tree: Ints, scores: Floats, mind: Mind) -> int:
+    """The move to play. Tells the mean of each move that was tried."""
     best, best_rank = 0, -1.0
     for child in range(tree[FIRST], tree[FIRST] + tree[TRIED]):
+        tell(mind, child - tree[FIRST], tree[child * INT_FIELDS + MOVE], scores[child * FLOAT_FIELDS + MEAN])
         rank = tree[child * INT_FIELDS + VISITS] + scores[child * FLOAT_FIELDS + MEAN] / 2  # the mean settles ties
         if rank > best_rank:
             best, best_rank = child, rank
