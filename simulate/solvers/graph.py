@@ -28,6 +28,7 @@ _FAULTS = {
 PARENT, MOVE, DEPTH, OPTIONS, ORIGIN = range(5)  # OPTIONS is a hash of the legal moves
 
 _FIRST_ROOM = 1 << 10
+_MOST_STEPS = 2_000_000_000  # SciPy counts them in 32 bits
 _STEPS_PER_CALL = 200_000  # then Python gets a turn, so that Ctrl-C works
 
 
@@ -72,6 +73,8 @@ def explore(game: Game, limit: int, progress: Progress) -> Iterator[Graph]:
             raise SpecError(_FAULTS[fault])
         if unfinished > limit:
             raise TooLargeError(limit)
+        if graph.first[expanded] > _MOST_STEPS:
+            raise SpecError(f"it has more than the limit of {_MOST_STEPS:,} steps between positions")
         progress(expanded / found)
         if graph.whole or found + game.width > len(graph.sides):
             yield graph

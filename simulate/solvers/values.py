@@ -17,7 +17,7 @@ from simulate.solvers.solution import Progress, SelfSolving, Solution, TooLargeE
 from simulate.solvers.table import fold_of, folded, key_of, slot_of
 
 LIMIT = 5_000_000  # positions
-MOST_POSITIONS = 100_000_000  # beyond this, steps could not be counted in 32 bits
+MOST_POSITIONS = 100_000_000  # they take about 30 GB
 TOLERANCE = 1e-9  # the widest that the bounds on a worth may be
 
 _LOCK = threading.RLock()
