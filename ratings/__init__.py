@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ratings.errors import DataError, RatingsError, UsageError
 
 if TYPE_CHECKING:
+    from ratings.api.analysis import analyse
     from ratings.api.bga import ingest_bga
     from ratings.api.comparison import agreement, compare, report
     from ratings.api.engine import games, perft, play
@@ -22,10 +23,13 @@ if TYPE_CHECKING:
     from ratings.api.rating import history, predict, rate
     from ratings.api.refresh import ingest, sources
     from ratings.api.simulation import measure, selfplay
+    from ratings.api.solving import solve
     from ratings.api.spreads import coinflip, spread
+    from ratings.api.training import train
     from ratings.api.verdicts import verdict
 
 _MODULES = {
+    "analysis": ("analyse",),
     "bga": ("ingest_bga",),
     "comparison": ("agreement", "compare", "report"),
     "engine": ("games", "perft", "play"),
@@ -37,8 +41,10 @@ _MODULES = {
     "rating": ("history", "predict", "rate"),
     "refresh": ("ingest", "sources"),
     "simulation": ("measure", "selfplay"),
+    "solving": ("solve",),
     "spreads": ("coinflip", "spread"),
     "main_job": ("study",),
+    "training": ("train",),
     "verdicts": ("verdict",),
 }
 
@@ -48,6 +54,7 @@ __all__ = [
     "SourceError",
     "UsageError",
     "agreement",
+    "analyse",
     "coinflip",
     "compare",
     "drop_pool",
@@ -70,10 +77,12 @@ __all__ = [
     "rename_pool",
     "report",
     "selfplay",
+    "solve",
     "sources",
     "spread",
     "sql",
     "study",
+    "train",
     "verdict",
 ]
 

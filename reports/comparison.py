@@ -85,6 +85,7 @@ def _usable(column: Column, measures: pd.DataFrame, min_players: int, notes: lis
     of_players = rows["details"].map(lambda details: details.get("unit") == "players").astype(bool)
     for why, unusable in (
         ("with no value", rows["value"].isna()),
+        ("as saturated", rows["details"].map(lambda details: details.get("saturated", False)).astype(bool)),
         (f"with under {min_players:,} players", of_players & (rows["n"] < min_players).fillna(False)),
     ):
         dropped = rows[unusable.reindex(rows.index)]

@@ -21,7 +21,8 @@ ROOT = Path(__file__).parents[1]
     [
         ("games", game_names()),
         ("engine", agent_names()),
-        ("measures", Method.names() + experiment_names()),
+        ("measures", Method.names()),
+        ("selfplay", experiment_names()),
         ("systems", System.names()),
         ("database", list(RELATIONS)),
     ],

@@ -5,14 +5,14 @@ It is for the `elo-fit` that these players would show on this schedule, which is
 """
 
 import bisect
-from collections.abc import Callable
 
 import numpy as np
 from scipy.special import bdtrc, expit
 
 from ratings.fixed_elo import at_edge, best_fit, best_fit_near
-from ratings.matchlog import LOGIT, Array, MatchLog
+from ratings.matchlog import LOGIT, MatchLog
 from ratings.methods import Run, repeats
+from ratings.rematches import simulator
 from simulate.estimates import Estimate, Z
 
 MOST_MATCHES_NEEDED = 10**7
@@ -41,7 +41,7 @@ def estimate(log: MatchLog, run: Run, *, min_games: int = 25) -> Estimate:
     }
     if not run.interval:
         return Estimate(value, None, None, n, details)
-    simulate = _simulator(log, fit.ratings)
+    simulate = simulator(log, fit.ratings)
     times = repeats(log.matches, 5_000_000, 40, 100)
     guess = best_fit_near(simulate(np.random.default_rng(0)), fit.k).k  # fixed skills call for a lower K than real ones
     spreads = run.repeat(lambda rng: best_fit_near(simulate(rng), guess).ratings[regular].std(), times)
@@ -56,20 +56,3 @@ def matches_needed(chance: float) -> int | None:
     odd = range(1, MOST_MATCHES_NEEDED, 2)
     index = bisect.bisect_left(odd, 0.75, key=lambda n: float(bdtrc(n // 2, n, chance)))
     return odd[index] if index < len(odd) else None
-
-
-def _simulator(log: MatchLog, ratings: Array) -> Callable[[np.random.Generator], MatchLog]:
-    """Plays the schedule again with these ratings as the truth. Two sides draw as often as they did."""
-    strength = log.strengths(ratings) * LOGIT
-    if len(log.place) > 2 * log.matches:
-        return lambda rng: log.with_places(-strength - rng.gumbel(size=len(strength)))
-    expected = expit(strength[::2] - strength[1::2])
-    closeness = np.minimum(expected, 1 - expected)
-    half_draw = closeness * min(0.99, log.draw_rate() / max(2 * closeness.mean(), 1e-9))
-    win, no_loss = (expected - half_draw).astype(np.float32), (expected + half_draw).astype(np.float32)
-
-    def simulate(rng: np.random.Generator) -> MatchLog:
-        lot = rng.random(log.matches, np.float32)
-        return log.with_places(np.column_stack([lot >= no_loss, lot < win]))
-
-    return simulate

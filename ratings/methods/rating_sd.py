@@ -1,29 +1,44 @@
 """`rating-sd`: the sample standard deviation of a rating list or a replay, as in van Agt et al. (2021).
 
 It grows with K and with how long people have played. `floor` is what a coin flip gives in the long run. The interval
-(Bonett, 2006) takes the players as a sample of those who might have played.
+takes the players as a sample of those who might have played. For a list it is Bonett's (2006). The ratings of a replay
+are relative to each other, so they vary less than a sample would: there it comes from playing the schedule again.
 """
 
 import math
 
 import numpy as np
 
+from ratings.fixed_elo import best_fit
 from ratings.matchlog import Array, MatchLog
-from ratings.methods import Run
+from ratings.methods import Run, repeats
+from ratings.rematches import simulator
 from ratings.systems import System
 from simulate.estimates import Estimate, Z
 
 USUAL_K = 20.0
 LEAST_FOR_INTERVAL = 5
+LEAST_FOR_REPLAYS = 30  # fewer players are too poor a sample to draw others from
 
 
 def estimate(log: MatchLog, run: Run, *, min_games: int = 1, system: str = "elo", k: str | float = "") -> Estimate:
     rule = System(system, k=k if k != "" else None)
     rated = rule(log)
-    ratings = rated.ratings[log.games() >= max(min_games, 1)]
+    counted = log.games() >= max(min_games, 1)
+    ratings = rated.ratings[counted]
     steady = rated.fitted.get("k", rule.options["k"]) if rule.name == "elo" else USUAL_K
     floored = rule.name in ("elo", "fide") and not (rule.options.get("k_games") or rule.options.get("k_rating"))
-    return of_ratings(ratings, np.ones(len(ratings)), float(steady) if floored else None)
+    found = of_ratings(ratings, np.ones(len(ratings)), float(steady) if floored else None)
+    if not run.interval or found.value is None or found.low is None or found.n < LEAST_FOR_REPLAYS:
+        return found
+    skills = best_fit(log).ratings
+
+    def other_players(rng: np.random.Generator) -> float:
+        drawn = np.where(counted, rng.choice(skills[counted], log.players), skills)
+        return math.log(rule(simulator(log, drawn)(rng)).ratings[counted].std())
+
+    reach = Z * float(np.std(run.repeat(other_players, repeats(log.matches, 5_000_000, 40, 100)), ddof=1))
+    return found._replace(low=found.value / math.exp(reach), high=found.value * math.exp(reach))
 
 
 def of_ratings(ratings: Array, players: Array, k: float | None, width: Array | float = 0.0) -> Estimate:
