@@ -34,6 +34,14 @@ def db(tmp_path, monkeypatch):
     return path
 
 
+@pytest.fixture(scope="session", autouse=True)
+def weights_folder(tmp_path_factory):
+    """`td` keeps its weights for the length of the session, and never meets the user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RATINGS_WEIGHTS", str(tmp_path_factory.mktemp("weights")))
+        yield
+
+
 @pytest.fixture
 def cli(monkeypatch, capsys):
     """Runs the command line in this process: `cli("sql", "SELECT 1")`."""

@@ -4,7 +4,8 @@ At chance nodes it is expectiminimax, pruned by the bounds on values (Ballard's 
 assumes that all the others play against it. `nodes` limits the positions visited per move, though the first ply is
 always searched whole; `depth` limits the plies. With neither, it visits 2,000 nodes. With `turns` in place of `depth`,
 all the moves that a seat makes in a row are one ply. At a share `random_replies` of the opponents' positions, it
-searches only one reply, at random.
+searches only one reply, at random. Where the mind has `learned` weights, as in `td`, their network evaluates in place
+of the game, and its memory follows the search's own scratch space.
 
 Importing this module compiles the search, because a recursive kernel needs its signature before its first call.
 """
@@ -13,6 +14,7 @@ from typing import NamedTuple
 
 from numba import types
 
+from simulate import network
 from simulate.agent import Agent, Mind, asked, needs_open_game, tell
 from simulate.bits import mul, shr, word
 from simulate.errors import SpecError
@@ -28,12 +30,13 @@ MAX_DEPTH = 60
 LEVELS = 2 * MAX_DEPTH + 2  # a ply may be followed by a chance node
 
 GUESS = 0.98  # evaluations are scaled to stay below every certain result
+ESTIMATE = 0.997  # the same for a network's, which can be trusted further
 DELAY = 1e-7  # what each move takes off a result: win soon, lose late
 WHOLE = 1 << 20  # the depth of a value that no evaluation went into
 
 CERTAIN = 1 << 30  # LAZINESS is a share of this
 
-VISITED, LIMIT, GUESSES, SEAT, TAPE, WHOLE_TURNS, LAZINESS, SALT, KILLERS = range(9)  # two killers per level follow
+VISITED, LIMIT, GUESSES, SEAT, TAPE, WHOLE_TURNS, LAZINESS, SALT, STAMP, KILLERS = range(10)  # then two killers a level
 HEAD = KILLERS + 2 * LEVELS
 KEY, BEST, REACH, BOUND, ENTRY = range(5)  # a slot of the table
 EXACT, LOWER, UPPER = range(3)
@@ -43,11 +46,12 @@ _ODD = word(0x9FB21C651E98DF25)
 class Search(NamedTuple):
     """The state of one search. Values run from -1 to 1, for the seat that searches."""
 
-    head: Ints
+    head: Ints  # followed by the ints of the network's memory
     states: Ints  # a row per level
     moves: Ints  # a row per level
     table: Ints  # a row per slot
-    floats: Floats  # room for payoffs, then the value of each slot
+    floats: Floats  # room for payoffs, the value of each slot and of each move, and the floats of that memory
+    weights: Floats
 
 
 def build(
@@ -60,7 +64,7 @@ def build(
     if depth and turns:
         raise SpecError("give depth or turns, not both.")
     limit = nodes or (10**15 if depth or turns else DEFAULT_NODES)
-    slots = 1 << min(limit.bit_length(), 3 * depth or 8 * turns or MAX_DEPTH, 18)
+    slots = 1 << min(limit.bit_length(), 3 * depth or 10 * turns or MAX_DEPTH, 18)
 
     def scratch(game: Game) -> tuple[int, int]:
         return HEAD + LEVELS * (len(game.start) + game.width) + slots * ENTRY, MAX_SEATS + slots + game.width
@@ -78,14 +82,16 @@ def build(
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
     slots, ints = int(mind.settings[SLOTS]), mind.ints
-    moves_at = HEAD + LEVELS * len(state)
+    states_at = HEAD + (network.memory_size(network.inputs_of(mind.learned))[0] if len(mind.learned) else 0)
+    moves_at = states_at + LEVELS * len(state)
     table_at = moves_at + LEVELS * rules.width
     search = Search(
-        ints[:HEAD],
-        ints[HEAD:moves_at].reshape(LEVELS, len(state)),
+        ints[:states_at],
+        ints[states_at:moves_at].reshape(LEVELS, len(state)),
         ints[moves_at:table_at].reshape(LEVELS, rules.width),
         ints[table_at : table_at + slots * ENTRY].reshape(slots, ENTRY),
         mind.floats,
+        mind.learned,
     )
     head, moves = search.head, search.moves[0]
     opinions, found = search.moves[LEVELS - 1], mind.floats[MAX_SEATS + slots :]  # the last level lists no moves
@@ -93,8 +99,9 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
     if n == 1 and not asked(mind):
         return moves[0]
     shuffle(moves, n, mind.stream)  # breaks ties
-    for slot in range(slots):
-        search.table[slot, KEY] = -1
+    head[STAMP] += 1  # empties the table, whose keys are stamped
+    if len(search.weights):
+        network.forget(search.weights, *_memory(rules, search))
     for i in range(KILLERS, HEAD):
         head[i] = NO_MOVE
     head[VISITED], head[SEAT], head[TAPE] = 0, state[TURN], tape
@@ -161,6 +168,26 @@ def _key(rules: Rules, state: Ints, tape: int) -> int:
     return scramble(key)
 
 
+@inlined
+def _memory(rules: Rules, search: Search) -> tuple[Ints, Floats]:
+    return search.head[HEAD:], search.floats[MAX_SEATS + len(search.table) + rules.width :]
+
+
+@inlined
+def _estimate(rules: Rules, search: Search, state: Ints) -> float:
+    """The network's value of a position. It is kept in the table, since a turn's moves can come in many orders."""
+    head, key = search.head, _key(rules, state, NO_TAPE)
+    slot = key & (len(search.table) - 1)
+    entry, stamped = search.table[slot], key ^ head[STAMP]
+    if entry[KEY] != stamped or entry[REACH] != 0:
+        ints, floats = _memory(rules, search)
+        value = network.estimate(rules.features, state, head[SEAT], search.weights, ints, floats)
+        entry[KEY], entry[BEST], entry[REACH], entry[BOUND] = stamped, NO_MOVE, 0, EXACT
+        search.floats[MAX_SEATS + slot] = ESTIMATE * value
+        head[VISITED] += ints[network.COST]
+    return search.floats[MAX_SEATS + slot]
+
+
 def _value(rules: Rules, search: Search, level: int, depth: int, alpha: float, beta: float) -> float:
     """The value of the position on `level`, or a bound on it where it lies outside alpha to beta."""
     head, state, moves = search.head, search.states[level], search.moves[level]
@@ -170,7 +197,7 @@ def _value(rules: Rules, search: Search, level: int, depth: int, alpha: float, b
         return (2 * worth(rules, search.floats, seat) - 1) * (1 - DELAY * state[MOVES])
     if depth == 0 or level == LEVELS - 1:
         head[GUESSES] += 1
-        return GUESS * rules.evaluate(state, seat)
+        return _estimate(rules, search, state) if len(search.weights) else GUESS * rules.evaluate(state, seat)
 
     if state[TURN] == CHANCE:
         if tape == NO_TAPE:
@@ -196,7 +223,7 @@ def _value(rules: Rules, search: Search, level: int, depth: int, alpha: float, b
     slot = key & (len(search.table) - 1)
     entry, killer = search.table[slot], KILLERS + 2 * level
     hint = NO_MOVE
-    if entry[KEY] == key:
+    if entry[KEY] == key ^ head[STAMP]:
         hint, value, bound = entry[BEST], search.floats[MAX_SEATS + slot], entry[BOUND]
         if entry[REACH] >= depth and (bound == EXACT or (value >= beta if bound == LOWER else value <= alpha)):
             head[GUESSES] += entry[REACH] != WHOLE
@@ -223,12 +250,12 @@ def _value(rules: Rules, search: Search, level: int, depth: int, alpha: float, b
                 if hint != head[killer]:
                     head[killer + 1], head[killer] = head[killer], hint
                 break
-    entry[KEY], entry[BEST] = key, hint
+    entry[KEY], entry[BEST] = key ^ head[STAMP], hint
     entry[REACH] = WHOLE if head[GUESSES] == guesses else depth
     entry[BOUND] = UPPER if best <= alpha else LOWER if best >= beta else EXACT
     search.floats[MAX_SEATS + slot] = best
     return best
 
 
-_SEARCH = types.NamedTuple([INTS, INT[:, ::1], INT[:, ::1], INT[:, ::1], FLOATS], Search)
+_SEARCH = types.NamedTuple([INTS, INT[:, ::1], INT[:, ::1], INT[:, ::1], FLOATS, FLOATS], Search)
 _value = compiled(_value, FLOAT(RULES, _SEARCH, INT, INT, FLOAT, FLOAT))

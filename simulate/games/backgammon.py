@@ -12,6 +12,7 @@ are off, and the first seat is to throw.
 import numpy as np
 
 from simulate.bits import count, has, highest, lowest, without_lowest
+from simulate.games._features import BLOCKS, PER_PILE, block, list_amount, list_pile
 from simulate.games._piles import height, pile, read_sides
 from simulate.games._sets import list_word, pick_from_word
 from simulate.jit import Floats, Ints, inlined, kernel
@@ -49,6 +50,8 @@ INDIRECT_HIT = 0.1  # for each within twelve
 LOST_TEMPO = 8
 WASTAGE = 1.5  # for each checker yet to bear off
 
+BLOCK = PER_PILE * (BAR + 1)  # a side's inputs, by point. Those of point 0 hold its pips and its checkers off
+
 
 def build() -> Game:
     start = parse(f"{START} / {START}")
@@ -61,11 +64,13 @@ def build() -> Game:
         payoffs=payoffs,
         weight=weight,
         evaluate=evaluate,
+        features=features,
         sample=sample,
         picture=picture,
         move_name=move_name,
         parse=parse,
         chance=True,
+        inputs=BLOCKS * BLOCK,
         cap=10_000,
         identity=HELD,
     )
@@ -208,6 +213,19 @@ def _structure(state: Ints, seat: int) -> float:
             risk = direct + (1 - direct) * INDIRECT_HIT * count(behind >> 6 & 63)
             worth -= exposure * risk * (BAR - point + LOST_TEMPO)
     return worth
+
+
+def features(state: Ints, seat: int, inputs: Ints, amounts: Floats) -> int:
+    n = 0
+    for side in range(2):
+        first, held, pips, off = BLOCK * block(side, seat, state[MOVER]), state[HELD + side], 0, CHECKERS
+        while held:
+            point, checkers = lowest(held), height(state, PILES + 2 * side, lowest(held))
+            n = list_pile(checkers, first + PER_PILE * point, inputs, amounts, n)
+            held, pips, off = without_lowest(held), pips + point * checkers, off - checkers
+        n = list_amount(first, (pips - 96) / 64, inputs, amounts, n)
+        n = list_amount(first + 1, off / 8, inputs, amounts, n)
+    return n
 
 
 def parse(text: str) -> Ints:

@@ -15,6 +15,7 @@ pieces off wins. Moves read `14-17`, `26-off` and `wait`.
 import numpy as np
 
 from simulate.bits import count, has, lowest, without_lowest
+from simulate.games._features import BLOCKS, block, list_amount, list_squares
 from simulate.games._sets import list_word, pick_from_word
 from simulate.jit import Floats, Ints, inlined, kernel
 from simulate.protocol import BODY, CHANCE, MOVES, OVER, TURN, Game, award, new_state, prospects
@@ -41,6 +42,8 @@ LEAVING = np.array([1 << 30 | squares for squares in (0, 0, 1 << 29, 1 << 28, 0,
 WAY_TO_GO = np.array([*(38 - square for square in range(GATE)), 8, 26, 6, 5, 2])
 GUARD_WORTH = 0.7
 
+BLOCK = 2 * OFF  # a side's inputs: its squares, with 0 for a piece just out of the water, then those that are guarded
+
 
 def build() -> Game:
     return Game(
@@ -51,10 +54,12 @@ def build() -> Game:
         payoffs=payoffs,
         weight=weight,
         evaluate=evaluate,
+        features=features,
         sample=sample,
         picture=picture,
         move_name=move_name,
         chance=True,
+        inputs=BLOCKS * BLOCK,
         cap=20_000,
         identity=OPTIONS,
     )
@@ -154,6 +159,15 @@ def _way_to_go(side: int) -> float:
         way += WAY_TO_GO[lowest(side)]
         side = without_lowest(side)
     return way
+
+
+def features(state: Ints, seat: int, inputs: Ints, amounts: Floats) -> int:
+    n = 0
+    for side in range(2):
+        first, held = BLOCK * block(side, seat, state[MOVER]), state[SIDE + side]
+        n = list_squares(held | _guarded(held) << OFF | (held & state[REBORN] != 0), first, inputs, amounts, n)
+        n = list_amount(first + OFF, (_way_to_go(held) - 96) / 64, inputs, amounts, n)
+    return n
 
 
 def picture(state: Ints) -> str:

@@ -9,6 +9,7 @@ with all pieces off wins. Moves read `0-3` to enter, `3-7`, and `13-off`.
 import numpy as np
 
 from simulate.bits import count, has, lowest, without_lowest
+from simulate.games._features import BLOCKS, block, list_amount, list_squares
 from simulate.games._sets import list_word, pick_from_word
 from simulate.jit import Floats, Ints, kernel
 from simulate.protocol import BODY, CHANCE, OVER, TURN, Game, award, new_state, prospects
@@ -36,6 +37,8 @@ SQUARE_WORTH = np.array([0, 1, 2, 3, 5, 5, 6, 7, 11, 9, 10, 11, 12, 13.5, 14])
 OFF_WORTH = 17
 HIT_RISK = np.array([sum(WEIGHTS[4 - i] for i in range(4) if behind >> i & 1) / 16 for behind in range(16)])
 
+BLOCK = 2 * WAITING  # a side's inputs: how many pieces wait, its squares, and one for each number that may wait
+
 
 def build(pieces: int = 7) -> Game:
     within("pieces", pieces, 1, 15)
@@ -49,10 +52,12 @@ def build(pieces: int = 7) -> Game:
         payoffs=payoffs,
         weight=weight,
         evaluate=evaluate,
+        features=features,
         sample=sample,
         picture=picture,
         move_name=move_name,
         chance=True,
+        inputs=BLOCKS * BLOCK,
         cap=10_000,
         identity=OPTIONS,
     )
@@ -113,6 +118,15 @@ def _way_to_go(state: Ints, seat: int) -> float:
         risk = HIT_RISK[theirs << 4 >> square & 15] * has(SHARED & ~SAFE, square)
         way += OFF_WORTH - SQUARE_WORTH[square] * (1 - exposure * risk)
     return way
+
+
+def features(state: Ints, seat: int, inputs: Ints, amounts: Floats) -> int:
+    n = 0
+    for side in range(2):
+        first, waiting = BLOCK * block(side, seat, state[MOVER]), state[SIDE + side] >> WAITING
+        n = list_squares(state[SIDE + side] & ROUTE | 1 << WAITING + waiting, first, inputs, amounts, n)
+        n = list_amount(first, waiting / 2, inputs, amounts, n)
+    return n
 
 
 def picture(state: Ints) -> str:

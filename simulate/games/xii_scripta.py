@@ -15,6 +15,7 @@ import itertools
 import numpy as np
 
 from simulate.bits import count, has, lowest, without_lowest
+from simulate.games._features import BLOCKS, PER_PILE, block, list_amount, list_pile
 from simulate.games._piles import height, pile, read_sides
 from simulate.games._sets import list_word, nth_of_set
 from simulate.jit import Floats, Ints, inlined, kernel
@@ -36,6 +37,7 @@ NOWHERE = 62  # a distance that no piece can go, and the other side's number for
 OPPOSITE = np.array([NOWHERE, *range(1, 13), *range(36, 12, -1), NOWHERE, NOWHERE])
 WAYS = 7  # to use some of three dice. A move is 64 * way + the point to leave
 MEAN_THROW = 10.5
+BLOCK = PER_PILE * (HIT + 1)  # a side's inputs, by point. Those of OFF hold its pips and its pieces off
 
 
 def _packed(dice: tuple[int, ...]) -> int:
@@ -79,11 +81,13 @@ def build() -> Game:
         payoffs=payoffs,
         weight=weight,
         evaluate=evaluate,
+        features=features,
         sample=sample,
         picture=picture,
         move_name=move_name,
         parse=parse,
         chance=True,
+        inputs=BLOCKS * BLOCK,
         cap=20_000,
         identity=HELD,
     )
@@ -180,6 +184,19 @@ def _way_to_go(state: Ints, seat: int) -> float:
         pieces, covered = height(state, PILES + 3 * seat, point), point % HIT
         way += pieces * (OFF + 6 - covered) + (risk * covered if pieces == 1 else 0.0)
     return way
+
+
+def features(state: Ints, seat: int, inputs: Ints, amounts: Floats) -> int:
+    n = 0
+    for side in range(2):
+        first, held, pips, off = BLOCK * block(side, seat, state[MOVER]), state[HELD + side], 0, PIECES
+        while held:
+            point, pieces = lowest(held), height(state, PILES + 3 * side, lowest(held))
+            n = list_pile(pieces, first + PER_PILE * point, inputs, amounts, n)
+            held, pips, off = without_lowest(held), pips + (OFF - point % HIT) * pieces, off - pieces
+        n = list_amount(first + PER_PILE * OFF, (pips - 256) / 128, inputs, amounts, n)
+        n = list_amount(first + PER_PILE * OFF + 1, off / 8, inputs, amounts, n)
+    return n
 
 
 def parse(text: str) -> Ints:

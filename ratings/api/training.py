@@ -1,0 +1,41 @@
+"""Training the network of `td`. Its weights are kept in a file, and nothing goes into the database."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ratings.arguments import at_least, engine_game
+from ratings.defaults import MATCHES, SEED, WORK
+from ratings.errors import public
+from ratings.progress import task
+from simulate import training
+from simulate.agents import load_agent
+from simulate.contest import contest
+from simulate.learning import Plan
+from simulate.protocol import NO_CAP
+from simulate.series import Conditions
+
+RIVALS = {"random": "random", "one_ply": "alphabeta:turns=1"}
+
+
+@public
+def train(
+    game: str, *, matches: int | None = None, out: str | Path | None = None, seed: int = SEED, jobs: int | None = None
+) -> pd.DataFrame:
+    """Train `td` by self-play, and keep its weights for reuse, or write them to `out` for `td:weights=PATH`.
+
+    Without `matches` it trains as `td` does on first use. A stopped run goes on where it stopped. One row: `game,
+    matches, weights`, and the scores `vs_random` and `vs_one_ply`, each with its `_low` and `_high`.
+    """
+    at_least(1, matches=matches, jobs=jobs)
+    rules, plan = engine_game(game), Plan(seed) if matches is None else Plan(seed, matches, NO_CAP)
+    with task(f"Training {rules.name}") as progress:
+        stage, path = training.train(rules, plan, None if out is None else Path(out), jobs, progress)
+    row = {"game": rules.name, "matches": stage.matches, "weights": path and str(path)}
+    agent = load_agent("td", weights=str(out or ""))
+    for name, rival in RIVALS.items():
+        with task(f"Playing {rival}") as progress:
+            agents = [agent, *[load_agent(rival)] * (rules.seats - 1)]
+            played = contest(rules, agents, MATCHES, Conditions(seed, jobs, progress), work_cap=WORK // 10)
+        row |= zip((f"vs_{name}", f"vs_{name}_low", f"vs_{name}_high"), played.score(0), strict=True)
+    return pd.DataFrame([row])

@@ -1,0 +1,25 @@
+"""`td`: search over a value network learned by temporal-difference self-play, as in TD-Gammon (Tesauro, 1995).
+
+It is `alphabeta` with the network in place of the game's evaluation. It searches whole `turns`: by default one, or two
+if it is clairvoyant. `weights` names a file from `ratings train --out`. Without it the game's kept weights play, which
+are trained on first use.
+"""
+
+import dataclasses
+from pathlib import Path
+
+from simulate.agent import Agent
+from simulate.agents.alphabeta import MAX_DEPTH
+from simulate.errors import SpecError
+from simulate.lessons import searcher
+from simulate.specs import within
+from simulate.training import cannot_learn, knowledge
+
+
+def build(turns: int = 0, clairvoyant: bool = False, weights: str = "") -> Agent:
+    within("turns", turns, 0, MAX_DEPTH // 3)  # the search has levels for six steps a turn
+    if clairvoyant and turns == 1:
+        raise SpecError("a search of one turn meets no dice, so clairvoyant needs turns=2 or more.")
+    search = searcher(turns or 1 + clairvoyant, clairvoyant)
+    given = Path(weights) if weights else None
+    return dataclasses.replace(search, knowledge=lambda game: knowledge(game, given), refuses=cannot_learn)
