@@ -210,7 +210,8 @@ def _value(rules: Rules, search: Search, level: int, depth: int, alpha: float, b
             rest = max(rest - share, 0.0)
             low, high = (alpha - known - rest) / share, (beta - known + rest) / share
             _descend(rules, search, state, level, moves[i])
-            passed = search.states[level + 1, TURN] == CHANCE  # a turn without a choice is a ply too
+            # A turn without a choice is a ply too, unless the tape is known and it does not branch.
+            passed = tape == NO_TAPE and search.states[level + 1, TURN] == CHANCE
             value = _value(rules, search, level + 1, depth - passed, low, high)
             known += share * value
             if value <= low or _spent(search):

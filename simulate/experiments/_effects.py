@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from simulate.agent import EXACTLY, Agent
-from simulate.agents import agent_options, load_agent
+from simulate.agents import load_agent
 from simulate.estimates import Estimate, Means, Rows
 from simulate.experiments import Budget, Experiment, warned
 from simulate.experiments._decisions import has_choices
@@ -23,7 +23,7 @@ from simulate.solvers.values import solvable
 
 ONE_PLY = "one-ply"
 PRECISION = 0.03
-SMALL = 200_000  # positions
+SMALL = 2_000_000  # positions
 GUESSES = 32
 SATURATED = 0.05
 
@@ -37,6 +37,8 @@ def experiment(knows_streams: bool, beginner: str, opponent: str) -> Experiment:
 
 def strongest(game: Game) -> str:
     """The advanced player: a solution where the game is small, else a network where it has features, else a search."""
+    if not has_choices(game):
+        return "random"
     if game.hidden:
         return "cfr" if exact_gains(game) else "ismcts"
     return "perfect" if solvable(game, SMALL) else "td" if game.inputs else "alphabeta"
@@ -58,6 +60,7 @@ def _run(
         gains = met.amounts if game.amounts else met.scores
         if solved:
             known = np.mean([solved.beginner, solved.advanced, solved.dreef if knows_streams else solved.borm], axis=1)
+            known = known.round(9) + 0.0  # and no -0
             gains = np.c_[gains, np.tile(known[1:], (len(gains), 1))]
         named = {"advanced_agent": agent.name, "opponent": rival.name}
         rows = {
@@ -73,19 +76,16 @@ def _run(
 def _fictive(game: Game, agent: Agent, rival: Agent, knows_streams: bool) -> Agent:
     """The advanced player with foresight.
 
-    A search reads the tape. A network or a strategy cannot, so it plays its moves out against the opponent. That would
-    let a mere search exploit the opponent's mistakes as well, and take them for chance.
+    A solution or a network plays its moves out against the opponent. A search only reads the tape: it makes so many
+    mistakes that playing out would exploit them, and take them for chance.
     """
     if not game.chance:
         seer = agent
-    elif game.hidden and "clairvoyant" not in agent_options(agent.name):
-        seer = dataclasses.replace(agent, foresight=GUESSES)
-    elif agent.name == rival.name and agent.knowledge(game).digest and agent.steady and not agent.blunder:
-        seer = dataclasses.replace(agent, foresight=EXACTLY)  # a network never hesitates, so there is nothing to guess
-    elif "clairvoyant" in agent_options(agent.name):
+    elif agent.budget:
         seer = load_agent(agent.name, clairvoyant=True)
     else:
-        seer = load_agent(f"alphabeta:nodes={SMALL // 10},clairvoyant=true")
+        network = rival.knowledge(game).digest and not rival.blunder  # which never hesitates between two moves
+        seer = dataclasses.replace(agent, foresight=EXACTLY if network or game.sides == 1 else GUESSES)
     randomises = rival.blunder > 0 or not rival.steady
     return dataclasses.replace(seer, foresight=EXACTLY) if knows_streams and randomises else seer
 
@@ -107,7 +107,7 @@ def _exact(value: float, **details: float) -> Estimate:
 def _from_gains(gains: Rows) -> Estimate:
     if np.ptp(gains) < 1e-6:
         return Estimate.undefined("neither learning nor foresight gains anything", 0, "matches a pairing")
-    return _exact(float(_ratio(gains[None].round(9))[0]), **_described(gains))
+    return _exact(float(_ratio(gains[None])[0]), **_described(gains))
 
 
 def _sampled(game: Game, met: Meetings, gains: Rows, **details: Any) -> Estimate:
@@ -121,6 +121,6 @@ def _sampled(game: Game, met: Meetings, gains: Rows, **details: Any) -> Estimate
     row = met.estimate(means.of(_ratio), **details)
     if saturated:
         return warned(row, "it is saturated: the beginner hardly ever wins and the fictive player nearly always does")
-    if means.of(lambda drawn: drawn[:, 1] - drawn[:, 0])[2] < 0:
-        return warned(row, "the beginner is stronger than the advanced player. Name a stronger --agent")
+    if means.of(lambda drawn: drawn[:, 1] - drawn[:, 0])[1] <= 0:
+        return warned(row, "the advanced player was not clearly better than the beginner. Try a stronger --agent")
     return row
