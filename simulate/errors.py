@@ -12,6 +12,10 @@ class EngineError(Exception):
     """An outside engine failed."""
 
 
+class OverBudget(Exception):
+    """The cap on work was reached before the first tape was done."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """The message for a name that is not among `known`, with the nearest one or a short list."""
     names = sorted(set(known))

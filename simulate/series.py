@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from simulate.agent import Agent
-from simulate.errors import SpecError
+from simulate.errors import OverBudget, SpecError
 from simulate.jit import Ints
 from simulate.match import LENGTH, WAS_CAPPED, WORK, Outcomes, Table
 from simulate.protocol import Game
@@ -112,7 +112,7 @@ def run(series: Series, conditions: Conditions, work_cap: int | None = None) -> 
     work = sum(int(batch.facts[:, WORK].sum()) for batch in batches)
     limit = work_cap or np.inf
     with contextlib.closing(_batches(series, conditions, done)) as fresh:
-        while done < total and (work < limit or done % series.per_tape):
+        while done < total and (work < limit or (done > series.per_tape and done % series.per_tape)):
             batches.append(batch := next(fresh))
             if journal:
                 journal.write(key, done, batch)
@@ -121,6 +121,8 @@ def run(series: Series, conditions: Conditions, work_cap: int | None = None) -> 
             conditions.progress(min(1.0, max(done / total, work / limit)))
     outcomes = Outcomes.joined(batches)
     last = int(np.searchsorted(np.cumsum(outcomes.facts[:, WORK]), limit))
+    if last < min(series.per_tape, total) - 1:
+        raise OverBudget(f"the matches of one tape take more than {limit:,} simulated moves. Raise --work")
     return outcomes.first(min(total, (last // series.per_tape + 1) * series.per_tape))
 
 

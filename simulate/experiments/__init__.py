@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from simulate import specs
 from simulate.agent import Agent
-from simulate.errors import SpecError
+from simulate.errors import OverBudget, SpecError
 from simulate.estimates import Estimate
 from simulate.protocol import Game
 from simulate.series import Conditions
@@ -49,7 +49,10 @@ class Experiment:
         matches = needed = min(budget.matches, FIRST_ROUND) if budget.precision else budget.matches
         while True:
             scaled = dataclasses.replace(conditions, progress=_part(conditions.progress, matches / needed))
-            found = self.run(game, agent, Budget(matches, budget.work), scaled)
+            try:
+                found = self.run(game, agent, Budget(matches, budget.work), scaled)
+            except OverBudget as error:
+                found = Estimate.undefined(str(error), 0, "matches")
             rows = {"": found} if isinstance(found, Estimate) else found
             excess = max(map(_reach, rows.values())) / budget.precision if budget.precision else 0
             if excess <= 1:
@@ -79,6 +82,11 @@ def warned(row: Estimate, *warnings: str) -> Estimate:
 def by_sight(open_game: str, hidden: str) -> Callable[[Game], str]:
     """`Experiment.agent` for one agent where all is in view, and another where it is not."""
     return lambda game: hidden if game.hidden else open_game
+
+
+def tree_search(iterations: int) -> Callable[[Game], str]:
+    """`Experiment.agent` for the tree search that suits the game. It needs no evaluation."""
+    return by_sight(f"uct:iterations={iterations}", f"ismcts:iterations={iterations}")
 
 
 def needs_opponent(game: Game, agent: Agent) -> str | None:

@@ -40,7 +40,7 @@ def strongest(game: Game) -> str:
     if not has_choices(game):
         return "random"
     if game.hidden:
-        return "cfr" if exact_gains(game) else "ismcts"
+        return "cfr" if exact_gains(game) else "ismcts:iterations=200"
     return "perfect" if solvable(game, SMALL) else "td" if game.inputs else "alphabeta"
 
 

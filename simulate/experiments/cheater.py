@@ -3,14 +3,14 @@
 from simulate.agent import Agent
 from simulate.agents import agent_options, load_agent
 from simulate.estimates import Estimate
-from simulate.experiments import Budget, Experiment, by_sight
+from simulate.experiments import Budget, Experiment, tree_search
 from simulate.experiments._pairings import Pairing, meet
 from simulate.protocol import Game
 from simulate.series import Conditions
 
 
 def build() -> Experiment:
-    return Experiment(agent=by_sight("uct", "ismcts"), run=run, unfit=unfit)
+    return Experiment(agent=tree_search(200), run=run, unfit=unfit)
 
 
 def unfit(game: Game, agent: Agent) -> str | None:

@@ -2,9 +2,9 @@
 
 import functools
 
-from simulate.experiments import Experiment, by_sight
+from simulate.experiments import Experiment, tree_search
 from simulate.experiments._handicaps import curve
 
 
 def build() -> Experiment:
-    return Experiment(agent=by_sight("uct", "ismcts"), run=functools.partial(curve, "blunder"))
+    return Experiment(agent=tree_search(200), run=functools.partial(curve, "blunder"))

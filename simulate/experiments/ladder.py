@@ -7,7 +7,7 @@ import numpy as np
 from simulate.agent import Agent
 from simulate.agents import agent_options, load_agent
 from simulate.estimates import Estimate, Rows
-from simulate.experiments import Budget, Experiment, by_sight, warned
+from simulate.experiments import Budget, Experiment, tree_search, warned
 from simulate.experiments._pairings import Pairing, meet, points
 from simulate.protocol import Game
 from simulate.series import Conditions
@@ -16,7 +16,7 @@ DOUBLINGS = 6
 
 
 def build() -> Experiment:
-    return Experiment(agent=by_sight("uct", "ismcts"), run=run, unfit=unfit)
+    return Experiment(agent=tree_search(256), run=run, unfit=unfit)
 
 
 def unfit(game: Game, agent: Agent) -> str | None:

@@ -62,17 +62,18 @@ def test_cheating_gains_nothing_without_choices_or_without_chance(spec):
     assert row.low < row.value == 0.5 < row.high
 
 
-@pytest.mark.parametrize(("spec", "least"), [("ur", 0.8), ("ninety-eight:players=3", 0.5), ("yahtzee:players=1", 0.6)])
-def test_cheating_pays_with_chance_and_choices(spec, least):
-    agent = "ismcts:iterations=100" if spec.startswith("ninety") else "uct:iterations=200"
-    assert measure("cheater", spec, 150, agent).low > least
+@pytest.mark.parametrize(
+    ("spec", "matches", "least"), [("ur", 150, 0.8), ("agram:players=3", 900, 0.5), ("yahtzee:players=1", 150, 0.6)]
+)
+def test_cheating_pays_with_chance_and_choices(spec, matches, least):
+    assert measure("cheater", spec, matches).low > least
 
 
 @pytest.mark.parametrize(("method", "agent"), [("dilution", "uct:iterations=100"), ("random-replies", None)])
 def test_handicaps_give_a_clear_curve_in_connect_four_and_a_flat_one_in_pasa(method, agent):
     row = measure(method, "connect-four", 200, agent)
     first, *_, last = curve = row.details["curve"]
-    assert 0.5 < first["score"] and first["high"] < last["low"] and last["score"] > 0.9
+    assert first["score"] > 0.5 and first["high"] < last["low"] and last["score"] > 0.9
     assert row.value == pytest.approx(np.mean([2 * point["score"] - 1 for point in curve]))
     flat = measure(method, "pasa", 200, agent)
     assert flat.low < flat.value == 0 < flat.high and {point["score"] for point in flat.details["curve"]} == {0.5}
@@ -111,7 +112,7 @@ def test_borm_on_the_large_board_rises_with_skill():
 
 
 def test_a_saturated_ratio_is_flagged_and_the_one_ply_beginner_is_not():
-    rows = measures("borm", "ur", 200, "alphabeta:nodes=800")
+    rows = measures("borm", "ur", 400, "alphabeta:nodes=1500")
     usual, one_ply = rows.values()
     assert usual.details["saturated"] == (usual.details["beginner"] < 0.05 < 0.95 < usual.details["fictive"])
     assert usual.value == pytest.approx(0.51, abs=0.05) and one_ply.high < 0.35 and not one_ply.details["saturated"]
