@@ -1,7 +1,9 @@
 """Choosing what to compare among the stored measures."""
 
+import dataclasses
 import logging
 from collections.abc import Collection, Sequence
+from itertools import combinations
 
 import pandas as pd
 
@@ -10,15 +12,14 @@ from ratings.names import game_name
 from ratings.store.database import Location, reading
 from ratings.store.measures import Measure, measure_frame, stored_measures
 from ratings.store.pools import Pool, all_pools
+from reports.agreement import FEWEST_GAMES
+from reports.catalogue import SELFPLAY, usual_columns, without_variants
 from reports.columns import Column
 from reports.comparison import Comparison, line_up
 from simulate import specs
 from simulate.errors import SpecError, unknown
 
 log = logging.getLogger(__name__)
-
-PUBLISHED = (Column("elo-fit", source="shepherd2026"), Column("rating-sd", source="agt2021"))
-SIMULATED = (Column("random-vs-search", source="selfplay"), Column("order", source="selfplay"))
 
 
 def current_measures(db: Location) -> pd.DataFrame:
@@ -53,27 +54,20 @@ def _is_stale(row: Measure, pools: dict[str, Pool]) -> bool:
         return False
 
 
-def usual_columns(measures: pd.DataFrame) -> list[Column]:
-    """The published spreads, the simulated measures, and the spreads of people's pools, as far as there are any."""
-    people = measures[measures["pool"].notna() & (measures["source"] != "selfplay") & (measures["setting"] == "")]
-    own = [
-        Column(method, source=source)
-        for method in ("latent", "elo-fit", "rating-sd")
-        for source in sorted(set(people[people["method"] == method]["source"]))
-    ]
-    return [column for column in (*PUBLISHED, *SIMULATED, *own) if len(column.rows(measures))]
-
-
 def overview(measures: pd.DataFrame) -> Comparison:
     """The usual columns, for every game that was simulated or has a pool; or for all, if there are none such."""
-    own = measures[measures["pool"].notna() | (measures["source"] == "selfplay")]
-    return line_up(measures, usual_columns(measures), games=sorted(set(own["game"])), largest_pool=True)
+    measures = without_variants(measures)
+    own = measures[measures["pool"].notna() | (measures["source"] == SELFPLAY)]
+    columns, notes = usual_columns(measures)
+    comparison = line_up(measures, columns, games=sorted(set(own["game"])), largest_pool=True)
+    return dataclasses.replace(comparison, notes=notes + comparison.notes)
 
 
 def compared(db: Location, columns: Sequence[str], games: Collection[str], min_players: int) -> Comparison:
     """The comparison that a user asks for, with an error for each name that matches nothing."""
     measures = current_measures(db)
-    chosen = [_checked(Column.parse(text), measures) for text in dict.fromkeys(columns)] or usual_columns(measures)
+    named = list(dict.fromkeys(_checked(Column.parse(text), measures) for text in columns))
+    chosen, notes = (named, []) if named else usual_columns(without_variants(measures))
     wanted, known = [game_name(game) for game in games], set(measures["game"])
     for game in wanted:
         if game not in known:
@@ -83,11 +77,17 @@ def compared(db: Location, columns: Sequence[str], games: Collection[str], min_p
             f"name the columns to compare. The database holds: {', '.join(sorted(set(measures['method'])))}"
         )
     comparison = line_up(measures, chosen, games=wanted, min_players=min_players, largest_pool=not columns)
-    for note in comparison.notes:
+    for note in notes + comparison.notes:
         log.info("%s", note)
     if not comparison.games:
         raise DataError(
             f"no game is left that {' and '.join(map(str, chosen))} have in common. Measure the same games in each way."
+        )
+    shared = (len(one.index.intersection(other.index)) for one, other in combinations(comparison.chosen.values(), 2))
+    if (most := max(shared, default=FEWEST_GAMES)) < FEWEST_GAMES:
+        log.warning(
+            "agreement takes %s games, and no two columns share more than %s. Measure more games in each way",
+            *(FEWEST_GAMES, most),
         )
     return comparison
 

@@ -1,5 +1,6 @@
 """How well two orderings agree."""
 
+import functools
 import itertools
 import math
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 COLUMNS = ["left", "right", "n", "spearman", "kendall", "p_value", "low", "high"]
+FEWEST_GAMES = 3
 EXACT_GAMES = 9
 SHUFFLES = 99_999
 
@@ -19,7 +21,7 @@ def agreement(values: pd.DataFrame) -> pd.DataFrame:
     for left, right in itertools.combinations(values.columns, 2):
         both = values[[left, right]].dropna()
         row = {"left": left, "right": right, "n": len(both)}
-        if len(both) >= 3 and (both.nunique() > 1).all():
+        if len(both) >= FEWEST_GAMES and (both.nunique() > 1).all():
             x, y = both.rank().to_numpy().T
             rho = float(np.corrcoef(x, y)[0, 1])
             row |= {"spearman": rho, "kendall": stats.kendalltau(x, y).statistic, "p_value": _p_value(x, y)}
@@ -31,11 +33,19 @@ def agreement(values: pd.DataFrame) -> pd.DataFrame:
 def _p_value(x: NDArray[np.float64], y: NDArray[np.float64]) -> float:
     """The share of orderings that agree or disagree at least as strongly: of all of them, or of a fixed sample."""
     x, y = x - x.mean(), y - y.mean()
-    if len(x) <= EXACT_GAMES:
-        orders = np.array(list(itertools.permutations(y)))
+    sums = sum(weight * y.take(places) for weight, places in zip(x, _orders(len(x)), strict=True))
+    return float((np.abs(sums) >= abs(y @ x) - 1e-9).mean())
+
+
+@functools.lru_cache(8)
+def _orders(n: int) -> NDArray[np.integer]:
+    """A column for each ordering of `n` games."""
+    places = np.arange(n, dtype=np.min_scalar_type(n))
+    if n <= EXACT_GAMES:
+        orders = np.array(list(itertools.permutations(range(n))), places.dtype)
     else:
-        orders = np.vstack([y, np.random.default_rng(0).permuted(np.tile(y, (SHUFFLES, 1)), axis=1)])
-    return float((np.abs(orders @ x) >= abs(y @ x) - 1e-9).mean())
+        orders = np.vstack([places, np.random.default_rng(0).permuted(np.tile(places, (SHUFFLES, 1)), axis=1)])
+    return np.ascontiguousarray(orders.T)
 
 
 def _interval(rho: float, n: int) -> tuple[float, float]:

@@ -5,8 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from reports.agreement import agreement
 from reports.columns import Column
 from reports.errors import ColumnError
+from reports.ranks import moves, standings, tied_ranks
+
+PARTS = ("", " rank", " low", " high", " tied rank")  # of each column in an ordering
+MOVERS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,36 +23,64 @@ class Comparison:
     notes: list[str]
 
     def ordering(self) -> pd.DataFrame:
-        """Per column its value, its rank among the games shown (1 is the most skill), and its interval."""
-        table = pd.DataFrame(index=pd.Index(self.games, name="game"))
-        for name, rows in self.chosen.items():
-            table[name] = rows["value"]
-            table[f"{name} rank"] = table[name].rank(ascending=False, method="min").astype("Int64")
-            table[f"{name} low"], table[f"{name} high"] = rows["low"], rows["high"]
-        return table.reset_index()
+        """Per column its value, its rank among the games shown (1 is the highest), its interval and its tied rank."""
+        games, parts = pd.Index(self.games, name="game"), {}
+        for name, chosen in self.chosen.items():
+            rows = chosen.reindex(games)
+            rank = rows["value"].rank(ascending=False, method="min").astype("Int64")
+            columns = (rows["value"], rank, rows["low"], rows["high"], tied_ranks(rows))
+            parts |= {name + part: column for part, column in zip(PARTS, columns, strict=True)}
+        return pd.DataFrame(parts, games).reset_index()
 
 
 def values_of(ordering: pd.DataFrame) -> pd.DataFrame:
     """An ordering's values alone."""
-    return ordering.iloc[:, 1::4]
+    return ordering.iloc[:, 1 :: len(PARTS)]
 
 
-def for_reading(ordering: pd.DataFrame) -> pd.DataFrame:
-    """An ordering with one cell per game and column: `#rank value [low, high]`."""
-    table = ordering[["game"]].copy()
-    for name, values in values_of(ordering).items():
-        digits, places = 2 if values.max() >= 10 else 3, len(str(len(ordering)))
-        width = len(f"{values.max():.{digits}f}") + bool(values.min() < 0)
+def moves_in(ordering: pd.DataFrame, left: str, right: str) -> pd.DataFrame:
+    """The games that move between two columns of an ordering. See `ranks.moves`."""
+    return moves(_standings(ordering, left), _standings(ordering, right))
+
+
+def pairs_of(ordering: pd.DataFrame) -> pd.DataFrame:
+    """The agreement of each two columns, with the games that move most between them."""
+    pairs, named = agreement(values_of(ordering)), []
+    columns = {name: _standings(ordering, name) for name in values_of(ordering).columns}
+    for left, right in zip(pairs["left"], pairs["right"], strict=True):
+        most = moves(columns[left], columns[right])[:MOVERS]
+        named.append(", ".join(f"{game} {before} to {after}" for game, before, after, _ in most.itertuples()))
+    return pairs.assign(moves_most=named)
+
+
+def for_reading(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with each value's parts in its own cell: `#rank value [low, high]`, or `=rank` where that is shared."""
+    table = frame.copy()
+    for name in (name for name in frame.columns if f"{name} low" in frame):
+        values = frame[name].dropna()
+        digits = 2 if values.max() >= 10 else 3
+        cells = values.map(f"{{:.{digits}f}}".format).astype(str)
+        if f"{name} tied rank" in frame and len(values):
+            ranks, width = frame[f"{name} tied rank"].dropna(), cells.str.len().max()
+            marks = ranks.duplicated(keep=False).map({True: "=", False: "#"}) + ranks.astype(str)
+            cells = marks.str.ljust(len(str(len(frame))) + 2) + cells.str.rjust(width)
         table[name] = [
-            ""
-            if pd.isna(value)
-            else f"#{rank:<{places}} {value:{width}.{digits}f}"
-            + ("" if pd.isna(low) else f" [{low:.{digits}f}, {high:.{digits}f}]".replace("nan", "∞"))
-            for value, rank, low, high in ordering[[name, f"{name} rank", f"{name} low", f"{name} high"]].itertuples(
-                index=False
+            "" if pd.isna(cell) else cell + _interval(low, high, digits)
+            for cell, low, high in zip(
+                cells.reindex(frame.index), frame[f"{name} low"], frame[f"{name} high"], strict=True
             )
         ]
+        table = table.drop(columns=[name + part for part in PARTS[1:]], errors="ignore")
     return table
+
+
+def _interval(low: float, high: float, digits: int) -> str:
+    return "" if pd.isna(low) else f" [{low:.{digits}f}, {high:.{digits}f}]".replace("nan", "∞")
+
+
+def _standings(ordering: pd.DataFrame, name: str) -> pd.DataFrame:
+    rows = ordering.set_index("game")[[name, f"{name} low", f"{name} high"]]
+    return standings(rows.set_axis(["value", "low", "high"], axis=1))
 
 
 def line_up(
@@ -92,6 +125,8 @@ def _usable(column: Column, measures: pd.DataFrame, min_players: int, notes: lis
         if len(dropped):
             notes.append(f"Left out of {column}, {why}: {', '.join(dropped['game'].unique())}")
             rows = rows.drop(dropped.index)
+    if warned := [game for game, details in zip(rows["game"], rows["details"], strict=True) if details.get("warnings")]:
+        notes.append(f"Kept in {column}, with warnings in their details: {', '.join(dict.fromkeys(warned))}")
     return rows
 
 

@@ -1,16 +1,23 @@
-"""Figures. They use no global state, colours are Okabe and Ito's, and no name is read as mathematics."""
+"""What all figures share, and the plainest of them. Colours are Okabe and Ito's, and no name is read as mathematics."""
 
 import io
+import warnings
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL import Image
 
 from reports.errors import OutputError
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+BLUE, RED, GREEN, SKY, GREY, FAINT = *COLOURS[:3], COLOURS[5], "#555555", "#e4e4e4"
+DPI = 160
 FORMATS = (".png", ".pdf", ".svg")
 LONGEST_LABEL = 36
 
@@ -18,18 +25,18 @@ LONGEST_LABEL = 36
 def spread_bars(rows: pd.DataFrame, title: str, lines: dict[str, float]) -> Figure:
     """A bar for each row's `value`, with its `label` and interval, widest first. `lines` mark spreads to judge by."""
     rows = rows.sort_values("value")
-    figure, axes = _figure(1.5 + 0.26 * len(rows), title)
+    figure, axes = wide(1.5 + 0.26 * len(rows), title)
     at = np.arange(len(rows))
-    axes.barh(at, rows["value"], color=COLOURS[5], height=0.7)
+    axes.barh(at, rows["value"], color=SKY, height=0.7)
     axes.hlines(at, rows["low"], rows["high"], color="black", linewidth=1.2)
     ends = rows[["value", "high"]].max(axis=1)
     for y, end, value in zip(at, ends, rows["value"], strict=True):
         axes.annotate(f"{value:.0f}", (end, y), xytext=(4, 0), textcoords="offset points", va="center", fontsize=8)
-    for (label, value), dashes, colour in zip(lines.items(), ("--", ":"), (COLOURS[1], "#555555"), strict=False):
+    for (label, value), dashes, colour in zip(lines.items(), ("--", ":"), (RED, GREY), strict=False):
         axes.axvline(value, color=colour, linestyle=dashes, linewidth=1.2, label=f"{label} ({value:.0f})")
     if lines:
         figure.legend(loc="outside lower center", ncols=len(lines), frameon=False, fontsize=9)
-    axes.set_yticks(at, [_literal(label) for label in rows["label"]])
+    axes.set_yticks(at, [literal(label) for label in rows["label"]])
     axes.set(xlabel="Standard deviation, in Elo points", ylim=(-0.6, len(rows) - 0.4))
     axes.set_xlim(0, 1.1 * max(1, ends.max(), *lines.values()))
     axes.tick_params(axis="y", length=0)
@@ -38,25 +45,34 @@ def spread_bars(rows: pd.DataFrame, title: str, lines: dict[str, float]) -> Figu
 
 def rating_history(rows: pd.DataFrame, title: str) -> Figure:
     """A line for each `player`: `rating` against `played_at`, or against `games` where a match has no date."""
-    figure, axes = _figure(4.5, title)
+    figure, axes = wide(4.5, title)
     along = "played_at" if rows["played_at"].notna().all() else "games"
     drawn, names = [], []
     for index, (player, own) in enumerate(rows.groupby("player", sort=False)):
         cycle, colour = divmod(index, len(COLOURS))
         style = ("-", "--", ":")[cycle % 3] + "." * (len(own) < 30)
         drawn += axes.plot(own[along], own["rating"], style, color=COLOURS[colour], linewidth=1.2)
-        names.append(_literal(str(player)))
+        names.append(literal(str(player)))
     figure.legend(drawn, names, loc="outside lower center", ncols=min(4, len(names)), frameon=False)
     axes.set(xlabel="Date" if along == "played_at" else "Games played", ylabel="Rating")
     axes.grid(axis="y", color="#dddddd")
     return figure
 
 
-def png(figure: Figure) -> bytes:
-    """The figure as an image."""
-    out = io.BytesIO()
-    figure.savefig(out, format="png", dpi=160)
-    return out.getvalue()
+def png_and_pdf(draw: Callable[..., Figure], *arguments: Any) -> tuple[bytes, bytes]:
+    """Draw a figure, whatever the user's own settings of Matplotlib. The same figure gives the same bytes."""
+    pixels, png, pdf = io.BytesIO(), io.BytesIO(), io.BytesIO()
+    with style.context(["default", {"font.size": 9, "figure.dpi": DPI}]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box, and the tables have the name
+        figure = draw(*arguments)
+        figure.savefig(pixels, format="rgba")
+        figure.set_layout_engine("none")
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    image = Image.frombytes("RGBA", figure.canvas.get_width_height(), pixels.getvalue()).convert("RGB")
+    small = image.quantize(method=Image.Quantize.FASTOCTREE)  # a third of the bytes
+    small.putpalette([255 if level > 250 else level for level in small.getpalette() or []])  # which tinges the white
+    small.save(png, "png", dpi=(DPI, DPI))
+    return png.getvalue(), pdf.getvalue()
 
 
 def save(figure: Figure, path: Path) -> None:
@@ -64,12 +80,13 @@ def save(figure: Figure, path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
         raise OutputError(f"cannot draw in {path}. Give a name that ends in {', '.join(FORMATS)}.")
     try:
-        figure.savefig(path, dpi=160)
+        figure.savefig(path, dpi=DPI)
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror}.") from error
 
 
-def _figure(height: float, title: str) -> tuple[Figure, Axes]:
+def wide(height: float, title: str) -> tuple[Figure, Axes]:
+    """A figure as wide as the page."""
     figure = Figure(figsize=(7.5, height), layout="constrained")
     axes = figure.add_subplot()
     axes.set_title(title.replace("$", r"\$"), loc="left", fontsize=11)
@@ -77,6 +94,8 @@ def _figure(height: float, title: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _literal(label: str) -> str:
-    shortened = label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
+def literal(label: str, longest: int = LONGEST_LABEL) -> str:
+    """A name as a label of one short line."""
+    label = " ".join(label.split())
+    shortened = label if len(label) <= longest else label[: longest - 1] + "…"
     return shortened.replace("$", r"\$")

@@ -1,126 +1,108 @@
-"""The HTML report: one file that needs nothing else."""
+"""The report: one HTML file that needs nothing else, with each table and figure also in files beside it."""
 
 import base64
-from collections.abc import Mapping
+import functools
+import hashlib
+import struct
+from collections.abc import Callable
+from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
+import matplotlib
 import pandas as pd
 
 from reports import figures, tables
-from reports.agreement import agreement
-from reports.comparison import Comparison, for_reading, values_of
-from reports.errors import OutputError
+from reports.comparison import for_reading
+from reports.document import Plot, Section, Table
+from reports.findings import Findings
+from reports.folder import PAGE, TITLE, Folder, filling
+from reports.sections import games, orderings, question, scale, sources, study
 
-SPREADS = {
-    "latent": "Spread of skills",
-    "elo-fit": "Spread of best-fit Elo ratings",
-    "rating-sd": "Spread of ratings",
-}
+SECTIONS = (scale, orderings, question, study, games, sources)
+TABLE_FORMATS = {"csv": "csv", "md": "markdown", "tex": "latex"}
+FIGURE_FORMATS = ("png", "pdf")
 
 
-class Table(NamedTuple):
-    """A table as the template takes it."""
+class Grid(NamedTuple):
+    """A table as the template takes it. A cell is its text and, in a column of numbers, the number to sort by."""
 
     header: list[str]
-    rows: list[list[str]]
     numeric: list[bool]
-
-    @classmethod
-    def of(cls, frame: pd.DataFrame) -> "Table":
-        """A frame, rounded for reading."""
-        return cls([str(name) for name in frame.columns], tables.cells(frame), tables.numeric(frame))
+    rows: list[list[tuple[str, str]]]
 
 
-class Chart(NamedTuple):
+class Image(NamedTuple):
     """A figure as the template takes it."""
 
-    title: str
-    image: str
-    citation: str | None
+    data: str
+    width: int
+    height: int
 
 
-def write_page(folder: Path, measures: pd.DataFrame, comparison: Comparison, citations: Mapping[str, str]) -> Path:
-    """Write `index.html` in `folder`. `citations` holds the published sources."""
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("reports", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    own = measures[measures["details"].map(lambda details: "command" in details).astype(bool)]
-    ordering = comparison.ordering()
-    pairs = agreement(values_of(ordering))
-    html = environment.get_template("page.html").render(
-        ordering=comparison.games and Table.of(for_reading(ordering)),
-        notes=comparison.notes,
-        agreement=pairs["spearman"].notna().any() and Table.of(pairs.dropna()),
-        charts=_charts(measures, citations),
-        verdicts=_verdicts(measures),
-        warnings=_warnings(own),
-        measures=len(own) and Table.of(_provenance(own)),
-        citations=citations,
-    )
-    path = folder / "index.html"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        path.write_text(html, encoding="utf-8")
-    except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror}. Give another --out.") from error
-    return path
+def write_page(out: Path, findings: Findings, progress: Callable[[float], None] = lambda share: None) -> list[Path]:
+    """Write the report in the folder `out`, and return its files, the page first."""
+    report = Section("report", TITLE, [module.section(findings) for module in SECTIONS])
+    plots = [part for part in report.walk() if isinstance(part, Plot)]
+    listed = [part for part in report.walk() if isinstance(part, Table)]
+    wanted = {PAGE: ""} | {name: "" for table in listed for name in _files(table)}
+    wanted |= {name: digest for plot in plots for digest in [_digest(plot)] for name in _files(plot)}
+    with filling(out, wanted) as folder:
+        grids, images = {table.name: _export(table, folder) for table in listed}, {}
+        for plot in plots:
+            images[plot.name] = _draw(plot, folder)
+            progress(len(images) / len(plots))
+        environment = jinja2.Environment(
+            loader=jinja2.PackageLoader("reports", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        )
+        html = environment.get_template("page.html").render(
+            report=report, grids=grids, images=images, files=_files, kind=lambda part: type(part).__name__
+        )
+        folder.write(PAGE, html.encode())
+    return [out / name for name in wanted]
 
 
-def _charts(measures: pd.DataFrame, citations: Mapping[str, str]) -> list[Chart]:
-    """A bar chart for each kind of spread from each source. Different kinds do not share a scale."""
-    diluted = measures["setting"].str.fullmatch(r"skill=[\d.e-]+")
-    spreads = measures[
-        measures["method"].isin(list(SPREADS)) & measures["value"].notna() & (diluted | (measures["setting"] == ""))
-    ]
-    charts = []
-    for (source, method), rows in spreads.groupby(["source", "method"]):
-        title = f"{SPREADS[str(method)]} ({method}@{source})"
-        labels = [
-            name + (f" at {float(setting.partition('=')[2]):.0%} skill" if setting else "")
-            for name, setting in zip(rows["pool"].fillna(rows["game"]), rows["setting"], strict=True)
+def _files(part: Table | Plot) -> list[str]:
+    if isinstance(part, Table):
+        return [f"tables/{part.name}.{suffix}" for suffix in TABLE_FORMATS]
+    return [f"figures/{part.name}.{suffix}" for suffix in FIGURE_FORMATS]
+
+
+def _export(table: Table, folder: Folder) -> Grid:
+    frame = table.frame.reset_index(drop=True)
+    shown = for_reading(frame)
+    for name, style in zip(_files(table), TABLE_FORMATS.values(), strict=True):
+        folder.write(name, tables.render(frame if style == "csv" else shown, style).encode())
+    behind = frame[shown.columns]
+    numeric = tables.numeric(behind)
+    rows = [
+        [
+            (text, f"{value:.8g}" if number and pd.notna(value) else "")
+            for text, value, number in zip(texts, values, numeric, strict=True)
         ]
-        lines = _lines(measures, str(source)) if source in citations else {}
-        image = figures.png(figures.spread_bars(rows.assign(label=labels), title, lines))
-        charts.append(Chart(title, base64.b64encode(image).decode(), citations.get(str(source))))
-    return sorted(charts, key=lambda chart: chart.citation is None)
-
-
-def _shares(measures: pd.DataFrame) -> pd.DataFrame:
-    return measures[(measures["method"] == "chess-share") & (measures["setting"] == "") & measures["value"].notna()]
-
-
-def _lines(measures: pd.DataFrame, source: str) -> dict[str, float]:
-    """A published table's games all share one yardstick, if a verdict has been given."""
-    for details in _shares(measures[measures["source"] == source])["details"]:
-        return {"50%-chess": details["half_chess"], "coin flip": details["floor"]}
-    return {}
-
-
-def _verdicts(measures: pd.DataFrame) -> Table | None:
-    shares = _shares(measures)
-    shares = shares.assign(origin=shares["pool"].fillna(shares["source"])).sort_values(
-        ["source", "value"], ascending=[True, False]
-    )
-    frame = shares[["game", "origin", "value", "low", "high"]].rename(
-        columns={"origin": "from", "value": "chess share"}
-    )
-    return Table.of(frame.assign(verdict=[details["verdict"] for details in shares["details"]])) if len(frame) else None
-
-
-def _warnings(measures: pd.DataFrame) -> list[str]:
-    found = [
-        f"{pool}: {text}"
-        for pool, details in zip(measures["pool"].fillna(measures["game"]), measures["details"], strict=True)
-        for text in filter(None, [details.get("reason"), *details.get("warnings", [])])
+        for texts, values in zip(tables.cells(shown), behind.itertuples(index=False), strict=True)
     ]
-    return list(dict.fromkeys(found))
+    return Grid(list(shown.columns), numeric, rows)
 
 
-def _provenance(measures: pd.DataFrame) -> pd.DataFrame:
-    measures = measures.sort_values(["method", "game"], kind="stable")
-    return measures[["game", "method", "setting", "value", "low", "high"]].assign(
-        n=[f"{n:,} {details['unit']}" for n, details in zip(measures["n"], measures["details"], strict=True)],
-        command=[details["command"] for details in measures["details"]],
-    )
+def _draw(plot: Plot, folder: Folder) -> Image:
+    names = _files(plot)
+    if not all(map(folder.holds, names)):
+        for name, content in zip(names, figures.png_and_pdf(plot.draw, *plot.arguments), strict=True):
+            folder.write(name, content)
+    png = (folder.path / names[0]).read_bytes()
+    return Image(base64.b64encode(png).decode(), *struct.unpack(">II", png[16:24]))
+
+
+def _digest(plot: Plot) -> str:
+    given = [part.to_csv() if isinstance(part, pd.DataFrame) else part for part in plot.arguments]
+    return hashlib.sha256(repr((_drawing_code(), plot.draw.__name__, given)).encode()).hexdigest()[:24]
+
+
+@functools.cache
+def _drawing_code() -> str:
+    """A digest that changes whenever the same figure might be drawn differently."""
+    files = sorted(resources.files("reports").iterdir(), key=lambda file: file.name)
+    code = b"".join(file.read_bytes() for file in files if file.name.endswith(".py"))
+    return matplotlib.__version__ + hashlib.sha256(code).hexdigest()

@@ -26,8 +26,12 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "`": "{`}",  # after ! or ? it would be a ligature
+        "∞": r"$\infty$",
     }
 )
+# What pdfLaTeX cannot set without further packages: all but ASCII, dashes and most accented Latin letters.
+_BEYOND_LATEX = re.compile("[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿĆ-ďĚěĞğİıŁ-ńŇňŐ-œŘ-ťŮ-űŹ-ž\u2013\u2014]+")
 
 
 def render(frame: pd.DataFrame, style: str) -> str:
@@ -147,7 +151,15 @@ def _markdown(frame: pd.DataFrame) -> str:
 
 
 def _latex(frame: pd.DataFrame) -> str:
-    header, *rows = (" & ".join(row) + r" \\" for row in _padded(frame, lambda text: text.translate(_LATEX)))
+    def either(letters: re.Match[str]) -> str:
+        """The letters themselves in XeLaTeX and LuaLaTeX, and their code points in pdfLaTeX."""
+        points = "".join(f"(U+{ord(letter):04X})" for letter in letters[0])
+        return rf"\ifdefined\Umathchar{{}}{letters[0]}{{}}\else{{}}{points}\fi{{}}"
+
+    def escape(text: str) -> str:
+        return _BEYOND_LATEX.sub(either, re.sub("-(?=-)", "-{}", text.translate(_LATEX)))
+
+    header, *rows = (" & ".join(row) + r" \\" for row in _padded(frame, escape))
     alignment = "".join("lr"[right] for right in numeric(frame))
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}"]
     return "\n".join(lines) + "\n"

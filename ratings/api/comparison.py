@@ -8,12 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from ratings.arguments import at_least, listed
-from ratings.comparing import compared, current_measures, overview
+from ratings.comparing import compared
 from ratings.errors import UsageError, public
-from ratings.published import citations
 from ratings.store.database import Location
-from reports import agreement as agreeing
-from reports.comparison import values_of
+from reports.comparison import pairs_of, values_of
 
 
 @public
@@ -22,7 +20,8 @@ def compare(
 ) -> pd.DataFrame:
     """Line up orderings. A column is `METHOD[:SETTING][@SOURCE]`; by default, the spreads and the simulated measures.
 
-    Rows: `game`, and per column `COLUMN`, `COLUMN rank`, `COLUMN low` and `COLUMN high`.
+    Rows: `game`, and per column `COLUMN`, `COLUMN rank`, `COLUMN low`, `COLUMN high`, and `COLUMN tied rank`, which
+    games share where their intervals overlap.
     """
     at_least(0, min_players=min_players)
     # A comma parts games, unless what follows is one more option of the same game.
@@ -34,17 +33,19 @@ def compare(
 def agreement(
     columns: str | Sequence[str] = (), *, games: str | Sequence[str] = (), min_players: int = 0, db: Location = None
 ) -> pd.DataFrame:
-    """How well each two columns of `compare` agree. Rows: `left, right, n, spearman, kendall, p_value, low, high`."""
-    values = values_of(compare(columns, games=games, min_players=min_players, db=db))
-    if len(values.columns) < 2:
+    """How well each two columns of `compare` agree.
+
+    Rows: `left, right, n, spearman, kendall, p_value, low, high, moves_most`.
+    """
+    ordering = compare(columns, games=games, min_players=min_players, db=db)
+    if len(values_of(ordering).columns) < 2:
         raise UsageError("agreement is between two columns or more. Name another.")
-    return agreeing.agreement(values)
+    return pairs_of(ordering)
 
 
 @public
 def report(out: str | os.PathLike[str], *, db: Location = None) -> pd.DataFrame:
-    """Write `index.html` in the folder `out`, from the stored measures. Rows: `path`."""
-    from reports.page import write_page  # imports Matplotlib
+    """Write `index.html` in the folder `out`, with its tables and figures as files. Rows: `path`, the page first."""
+    from ratings.reporting import write_report  # imports Matplotlib
 
-    measures = current_measures(db)
-    return pd.DataFrame({"path": [str(write_page(Path(out), measures, overview(measures), citations()))]})
+    return pd.DataFrame({"path": [str(path) for path in write_report(Path(out), db).paths]})

@@ -56,16 +56,15 @@ def compare(
 
 @app.command()
 def report(out: Out = Path("study"), db: Db = None, style: Format = Style.table) -> None:
-    """Write the HTML report from the stored measures."""
+    """Write the HTML report from the stored measures, with each table and figure as files beside it."""
     emit(ratings.report(out, db=db), style)
 
 
 def _emit_ordering(ordering: "pd.DataFrame", style: Style) -> None:
     """Formats for people get one cell per column, and a table gets the agreement under it."""
-    from reports.agreement import agreement
-    from reports.comparison import for_reading, values_of
+    from reports.comparison import for_reading, pairs_of
 
     emit(ordering if style in (Style.csv, Style.json) else for_reading(ordering), style)
-    if style == Style.table and len(pairs := agreement(values_of(ordering)).query("n > 0")):
+    if style == Style.table and len(pairs := pairs_of(ordering).dropna(subset="spearman")):
         print()
         emit(pairs, style)

@@ -1,0 +1,144 @@
+"""Elo-based against simulation-based orderings, and the agreement of all methods."""
+
+import itertools
+import shlex
+from collections.abc import Sequence
+
+import pandas as pd
+
+from reports import charts
+from reports.agreement import FEWEST_GAMES, agreement
+from reports.catalogue import CHANCE, HEADLINE, SELFPLAY, SHEPHERD, elo_columns, simulated_columns, without_variants
+from reports.columns import Column
+from reports.comparison import PARTS, moves_in, pairs_of
+from reports.document import Notes, Part, Plot, Section, Table, counted, listing
+from reports.findings import Findings
+
+RHO = "\N{GREEK SMALL LETTER RHO}"
+MOST_MOVED = 5
+STRONG, MODERATE = 0.75, 0.5
+ALL, NO_DICE, BASELINE = "self-play", "self-play, in the games without dice", "merely knowing which games have dice"
+
+
+def section(findings: Findings) -> Section:
+    measures = without_variants(findings.measures)
+    elo, simulated = elo_columns(measures), simulated_columns(measures)
+    parts: list[Part] = []
+    answer = (
+        f"Whether self-play orders games as people's ratings do is not known yet: that takes {FEWEST_GAMES} games or "
+        "more that were measured in both ways, and that differ. 'ratings study' measures them."
+    )
+    for right, left in itertools.product(simulated, elo):
+        ordering = findings.lined_up([left, right]).ordering()
+        if len(ordering) and pairs_of(ordering)["spearman"].notna().all():
+            answer, parts = _headline(findings, ordering, left, right)
+            break
+    chance = [Column(method, source=SELFPLAY) for method in CHANCE]
+    everything = [*elo, *simulated, *(column for column in chance if len(findings.rows(column)))]
+    parts = [*(parts or [answer]), *_overview(findings), *_all_methods(findings, everything)]
+    return Section("orderings", "People against self-play", parts, [answer])
+
+
+def in_figures(pair: pd.Series) -> str:
+    """A row of agreement, for the middle of a sentence."""
+    return f"{RHO} = {pair['spearman']:.2f}, interval {pair['low']:.2f} to {pair['high']:.2f}"
+
+
+def in_words(pair: pd.Series) -> str:
+    """How strong an agreement is. One that could be chance is not called anything more."""
+    if pair["p_value"] > 0.05 or pair["low"] <= 0 <= pair["high"]:
+        return "cannot be told from none"
+    rho = pair["spearman"]
+    return (
+        "is strong" if rho >= STRONG else "is moderate" if rho >= MODERATE else "is weak" if rho > 0 else "is reversed"
+    )
+
+
+def _headline(findings: Findings, ordering: pd.DataFrame, left: Column, right: Column) -> tuple[str, list[Part]]:
+    x, y = str(left), str(right)
+    rows = ordering.set_axis(["game", *(axis + part for axis in "xy" for part in PARTS)], axis=1)
+    rows["dice"] = [game in findings.traits and findings.traits[game].chance for game in rows["game"]]
+    moved = moves_in(ordering, x, y)
+    rows["moved"] = rows["game"].isin(moved.index[:MOST_MOVED])
+    checks, command = _checks(findings, rows, x, y), _command([x, y])
+    parts: list[Part] = [
+        f"Spearman's {RHO} is 1 where two measures order their common games alike, and 0 where "
+        "they are unrelated. Its interval takes these games as a sample of all games.",
+        Table("headline", f"How well {y} predicts {x}.", checks.reset_index()),
+        Plot("slope", f"The games in order of {x} and of {y}, with their values.", charts.slope, (rows, x, y), command),
+        Plot("scatter", f"{y} against {x}, with intervals.", charts.scatter, (rows, x, y), command),
+    ]
+    if (left, right) == (SHEPHERD, HEADLINE):
+        parts.insert(1, "The engines were chosen with these published figures in view, so expect less in other games.")
+    if len(moved):
+        frame = moved.set_axis([f"rank by {x}", f"rank by {y}", "places, at least"], axis=1).reset_index()
+        caption = "The games that move, wherever their values lie within the intervals."
+        parts.append(Table("moves", caption, frame, command))
+    return _answer(checks, list(moved.index[:3]), x, y), parts
+
+
+def _checks(findings: Findings, rows: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
+    """The agreement over all games; and where some have dice, that among the rest, and that of the dice alone."""
+    known = rows[rows["game"].isin(list(findings.traits))]
+    plain = known[~known["dice"]]
+    samples = {ALL: (rows[["x", "y"]], _command([x, y], "--agreement"))}
+    if 0 < len(plain) < len(known):
+        samples[NO_DICE] = (plain[["x", "y"]], _command([x, y], "--agreement", "--games", ",".join(plain["game"])))
+        samples[BASELINE] = (known[["x"]].assign(y=1.0 - known["dice"]), "ratings report")
+    found = {name: agreement(values).assign(command=command) for name, (values, command) in samples.items()}
+    return pd.concat(found, names=["predictor"]).droplevel(1).drop(columns=["left", "right"])
+
+
+def _answer(checks: pd.DataFrame, moved: list[str], x: str, y: str) -> str:
+    whole, known = checks.iloc[0], checks.dropna(subset="spearman")
+    text = (
+        f"The agreement of self-play ({y}) with people's ratings ({x}) {in_words(whole)} over "
+        f"{counted(whole['n'], 'game')}: {in_figures(whole)}."
+    )
+    for name, pair in known.iterrows():
+        if name == NO_DICE:
+            text += f" Among the {pair['n']} without dice it {in_words(pair)}: {in_figures(pair)}."
+        elif name == BASELINE:
+            text += f" Merely knowing which games have dice gives {pair['spearman']:.2f}"
+            if whole["spearman"] <= pair["spearman"]:
+                text += ", so self-play does no better than that."
+            else:
+                text += ", which lies within self-play's interval." if whole["low"] <= pair["spearman"] else "."
+    return text + (f" The two differ most on {listing(moved)}." if moved else "")
+
+
+def _overview(findings: Findings) -> list[Part]:
+    overview = findings.overview
+    if not overview.games:
+        return [Notes(overview.notes)]
+    parts: list[Part] = [
+        "Each cell has the rank among the games shown, with 1 for the most skill, then the value and its interval. "
+        "Games that share a rank, marked =, cannot be told apart: all their intervals overlap.",
+        Table("ordering", "The orderings.", overview.ordering(), _command([], "--games", ",".join(overview.games))),
+        Notes(overview.notes),
+    ]
+    return [Section("ordering", "The orderings", parts)]
+
+
+def _all_methods(findings: Findings, columns: list[Column]) -> list[Part]:
+    if len(columns) < 2:
+        return []
+    comparison = findings.lined_up(columns)
+    pairs = pairs_of(comparison.ordering())
+    if pairs["spearman"].isna().all():
+        return [f"No two measures have {FEWEST_GAMES} games in common, so there is no agreement to show."]
+    caption = (
+        f"Spearman's {RHO} of each two measures over their common games: blue where they agree, red "
+        "where they disagree, in brackets where p is above 0.05, and blank where there is none."
+    )
+    command = _command([str(column) for column in columns], "--agreement", "--games", ",".join(comparison.games))
+    parts: list[Part] = [
+        Plot("agreement", caption, charts.matrix, (pairs[["left", "right", "spearman", "p_value"]],)),
+        Table("agreement", "Each two measures, with the games that move most", pairs, command, folded=True),
+        Notes([note for note in comparison.notes if note not in findings.overview.notes]),
+    ]
+    return [Section("agreement", "The agreement of all methods", parts)]
+
+
+def _command(columns: Sequence[str], *options: str) -> str:
+    return shlex.join(["ratings", "compare", *columns, *options])

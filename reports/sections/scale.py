@@ -1,0 +1,163 @@
+"""All games on a scale from chance to skill: people's results by chess share, and self-play against engine chess."""
+
+import numpy as np
+import pandas as pd
+
+from reports import charts, figures
+from reports.catalogue import AGT, HEADLINE, SELFPLAY, SHEPHERD, SPREADS, of_people
+from reports.document import Notes, Part, Plot, Section, Table, counted, estimates, listing, slug
+from reports.findings import Findings
+from reports.ranks import bounds
+
+OWN = "loaded pools"
+SERIES = (SHEPHERD.source, AGT.source, OWN)
+LINES = {"50%-chess": "skill=0.5", "noise floor": "skill=0"}
+VERDICTS = {"skill": "mostly skill", "chance": "mostly chance", "undecided": "too close to call"}
+
+
+def section(findings: Findings) -> Section:
+    people, spreads = chess_shares(findings.measures), findings.rows(HEADLINE)
+    engines, unit, lines = _against_chess(spreads, findings.measures)
+    parts: list[Part] = [
+        "x%-chess keeps that share of chess results and flips a coin for the rest. A game's chess share is the x at "
+        "which x%-chess spreads ratings as far as the game does, so the noise floor of a pure coin flip is 0, and a "
+        "game as wide as chess or wider is 1. The verdict is skill or chance where the whole interval lies on one side "
+        "of 50%-chess. The spread of engines reflects the choice of engines, so it has its own panel and its own lines."
+    ]
+    if len(people) or len(engines):
+        by_engines = engines.sort_values("value", ascending=False)["game"]
+        games = list(
+            dict.fromkeys(
+                [
+                    *people.drop_duplicates("game").sort_values("value", ascending=False, kind="stable")["game"],
+                    *by_engines,
+                ]
+            )
+        )
+        shown = (games, people[["game", "series", "value", "low", "high"]], engines, unit, lines)
+        parts.append(Plot("scale", "All games from chance to skill, with intervals.", charts.scale, shown))
+    if len(people):
+        parts.append(Table("verdicts", "Verdicts on people's results", _verdicts(people), folded=True))
+    if len(engines):
+        frame = pd.DataFrame({"game": engines["game"], **estimates("spread", spreads), "players": spreads["n"]})
+        frame = frame.assign(**estimates("relative to chess", engines)) if "chess" in spreads.index else frame
+        frame = frame.sort_values("spread", ascending=False)
+        parts.append(Table("selfplay-spreads", "Spreads in self-play", frame, f"ratings compare {HEADLINE}", True))
+    parts += [Notes(_notes(findings, people)), *_spreads(findings)]
+    answers = [*_people_say(people), *_engines_say(spreads, findings.measures)]
+    nothing = "No game has been set against 50%-chess yet. 'ratings study' or 'ratings verdict' does that."
+    return Section("scale", "From chance to skill", parts, answers or [nothing])
+
+
+def chess_shares(measures: pd.DataFrame) -> pd.DataFrame:
+    """One `chess-share` of each pool of people and each published game, the best source first."""
+    rows = measures[
+        (measures["method"] == "chess-share") & (measures["source"] != SELFPLAY) & measures["value"].notna()
+    ]
+    rows = rows.assign(
+        origin=rows["pool"].fillna(rows["source"]),
+        series=rows["source"].where(rows["pool"].isna(), OWN),
+        **{name: [details.get(name) for details in rows["details"]] for name in ("verdict", "spread")},
+    )
+    rows = rows.sort_values("setting", kind="stable").drop_duplicates(["game", "origin"])
+    rows = rows.sort_values(["value", "spread"], ascending=False)
+    return rows.sort_values("series", key=lambda series: series.map(SERIES.index), kind="stable")
+
+
+def _against_chess(spreads: pd.DataFrame, measures: pd.DataFrame) -> tuple[pd.DataFrame, str, dict[str, float]]:
+    """The engines' spreads as multiples of chess's, allowing for its error too; their unit; and chess's lines."""
+    rows = spreads[["value", "low", "high"]].assign(game=spreads.index)
+    if not rows["value"].get("chess", 0) > 0:
+        return rows, "Spread, in Elo", {}
+    (low, high), value, chess = bounds(rows), rows["value"], rows["value"]["chess"]
+    ratio, itself = value / chess, rows["game"] == "chess"
+    down = np.hypot((value - low) / chess, ratio * (1 - chess / high["chess"]))
+    up = np.hypot((high - value) / chess, ratio * (chess / low["chess"] - 1 if low["chess"] > 0 else np.nan))
+    low, high = (ratio - down).clip(0).mask(itself), (ratio + up).replace(np.inf, np.nan).mask(itself)
+    lines = {name: float(_diluted(measures, setting)["value"].max() / chess) for name, setting in LINES.items()}
+    return rows.assign(value=ratio, low=low, high=high), "Spread, as a multiple of engine chess's", lines
+
+
+def _diluted(measures: pd.DataFrame, setting: str) -> pd.DataFrame:
+    rows = HEADLINE._replace(setting=setting).rows(measures)
+    return rows[rows["game"] == "chess"].dropna(subset="value")
+
+
+def _people_say(people: pd.DataFrame) -> list[str]:
+    published, own = people[people["series"] != OWN], people[people["series"] == OWN]
+    said = []
+    if len(published):
+        source = published["series"].iloc[0]
+        best, other = published[published["series"] == source], published[published["series"] != source]
+        text = f"By people's results ({source}), of {counted(len(best), 'game')}, {_tally(best, 'game')}."
+        decided = best[best["verdict"] != "undecided"].merge(other[other["verdict"] != "undecided"], on="game")
+        if against := list(decided[decided["verdict_x"] != decided["verdict_y"]]["game"]):
+            text += f" The table of {other['series'].iloc[0]} says the opposite of {listing(against)}."
+        said.append(text)
+    if len(own):
+        said.append(f"Of the {counted(len(own), 'pool')} loaded and judged here, {_tally(own, 'origin')}.")
+    return said
+
+
+def _tally(rows: pd.DataFrame, names: str) -> str:
+    groups = {words: list(rows[rows["verdict"] == verdict][names]) for verdict, words in VERDICTS.items()}
+    return "; ".join(
+        f"{len(found)} {'is' if len(found) == 1 else 'are'} {words} ({listing(found, 5)})"
+        for words, found in groups.items()
+        if found
+    )
+
+
+def _engines_say(spreads: pd.DataFrame, measures: pd.DataFrame) -> list[str]:
+    half = _diluted(measures, LINES["50%-chess"])
+    if half.empty or spreads.empty:
+        return []
+    (low, high), (least, most) = bounds(spreads.sort_values("value")), bounds(half)
+    above, below = int((low > most.max()).sum()), list(high.index[high < least.min()])
+    return [
+        f"In self-play, engines spread clearly further than in their own 50%-chess in {above} of "
+        f"{counted(len(spreads), 'game')}, and clearly less far in {len(below)}"
+        + (f" ({listing(below, 5)})." if below else ".")
+    ]
+
+
+def _verdicts(people: pd.DataFrame) -> pd.DataFrame:
+    about = pd.DataFrame(list(people["details"]), people.index)
+    columns = {"game": people["game"], "from": people["origin"], "method": about["method"], "spread": about["spread"]}
+    columns |= {"noise floor": about["floor"], "50%-chess": about["half_chess"], **estimates("chess share", people)}
+    return pd.DataFrame(columns | {"verdict": people["verdict"], "command": about["command"]})
+
+
+def _notes(findings: Findings, people: pd.DataFrame) -> list[str]:
+    firsts = people.drop_duplicates("origin")
+    notes = [
+        f"For {origin}, the yardstick is {about['assumed']}" for origin, about in firsts[["origin", "details"]].values
+    ]
+    pools = findings.measures[of_people(findings.measures)]["pool"]
+    if unjudged := sorted(set(pools) - set(people["pool"])):
+        notes.append(f"Not on the scale, for lack of a chess share from 'ratings verdict': {', '.join(unjudged)}")
+    return notes + findings.lined_up([HEADLINE]).notes
+
+
+def _spreads(findings: Findings) -> list[Plot]:
+    """A bar chart for each kind of spread from each source of people's results. Different kinds share no scale."""
+    measures, plots = findings.measures, []
+    usual = measures["setting"].str.fullmatch(r"(skill=[\d.e-]+)?") & (measures["source"] != SELFPLAY)
+    spreads, shares = measures[usual & measures["method"].isin(list(SPREADS))], chess_shares(measures)
+    for (source, method), rows in spreads.dropna(subset="value").groupby(["source", "method"]):
+        labels = [
+            name + (f" at {float(setting.partition('=')[2]):.0%} skill" if setting else "")
+            for name, setting in zip(rows["pool"].fillna(rows["game"]), rows["setting"], strict=True)
+        ]
+        lines = {}
+        for about in shares[shares["series"] == source]["details"][:1]:  # a published table has one yardstick
+            lines = {"50%-chess": about["half_chess"], "noise floor": about["floor"]}
+        origin = "published without intervals" if source in findings.citations else "measured here"
+        shown = (
+            rows[["value", "low", "high"]].assign(label=labels).set_index("label", drop=False),
+            f"{method}@{source}",
+            lines,
+        )
+        caption = f"{method}@{source}: {SPREADS[str(method)]}, {origin}. Compare spreads only within one chart."
+        plots.append(Plot(slug(f"spreads-{method}-{source}"), caption, figures.spread_bars, shown))
+    return plots

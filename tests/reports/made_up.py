@@ -1,0 +1,86 @@
+"""A database of made-up measures in the shapes that a study stores, so that no test has to play for them."""
+
+import numpy as np
+import pandas as pd
+
+import ratings
+from ratings.curves import Curve
+from ratings.judging import Comparison, chess_share, published_spreads
+from ratings.published import published_measures
+from ratings.store.database import writing
+from ratings.store.measures import Key, measured, save_measures
+from ratings.yardstick import Yardstick
+from reports.catalogue import CHANCE, ONE_PLY, SKILL
+from simulate.estimates import Estimate
+from simulate.games import game_names
+
+HUMAN = {row.key.game: row.estimate.value for row in published_spreads("shepherd2026")}
+SHARES = np.linspace(0, 1, 5)
+CURVES = {"shepherd2026": [4, 38, 85, 150, 249], "agt2021": [44, 52, 70, 92, 116]}
+
+
+def row(game, method, value, reach=0.0, setting="", **details):
+    """A measure from self-play."""
+    pool, unit = (f"selfplay/{game}", "players") if method == "selfplay-spread" else (None, "matches")
+    ends = (None, None) if value is None else (value - reach, value + reach)
+    command = f"ratings measure {game} --method {method} --seed 1 --matches 2000"
+    estimate = Estimate(value, *ends, 64 if pool else 2000, {"unit": unit, **details})
+    return measured(Key(game, pool, method, setting, "selfplay"), estimate, {"seed": 1}, command)
+
+
+def store(db, rows):
+    with writing(db) as con:
+        save_measures(con, rows)
+
+
+def verdicts():
+    """The `chess-share` of each published game."""
+    for source, spreads in CURVES.items():
+        yardsticks = Comparison([Yardstick(Curve(SHARES, np.array(spreads, float)), 0.03)], "made up")
+        for spread in published_spreads(source):
+            share = chess_share(spread, yardsticks, 0)
+            yield measured(spread.key._replace(method="chess-share"), share, {"seed": 1}, f"ratings verdict {source}")
+
+
+def load_matches(db, pool, game, players=40, matches=600):
+    rng = np.random.default_rng(len(pool))
+    skills, pairs = rng.normal(size=players), np.array([rng.choice(players, 2, False) for _ in range(matches)])
+    upset = skills[pairs[:, 0]] - skills[pairs[:, 1]] < rng.logistic(size=matches)
+    pairs[upset] = pairs[upset, ::-1]
+    ratings.ingest_file(pd.DataFrame(pairs, columns=["winner", "loser"]).map("p{}".format), pool=pool, game=game, db=db)
+
+
+def full_study(db, with_curves=("agram",)):
+    """Every game and method. The games `with_curves` also get a pool, and the details that are drawn."""
+    ratings.ingest(db=db)
+    rng, rows = np.random.default_rng(0), list(verdicts())
+    for game in game_names():
+        skill = HUMAN.get(game, rng.uniform(5, 200)) / 300
+        for method in (*SKILL, *CHANCE):
+            scale = {"selfplay-spread": 500, "ladder": 150}.get(method, 1)
+            value = scale * np.clip((1 - skill if method in CHANCE else skill) + rng.normal(0, 0.12), 0.04, 0.95)
+            drawn = _curve(method, value) if game in with_curves else {}
+            rows.append(row(game, method, value, 0.08 * value + 0.02 * scale, **drawn))
+            if method in ("borm", "dreef"):
+                rows.append(row(game, method, value / 2, 0.03, ONE_PLY))
+        if game in with_curves:
+            history = {"winners": [None, *np.linspace(0.5, 1, 19)], "others": [*np.linspace(0.5, 0.1, 19), None]}
+            tricks = {"by_trick_position": [3.5, 2.1, 2.2, 2.1]} if game in ("agram", "hearts", "whist") else {}
+            rows.append(row(game, "security", 0.8, 0.02, lead_history=history))
+            rows.append(row(game, "branching", 7, 0.1, by_move=np.linspace(12, 1, 8 * len(game)), **tricks))
+            load_matches(db, f"selfplay/{game}", game)
+    for players in range(2, 6):
+        game = "agram" if players == 4 else f"agram:players={players}"
+        rows.append(row(game, "order", 0.2, 0.02, rate=0.2 + 0.8 / players, baseline=1 / players))
+    scores = [key for key, _ in published_measures() if key.method == "cheater"]
+    rows += [row(key.game, "cheater", rng.uniform(0.5, 0.95), 0.02, key.setting) for key in scores]
+    rows += [row("chess", "selfplay-spread", value, 9, f"skill={skill}") for skill, value in ((0.5, 130), (0, 12))]
+    rows += [row("senet", "borm", 0.5, 0.01, saturated=True), row("pasa", "dreef", None, reason="it may be 0/0")]
+    store(db, rows)
+    with writing(db) as con:
+        con.execute("UPDATE pools SET source = 'selfplay' WHERE pool LIKE 'selfplay/%'")
+
+
+def _curve(method, value):
+    rungs = [{"budget": 4 << step, "against": 2 << step, "elo": value * step} for step in range(1, 7)]
+    return {"curve": rungs} if method == "ladder" else {}
