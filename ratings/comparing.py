@@ -89,7 +89,10 @@ def compared(db: Location, columns: Sequence[str], games: Collection[str], min_p
             "agreement takes %s games, and no two columns share more than %s. Measure more games in each way",
             *(FEWEST_GAMES, most),
         )
-    return comparison
+    filled = {
+        name: rows for name, rows in comparison.chosen.items() if named or rows.index.isin(comparison.games).any()
+    }
+    return dataclasses.replace(comparison, chosen=filled)
 
 
 def _checked(column: Column, measures: pd.DataFrame) -> Column:

@@ -97,12 +97,15 @@ def scatter(rows: pd.DataFrame, left: str, right: str) -> Figure:
 
 
 def matrix(pairs: pd.DataFrame) -> Figure:
-    """Spearman's rho for each `left` and `right`, in brackets where it could be chance."""
-    names = list(dict.fromkeys([*pairs["left"], *pairs["right"]]))
+    """From rows of `left, right, spearman, p_value`: each rho, in brackets where it could be chance."""
+    known = pairs.dropna()
+    names = [
+        name for name in dict.fromkeys([*pairs["left"], *pairs["right"]]) if name in {*known["left"], *known["right"]}
+    ]
     size = len(names) - 1
     figure, axes = wide(min(7.5, 2.4 + 0.45 * size), "")
     grid = np.full((size, size), np.nan)
-    for left, right, rho, p_value in pairs[["left", "right", "spearman", "p_value"]].dropna().itertuples(index=False):
+    for left, right, rho, p_value in known.itertuples(index=False):
         row, column = names.index(right) - 1, names.index(left)
         grid[row, column] = rho
         text = f"{rho:.2f}".replace("0.", ".").replace("1.00", "1")
@@ -126,7 +129,7 @@ def _by_game(games: list[str], panels: int, extra: float) -> tuple[Figure, list[
     all_axes = list(figure.subplots(1, panels, squeeze=False)[0])
     for axes in all_axes:
         for row in range(0, len(games), 2):
-            axes.axhspan(row - 0.5, row + 0.5, color=FAINT, alpha=0.5, linewidth=0, zorder=0, in_layout=False)
+            axes.axhspan(row - 0.5, row + 0.5, color=FAINT, linewidth=0, zorder=0, in_layout=False)
         axes.set(ylim=(len(games) - 0.5, -0.5), yticks=[])
         axes.spines[["top", "right", "left"]].set_visible(False)
     all_axes[0].set_yticks(range(len(games)), [literal(game, LONGEST_NAME) for game in games])
@@ -142,7 +145,7 @@ def _label_points(axes: Axes, rows: pd.DataFrame) -> None:
     spots = [(reach, np.array([np.cos(turn), np.sin(turn)])) for reach in (5, 14, 24, 36, 50, 70) for turn in turns]
     for game, point in zip(rows["game"], points, strict=True):
         label = axes.text(0, 0, literal(game, LONGEST_NAME), ha="center", va="center", fontsize=8)
-        half = label.get_window_extent().size / 2 + 0.5 * dot
+        half = np.array(label.get_window_extent().size) / 2 + 0.5 * dot
         centres = [point + way * reach * dot + half * np.sign(way.round(1)) for reach, way in spots]
         boxes = [Bbox([centre - half, centre + half]) for centre in centres]
         costs = [box.count_overlaps(taken) + 2 - axes.bbox.count_contains(box.get_points()) for box in boxes]

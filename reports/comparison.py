@@ -24,7 +24,8 @@ class Comparison:
 
     def ordering(self) -> pd.DataFrame:
         """Per column its value, its rank among the games shown (1 is the highest), its interval and its tied rank."""
-        games, parts = pd.Index(self.games, name="game"), {}
+        games = pd.Index(self.games, name="game")
+        parts: dict[str, pd.Series] = {}
         for name, chosen in self.chosen.items():
             rows = chosen.reindex(games)
             rank = rows["value"].rank(ascending=False, method="min").astype("Int64")
@@ -54,28 +55,28 @@ def pairs_of(ordering: pd.DataFrame) -> pd.DataFrame:
 
 
 def for_reading(frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame with each value's parts in its own cell: `#rank value [low, high]`, or `=rank` where that is shared."""
+    """The frame with each value's parts in one cell: `#rank: value [low, high]`, or `=rank` where that is shared."""
     table = frame.copy()
     for name in (name for name in frame.columns if f"{name} low" in frame):
-        values = frame[name].dropna()
-        digits = 2 if values.max() >= 10 else 3
-        cells = values.map(f"{{:.{digits}f}}".format).astype(str)
-        if f"{name} tied rank" in frame and len(values):
-            ranks, width = frame[f"{name} tied rank"].dropna(), cells.str.len().max()
-            marks = ranks.duplicated(keep=False).map({True: "=", False: "#"}) + ranks.astype(str)
-            cells = marks.str.ljust(len(str(len(frame))) + 2) + cells.str.rjust(width)
-        table[name] = [
-            "" if pd.isna(cell) else cell + _interval(low, high, digits)
-            for cell, low, high in zip(
-                cells.reindex(frame.index), frame[f"{name} low"], frame[f"{name} high"], strict=True
-            )
-        ]
+        rows = frame[[name, f"{name} low", f"{name} high"]].dropna(subset=name)
+        values, marks = rows[name], [""] * len(rows)
+        digits = [2 if value >= 10 else 3 for value in values]
+        if f"{name} tied rank" in frame:  # one measure throughout, so its figures line up
+            ranks, digits = frame[f"{name} tied rank"].dropna(), [min(digits, default=0)] * len(rows)
+            sizes = [len(f"{value:.{digits[0]}f}") for value in values]
+            marks = [
+                f"{'#='[shared]}{rank}:".ljust(len(str(len(frame))) + 3 + max(sizes) - size)
+                for rank, shared, size in zip(ranks, ranks.duplicated(keep=False), sizes, strict=True)
+            ]
+        cells = map(_cell, marks, digits, *(column for _, column in rows.items()))
+        table[name] = pd.Series(list(cells), rows.index, str).reindex(frame.index, fill_value="")
         table = table.drop(columns=[name + part for part in PARTS[1:]], errors="ignore")
     return table
 
 
-def _interval(low: float, high: float, digits: int) -> str:
-    return "" if pd.isna(low) else f" [{low:.{digits}f}, {high:.{digits}f}]".replace("nan", "∞")
+def _cell(mark: str, digits: int, value: float, low: float, high: float) -> str:
+    interval = "" if pd.isna(low) else f" [{low:.{digits}f}, {high:.{digits}f}]".replace("nan", "∞")
+    return f"{mark}{value:.{digits}f}{interval}"
 
 
 def _standings(ordering: pd.DataFrame, name: str) -> pd.DataFrame:

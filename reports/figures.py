@@ -16,7 +16,7 @@ from PIL import Image
 from reports.errors import OutputError
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-BLUE, RED, GREEN, SKY, GREY, FAINT = *COLOURS[:3], COLOURS[5], "#555555", "#e4e4e4"
+BLUE, RED, GREEN, SKY, GREY, FAINT = *COLOURS[:3], COLOURS[5], "#555555", "#eeeeee"
 DPI = 160
 FORMATS = (".png", ".pdf", ".svg")
 LONGEST_LABEL = 36

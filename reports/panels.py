@@ -16,7 +16,7 @@ def distribution(title: str, edges: list[float], counts: list[float]) -> Figure:
     """A histogram of ratings."""
     figure, axes = _panel(title, "Rating", "Share of players")
     axes.stairs(np.divide(counts, sum(counts)), edges, fill=True, color=SKY)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     return figure
 
 

@@ -143,4 +143,4 @@ def _remarks(details: dict[str, Any]) -> str:
         details.get("reason"),
         *details.get("warnings", []),
     ]
-    return "; ".join(filter(None, remarks))
+    return "; ".join(remark for remark in remarks if remark)

@@ -63,13 +63,11 @@ def _headline(findings: Findings, ordering: pd.DataFrame, left: Column, right: C
     checks, command = _checks(findings, rows, x, y), _command([x, y])
     parts: list[Part] = [
         f"Spearman's {RHO} is 1 where two measures order their common games alike, and 0 where "
-        "they are unrelated. Its interval takes these games as a sample of all games.",
+        "they are unrelated. Its interval takes these games as a sample of all games. Dealt cards count as dice.",
         Table("headline", f"How well {y} predicts {x}.", checks.reset_index()),
         Plot("slope", f"The games in order of {x} and of {y}, with their values.", charts.slope, (rows, x, y), command),
         Plot("scatter", f"{y} against {x}, with intervals.", charts.scatter, (rows, x, y), command),
     ]
-    if (left, right) == (SHEPHERD, HEADLINE):
-        parts.insert(1, "The engines were chosen with these published figures in view, so expect less in other games.")
     if len(moved):
         frame = moved.set_axis([f"rank by {x}", f"rank by {y}", "places, at least"], axis=1).reset_index()
         caption = "The games that move, wherever their values lie within the intervals."
@@ -104,6 +102,8 @@ def _answer(checks: pd.DataFrame, moved: list[str], x: str, y: str) -> str:
                 text += ", so self-play does no better than that."
             else:
                 text += ", which lies within self-play's interval." if whole["low"] <= pair["spearman"] else "."
+    if (x, y) == (str(SHEPHERD), str(HEADLINE)):
+        text += " The engines were chosen with these figures in view, so other games may agree less."
     return text + (f" The two differ most on {listing(moved)}." if moved else "")
 
 
@@ -113,7 +113,8 @@ def _overview(findings: Findings) -> list[Part]:
         return [Notes(overview.notes)]
     parts: list[Part] = [
         "Each cell has the rank among the games shown, with 1 for the most skill, then the value and its interval. "
-        "Games that share a rank, marked =, cannot be told apart: all their intervals overlap.",
+        "Games that share a rank, marked =, cannot be told apart: all their intervals overlap. Published "
+        "spreads come without intervals, so they are taken as they stand.",
         Table("ordering", "The orderings.", overview.ordering(), _command([], "--games", ",".join(overview.games))),
         Notes(overview.notes),
     ]

@@ -63,7 +63,7 @@ def _answer(frame: pd.DataFrame) -> str:
     if not sides:
         return f"{question} is undecided: the intervals overlap in {listing(says.index)}."
     if len(sides) > 1:
-        split = ", and ".join(f"{name} is ahead in {listing(measures)}" for name, measures in sides.items())
+        split = ", and ".join(f"{name} is ahead in {len(found)} ({listing(found)})" for name, found in sides.items())
         return f"{question} is undecided, as the measures disagree: {split}."
     ((ahead, measures),) = sides.items()
     (behind,) = set(GAMES.values()) - {ahead}

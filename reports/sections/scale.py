@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from reports import charts, figures
-from reports.catalogue import AGT, HEADLINE, SELFPLAY, SHEPHERD, SPREADS, of_people
+from reports.catalogue import AGT, HEADLINE, SELFPLAY, SHEPHERD, SPREADS, of_people, without_variants
 from reports.document import Notes, Part, Plot, Section, Table, counted, estimates, listing, slug
 from reports.findings import Findings
 from reports.ranks import bounds
@@ -136,6 +136,9 @@ def _notes(findings: Findings, people: pd.DataFrame) -> list[str]:
     pools = findings.measures[of_people(findings.measures)]["pool"]
     if unjudged := sorted(set(pools) - set(people["pool"])):
         notes.append(f"Not on the scale, for lack of a chess share from 'ratings verdict': {', '.join(unjudged)}")
+    engines = findings.measures[findings.measures["method"] == HEADLINE.method]
+    if others := sorted(set(engines["game"]) - set(without_variants(HEADLINE.rows(engines))["game"])):
+        notes.append(f"Not on the scale, as variants or as played by other engines than the usual: {', '.join(others)}")
     return notes + findings.lined_up([HEADLINE]).notes
 
 

@@ -15,6 +15,7 @@ from simulate.estimates import Estimate
 from simulate.games import game_names
 
 HUMAN = {row.key.game: row.estimate.value for row in published_spreads("shepherd2026")}
+NAMES = {"<script>$x^$": "<b>$\\bad$", "=1+1": "50%_&", "'; DROP": "../柯洁-é"}  # of pools, with their games
 SHARES = np.linspace(0, 1, 5)
 CURVES = {"shepherd2026": [4, 38, 85, 150, 249], "agt2021": [44, 52, 70, 92, 116]}
 

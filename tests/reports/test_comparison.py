@@ -1,16 +1,15 @@
-"""compare, report and study."""
+"""compare."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
 from scipy import stats
 
 import ratings
-from ratings.api import main_job
-from ratings.defaults import PLAYERS
 from ratings.store.database import writing
 from reports.agreement import agreement
+from reports.ranks import tied_ranks
+from tests.reports.made_up import row, store
 
 TABLE_5 = ("compare", "rating-sd@agt2021", "random-vs-search@agt2021")
 
@@ -105,30 +104,42 @@ def test_agreement_with_ties_is_scipys_and_never_certain():
     assert perfect.low < 0.5 and perfect.high == pytest.approx(1) and perfect.p_value == pytest.approx(2 / 120)
 
 
-def test_the_report_stands_alone_and_keeps_names_as_text(rows, tmp_path):
-    load_list("<script>$x^$", "<b>$\\bad$", [1400, 1500, 1600, 1650, 1800])
-    (row,) = rows("report", "--out", tmp_path / "new" / "folder")
-    page = BeautifulSoup((tmp_path / "new" / "folder" / "index.html").read_text(), "html.parser")
-    assert row["path"].endswith("index.html") and not page.select("script, td b")
-    assert "<script>$x^$" in page.text and "<b>$\\bad$" in page.text
-    assert len(page.select("img")) == 3
-    assert all((tag.get("src") or tag["href"]).startswith("data:") for tag in page.select("[src], [href]"))
+def estimates(**games):
+    return pd.DataFrame(games.values(), list(games), ["value", "low", "high"], float)
 
 
-def test_the_study_takes_in_a_loaded_pool_and_reuses_its_measures(cli, rows, monkeypatch, tmp_path):
-    """On three games and a smaller chess pool. `make wheel-check` runs it whole."""
-    monkeypatch.setattr(main_job, "GAMES", ("tic-tac-toe", "connect-four", "pasa"))
-    rows("selfplay", "chess", "--matches", 10 * PLAYERS)
-    first = rows("study", "--out", "out")
-    by_game = {row["game"]: row for row in first}
-    assert by_game["connect-four"]["rating-sd@agt2021"] == 108.4
-    assert by_game["connect-four"]["order@selfplay rank"] == 1 and by_game["pasa"]["order@selfplay"] == 0
-    assert "Verdicts" in (tmp_path / "out" / "index.html").read_text()
-    times = rows("sql", "SELECT max(measured_at) AS last FROM measures")
-    assert rows("study") == first and rows("sql", "SELECT max(measured_at) AS last FROM measures") == times
+def test_games_tie_only_where_all_their_intervals_overlap():
+    chain = estimates(a=(10, 9, 11), b=(8.5, 7.5, 9.5), c=(7, 6, 8), wide=(6, 0, None), d=(1, 0, 2), none=(None,) * 3)
+    assert tied_ranks(chain).to_dict() == {"a": 1, "b": 1, "c": 3, "wide": 3, "d": 5}
+    bare = estimates(a=(3, None, None), b=(2, None, None), c=(2, None, None))
+    assert list(tied_ranks(bare)) == [1, 2, 2]
+    equals = estimates(a=(5, 4, 6), b=(3, 1, 5), c=(3, 2.9, 3.1))
+    assert list(tied_ranks(equals)) == [1, 2, 2]
 
-    for pool, size in (("club", 9), ("league", 12)):
-        frame = pd.DataFrame({"player": [f"p{index}" for index in range(size)], "rating": range(size)})
-        ratings.ingest_file(frame, pool=pool, game="darts")
-    again = cli("study", "--format", "csv")
-    assert f"{np.std(range(12), ddof=1):.6f}"[:-1] in again.out and "takes the largest pool, league" in again.err
+
+def test_the_swap_in_table_5_is_a_tie_and_only_go_moves(cli, rows):
+    ordering = rows(*TABLE_5, "--min-players", 2000)
+    assert [row["random-vs-search@agt2021 tied rank"] for row in ordering] == [1, 1, 3, 4, 4, 4]
+    assert "=4: 0.745" in cli(*TABLE_5, "--min-players", 2000).out
+    assert rows(*TABLE_5, "--min-players", 2000, "--agreement")[0]["moves_most"] == ""
+    assert rows(*TABLE_5, "--agreement")[0]["moves_most"].startswith("go 6 to 1")
+
+
+def test_the_usual_columns_are_few_and_rank_skill(cli, db):
+    games, methods = ("chess", "go", "hex", "senet"), ("order", "branching", "borm", "ladder", "selfplay-spread")
+    store(db, [row(game, method, len(game), 0.1) for game in games for method in methods])
+    store(db, [row("hex", "dilution", 1), row("senet", "order", 0.5, saturated=True)])
+    result = cli("compare")
+    assert result.out.splitlines()[0].split() == [
+        *("game", "elo-fit@shepherd2026", "rating-sd@agt2021"),
+        *("selfplay-spread@selfplay", "ladder@selfplay", "order@selfplay"),
+    ]
+    for note in ("narrow: borm@selfplay, dilution@selfplay", "do not rank skill: branching", "as saturated: senet"):
+        assert note in result.err
+
+
+def test_one_game_or_none_in_common_says_what_to_do(cli, db):
+    store(db, [row("ur", "order", 0.9, 0.1), row("ur", "ladder", 20, 5), row("pig", "dilution", 0.2, 0.1)])
+    one, none = cli("compare", "order", "ladder"), cli("compare", "order", "dilution")
+    assert one.code == 0 and "ur" in one.out and "agreement takes 3 games" in one.err
+    assert none.code == 1 and "Measure the same games" in none.err
