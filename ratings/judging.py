@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ratings import cautions
+from ratings.engine_pools import ladder_pool
 from ratings.errors import UsageError
 from ratings.matchlog import MatchLog
 from ratings.methods import SPREADS, Method, Run
 from ratings.populations import Fitted, Ladder
 from ratings.progress import task
 from ratings.published import published_measures
-from ratings.simulated import chess_pool
 from ratings.store.database import Location, reading, writing
 from ratings.store.logs import RatingList, Selection, read_log
 from ratings.store.measures import Measure, measured, save_measures, setting_of
@@ -136,7 +136,7 @@ class Judge:
 
     @functools.cached_property
     def _chess_pool(self) -> Pool:
-        return self._reference or chess_pool(self._db, self._run.seed, self._run.jobs)
+        return self._reference or ladder_pool(self._db, self._run)
 
     @functools.cached_property
     def _engines(self) -> Ladder:

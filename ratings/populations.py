@@ -90,7 +90,7 @@ class Ladder:
         if excess(span / 2) < 0:
             raise DataError(
                 f"the engines of selfplay/chess span {span:.0f} Elo points, too few to stand for human chess. "
-                "Run 'ratings selfplay chess' for the usual ladder, or give --reference."
+                "Play it with a wider range of agents, drop it for the built-in ladder, or give --reference."
             )
         return replace(self, width=brentq(excess, 0, span / 2, xtol=1))
 

@@ -55,7 +55,7 @@ class Survey:
 
     def measure(self, db: Location, data: MatchLog | RatingList | None = None) -> Measure:
         """Work the measure out, give its warnings, and store it."""
-        with task(f"{self.method.name} of {self.pool.name} {self.key.setting}".strip()):
+        with task(f"{self.key.method} of {self.pool.name} {self.key.setting}".strip()):
             data = self.read(db) if data is None else data
             estimate, warnings = self._of_log(data) if isinstance(data, MatchLog) else self._of_list(data)
         warnings = estimate.details.get("warnings", []) + warnings

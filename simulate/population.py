@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simulate.agent import Agent
+from simulate.agents import load_agent
 from simulate.contest import opening_needed
 from simulate.errors import SpecError
 from simulate.jit import Ints
@@ -14,9 +15,13 @@ from simulate.protocol import Game
 from simulate.series import Conditions, Series, run
 from simulate.streams import key_for
 
-# From weak to strong: the search's nodes per move, and the share of random moves.
-RUNGS = ((25, 0.5), (50, 0.3), (100, 0.18), (200, 0.1), (400, 0.05), (800, 0.025), (1600, 0.01), (3200, 0))
-NODES_PER_ROLLOUT = 25
+RUNGS = 6
+# The usual population's three constants: the weakest rung's budget per legal move and its share of careless moves, and
+# the factor by which the strongest rung's are better.
+BUDGET, CARELESS, FACTOR = 4, 0.2, 8
+GAMES_EACH = 33
+# Nodes a move and the share of random moves, for chess engines that span more than people do.
+WIDE_LADDER = ((25, 0.5), (50, 0.3), (100, 0.18), (200, 0.1), (400, 0.05), (800, 0.025), (1600, 0.01), (3200, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +33,24 @@ class Season:
     outcomes: Outcomes
 
 
-def ladder(game: Game, players: int) -> list[str]:
-    """The default agents, weakest first. They depend only on whether the game hides information."""
-    rungs = [RUNGS[int(index)] for index in np.linspace(0, len(RUNGS) - 1, min(players, len(RUNGS))).round()]
-    if game.hidden:
-        return [f"pipmc:rollouts={nodes // NODES_PER_ROLLOUT},blunder={blunder}" for nodes, blunder in rungs]
-    return [f"alphabeta:nodes={nodes},blunder={blunder}" for nodes, blunder in rungs]
+def usual_agents(game: Game, players: int | None = None) -> list[Agent]:
+    """The rungs, weakest first. They depend only on whether the game hides information and has an evaluation."""
+    if game.hidden or game.evaluate is Game.evaluate:
+        form = f"{'ismcts' if game.hidden else 'uct'}:iterations={{}},per_move=true,blunder={{:.4f}}"
+    else:
+        form = "alphabeta:nodes={},per_move=true,careless={:.4f}"
+    steps = np.geomspace(1, FACTOR, min(players or RUNGS, RUNGS))
+    return [load_agent(form.format(round(BUDGET * step), CARELESS / step)) for step in steps]
+
+
+def wide_ladder() -> list[Agent]:
+    """The rungs of the yardstick's chess, weakest first."""
+    return [load_agent(f"alphabeta:nodes={nodes},blunder={blunder}") for nodes, blunder in WIDE_LADDER]
+
+
+def players_for(game: Game, agents: int, matches: int) -> int:
+    """As many players, the same number for each agent, as get about GAMES_EACH matches each."""
+    return agents * max(game.seats, round(matches * game.seats / GAMES_EACH / agents))
 
 
 def agent_of(player: str) -> str:
@@ -41,7 +58,9 @@ def agent_of(player: str) -> str:
     return player.rpartition("#")[0]
 
 
-def season(game: Game, agents: Sequence[Agent], players: int, matches: int, conditions: Conditions) -> Season:
+def season(
+    game: Game, agents: Sequence[Agent], players: int, matches: int, conditions: Conditions, work_cap: int | None = None
+) -> Season:
     """Deal `agents` out in turn to `players` players, who meet at random in rounds. Each match has a fresh tape."""
     if game.sides < 2:
         raise SpecError(f"{game.name} has one side, so there is nobody to play against.")
@@ -52,6 +71,20 @@ def season(game: Game, agents: Sequence[Agent], players: int, matches: int, cond
     rounds = np.random.default_rng(key_for(conditions.seed, game.name, "seating")).permuted(rounds, axis=1)
     seating = rounds[:, : per_round * game.seats].reshape(-1, game.seats)[:matches]
     opening = opening_needed(game, [agents[-1]] * game.seats, conditions)
-    outcomes = run(Series(game, agents, seating % len(agents), matches, opening=opening), conditions)
+    outcomes = run(Series(game, agents, seating % len(agents), matches, opening=opening), conditions, work_cap)
+    if len(outcomes.facts) < matches:
+        players = min(players, players_for(game, len(agents), len(outcomes.facts)))
+        seating = _among_fewer(seating[: len(outcomes.facts)], len(agents), players)
     names = [f"{agents[player % len(agents)].name}#{player + 1}" for player in range(players)]
     return Season(names, seating, outcomes)
+
+
+def _among_fewer(seating: Ints, agents: int, players: int) -> Ints:
+    """The same matches with each agent's appearances shared in turn among fewer players, so that each has enough."""
+    agent, copies = seating % agents, players // agents
+    if copies < seating.shape[1]:
+        return seating
+    turn = np.zeros_like(agent)
+    for index in range(agents):
+        turn[agent == index] = np.arange((agent == index).sum()) % copies
+    return agent + agents * turn

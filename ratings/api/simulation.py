@@ -7,15 +7,18 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ratings.arguments import at_least, engine_game, listed, one_of
-from ratings.defaults import MATCHES, PLAYERS, SEED, WORK
+from ratings.defaults import MATCHES, POOL_WORK, SEED, WORK
+from ratings.engine_pools import SELFPLAY_SPREAD, selfplay_pool, selfplay_spread
 from ratings.errors import UsageError, public
-from ratings.simulated import Trial, selfplay_pool
+from ratings.methods import Run
+from ratings.simulated import Trial
+from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.measures import Measure, measure_frame
 from simulate.agents import load_agent
 from simulate.estimates import Estimate
 from simulate.experiments import NO_LIMIT, Budget, experiment_names, load_experiment
-from simulate.population import ladder
+from simulate.population import usual_agents
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +45,16 @@ def measure(
     for `borm` and `dreef`.
     """
     at_least(1, matches=matches, work=work, jobs=jobs)
-    method = one_of("method", method, experiment_names())
+    method = one_of("method", method, [*experiment_names(), SELFPLAY_SPREAD])
+    if method == SELFPLAY_SPREAD:
+        if agent or beginner or opponent or precision:
+            raise UsageError(
+                f"{method} takes only --matches and --work. For other agents, run 'ratings selfplay' first."
+            )
+        budget, run, exactly = _pool_budget(matches, work), Run(seed, jobs), bool(matches or work)
+        return measure_frame(
+            selfplay_spread(db, game, budget, run, exactly) for game in [*map(engine_game, listed(games))]
+        )
     if precision is not None and not 0 < precision < math.inf:
         raise UsageError(f"--precision must be above 0, not {precision}.")
     if not (matches or precision):
@@ -60,7 +72,8 @@ def measure(
             log.warning("%s does not apply to %s: %s", method, trial.key.game, trial.refusal)
             rows.append(Measure(trial.key, Estimate.undefined(trial.refusal, 0, "matches")))
         else:
-            rows += trial.run(db, jobs)
+            with Checkpoints(db) as journal:
+                rows += trial.run(db, journal, jobs)
     return measure_frame(rows)
 
 
@@ -69,20 +82,26 @@ def selfplay(
     games: str | Sequence[str],
     *,
     agents: Sequence[str] = (),
-    players: int = PLAYERS,
-    matches: int = MATCHES,
+    players: int | None = None,
+    matches: int | None = None,
+    work: int | None = None,
     seed: int = SEED,
     jobs: int | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
     """Play a population of engines into the pool `selfplay/GAME`. Rows: `pool, players, matches`.
 
-    `agents` are dealt out in turn to the players; by default they are a ladder of search budgets and blunder rates.
+    `agents` are dealt out in turn to the players; by default they are the ladder of `selfplay-spread`. `matches` and
+    `work` are as in `measure`.
     """
-    at_least(1, players=players, matches=matches, jobs=jobs)
+    at_least(1, players=players, matches=matches, work=work, jobs=jobs)
     rows = []
     for game in [engine_game(game) for game in listed(games)]:
-        roster = [load_agent(agent) for agent in listed(agents) or ladder(game, players)]
-        pool = selfplay_pool(db, game, roster, players, matches, seed, jobs)
-        rows.append((pool.name, min(players, matches * game.seats), matches))
+        roster = [load_agent(agent) for agent in listed(agents)] or usual_agents(game, players)
+        pool = selfplay_pool(db, game, roster, players, _pool_budget(matches, work), Run(seed, jobs))
+        rows.append((pool.name, pool.details["players"], pool.details["matches"]))
     return pd.DataFrame(rows, columns=["pool", "players", "matches"])
+
+
+def _pool_budget(matches: int | None, work: int | None) -> Budget:
+    return Budget(matches or MATCHES, work or (None if matches else POOL_WORK))

@@ -8,7 +8,7 @@ import typer
 
 import ratings
 from ratings.cli.common import Db, Format, Jobs, Seed, Style, arguments, emit, emit_measures
-from ratings.defaults import MATCHES, PLAYERS, SEED, WORK
+from ratings.defaults import MATCHES, POOL_WORK, SEED, WORK
 from simulate import specs
 
 app = typer.Typer()
@@ -69,8 +69,11 @@ def play(
 def selfplay(
     games: Games,
     agent: Annotated[list[str] | None, typer.Option(help="Repeat it for each strength. Default: a ladder.")] = None,
-    players: Annotated[int, typer.Option(help="The size of the population.")] = PLAYERS,
-    matches: Annotated[int, typer.Option(help="Matches in all.")] = MATCHES,
+    players: Annotated[int | None, typer.Option(help="Default: as many as get 33 matches each.")] = None,
+    matches: Annotated[int | None, typer.Option(help=f"Default: {MATCHES:,}, as far as --work allows.")] = None,
+    work: Annotated[
+        int | None, typer.Option(help=f"The most moves to simulate. Default: {POOL_WORK:,}, or no cap with --matches.")
+    ] = None,
     seed: Seed = SEED,
     jobs: Jobs = None,
     db: Db = None,
@@ -81,7 +84,9 @@ def selfplay(
     Example: ratings selfplay chess reversi --matches 4000
     """
     emit(
-        ratings.selfplay(games, agents=agent or (), players=players, matches=matches, seed=seed, jobs=jobs, db=db),
+        ratings.selfplay(
+            games, agents=agent or (), players=players, matches=matches, work=work, seed=seed, jobs=jobs, db=db
+        ),
         style,
     )
 
@@ -90,7 +95,9 @@ def selfplay(
 def measure(
     context: typer.Context,
     games: Games,
-    method: Annotated[str, typer.Option(help=f"One of: {', '.join(specs.names_in('simulate.experiments'))}.")],
+    method: Annotated[
+        str, typer.Option(help=f"One of: {', '.join(specs.names_in('simulate.experiments'))}, selfplay-spread.")
+    ],
     agent: Annotated[str | None, typer.Option(help="In place of the method's own.")] = None,
     beginner: Annotated[str | None, typer.Option(help="For borm and dreef. Default: random.")] = None,
     opponent: Annotated[str | None, typer.Option(help="For borm and dreef. Default: the agent.")] = None,

@@ -7,6 +7,9 @@ all the moves that a seat makes in a row are one ply. At a share `random_replies
 searches only one reply, at random. Where the mind has `learned` weights, as in `td`, their network evaluates in place
 of the game, and its memory follows the search's own scratch space.
 
+With `per_move`, `nodes` counts for each legal move. A share `careless` of moves is searched without the evaluation: it
+still takes a win and avoids a loss that it can see, and is otherwise random.
+
 Importing this module compiles the search, because a recursive kernel needs its signature before its first call.
 """
 
@@ -22,9 +25,9 @@ from simulate.jit import FLOAT, FLOATS, INT, INTS, Floats, Ints, compiled, inlin
 from simulate.protocol import CHANCE, DRAWS, MAX_SEATS, MOVES, NO_MOVE, TURN, Game
 from simulate.rules import NO_TAPE, RULES, Rules, copy, pick, running, settle, step, total_weight, worth
 from simulate.specs import within
-from simulate.streams import below, draw, number_at, scramble, shuffle
+from simulate.streams import below, draw, fraction, number_at, scramble, shuffle
 
-DEPTH, NODES, SLOTS, BY_TURNS, RANDOM_REPLIES = range(5)  # settings
+DEPTH, NODES, SLOTS, BY_TURNS, RANDOM_REPLIES, PER_MOVE, CARELESS = range(7)  # settings
 DEFAULT_NODES = 2000
 MAX_DEPTH = 60
 LEVELS = 2 * MAX_DEPTH + 2  # a ply may be followed by a chance node
@@ -36,8 +39,8 @@ WHOLE = 1 << 20  # the depth of a value that no evaluation went into
 
 CERTAIN = 1 << 30  # LAZINESS is a share of this
 
-VISITED, LIMIT, GUESSES, SEAT, TAPE, WHOLE_TURNS, LAZINESS, SALT, STAMP, KILLERS = range(10)  # then two killers a level
-HEAD = KILLERS + 2 * LEVELS
+VISITED, LIMIT, GUESSES, SEAT, TAPE, WHOLE_TURNS, LAZINESS, SALT, STAMP, BLIND, KILLERS = range(11)
+HEAD = KILLERS + 2 * LEVELS  # two killer moves a level
 KEY, BEST, REACH, BOUND, ENTRY = range(5)  # a slot of the table
 EXACT, LOWER, UPPER = range(3)
 _ODD = word(0x9FB21C651E98DF25)
@@ -55,16 +58,23 @@ class Search(NamedTuple):
 
 
 def build(
-    nodes: int = 0, depth: int = 0, turns: int = 0, random_replies: float = 0.0, clairvoyant: bool = False
+    nodes: int = 0,
+    depth: int = 0,
+    turns: int = 0,
+    random_replies: float = 0.0,
+    per_move: bool = False,
+    careless: float = 0.0,
+    clairvoyant: bool = False,
 ) -> Agent:
     within("nodes", nodes, 0, 10**12)
     within("depth", depth, 0, MAX_DEPTH)
     within("turns", turns, 0, MAX_DEPTH)
     within("random_replies", random_replies, 0, 1)
+    within("careless", careless, 0, 1)
     if depth and turns:
         raise SpecError("give depth or turns, not both.")
     limit = nodes or (10**15 if depth or turns else DEFAULT_NODES)
-    slots = 1 << min(limit.bit_length(), 3 * depth or 10 * turns or MAX_DEPTH, 18)
+    slots = 1 << min(limit.bit_length() + 6 * per_move, 3 * depth or 10 * turns or MAX_DEPTH, 18)
 
     def scratch(game: Game) -> tuple[int, int]:
         return HEAD + LEVELS * (len(game.start) + game.width) + slots * ENTRY, MAX_SEATS + slots + game.width
@@ -72,7 +82,7 @@ def build(
     return Agent(
         choose=choose,
         scratch=scratch,
-        settings=(depth or turns or MAX_DEPTH, limit, slots, turns > 0, random_replies),
+        settings=(depth or turns or MAX_DEPTH, limit, slots, turns > 0, random_replies, per_move, careless),
         budget="nodes",
         clairvoyant=clairvoyant,
         refuses=needs_open_game(clairvoyant),
@@ -106,9 +116,10 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
         head[i] = NO_MOVE
     head[VISITED], head[SEAT], head[TAPE] = 0, state[TURN], tape
     head[WHOLE_TURNS], head[LAZINESS] = mind.settings[BY_TURNS] > 0, int(CERTAIN * mind.settings[RANDOM_REPLIES])
-    head[SALT] = draw(mind.stream)
+    head[SALT], head[BLIND] = draw(mind.stream), fraction(draw(mind.stream)) < mind.settings[CARELESS]
+    nodes = int(mind.settings[NODES]) * (n if mind.settings[PER_MOVE] else 1)
     for depth in range(1, int(mind.settings[DEPTH]) + 1):
-        head[LIMIT], head[GUESSES] = int(mind.settings[NODES]) if depth > 1 else 1 << 62, 0
+        head[LIMIT], head[GUESSES] = nodes if depth > 1 else 1 << 62, 0
         best = -2.0
         for i in range(n):
             _descend(rules, search, state, 0, moves[i])
@@ -124,7 +135,8 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
                 tell(mind, i, opinions[i], found[i])
         if _spent(search) or head[GUESSES] == 0 or (abs(best) > 1 - 1e-3 and not asked(mind)):
             break
-    mind.work[0] += head[VISITED]
+    # A node copies and evaluates a position, so it costs several moves of a playout. A network counts its own.
+    mind.work[0] += head[VISITED] * (1 if len(search.weights) else 4 + len(state) // 20)
     return moves[0]
 
 
@@ -197,6 +209,8 @@ def _value(rules: Rules, search: Search, level: int, depth: int, alpha: float, b
         return (2 * worth(rules, search.floats, seat) - 1) * (1 - DELAY * state[MOVES])
     if depth == 0 or level == LEVELS - 1:
         head[GUESSES] += 1
+        if head[BLIND]:
+            return 0.0
         return _estimate(rules, search, state) if len(search.weights) else GUESS * rules.evaluate(state, seat)
 
     if state[TURN] == CHANCE:

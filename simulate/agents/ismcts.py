@@ -25,6 +25,7 @@ KEY, VISITS, AVAILABLE, MOVER, ABOVE, FIELDS = range(6)  # ABOVE is the edge bef
 
 MOST_SLOTS = 1 << 22  # 200 MB; a half-full table stops growing, and the search goes on from its leaves
 EMPTY = NO_EDGE = -1
+TREE_STEP = 5  # the work of a step that hashes a view, in steps of a playout
 UNTRIED = 1e6  # above every bound
 TIE = 1e-9  # times a number that is random but fixed for each edge
 
@@ -86,7 +87,7 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
                     other = moves[below(draw(mind.stream), n)]
                     move = other if _look_alike(rules, trial, move, other, seat, view, spare) else move
             step(rules, trial, move)
-            mind.work[0] += 1
+            mind.work[0] += TREE_STEP
         finish(rules, trial, moves, mind, tape, payoffs, worths)
         _back_up(tree, last, worths)
     return _most_visited(tree, _node(rules, state, view, seat, tape, salt), moves, rules.legal(state, moves), mind)

@@ -16,7 +16,10 @@ def build() -> Experiment:
 def unfit(game: Game, agent: Agent) -> str | None:
     if agent.clairvoyant:
         return "name the honest agent, without clairvoyant=true"
-    return None if "clairvoyant" in agent_options(agent.name) else f"{agent.name} cannot be made clairvoyant"
+    if "clairvoyant" not in agent_options(agent.name):
+        return f"{agent.name} cannot be made clairvoyant"
+    equal = load_agent(agent.name, clairvoyant=True).settings == agent.settings
+    return None if equal else f"with foresight {agent.name} would also search further. Give it turns=2"
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:

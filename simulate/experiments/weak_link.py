@@ -3,7 +3,7 @@
 from simulate.agent import Agent
 from simulate.agents import load_agent
 from simulate.estimates import Estimate
-from simulate.experiments import Budget, Experiment, needs_opponent
+from simulate.experiments import Budget, Experiment, needs_opponent, order
 from simulate.experiments._odd_one import excess
 from simulate.protocol import Game
 from simulate.series import Conditions
@@ -14,4 +14,6 @@ def build() -> Experiment:
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+    if game.seats == 2:  # the very same matches
+        return order.run(game, agent, budget, conditions)
     return excess(game, load_agent("random"), agent, lambda played: played.lasts, budget, conditions)

@@ -167,7 +167,6 @@ def test_the_seed_effect_is_the_share_of_variance_between_deals():
 
 
 def test_the_weak_link_is_order_upside_down():
-    assert holds(measure("weak-link", "connect-four", 300), measure("order", "connect-four", 3000).value)
     row = measure("weak-link", "ninety-eight", 1000)
     assert row.details["baseline"] == 0.25 and row.low > 0.2 and row.details["rate"] == row.details["losses"] / row.n
 
