@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simulate import specs
-from simulate.agent import Agent, Player, apart
+from simulate.agent import Agent, Player
 from simulate.errors import SpecError
 from simulate.jit import Floats, Ints, entry
 from simulate.position import Position
@@ -49,7 +49,7 @@ def analyse(position: Position, agent: Agent, seed: int) -> Analysis:
     _check(position, agent)
     game, rules = position.game, rules_of(position.game)
     player = agent.seated(game, agent.compile(), asked=True)
-    room = Room(*(apart(length) for length in [len(game.start)] * 3 + [game.width] * 2))
+    room = Room.of(game)
     streams, tape = (key_for(seed, game.name, "analysis", purpose) for purpose in ("agents", "tapes"))
     mind = player.mind
     mind.moves[:] = NO_MOVE

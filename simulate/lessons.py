@@ -48,7 +48,7 @@ class Pupil:
         self._game, self._rules, self._stop = game, rules_of(game), stop
         self._key = key_for(seed, game.name, "training")
         self._player = agent.seated(game, agent.compile())
-        self._room = Room(*map(apart, [len(game.start)] * 3 + [game.width] * 2))
+        self._room = Room.of(game)
         ints, floats = network.memory_size(game.inputs)
         self._memory = apart(ints), apart(floats, np.float64)
         rows = most_matches * LONGEST

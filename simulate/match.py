@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
-from simulate.agent import PLAYER, Agent, Mind, Player, apart
+from simulate.agent import PLAYER, Agent, Mind, Player
 from simulate.guests import Guests
 from simulate.jit import FLOAT, INT, INTS, VOID, Floats, Ints, compiled, inlined
 from simulate.protocol import CAPPED, CHANCE, MAX_SEATS, MOVES, NO_MOVE, TURN, Game
@@ -65,10 +65,10 @@ class Table:
     def __init__(
         self, game: Game, roster: Sequence[Agent], seed: int, opening: int, stop: Ints, watched: bool = False
     ) -> None:
-        self._game, self._roster, self._opening, self._stop = game, roster, opening, stop
+        self._game, self._roster, self._opening = game, roster, opening
         self._keys = Keys(*(key_for(seed, game.name, purpose) for purpose in Keys._fields))
         self._rules = rules_of(game)
-        self._room = Room(*(apart(length) for length in [len(game.start)] * 3 + [game.width] * 2))
+        self._room = Room.of(game, stop)
         self._notes = np.zeros((MOST_NOTES * watched, NOTES))
         self._players: dict[tuple[int, int], Player] = {}
         self._guests = Guests(game, self._rules)
@@ -100,7 +100,7 @@ class Table:
         outcomes = Outcomes.empty(len(indices), self._game.seats)._replace(notes=self._notes)
         steps = np.zeros(0, np.int64) if record is None else record
         start, keys, opening = self._game.start, self._keys, self._opening
-        loop(rules, start, padded, keys, opening, indices, tapes, self._room, self._stop, steps, *outcomes)
+        loop(rules, start, padded, keys, opening, indices, tapes, self._room, steps, *outcomes)
         return outcomes._replace(notes=self._notes[: outcomes.facts[:, NOTED].sum()].copy())
 
     def _player(self, index: int, seat: int) -> Player:
@@ -120,7 +120,6 @@ def _play_matches(
     indices: Ints,
     tapes: Ints,
     room: Room,
-    stop: Ints,
     record: Ints,
     payoffs: Floats,
     facts: Ints,
@@ -136,7 +135,7 @@ def _play_matches(
         steps = trace = noted = 0
         assured = False  # whether the side with foresight has seen that its usual moves win
         while running(state):
-            if stop[0]:
+            if room.stop[0]:
                 return
             if state[TURN] == CHANCE:
                 move = by_chance(rules, state, tape, room)
@@ -175,5 +174,5 @@ def _note(state: Ints, options: int, mind: Mind, note: Floats) -> None:
 
 _SIGNATURE = VOID(
     *(RULES, INTS, types.UniTuple(PLAYER, MAX_SEATS), types.NamedUniTuple(INT, 3, Keys), INT, INTS, INTS),
-    *(types.NamedUniTuple(INTS, 5, Room), INTS, INTS, FLOAT[:, ::1], INT[:, ::1], FLOAT[:, ::1]),
+    *(types.NamedUniTuple(INTS, 6, Room), INTS, FLOAT[:, ::1], INT[:, ::1], FLOAT[:, ::1]),
 )

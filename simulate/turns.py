@@ -2,21 +2,27 @@
 
 from typing import NamedTuple
 
-from simulate.agent import EXACTLY, Player
+from simulate.agent import EXACTLY, Player, apart
 from simulate.jit import Floats, Ints, inlined, kernel
-from simulate.protocol import CHANCE, DRAWS, MOVES, TURN
+from simulate.protocol import CHANCE, DRAWS, MOVES, TURN, Game
 from simulate.rules import NO_TAPE, Rules, copy, pick, running, settle, step, worth
 from simulate.streams import draw, fraction, number_at
 
 
 class Room(NamedTuple):
-    """Scratch space: three positions and two lists of moves."""
+    """Scratch space: three positions and two lists of moves. Setting `stop[0]` abandons play."""
 
     state: Ints
     seen: Ints
     trial: Ints
     moves: Ints
     options: Ints
+    stop: Ints
+
+    @classmethod
+    def of(cls, game: Game, stop: Ints | None = None) -> "Room":
+        """For one thread."""
+        return cls._make([*map(apart, [len(game.start)] * 3 + [game.width] * 2), apart(1) if stop is None else stop])
 
 
 @inlined
@@ -76,7 +82,7 @@ def _play_on(rules: Rules, players: tuple[Player, ...], move: int, streams: int,
     trial = room.trial
     copy(room.state, trial)
     step(rules, trial, move)
-    while running(trial):
+    while running(trial) and not room.stop[0]:
         if trial[TURN] == CHANCE:
             step(rules, trial, by_chance(rules, trial, tape, room))
         else:
