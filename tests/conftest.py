@@ -17,6 +17,11 @@ settings.load_profile("seeded")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Archives hold the time, which would give a test another name in each worker."""
+    return argname if isinstance(val, bytes) else None
+
+
 class Run(NamedTuple):
     """What a command did."""
 
