@@ -8,7 +8,7 @@ study: .venv/.installed
 	$(BIN)/ratings study
 
 test: lint
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 MAX_GAME = 16 * MIB
 SCANNERS = 2
+CACHED = MIB // 4  # bytes that fit the processor's cache
 
 _ONCE = (b"Event", b"White", b"Black", b"Result")  # a second of these opens another game
 _TAG_LINE = re.compile(rb'^\[[A-Za-z]\w* +"', re.MULTILINE)
@@ -154,7 +155,7 @@ def _scan(block: bytes, size: int, wanted: Sequence[str], text: Text, wary: bool
 
 def _line_ends(data: np.ndarray) -> np.ndarray:
     """Where the newlines are. Piece by piece, the mask stays in the processor's cache."""
-    pieces = range(0, len(data) + 1, MIB // 4)
+    pieces = range(0, len(data) + 1, CACHED)
     return np.concatenate([np.flatnonzero(data[at : at + pieces.step] == ord("\n")) + at for at in pieces])
 
 

@@ -99,14 +99,15 @@ class Text:
             raise IngestError(f"{self.name} is not valid {encoding} ({error}). Give the right --encoding.") from error
 
     def _read_ahead(self) -> Iterator[bytes]:
-        """A thread unpacks the next piece while this one is parsed."""
+        """A thread unpacks the next piece while this one is parsed. They start small, in case few rows are wanted."""
         if len(self.stream.head) < HEAD:
             yield from iter(lambda: self.stream.read(BLOCK), b"")
             return
         with ThreadPoolExecutor(1) as reader:
-            coming = reader.submit(self.stream.read, BLOCK)
+            sizes = (min(size, BLOCK) for size in itertools.count(MIB, MIB // 2))
+            coming = reader.submit(self.stream.read, next(sizes))
             while piece := coming.result():
-                coming = reader.submit(self.stream.read, BLOCK)
+                coming = reader.submit(self.stream.read, next(sizes))
                 yield piece
 
 

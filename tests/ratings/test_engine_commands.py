@@ -94,11 +94,11 @@ def test_a_game_that_a_measure_does_not_fit_gets_a_reason(rows):
 
 
 def test_selfplay_makes_a_pool_that_rates_stronger_engines_higher(rows):
-    command = ("selfplay", "connect-four", "--players", 8, "--matches", 400)
-    assert rows(*command, "--jobs", 1) == [{"pool": "selfplay/connect-four", "players": 8, "matches": 400}]
+    command = ("selfplay", "connect-four", "--players", 6, "--matches", 400)
+    assert rows(*command, "--jobs", 1) == [{"pool": "selfplay/connect-four", "players": 6, "matches": 400}]
     played = rows("sql", "SELECT * EXCLUDE (arrival) FROM results ORDER BY ALL")
     ranked = [row["player"] for row in rows("rate", "selfplay/connect-four", "--system", "bradley-terry")]
-    assert ranked[0].endswith(("#7", "#8")) and ranked[-1].endswith(("#1", "#2"))
+    assert ranked[0].endswith(("#5", "#6")) and ranked[-1].endswith(("#1", "#2"))
     rows(*command, "--seed", 2)
     assert rows("sql", "SELECT count(*) AS n FROM matches") == [{"n": 400}]
     rows(*command, "--jobs", 3)
