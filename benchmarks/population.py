@@ -20,7 +20,7 @@ from simulate.games import load_game
 from simulate.population import RUNGS, season
 from simulate.series import Conditions
 
-PLAYERS, MATCHES, WORK = 24, 400, 2_000_000_000
+PLAYERS, MATCHES, WORK = 24, 400, 1_000_000_000
 SEED = 2  # not the study's, whose matches are thus a fresh sample
 
 # Each option's value on the weakest and on the strongest rung.

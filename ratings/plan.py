@@ -16,7 +16,7 @@ QUICK = {
     **dict.fromkeys(("order", "random-vs-search"), Budget(1000, 200_000_000)),
     **dict.fromkeys(("cheater", "ladder", "branching", "security"), Budget(400, 30_000_000)),
 }
-QUICK_POOL, FULL_POOL = Budget(1000, 2_000_000_000), Budget(MATCHES, POOL_WORK)
+QUICK_POOL, FULL_POOL = Budget(1000, 1_000_000_000), Budget(MATCHES, POOL_WORK)
 FULL, TABLE_ROW = Budget(MATCHES, 100_000_000), Budget(MATCHES, 400_000_000)
 SHARING = (
     ("order", "weak-link"),
@@ -38,7 +38,10 @@ class Order(NamedTuple):
 
 def pools(full: bool) -> dict[str, Budget]:
     """The games that get a self-play pool. Chess always does, as the others are set against it."""
-    return dict.fromkeys(game_names(), FULL_POOL) if full else dict.fromkeys(("chess", *QUICK_GAMES), QUICK_POOL)
+    if not full:
+        return dict.fromkeys(("chess", *QUICK_GAMES), QUICK_POOL)
+    rated = {key.game for key, _ in published_measures() if key.method == "elo-fit"}  # the test of the prediction
+    return {name: FULL_POOL if name in rated else Budget(MATCHES, QUICK_POOL.work) for name in game_names()}
 
 
 def orders(full: bool) -> list[Order]:
