@@ -39,9 +39,9 @@ BATCH = 100_000
 class EngineSurvey(Survey):
     """The `selfplay-spread` of a pool. One of other agents than the usual ones gets a setting of its own."""
 
-    def __init__(self, pool: Pool, run: Run, skill: float | None = None) -> None:
+    def __init__(self, game: Game, pool: Pool, run: Run, skill: float | None = None) -> None:
         super().__init__(pool, Method("latent"), Selection(), run, skill)
-        self._usual = _is_usual(load_game(pool.game), pool)
+        self._game, self._usual = game, _is_usual(game, pool)
         setting = ",".join(filter(None, ["" if self._usual else "agents=other", self.key.setting]))
         self.key = self.key._replace(method=SELFPLAY_SPREAD, setting=setting)
 
@@ -50,14 +50,14 @@ class EngineSurvey(Survey):
             return super().command(name, more)
         recipe = self.pool.details["recipe"]
         limits = [word for flag in ("matches", "work", "seed") if recipe[flag] for word in (f"--{flag}", recipe[flag])]
-        return shlex.join(map(str, ["ratings", "measure", self.pool.game, "--method", SELFPLAY_SPREAD, *limits]))
+        return shlex.join(map(str, ["ratings", "measure", self._game.spec, "--method", SELFPLAY_SPREAD, *limits]))
 
 
 def selfplay_spread(db: Location, game: Game, budget: Budget, run: Run, replay: bool) -> Measure:
     """Measure `selfplay/GAME`. With `replay` it must be of the usual agents and this very budget."""
     usual = usual_agents(game)
     pool = selfplay_pool(db, game, usual, None, budget, run) if replay else kept_pool(db, game, budget, run)
-    return EngineSurvey(pool, run).measure(db)
+    return EngineSurvey(game, pool, run).measure(db)
 
 
 def ladder_pool(db: Location, run: Run) -> Pool:
@@ -92,7 +92,7 @@ def selfplay_pool(
         return pool
     with Checkpoints(db) as journal:
         with task(f"Playing {name}") as progress:
-            conditions = Conditions(run.seed, run.jobs, progress, journal)
+            conditions = Conditions(run.seed, run.jobs, progress, journal, run.scheduler)
             played = season(game, agents, players, budget.matches, conditions, budget.work)
         details = {"recipe": recipe, "players": len(np.unique(played.seating)), "matches": len(played.seating)}
         details["capped_share"] = float(played.outcomes.facts[:, WAS_CAPPED].mean())

@@ -6,6 +6,8 @@ import re
 import unicodedata
 from importlib import resources
 
+from simulate import specs
+
 
 def shipped_table(name: str) -> list[dict[str, str]]:
     """The rows of a CSV file that ships with the package."""
@@ -16,8 +18,10 @@ def shipped_table(name: str) -> list[dict[str, str]]:
 def game_name(text: str) -> str:
     """The product's name for a game: `Othello` is `reversi`, and a game it does not know is put in lower case.
 
-    Options after a colon are kept as they are.
+    Options after a colon are kept as they are, and so are the names of game files and of OpenSpiel's games.
     """
+    if specs.game_file(text) or text.strip().lower().startswith(specs.OPENSPIEL):
+        return text.strip()
     name, colon, options = text.strip().partition(":")
     return _aliases().get(_letters(name), re.sub(r"[\s_]+", "-", name.strip().lower())) + colon + options
 

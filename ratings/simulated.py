@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ratings.methods import Run
 from ratings.progress import task
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
@@ -40,11 +41,11 @@ class Trial:
         recipe = stored.recipe if stored else {}
         return recipe | dataclasses.asdict(self._budget) == self._recipe() and covers(recipe, self._budget)
 
-    def run(self, db: Location, journal: Checkpoints, jobs: int | None, label: str = "") -> list[Measure]:
+    def run(self, db: Location, journal: Checkpoints, run: Run, label: str = "") -> list[Measure]:
         """Play it, going on from what the journal holds, and store its rows."""
         recipe = self._recipe()
         with task(f"{label}{self.key.method} of {self._game.name}") as progress:
-            conditions = Conditions(self._seed, jobs, progress, journal)
+            conditions = Conditions(self._seed, run.jobs, progress, journal, run.scheduler)
             found = self._experiment.measure(self._game, self._agent, self._budget, conditions)
         rows = [measured(self._key(variant), row, recipe, self._command()) for variant, row in found.items()]
         with writing(db) as con:
@@ -64,7 +65,7 @@ class Trial:
         flags = {"method": self.key.method, "agent": self._agent.name, **self._options, "seed": self._seed}
         flags |= {name: value for name, value in dataclasses.asdict(self._budget).items() if value != NO_LIMIT}
         words = [word for name, value in flags.items() if value is not None for word in (f"--{name}", str(value))]
-        return shlex.join(["ratings", "measure", self._game.name, *words])
+        return shlex.join(["ratings", "measure", self._game.spec, *words])
 
 
 def recipe_of(game: Game, agents: Sequence[Agent], seed: int) -> dict[str, Any]:

@@ -12,6 +12,10 @@ class EngineError(Exception):
     """An outside engine failed."""
 
 
+class GameError(Exception):
+    """A game's code has a mistake."""
+
+
 class OverBudget(Exception):
     """The cap on work was reached before the first tape was done."""
 

@@ -1,4 +1,4 @@
-"""What a game must provide. `docs/engine.md` walks through it.
+"""What a game must provide. `docs/own-game.md` walks through it.
 
 A position is a flat int64 array. Its first cells are the same in every game, and the game's own begin at `BODY`. A game
 with options keeps them in the array too, so that it is compiled once for all of them. Moves and chance outcomes are
@@ -24,6 +24,14 @@ CAPPED = -3  # set by the engine at the move cap
 NO_MOVE = -1
 MAX_SEATS = 6
 NO_CAP = 1 << 62
+
+
+def _cells(state: Ints) -> str:
+    return " ".join(map(str, state[BODY:]))
+
+
+def _number(state: Ints, move: int) -> str:
+    return str(move)
 
 
 def _equal_weight(state: Ints, outcome: int) -> float:
@@ -65,11 +73,11 @@ class Game:
     """`(state, move)`: make a move or an outcome, and set `state[TURN]`."""
     payoffs: Callable[[Ints, Floats], None]
     """`(state, out)`: write each seat's result of a finished match. Higher is better, and partners get the same."""
-    picture: Callable[[Ints], str]
-    """`(state)`: the position as text. Not compiled."""
-    move_name: Callable[[Ints, int], str]
-    """`(state, move)`: a name without spaces or commas, unique among the legal moves. Not compiled."""
 
+    picture: Callable[[Ints], str] = _cells
+    """`(state)`: the position as text. Not compiled."""
+    move_name: Callable[[Ints, int], str] = _number
+    """`(state, move)`: a name without spaces or commas, unique among the legal moves. Not compiled."""
     weight: Callable[[Ints, int], float] = _equal_weight
     """`(state, outcome)`: its relative likelihood, above 0."""
     evaluate: Callable[[Ints, int], float] = _no_evaluation
@@ -109,6 +117,10 @@ class Game:
     """Rises whenever matches would go differently, which makes stored measures stale."""
     name: str = ""
     """Set by the registry: the name, with the options that differ from the defaults."""
+    spec: str = ""
+    """Set by the registry: what loads it again. That is its name, but for a file, whose whole path it gives."""
+    text: str | None = None
+    """Set by the registry: the code of a game that came from a user's file."""
 
     @property
     def hidden(self) -> bool:

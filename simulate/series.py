@@ -40,6 +40,7 @@ class Conditions:
     jobs: int | None = None
     progress: Callable[[float], None] = lambda share: None
     journal: Journal | None = None
+    scheduler: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,13 @@ import importlib.util
 import inspect
 import math
 import pkgutil
+import re
 from collections.abc import Callable
 from typing import Any
 
 from simulate.errors import SpecError, unknown
+
+OPENSPIEL = "openspiel/"  # the start of the name of each of its games
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -41,6 +44,12 @@ def split(spec: str) -> tuple[str, str]:
     """The name in lower case, and the text of the options."""
     name, _, options = spec.partition(":")
     return name.strip().lower(), options
+
+
+def game_file(spec: str) -> tuple[str, str] | None:
+    """The path and the text of the options, if the spec names a Python file."""
+    found = re.fullmatch(r"(.*\.py)(?::([^/\\]*))?", spec.strip(), re.DOTALL)
+    return (found[1], found[2] or "") if found else None
 
 
 def read_options(name: str, text: str, usual: dict[str, Any]) -> dict[str, Any]:

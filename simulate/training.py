@@ -43,7 +43,7 @@ def knowledge(game: Game, given: Path | None = None) -> Knowledge:
     if reason := cannot_learn(game):
         raise SpecError(f"td cannot play {game.name}: {reason}.")
     with _LOCK:
-        game = _registered(game.name)
+        game = _registered(game.spec)
         path = given.absolute() if given else weights.kept_path(game)
         if (game.name, path) not in _KNOWN:
             if given or os.path.exists(path):  # noqa: PTH110 (it cannot fail)

@@ -60,6 +60,7 @@ def play(
     show: Callable[[str], object] | None = None,
     seed: int = SEED,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Play matches with one agent per seat, rotating the seats on each tape unless they are fixed.
 
@@ -71,9 +72,8 @@ def play(
     at_least(0, opening=opening)
     rules, roster = engine_game(game), [load_agent(agent) for agent in listed(agents)]
     with task(f"Playing {rules.name}") as progress:
-        played = contest(
-            rules, roster, matches, Conditions(seed, jobs, progress), fixed_seats=fixed_seats, opening=opening
-        )
+        conditions = Conditions(seed, jobs, progress, scheduler=scheduler)
+        played = contest(rules, roster, matches, conditions, fixed_seats=fixed_seats, opening=opening)
     if show:
         for index in range(matches):
             for text in narrate(played.series, seed, index):

@@ -35,6 +35,7 @@ def study(
     out: str | os.PathLike[str] = "study",
     seed: int = SEED,
     jobs: int | None = None,
+    scheduler: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
     """Measure 13 games by self-play, and all the pools; write `index.html` in `out`; return the comparison.
@@ -45,11 +46,11 @@ def study(
     load_published(db)
     with reading(db) as con:
         stored = stored_measures(con)
-    run = Run(seed, jobs)
+    run = Run(seed, jobs, scheduler=scheduler)
     _simulate(plan.orders(full), stored, run, db)
     engines = {name: kept_pool(db, load_game(name), budget, run) for name, budget in plan.pools(full).items()}
     for pool in engines.values():
-        _survey(EngineSurvey(pool, run), stored, db)
+        _survey(EngineSurvey(load_game(pool.game), pool, run), stored, db)
     judge = Judge(db, None, run)
     _benchmark(engines["chess"], judge, stored, run, db)
     with reading(db) as con:
@@ -70,7 +71,7 @@ def _simulate(orders: list[plan.Order], stored: dict[Key, Measure], run: Run, db
         with Checkpoints(db) as journal:
             for trial in trials:
                 if not trial.refusal and not trial.answered_by(stored.get(trial.key)):
-                    trial.run(db, journal, run.jobs, f"[{number}/{len(orders)}] ")
+                    trial.run(db, journal, run, f"[{number}/{len(orders)}] ")
 
 
 def _benchmark(chess: Pool, judge: Judge, stored: dict[Key, Measure], run: Run, db: Location) -> None:
@@ -81,7 +82,7 @@ def _benchmark(chess: Pool, judge: Judge, stored: dict[Key, Measure], run: Run, 
     spreads = ("none" if row.estimate.value is None else f"{row.estimate.value:.0f}" for row in rows)
     log.info("elo-fit of %s: %s at 100%% skill, %s at 50%%, %s at 0%%", chess.name, *spreads)
     for skill in (0.5, 0.0):
-        _survey(EngineSurvey(chess, run, skill), stored, db)
+        _survey(EngineSurvey(load_game("chess"), chess, run, skill), stored, db)
     for source in MEASURED_AS:
         known = stored.get(Key("chess", None, CHESS_SHARE, "", source))
         if not known or known.recipe != judge.recipe():

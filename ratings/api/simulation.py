@@ -36,6 +36,7 @@ def measure(
     precision: float | None = None,
     seed: int = SEED,
     jobs: int | None = None,
+    scheduler: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
     """Measure games by self-play, and store the rows. A game that the measure does not apply to gets a null value.
@@ -45,13 +46,13 @@ def measure(
     for `borm` and `dreef`.
     """
     at_least(1, matches=matches, work=work, jobs=jobs)
-    method = one_of("method", method, [*experiment_names(), SELFPLAY_SPREAD])
+    method, run = one_of("method", method, [*experiment_names(), SELFPLAY_SPREAD]), Run(seed, jobs, scheduler=scheduler)
     if method == SELFPLAY_SPREAD:
         if agent or beginner or opponent or precision:
             raise UsageError(
                 f"{method} takes only --matches and --work. For other agents, run 'ratings selfplay' first."
             )
-        budget, run, exactly = _pool_budget(matches, work), Run(seed, jobs), bool(matches or work)
+        budget, exactly = _pool_budget(matches, work), bool(matches or work)
         return measure_frame(
             selfplay_spread(db, game, budget, run, exactly) for game in [*map(engine_game, listed(games))]
         )
@@ -73,7 +74,7 @@ def measure(
             rows.append(Measure(trial.key, Estimate.undefined(trial.refusal, 0, "matches")))
         else:
             with Checkpoints(db) as journal:
-                rows += trial.run(db, journal, jobs)
+                rows += trial.run(db, journal, run)
     return measure_frame(rows)
 
 
@@ -87,6 +88,7 @@ def selfplay(
     work: int | None = None,
     seed: int = SEED,
     jobs: int | None = None,
+    scheduler: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
     """Play a population of engines into the pool `selfplay/GAME`. Rows: `pool, players, matches`.
@@ -98,7 +100,9 @@ def selfplay(
     rows = []
     for game in [engine_game(game) for game in listed(games)]:
         roster = [load_agent(agent) for agent in listed(agents)] or usual_agents(game, players)
-        pool = selfplay_pool(db, game, roster, players, _pool_budget(matches, work), Run(seed, jobs))
+        pool = selfplay_pool(
+            db, game, roster, players, _pool_budget(matches, work), Run(seed, jobs, scheduler=scheduler)
+        )
         rows.append((pool.name, pool.details["players"], pool.details["matches"]))
     return pd.DataFrame(rows, columns=["pool", "players", "matches"])
 

@@ -34,6 +34,7 @@ def spread(
     where: str | None = None,
     seed: int = SEED,
     jobs: int | None = None,
+    scheduler: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
     """Measure pools, by default all that the method fits, and store the rows.
@@ -54,7 +55,11 @@ def spread(
             "the database has no pool to measure. Load one with 'ratings ingest file' or 'ratings selfplay'."
         )
     options = {"min_games": min_games, "draws": draws, "advantage": advantage, "system": system, "k": k}
-    selection, run, basis = Selection(since, until, where), Run(seed, jobs), None if method == CHESS_SHARE else method
+    selection, run, basis = (
+        Selection(since, until, where),
+        Run(seed, jobs, scheduler=scheduler),
+        None if method == CHESS_SHARE else method,
+    )
     surveys = [Survey(pool, Method(basis or usual_method(pool), **options), selection, run) for pool in chosen]
     if method == CHESS_SHARE:
         judge = Judge(db, reference, run)
@@ -78,6 +83,7 @@ def coinflip(
     where: str | None = None,
     seed: int = SEED,
     jobs: int | None = None,
+    scheduler: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
     """The spread of a pool once a share 1 - `skill` of its results is replaced by chance. See `spread`."""
@@ -90,5 +96,9 @@ def coinflip(
         method or usual_method(found), min_games=min_games, draws=draws, advantage=advantage, system=system, k=k
     )
     return measure_frame(
-        [Survey(found, chosen, Selection(since, until, where), Run(seed, jobs), float(skill)).measure(db)]
+        [
+            Survey(
+                found, chosen, Selection(since, until, where), Run(seed, jobs, scheduler=scheduler), float(skill)
+            ).measure(db)
+        ]
     )

@@ -33,6 +33,7 @@ def verdict(
     where: str | None = None,
     seed: int = SEED,
     jobs: int | None = None,
+    scheduler: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
     """Set games against 50%-chess, measured the same way, and store each one's `chess-share`.
@@ -44,7 +45,7 @@ def verdict(
     at_least(1, min_games=min_games, jobs=jobs)
     method = method and one_of("method", method, SPREADS)
     options = {"min_games": min_games, "draws": draws, "advantage": advantage, "system": system, "k": k}
-    selection, run = Selection(since, until, where), Run(seed, jobs)
+    selection, run = Selection(since, until, where), Run(seed, jobs, scheduler=scheduler)
     unfiltered = all(value is None for value in (*options.values(), *selection))
     sources = [source for source, used in MEASURED_AS.items() if unfiltered and method in (None, used.name)]
     with writing(db) as con:

@@ -27,6 +27,9 @@ Db = Annotated[
 Format = Annotated[Style, typer.Option("--format", help="How to print the rows.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same results.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Threads. Default: all cores. Results do not depend on it.")]
+Scheduler = Annotated[
+    str | None, typer.Option(help="Run on this Dask cluster, such as tcp://host:8786.", metavar="ADDRESS")
+]
 Since = Annotated[str | None, typer.Option(help="Leave out what came before this year, month or day.", metavar="DATE")]
 Until = Annotated[str | None, typer.Option(help="Leave out what came after this year, month or day.", metavar="DATE")]
 Where = Annotated[

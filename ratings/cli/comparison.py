@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import ratings
-from ratings.cli.common import Db, Format, Jobs, Seed, Style, emit
+from ratings.cli.common import Db, Format, Jobs, Scheduler, Seed, Style, emit
 from ratings.defaults import SEED
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def study(
     out: Out = Path("study"),
     seed: Seed = SEED,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     db: Db = None,
     style: Format = Style.table,
 ) -> None:
@@ -30,7 +31,7 @@ def study(
 
     It loads the published tables, plays the games, and sets the orderings side by side. Stored measures are reused.
     """
-    _emit_ordering(ratings.study(full=full, out=out, seed=seed, jobs=jobs, db=db), style)
+    _emit_ordering(ratings.study(full=full, out=out, seed=seed, jobs=jobs, scheduler=scheduler, db=db), style)
 
 
 @app.command()

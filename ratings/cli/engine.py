@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import ratings
-from ratings.cli.common import Db, Format, Jobs, Seed, Style, arguments, emit, emit_measures
+from ratings.cli.common import Db, Format, Jobs, Scheduler, Seed, Style, arguments, emit, emit_measures
 from ratings.defaults import MATCHES, POOL_WORK, SEED, WORK
 from simulate import specs
 
@@ -50,6 +50,7 @@ def play(
     show: Annotated[bool, typer.Option("--show", help="Print each move, with the position after it.")] = False,
     seed: Seed = SEED,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     db: Db = None,
     style: Format = Style.table,
 ) -> None:
@@ -60,7 +61,15 @@ def play(
     tell = functools.partial(print, file=sys.stdout if style == Style.table else sys.stderr) if show else None
     count = matches if matches is not None else 1 if show else 100
     rows = ratings.play(
-        game, agents, matches=count, fixed_seats=fixed_seats, opening=opening, show=tell, seed=seed, jobs=jobs
+        game,
+        agents,
+        matches=count,
+        fixed_seats=fixed_seats,
+        opening=opening,
+        show=tell,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
     )
     emit(rows, style)
 
@@ -76,6 +85,7 @@ def selfplay(
     ] = None,
     seed: Seed = SEED,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     db: Db = None,
     style: Format = Style.table,
 ) -> None:
@@ -85,7 +95,15 @@ def selfplay(
     """
     emit(
         ratings.selfplay(
-            games, agents=agent or (), players=players, matches=matches, work=work, seed=seed, jobs=jobs, db=db
+            games,
+            agents=agent or (),
+            players=players,
+            matches=matches,
+            work=work,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            db=db,
         ),
         style,
     )
@@ -111,6 +129,7 @@ def measure(
     precision: Annotated[float | None, typer.Option(help="Play until the interval is within ± this.")] = None,
     seed: Seed = SEED,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     db: Db = None,
     style: Format = Style.table,
 ) -> None:

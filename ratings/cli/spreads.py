@@ -6,7 +6,20 @@ from typing import Annotated
 import typer
 
 import ratings
-from ratings.cli.common import Db, Format, Jobs, Seed, Since, Style, Until, Where, arguments, emit, emit_measures
+from ratings.cli.common import (
+    Db,
+    Format,
+    Jobs,
+    Scheduler,
+    Seed,
+    Since,
+    Style,
+    Until,
+    Where,
+    arguments,
+    emit,
+    emit_measures,
+)
 from ratings.defaults import SEED
 
 app = typer.Typer()
@@ -48,6 +61,7 @@ def spread(
     where: Where = None,
     seed: Seed = SEED,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     db: Db = None,
     style: Format = Style.table,
 ) -> None:
@@ -74,6 +88,7 @@ def coinflip(
     where: Where = None,
     seed: Seed = SEED,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     db: Db = None,
     style: Format = Style.table,
 ) -> None:
@@ -102,6 +117,7 @@ def verdict(
     where: Where = None,
     seed: Seed = SEED,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     db: Db = None,
     style: Format = Style.table,
 ) -> None:

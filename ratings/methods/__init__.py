@@ -28,6 +28,7 @@ class Run:
     seed: int
     jobs: int | None = None
     interval: bool = True
+    scheduler: str | None = None
 
     def repeat(self, work: Callable[[np.random.Generator], T], times: int, purpose: int = 0) -> list[T]:
         """Run `work` on threads. The i-th call gets the same generator whatever the threads, and in every `repeat`."""
@@ -41,7 +42,7 @@ class Run:
 
     def quick(self) -> "Run":
         """For a measure within a repeat."""
-        return replace(self, jobs=1, interval=False)
+        return replace(self, jobs=1, interval=False, scheduler=None)
 
 
 class Method(Choice):

@@ -27,4 +27,5 @@ def load_game(spec: str) -> Game:
         game = specs.builder(__name__, "game", name)(**options)
     except SpecError as error:
         raise SpecError(f"{name}: {error}") from None
-    return dataclasses.replace(game, name=specs.written(name, options, usual))
+    written = specs.written(name, options, usual)
+    return dataclasses.replace(game, name=written, spec=written)
