@@ -3,6 +3,10 @@
 python -m benchmarks.population
 
 The leave-one-out figure ranks each game by the population that agrees best on all the other games.
+
+python -m benchmarks.population fallback
+
+sets the rungs of `uct`, which games without an evaluation get, against the usual ones, in games that have one.
 """
 
 import sys
@@ -17,11 +21,16 @@ from reports.agreement import agreement
 from reports.tables import render
 from simulate.agents import load_agent
 from simulate.games import load_game
-from simulate.population import RUNGS, season
+from simulate.population import RUNGS, rungs_of, season
 from simulate.series import Conditions
 
 PLAYERS, MATCHES, WORK = 24, 400, 1_000_000_000
 SEED = 2  # not the study's, whose matches are thus a fresh sample
+QUICK_MATCHES = 600
+QUICK_GAMES = (
+    "connect-four kalah tic-tac-toe tic-tac-toe-misere quantik quarto ultimate-tic-tac-toe reversi pig ur squadro "
+    "checkers pylos"
+)
 
 # Each option's value on the weakest and on the strongest rung.
 POPULATIONS = {
@@ -40,13 +49,13 @@ def rungs(options):
     ]
 
 
-def spread(name, options):
+def spread(name, agents, matches=MATCHES):
     """The latent spread of the rungs themselves, which is less noisy than that of so few players."""
-    played = season(load_game(name), rungs(options), PLAYERS, MATCHES, Conditions(SEED), WORK)
+    played = season(load_game(name), agents, PLAYERS, matches, Conditions(SEED), WORK)
     pairs, lead = played.seating % RUNGS, played.outcomes.payoffs @ [1, -1]
     unlike = pairs[:, 0] != pairs[:, 1]
     found = Method("latent")(duel_log(RUNGS, pairs[unlike], (np.sign(lead[unlike]) + 1) / 2), Run(SEED).quick())
-    print(name, options, found.value, file=sys.stderr, flush=True)
+    print(name, agents[0].name, found.value, file=sys.stderr, flush=True)
     return np.inf if found.value is None else found.value
 
 
@@ -60,7 +69,7 @@ def main():
     human = pd.Series({key.game: row.value for key, row in published_measures() if key.source == "shepherd2026"})
     dice = pd.Series({name: load_game(name).chance for name in human.index})
     spreads = pd.DataFrame(
-        {label: {name: spread(name, options) for name in human.index} for label, options in POPULATIONS.items()}
+        {label: {name: spread(name, rungs(options)) for name in human.index} for label, options in POPULATIONS.items()}
     )
     ranks, chosen = left_out(spreads, human)
     columns = spreads.assign(**{"leave-one-out": ranks, "knowing which have dice": -1.0 * dice})
@@ -74,5 +83,15 @@ def main():
     print(chosen.value_counts().to_string())
 
 
+def fallback():
+    spreads = pd.DataFrame(
+        {"game": name} | {search: spread(name, rungs_of(search), QUICK_MATCHES) for search in ("alphabeta", "uct")}
+        for name in QUICK_GAMES.split()
+    )
+    print(render(spreads, "markdown"))
+    print(f"Spearman's rho: {spreads.uct.corr(spreads.alphabeta, method='spearman'):.2f}")
+    print(f"root mean square difference: {np.sqrt(((spreads.uct - spreads.alphabeta) ** 2).mean()):.0f}")
+
+
 if __name__ == "__main__":
-    main()
+    fallback() if sys.argv[1:] == ["fallback"] else main()

@@ -11,6 +11,7 @@ import pyarrow as pa
 from ingest import batches
 from ratings.defaults import MATCHES
 from ratings.errors import UsageError
+from ratings.matchlog import MatchLog
 from ratings.methods import Method, Run
 from ratings.progress import task
 from ratings.simulated import SOURCE, covers, recipe_of
@@ -22,10 +23,12 @@ from ratings.store.measures import Measure
 from ratings.store.pools import Pool, all_pools
 from ratings.surveys import Survey
 from simulate.agent import Agent
+from simulate.errors import OverBudget
+from simulate.estimates import Estimate
 from simulate.experiments import Budget
 from simulate.games import load_game
 from simulate.match import WAS_CAPPED
-from simulate.population import Season, players_for, season, usual_agents, wide_ladder
+from simulate.population import Season, players_for, rungs_of, season, usual_agents, usual_search, wide_ladder
 from simulate.protocol import Game
 from simulate.series import Conditions
 
@@ -33,6 +36,7 @@ log = logging.getLogger(__name__)
 
 SELFPLAY_SPREAD = "selfplay-spread"
 LADDER = f"{SOURCE}/chess-ladder"
+UCT = "uct"  # the rungs that every open game can have, with or without an evaluation
 BATCH = 100_000
 
 
@@ -41,16 +45,26 @@ class EngineSurvey(Survey):
 
     def __init__(self, game: Game, pool: Pool, run: Run, skill: float | None = None) -> None:
         super().__init__(pool, Method("latent"), Selection(), run, skill)
-        self._game, self._usual = game, _is_usual(game, pool)
-        setting = ",".join(filter(None, ["" if self._usual else "agents=other", self.key.setting]))
-        self.key = self.key._replace(method=SELFPLAY_SPREAD, setting=setting)
+        self._game, self._usual, self._uct = game, _is_usual(game, pool), pool.name == _uct_pool(game)
+        agents = UCT if self._uct else "" if self._usual else "agents=other"
+        self.key = self.key._replace(method=SELFPLAY_SPREAD, setting=",".join(filter(None, [agents, self.key.setting])))
 
     def command(self, name: str, more: Mapping[str, Any] = {}) -> str:
-        if name != "spread" or not self._usual:
+        if name != "spread" or not (self._usual or self._uct):
             return super().command(name, more)
         recipe = self.pool.details["recipe"]
-        limits = [word for flag in ("matches", "work", "seed") if recipe[flag] for word in (f"--{flag}", recipe[flag])]
+        limits = ["--agent", UCT] * self._uct
+        limits += [word for flag in ("matches", "work", "seed") if recipe[flag] for word in (f"--{flag}", recipe[flag])]
         return shlex.join(map(str, ["ratings", "measure", self._game.spec, "--method", SELFPLAY_SPREAD, *limits]))
+
+    def _of_log(self, matches: MatchLog) -> tuple[Estimate, list[str]]:
+        estimate, warnings = super()._of_log(matches)
+        if self._usual and not self._uct and usual_search(self._game) == UCT:
+            warnings.append(
+                "the game has no evaluation, so uct played in place of alphabeta, and the spread is on another scale "
+                f"than that of games with one. To compare them, measure both with --agent {UCT}"
+            )
+        return estimate, warnings
 
 
 def selfplay_spread(db: Location, game: Game, budget: Budget, run: Run, replay: bool) -> Measure:
@@ -58,6 +72,16 @@ def selfplay_spread(db: Location, game: Game, budget: Budget, run: Run, replay: 
     usual = usual_agents(game)
     pool = selfplay_pool(db, game, usual, None, budget, run) if replay else kept_pool(db, game, budget, run)
     return EngineSurvey(game, pool, run).measure(db)
+
+
+def uct_spread(db: Location, game: Game, budget: Budget, run: Run) -> Measure:
+    """Measure the rungs of `uct`, in a pool of their own."""
+    pool = selfplay_pool(db, game, rungs_of(UCT), None, budget, run, _uct_pool(game))
+    return EngineSurvey(game, pool, run).measure(db)
+
+
+def _uct_pool(game: Game) -> str:
+    return f"{SOURCE}/{UCT}/{game.name}"
 
 
 def ladder_pool(db: Location, run: Run) -> Pool:
@@ -93,7 +117,10 @@ def selfplay_pool(
     with Checkpoints(db) as journal:
         with task(f"Playing {name}") as progress:
             conditions = Conditions(run.seed, run.jobs, progress, journal, run.scheduler)
-            played = season(game, agents, players, budget.matches, conditions, budget.work)
+            try:
+                played = season(game, agents, players, budget.matches, conditions, budget.work)
+            except OverBudget as error:
+                raise UsageError(f"{name} cannot be played: {error}.") from None
         details = {"recipe": recipe, "players": len(np.unique(played.seating)), "matches": len(played.seating)}
         details["capped_share"] = float(played.outcomes.facts[:, WAS_CAPPED].mean())
         origin = batches.Origin(SOURCE, _batches(game, played))

@@ -111,7 +111,7 @@ def _by_rollouts(
     moves, view = np.array(position.legal()), position.state.copy()
     position.game.conceal(view, position.turn)
     totals, payoffs, done = np.zeros(len(moves)), np.zeros(position.game.seats), 0
-    while done < MOST_ROLLOUTS and player.mind.work[0] < MOST_WORK:
+    while done < MOST_ROLLOUTS and player.mind.work[0] * rules.cost < MOST_WORK:
         done = _roll_out(rules, view, moves, player, streams, tape, room, payoffs, totals, done)
     return dict(zip(moves.tolist(), (totals / done).tolist(), strict=True)), done
 
@@ -131,7 +131,7 @@ def _roll_out(
 ) -> int:
     """Add some more rollouts to each move's total, and return their new number. The moves share deals and tapes."""
     deal, trial, mind = room.state, room.trial, player.mind
-    pause = mind.work[0] + _WORK_PER_CALL
+    pause = mind.work[0] + _WORK_PER_CALL // rules.cost
     while done < MOST_ROLLOUTS and mind.work[0] < pause:
         streams, tape = number_at(all_streams, done), number_at(tapes, done)
         mind.stream[0] = number_at(~all_streams, done)

@@ -1,5 +1,6 @@
 """The compiled match loop."""
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,9 +8,11 @@ import numpy as np
 from numba import types
 
 from simulate.agent import PLAYER, Agent, Mind, Player
+from simulate.errors import OverBudget
+from simulate.foreign import ForeignGame
 from simulate.guests import Guests
 from simulate.jit import FLOAT, INT, INTS, VOID, Floats, Ints, compiled, inlined
-from simulate.protocol import CAPPED, CHANCE, MAX_SEATS, MOVES, NO_MOVE, TURN, Game
+from simulate.protocol import CAPPED, CHANCE, MAX_SEATS, MOVES, NO_CAP, NO_MOVE, TURN, Game
 from simulate.rules import RULES, Rules, copy, pick, rules_of, running, settle, step
 from simulate.streams import key_for, number_at, scramble
 from simulate.turns import Room, by_chance, decide, foresee
@@ -100,7 +103,10 @@ class Table:
         outcomes = Outcomes.empty(len(indices), self._game.seats)._replace(notes=self._notes)
         steps = np.zeros(0, np.int64) if record is None else record
         start, keys, opening = self._game.start, self._keys, self._opening
-        loop(rules, start, padded, keys, opening, indices, tapes, self._room, steps, *outcomes)
+        foreign = self._game if isinstance(self._game, ForeignGame) else None
+        patience = foreign.patience // foreign.cost if foreign else NO_CAP
+        with foreign.playing(self._room.stop) if foreign else contextlib.nullcontext():
+            loop(rules, start, padded, keys, opening, patience, indices, tapes, self._room, steps, *outcomes)
         return outcomes._replace(notes=self._notes[: outcomes.facts[:, NOTED].sum()].copy())
 
     def _player(self, index: int, seat: int) -> Player:
@@ -117,6 +123,7 @@ def _play_matches(
     players: tuple[Player, ...],
     keys: Keys,
     opening: int,
+    patience: int,
     indices: Ints,
     tapes: Ints,
     room: Room,
@@ -146,6 +153,8 @@ def _play_matches(
                 for i in range(len(player.mind.moves)):
                     player.mind.moves[i] = NO_MOVE
                 move = decide(rules, state, player, streams, tape, room)
+                if player.mind.work[0] > patience:
+                    raise OverBudget("one match takes more simulated moves than the cap on work. Raise --work")
                 if noted < len(notes):
                     _note(state, rules.legal(state, room.moves), player.mind, notes[noted])
                     noted += 1
@@ -159,7 +168,7 @@ def _play_matches(
         settle(rules, state, payoffs[row])
         for seat in range(rules.seats):
             steps += players[seat].mind.work[0]
-        facts[row, LENGTH], facts[row, WORK], facts[row, NOTED] = state[MOVES], steps, noted
+        facts[row, LENGTH], facts[row, WORK], facts[row, NOTED] = state[MOVES], steps * rules.cost, noted
         facts[row, WAS_CAPPED], facts[row, TRACE] = state[TURN] == CAPPED, trace
 
 
@@ -173,6 +182,6 @@ def _note(state: Ints, options: int, mind: Mind, note: Floats) -> None:
 
 
 _SIGNATURE = VOID(
-    *(RULES, INTS, types.UniTuple(PLAYER, MAX_SEATS), types.NamedUniTuple(INT, 3, Keys), INT, INTS, INTS),
+    *(RULES, INTS, types.UniTuple(PLAYER, MAX_SEATS), types.NamedUniTuple(INT, 3, Keys), INT, INT, INTS, INTS),
     *(types.NamedUniTuple(INTS, 6, Room), INTS, FLOAT[:, ::1], INT[:, ::1], FLOAT[:, ::1]),
 )

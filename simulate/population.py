@@ -9,6 +9,7 @@ from simulate.agent import Agent
 from simulate.agents import load_agent
 from simulate.contest import opening_needed
 from simulate.errors import SpecError
+from simulate.foreign import within_work
 from simulate.jit import Ints
 from simulate.match import Outcomes
 from simulate.protocol import Game
@@ -20,6 +21,11 @@ RUNGS = 6
 # the factor by which the strongest rung's are better.
 BUDGET, CARELESS, FACTOR = 4, 0.2, 8
 GAMES_EACH = 33
+_FORMS = {
+    "alphabeta": "alphabeta:nodes={},per_move=true,careless={:.4f}",
+    "ismcts": "ismcts:iterations={},per_move=true,blunder={:.4f}",
+    "uct": "uct:iterations={},per_move=true,blunder={:.4f}",
+}
 # Nodes a move and the share of random moves, for chess engines that span more than people do.
 WIDE_LADDER = ((25, 0.5), (50, 0.3), (100, 0.18), (200, 0.1), (400, 0.05), (800, 0.025), (1600, 0.01), (3200, 0))
 
@@ -33,14 +39,20 @@ class Season:
     outcomes: Outcomes
 
 
+def usual_search(game: Game) -> str:
+    """The agent of the rungs. It depends only on whether the game hides information and has an evaluation."""
+    return "ismcts" if game.hidden else "uct" if game.evaluate is Game.evaluate else "alphabeta"
+
+
 def usual_agents(game: Game, players: int | None = None) -> list[Agent]:
-    """The rungs, weakest first. They depend only on whether the game hides information and has an evaluation."""
-    if game.hidden or game.evaluate is Game.evaluate:
-        form = f"{'ismcts' if game.hidden else 'uct'}:iterations={{}},per_move=true,blunder={{:.4f}}"
-    else:
-        form = "alphabeta:nodes={},per_move=true,careless={:.4f}"
+    """The game's rungs, weakest first."""
+    return rungs_of(usual_search(game), players)
+
+
+def rungs_of(search: str, players: int | None = None) -> list[Agent]:
+    """The rungs of one search, weakest first."""
     steps = np.geomspace(1, FACTOR, min(players or RUNGS, RUNGS))
-    return [load_agent(form.format(round(BUDGET * step), CARELESS / step)) for step in steps]
+    return [load_agent(_FORMS[search].format(round(BUDGET * step), CARELESS / step)) for step in steps]
 
 
 def wide_ladder() -> list[Agent]:
@@ -66,6 +78,7 @@ def season(
         raise SpecError(f"{game.name} has one side, so there is nobody to play against.")
     if players < max(game.seats, len(agents)):
         raise SpecError(f"{players} players are too few for {game.seats} seats and {len(agents)} agents.")
+    game = within_work(game, work_cap)
     per_round = players // game.seats
     rounds = np.tile(np.arange(players), (-(-matches // per_round), 1))
     rounds = np.random.default_rng(key_for(conditions.seed, game.name, "seating")).permuted(rounds, axis=1)

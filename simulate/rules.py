@@ -1,13 +1,14 @@
 """A game in the form that kernels take, and the steps of play that all of them share."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from numba import types
 
+from simulate.foreign import cost_of
 from simulate.jit import BOOL, FLOAT, FLOATS, INT, INTS, VOID, Floats, Ints, inlined
 from simulate.pointers import PointerType, pointer
-from simulate.protocol import CAPPED, CHANCE, DRAWS, MOVES, NO_MOVE, TURN, Game
+from simulate.protocol import CAPPED, CHANCE, DRAWS, MOVES, NO_CAP, NO_MOVE, TURN, Game
 from simulate.streams import below, draw, fraction, number_at
 
 NO_TAPE = -1
@@ -22,6 +23,7 @@ _SIGNATURES = {
     "conceal": VOID(INTS, INT),
     "resample": VOID(INTS, INT, INTS),
     "features": INT(INTS, INT, INTS, FLOATS),
+    "rollout": INT(INTS, INTS),
 }
 
 
@@ -37,24 +39,30 @@ class Rules(NamedTuple):
     conceal: Callable[[Ints, int], None]
     resample: Callable[[Ints, int, Ints], None]
     features: Callable[[Ints, int, Ints, Floats], int]
+    rollout: Callable[[Ints, Ints], int]
     seats: int
     sides: int
     width: int
     cap: int
     identity: int
+    cost: int
     least: float
     most: float
     hidden: bool
 
 
-RULES = types.NamedTuple([*map(PointerType, _SIGNATURES.values()), *[INT] * 5, FLOAT, FLOAT, BOOL], Rules)
+RULES = types.NamedTuple([*map(PointerType, _SIGNATURES.values()), *[INT] * 6, FLOAT, FLOAT, BOOL], Rules)
+
+
+def _no_rollout(state: Ints, stream: Ints) -> int:
+    return 0
 
 
 def rules_of(game: Game, plain: bool = False) -> Rules:
     """The game's rules, compiled on first use. With `plain` they are left as Python, for calls from Python."""
-    functions = {
-        name: getattr(game, name) if plain else pointer(getattr(game, name), signature)
-        for name, signature in _SIGNATURES.items()
+    given = {"rollout": _no_rollout} | vars(game)
+    functions: dict[str, Any] = {
+        name: given[name] if plain else pointer(given[name], signature) for name, signature in _SIGNATURES.items()
     }
     least, most = game.amounts or (0, 0)
     return Rules(
@@ -64,6 +72,7 @@ def rules_of(game: Game, plain: bool = False) -> Rules:
         width=game.width,
         cap=game.cap,
         identity=game.identity or len(game.start),
+        cost=cost_of(game),
         least=float(least),
         most=float(most),
         hidden=game.hidden,
@@ -131,7 +140,7 @@ def next_number(state: Ints, stream: Ints, tape: int) -> int:
 @inlined
 def playout(rules: Rules, state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
     """Play at random to the end. Returns the number of steps."""
-    steps = 0
+    steps = rules.rollout(state, stream) if tape == NO_TAPE and rules.cap == NO_CAP else 0
     while running(state):
         step(rules, state, pick(rules, state, moves, next_number(state, stream, tape)))
         steps += 1

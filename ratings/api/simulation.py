@@ -8,7 +8,7 @@ import pandas as pd
 
 from ratings.arguments import at_least, engine_game, listed, one_of
 from ratings.defaults import MATCHES, POOL_WORK, SEED, WORK
-from ratings.engine_pools import SELFPLAY_SPREAD, selfplay_pool, selfplay_spread
+from ratings.engine_pools import SELFPLAY_SPREAD, UCT, selfplay_pool, selfplay_spread, uct_spread
 from ratings.errors import UsageError, public
 from ratings.methods import Run
 from ratings.simulated import Trial
@@ -43,18 +43,20 @@ def measure(
 
     Play ends after `matches` matches of each pairing, after `work` simulated moves, or once the interval is within
     ± `precision`. Given `matches` or `precision`, only the limits that are given hold. `beginner` and `opponent` are
-    for `borm` and `dreef`.
+    for `borm` and `dreef`. The only `agent` that `selfplay-spread` takes is `uct`.
     """
     at_least(1, matches=matches, work=work, jobs=jobs)
     method, run = one_of("method", method, [*experiment_names(), SELFPLAY_SPREAD]), Run(seed, jobs, scheduler=scheduler)
     if method == SELFPLAY_SPREAD:
-        if agent or beginner or opponent or precision:
+        if (agent and load_agent(agent).name != UCT) or beginner or opponent or precision:
             raise UsageError(
-                f"{method} takes only --matches and --work. For other agents, run 'ratings selfplay' first."
+                f"{method} takes only --matches, --work and --agent {UCT}. "
+                "For other agents, run 'ratings selfplay' first."
             )
         budget, exactly = _pool_budget(matches, work), bool(matches or work)
         return measure_frame(
-            selfplay_spread(db, game, budget, run, exactly) for game in [*map(engine_game, listed(games))]
+            uct_spread(db, game, budget, run) if agent else selfplay_spread(db, game, budget, run, exactly)
+            for game in [*map(engine_game, listed(games))]
         )
     if precision is not None and not 0 < precision < math.inf:
         raise UsageError(f"--precision must be above 0, not {precision}.")

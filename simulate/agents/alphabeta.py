@@ -136,7 +136,7 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
         if _spent(search) or head[GUESSES] == 0 or (abs(best) > 1 - 1e-3 and not asked(mind)):
             break
     # A node copies and evaluates a position, so it costs several moves of a playout. A network counts its own.
-    mind.work[0] += head[VISITED] * (1 if len(search.weights) else 4 + len(state) // 20)
+    mind.work[0] += head[VISITED] * (1 if len(search.weights) else 4 + len(state) // (20 * rules.cost))
     return moves[0]
 
 

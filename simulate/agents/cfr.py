@@ -8,6 +8,8 @@ import logging
 import math
 
 from simulate.agent import Agent, Knowledge, Mind, asked, tell
+from simulate.errors import SpecError
+from simulate.foreign import ForeignGame
 from simulate.jit import Ints
 from simulate.protocol import Game
 from simulate.rules import Rules
@@ -46,6 +48,11 @@ def _strategy(game: Game, iterations: int, sampled: bool) -> Knowledge:
 
 
 def _by_sampling(game: Game, iterations: int, why: str) -> Knowledge:
+    if isinstance(game, ForeignGame) and not iterations:
+        slow = (
+            f"cfr would have to sample {game.name}, {why}, and its steps are too slow for the usual number of matches"
+        )
+        raise SpecError(f"{slow}. Give cfr:iterations=N, or use ismcts.")
     result = sample(game, iterations)
     done = f"cfr learned {game.name} from {result.iterations:,} sampled matches, {why}."
     if result.known_share < WELL_KNOWN:

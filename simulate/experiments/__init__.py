@@ -9,12 +9,14 @@ from simulate import specs
 from simulate.agent import Agent
 from simulate.errors import OverBudget, SpecError
 from simulate.estimates import Estimate
+from simulate.foreign import within_work
 from simulate.protocol import Game
 from simulate.series import Conditions
 
 FIRST_ROUND = 100  # matches, on the way to a precision
 MOST_GROWTH = 8
 NO_LIMIT = 1 << 40
+UNLIKE = "The value does not compare with those of games that have one"
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,13 @@ class Experiment:
 
     def measure(self, game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> dict[str, Estimate]:
         """The estimates by setting. For a precision it plays ever longer series, which a journal saves replaying."""
+        rows = self._play(within_work(game, budget.work), agent, budget, conditions)
+        if is_blind(game, agent):
+            blind = f"the game has no evaluation, so {agent.name} sees only wins and losses. {UNLIKE}"
+            return {setting: warned(row, blind) for setting, row in rows.items()}
+        return rows
+
+    def _play(self, game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> dict[str, Estimate]:
         matches = needed = min(budget.matches, FIRST_ROUND) if budget.precision else budget.matches
         while True:
             scaled = dataclasses.replace(conditions, progress=_part(conditions.progress, matches / needed))
@@ -77,6 +86,11 @@ def _reach(row: Estimate) -> float:
 def warned(row: Estimate, *warnings: str) -> Estimate:
     """The estimate with more warnings."""
     return row._replace(details=row.details | {"warnings": [*row.details.get("warnings", []), *warnings]})
+
+
+def is_blind(game: Game, agent: Agent) -> bool:
+    """Whether the agent searches by an evaluation that the game lacks."""
+    return game.evaluate is Game.evaluate and specs.split(agent.name)[0] in ("alphabeta", "pimc")
 
 
 def by_sight(open_game: str, hidden: str) -> Callable[[Game], str]:

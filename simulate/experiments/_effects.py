@@ -13,7 +13,7 @@ import numpy as np
 from simulate.agent import EXACTLY, Agent
 from simulate.agents import load_agent
 from simulate.estimates import Estimate, Means, Rows
-from simulate.experiments import Budget, Experiment, warned
+from simulate.experiments import UNLIKE, Budget, Experiment, is_blind, warned
 from simulate.experiments._decisions import has_choices
 from simulate.experiments._pairings import Meetings, Pairing, meet
 from simulate.protocol import Game
@@ -41,7 +41,8 @@ def strongest(game: Game) -> str:
         return "random"
     if game.hidden:
         return "cfr" if exact_gains(game) else "ismcts:iterations=200"
-    return "perfect" if solvable(game, SMALL) else "td" if game.inputs else "alphabeta"
+    search = "uct" if game.evaluate is Game.evaluate else "alphabeta"
+    return "perfect" if solvable(game, SMALL) else "td" if game.inputs else search
 
 
 def _run(
@@ -69,6 +70,9 @@ def _run(
         }
         if solved and "random" in rows:
             rows["random"] = _from_gains(known)
+        if is_blind(game, one_ply):
+            blind = f"the game has no evaluation, so the one-ply beginner is all but random. {UNLIKE}"
+            rows[ONE_PLY] = warned(rows[ONE_PLY], blind)
     against = [f"opponent={rival.name}"] * (rival.name != agent.name)
     return {",".join(against + [f"beginner={name}"] * (name != "random")): row for name, row in rows.items()}
 

@@ -8,11 +8,13 @@ from simulate.agents import load_agent
 from simulate.contest import Contest, contest
 from simulate.estimates import Estimate, Z, mean_score
 from simulate.experiments import Budget
+from simulate.foreign import ForeignGame
 from simulate.jit import Floats
 from simulate.protocol import Game
 from simulate.series import Conditions
 
 BASELINE_MATCHES = 20_000
+FOREIGN_MATCHES = 2000  # in their place, where matches are slow
 
 Rate = Callable[[Contest], Floats]  # by match and agent
 
@@ -39,6 +41,8 @@ def _baseline(game: Game, rate: Rate, conditions: Conditions) -> tuple[float, fl
     if game.sides == 2:  # their rates add up to 1
         return 0.5, 0.0
     agents = [load_agent("random")] * game.seats
-    played = contest(game, agents, BASELINE_MATCHES, Conditions(conditions.seed, conditions.jobs), fixed_seats=True)
+    matches = FOREIGN_MATCHES if isinstance(game, ForeignGame) else BASELINE_MATCHES
+    unrecorded = Conditions(conditions.seed, conditions.jobs, scheduler=conditions.scheduler)
+    played = contest(game, agents, matches, unrecorded, fixed_seats=True)
     rates = rate(played).mean(axis=1)
     return float(rates.mean()), Z * float(rates.std()) / math.sqrt(len(rates))

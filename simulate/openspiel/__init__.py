@@ -1,0 +1,21 @@
+"""OpenSpiel's games, for the same compiled agents and experiments as the engine's own. See `docs/openspiel.md`.
+
+Importing this imports neither OpenSpiel nor numba, so that the process of a `trial` starts quickly.
+"""
+
+import importlib.util
+from typing import TYPE_CHECKING
+
+from simulate.errors import SpecError
+
+if TYPE_CHECKING:
+    from simulate.protocol import Game
+
+
+def load(spec: str) -> "Game":
+    """The game that `spec` names, such as `openspiel/go:board_size=5`."""
+    if importlib.util.find_spec("pyspiel") is None:
+        raise SpecError(f"{spec} needs OpenSpiel. Install it with: pip install 'chance-skill[openspiel]'")
+    from simulate.openspiel import loading
+
+    return loading.load(spec)
