@@ -48,9 +48,9 @@ def origins(source: Source, options: Options) -> Iterator[Origin]:
     """
     if isinstance(source, pd.DataFrame):
         digest = hashlib.sha256()
-        for chunk in records.read_frame(source, "the frame").chunks:
+        for chunk in records.read_frame(source, options).chunks:
             digest.update(repr([column.to_pylist() for column in chunk.columns]).encode())
-        yield Origin(f"frame {digest.hexdigest()[:16]}", read_table(records.read_frame(source, "the frame"), options))
+        yield Origin(f"frame {digest.hexdigest()[:16]}", read_table(records.read_frame(source, options), options))
     elif os.fspath(source) == "-":
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(sys.stdin.buffer, copy)

@@ -1,5 +1,6 @@
 """Tables whose columns have types: Parquet, JSON, JSON Lines and pandas frames."""
 
+import contextlib
 import itertools
 import json
 import re
@@ -20,6 +21,9 @@ from ingest.streams import damaged
 from ingest.text import Text
 
 MAX_DEPTH = 100
+FRAME = "the frame"
+
+_IDS = ("winner", "loser", "player1", "player2", "player", "team", "match", "id")
 
 # Numbers stay as they are written, so that the player 7.0 or a long id is not changed.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
@@ -42,21 +46,52 @@ def read_parquet(file: IO[bytes], name: str) -> Grid:
     return Grid(name, next(source).schema.names, _chunks(batch.columns for batch in source), "row", typed=True)
 
 
-def read_frame(frame: pd.DataFrame, name: str) -> Grid:
-    """The table in a frame. A named index counts as a column."""
-    if any(level is not None and level not in frame.columns for level in frame.index.names):
-        frame = frame.reset_index()
+def read_frame(frame: pd.DataFrame, options: Options) -> Grid:
+    """The table in a frame. A named level of its index counts as a column. Rows are counted from 1."""
+    headers = list(frame.columns)
+    named = [at for at, name in enumerate(frame.index.names) if name is not None and name not in headers]
+    columns = [frame.index.get_level_values(at).to_series() for at in named] + [column for _, column in frame.items()]
+    header = [str(column.name).strip() for column in columns]
+    for role, at in find_roles(header, options.columns, FRAME).columns.items():
+        if role in _IDS and _rounded(columns[at]):
+            raise IngestError(
+                f"{FRAME} has ids under '{header[at]}' that are too long for floats, so digits may be lost. Read that "
+                "column as text, with dtype=str."
+            )
+    starts = range(0, len(frame), CHUNK_ROWS)
+    chunks = _chunks([_array(column.iloc[start : start + CHUNK_ROWS]) for column in columns] for start in starts)
+    return Grid(FRAME, header, chunks, "row", typed=True)
 
-    def array(column: "pd.Series[Any]") -> pa.Array:
-        try:
+
+def _rounded(column: "pd.Series[Any]") -> bool:
+    """Whether a column of floats has numbers so large that the next whole number is the same float."""
+    if pd.api.types.infer_dtype(getattr(column.dtype, "categories", column)) != "floating":
+        return False
+    values = np.abs(np.asarray(column.dropna()))
+    return bool((values + 1 == values).any())
+
+
+def _array(column: "pd.Series[Any]") -> pa.Array:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return _array(column.cat.categories.to_series()).take(
+            pa.array(column.cat.codes.to_numpy(), mask=column.isna().to_numpy())
+        )
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.start_time
+    if column.dtype != object or pd.api.types.infer_dtype(column) == "string":
+        with contextlib.suppress(pa.ArrowException, TypeError, ValueError):
             values = pa.array(column, from_pandas=True)
-        except (pa.ArrowException, OverflowError):  # a mix of types
-            values = pa.array(column.astype("string"), from_pandas=True)
-        return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+            return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    return pa.array(map(_object_text, column), pa.string())
 
-    parts = (frame.iloc[start : start + CHUNK_ROWS] for start in range(0, len(frame), CHUNK_ROWS))
-    chunks = _chunks([array(column) for _, column in part.items()] for part in parts)
-    return Grid(name, [str(header) for header in frame.columns], chunks, "row", typed=True)
+
+def _object_text(value: Any) -> str:
+    """A cell among others of any type. 7 and 7.0 must be one player, and a time must not be cut to its day."""
+    if pd.api.types.is_list_like(value) or pd.isna(value):
+        return ""
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    return _cell(value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value))
 
 
 def _chunks(batches: Iterable[list[pa.Array]]) -> Iterator[Chunk]:
@@ -67,10 +102,12 @@ def _chunks(batches: Iterable[list[pa.Array]]) -> Iterator[Chunk]:
 
 
 def _as_text(column: pa.Array) -> pa.Array:
+    column = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
     if pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us"), safe=False)
     elif pa.types.is_floating(column.type):  # ids beside a blank become floats, and must not turn into 1e+10
-        column = pc.if_else(pc.is_nan(column), None, column.cast(pa.float64()))
+        column = column.cast(pa.float64())
+        column = pc.if_else(pc.is_nan(column), None, column)
         whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
         digits = pc.if_else(whole, column, None).cast(pa.int64()).cast(pa.string())
         column = pc.coalesce(digits, column.cast(pa.string()))

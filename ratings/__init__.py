@@ -1,98 +1,57 @@
 """How much of a game is skill, and how much is chance?
 
-Each command is one function here, and returns a pandas frame. A function's module is imported on first use, so that
-a query does not wait for the compiler or the plotting library.
+Each command is one function here, and returns a pandas frame. What is public is in `__all__`, and in `ratings.kit` for
+game files. A function's module is imported on first use, so that a query does not wait for the compiler or the plotting
+library.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ratings.errors import DataError, RatingsError, UsageError
+if TYPE_CHECKING:  # the one list of public names: type checkers read it here, and `exports` when the program runs
+    from ratings.api.analysis import analyse as analyse
+    from ratings.api.bga import ingest_bga as ingest_bga
+    from ratings.api.comparison import agreement as agreement
+    from ratings.api.comparison import compare as compare
+    from ratings.api.comparison import report as report
+    from ratings.api.engine import games as games
+    from ratings.api.engine import perft as perft
+    from ratings.api.engine import play as play
+    from ratings.api.files import ingest_file as ingest_file
+    from ratings.api.main_job import study as study
+    from ratings.api.own_games import check as check
+    from ratings.api.own_games import new_game as new_game
+    from ratings.api.platforms import ingest_chesscom as ingest_chesscom
+    from ratings.api.platforms import ingest_fide as ingest_fide
+    from ratings.api.platforms import ingest_lichess as ingest_lichess
+    from ratings.api.platforms import ingest_ogs as ingest_ogs
+    from ratings.api.pools import drop_pool as drop_pool
+    from ratings.api.pools import export as export
+    from ratings.api.pools import pools as pools
+    from ratings.api.pools import rename_pool as rename_pool
+    from ratings.api.pulls import SourceError as SourceError
+    from ratings.api.query import sql as sql
+    from ratings.api.rating import history as history
+    from ratings.api.rating import predict as predict
+    from ratings.api.rating import rate as rate
+    from ratings.api.refresh import ingest as ingest
+    from ratings.api.refresh import sources as sources
+    from ratings.api.simulation import measure as measure
+    from ratings.api.simulation import selfplay as selfplay
+    from ratings.api.solving import solve as solve
+    from ratings.api.spreads import coinflip as coinflip
+    from ratings.api.spreads import spread as spread
+    from ratings.api.training import train as train
+    from ratings.api.verdicts import verdict as verdict
+    from ratings.errors import DataError as DataError
+    from ratings.errors import RatingsError as RatingsError
+    from ratings.errors import UsageError as UsageError
 
-if TYPE_CHECKING:
-    from ratings.api.analysis import analyse
-    from ratings.api.bga import ingest_bga
-    from ratings.api.comparison import agreement, compare, report
-    from ratings.api.engine import games, perft, play
-    from ratings.api.files import ingest_file
-    from ratings.api.main_job import study
-    from ratings.api.platforms import ingest_chesscom, ingest_fide, ingest_lichess, ingest_ogs
-    from ratings.api.pools import drop_pool, export, pools, rename_pool
-    from ratings.api.pulls import SourceError
-    from ratings.api.query import sql
-    from ratings.api.rating import history, predict, rate
-    from ratings.api.refresh import ingest, sources
-    from ratings.api.simulation import measure, selfplay
-    from ratings.api.solving import solve
-    from ratings.api.spreads import coinflip, spread
-    from ratings.api.training import train
-    from ratings.api.verdicts import verdict
+    __version__: str
+else:
+    from ratings.exports import attribute as __getattr__  # noqa: F401
+    from ratings.exports import homes
 
-_MODULES = {
-    "analysis": ("analyse",),
-    "bga": ("ingest_bga",),
-    "comparison": ("agreement", "compare", "report"),
-    "engine": ("games", "perft", "play"),
-    "files": ("ingest_file",),
-    "platforms": ("ingest_chesscom", "ingest_fide", "ingest_lichess", "ingest_ogs"),
-    "pools": ("drop_pool", "export", "pools", "rename_pool"),
-    "pulls": ("SourceError",),
-    "query": ("sql",),
-    "rating": ("history", "predict", "rate"),
-    "refresh": ("ingest", "sources"),
-    "simulation": ("measure", "selfplay"),
-    "solving": ("solve",),
-    "spreads": ("coinflip", "spread"),
-    "main_job": ("study",),
-    "training": ("train",),
-    "verdicts": ("verdict",),
-}
+    __all__ = sorted(homes())
 
-__all__ = [
-    "DataError",
-    "RatingsError",
-    "SourceError",
-    "UsageError",
-    "agreement",
-    "analyse",
-    "coinflip",
-    "compare",
-    "drop_pool",
-    "export",
-    "games",
-    "history",
-    "ingest",
-    "ingest_bga",
-    "ingest_chesscom",
-    "ingest_fide",
-    "ingest_file",
-    "ingest_lichess",
-    "ingest_ogs",
-    "measure",
-    "perft",
-    "play",
-    "pools",
-    "predict",
-    "rate",
-    "rename_pool",
-    "report",
-    "selfplay",
-    "solve",
-    "sources",
-    "spread",
-    "sql",
-    "study",
-    "train",
-    "verdict",
-]
-
-
-def __getattr__(name: str) -> Any:
-    for module, functions in _MODULES.items():
-        if name in functions:
-            return getattr(importlib.import_module(f"ratings.api.{module}"), name)
-    raise AttributeError(f"module 'ratings' has no attribute '{name}'")
-
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

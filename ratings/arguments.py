@@ -1,5 +1,6 @@
 """Checking what callers of the API pass."""
 
+import datetime
 import math
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
@@ -10,6 +11,8 @@ from simulate.errors import unknown
 
 if TYPE_CHECKING:
     from simulate.protocol import Game
+
+Day = str | datetime.date | None
 
 
 def listed(names: str | Iterable[str]) -> list[str]:

@@ -42,14 +42,17 @@ class Comparison(NamedTuple):
 
 
 class Judge:
-    """Sets spreads against x%-chess from a reference pool, or else from engine self-play."""
+    """Sets spreads against x%-chess from a reference pool, or else from engine self-play.
 
-    def __init__(self, db: Location, reference: str | None, run: Run) -> None:
-        self._db, self._run, self._reference = db, run, None
+    Either is kept in the database `chess_db`, by default the one that holds the pools and gets the rows.
+    """
+
+    def __init__(self, db: Location, reference: str | None, run: Run, chess_db: Location = None) -> None:
+        self._db, self._chess_db, self._run, self._reference = db, chess_db or db, run, None
         self._ladders: dict[str, Ladder] = {}
         self._comparisons: dict[str, Comparison] = {}
         if reference is not None:
-            with reading(db) as con:
+            with reading(self._chess_db) as con:
                 self._reference = find_pool(con, reference)
                 matches = read_log(con, self._reference, Selection()).log
             self._fitted = Fitted.to(matches, reference, run)
@@ -136,12 +139,12 @@ class Judge:
 
     @functools.cached_property
     def _chess_pool(self) -> Pool:
-        return self._reference or ladder_pool(self._db, self._run)
+        return self._reference or ladder_pool(self._chess_db, self._run)
 
     @functools.cached_property
     def _engines(self) -> Ladder:
         pool = self._chess_pool
-        with reading(self._db) as con:
+        with reading(self._chess_db) as con:
             matches, names, _ = read_log(con, pool, Selection())
         return Ladder.of(matches, np.unique([agent_of(name) for name in names], return_inverse=True)[1])
 

@@ -37,7 +37,7 @@ class Survey:
         if pool.kind != "matches" and (method.name != "rating-sd" or skill is not None):
             wanted = method.name if skill is None else "coinflip"
             raise UsageError(
-                f"{wanted} needs matches, and '{pool.name}' holds ratings. Try: ratings spread {pool.name}"
+                f"{wanted} needs matches, and '{pool.name}' holds ratings. Measure it with 'spread', by rating-sd."
             )
 
     def read(self, db: Location) -> MatchLog | RatingList:

@@ -4,7 +4,7 @@ import dataclasses
 import datetime
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -12,9 +12,9 @@ import pandas as pd
 from ingest.platforms import bga
 from ingest.platforms.bga_replies import STUDY_GAMES, Game, find_game, game_of, warn_if_frozen
 from ingest.platforms.bga_saved import Saved
-from ratings.api.platforms import Day, checked_base, day, list_sources
+from ratings.api.platforms import checked_base, day, list_sources
 from ratings.api.pulls import Run
-from ratings.arguments import at_least, one_of
+from ratings.arguments import Day, at_least, one_of
 from ratings.errors import UsageError, public
 from ratings.names import game_name
 from ratings.store.bga_games import save_games, stored_games
@@ -31,7 +31,7 @@ File = str | os.PathLike[str]
 @public
 def ingest_bga(
     what: str,
-    names: File | Iterable[File] = (),
+    names: File | Sequence[File] = (),
     *,
     game: str | None = None,
     as_of: Day = None,

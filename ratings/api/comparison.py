@@ -1,4 +1,4 @@
-"""Comparisons and the report, from stored measures."""
+"""Comparisons and the report, from measures that are made already."""
 
 import os
 import re
@@ -10,41 +10,59 @@ import pandas as pd
 from ratings.arguments import at_least, listed
 from ratings.comparing import compared
 from ratings.errors import UsageError, public
-from ratings.store.database import Location
+from ratings.given_measures import given_measures
+from ratings.store.database import Location, in_memory, writing
+from ratings.store.measures import save_measures
 from reports.comparison import pairs_of, values_of
 
 
 @public
 def compare(
-    columns: str | Sequence[str] = (), *, games: str | Sequence[str] = (), min_players: int = 0, db: Location = None
+    columns: str | Sequence[str] = (),
+    *,
+    games: str | Sequence[str] = (),
+    min_players: int = 0,
+    measures: pd.DataFrame | None = None,
+    db: Location = None,
 ) -> pd.DataFrame:
     """Line up orderings. A column is `METHOD[:SETTING][@SOURCE]`; by default, the spreads and the simulated measures.
 
     Rows: `game`, and per column `COLUMN`, `COLUMN rank`, `COLUMN low`, `COLUMN high`, and `COLUMN tied rank`, which
-    games share where their intervals overlap.
+    games share where their intervals overlap. `measures` is a frame of measure rows to take in place of the stored
+    ones. It needs only `game, method, value`.
     """
     at_least(0, min_players=min_players)
     # A comma parts games, unless what follows is one more option of the same game.
     names = [name for text in listed(games) for name in re.split(r",(?!\s*\w+=)", text) if name.strip()]
-    return compared(db, listed(columns), names, min_players).ordering()
+    if measures is None:
+        return compared(db, listed(columns), names, min_players).ordering()
+    with in_memory() as scratch:
+        with writing(scratch) as con:
+            save_measures(con, given_measures(measures))
+        return compared(scratch, listed(columns), names, min_players).ordering()
 
 
 @public
 def agreement(
-    columns: str | Sequence[str] = (), *, games: str | Sequence[str] = (), min_players: int = 0, db: Location = None
+    columns: str | Sequence[str] = (),
+    *,
+    games: str | Sequence[str] = (),
+    min_players: int = 0,
+    measures: pd.DataFrame | None = None,
+    db: Location = None,
 ) -> pd.DataFrame:
     """How well each two columns of `compare` agree.
 
     Rows: `left, right, n, spearman, kendall, p_value, low, high, moves_most`.
     """
-    ordering = compare(columns, games=games, min_players=min_players, db=db)
+    ordering = compare(columns, games=games, min_players=min_players, measures=measures, db=db)
     if len(values_of(ordering).columns) < 2:
         raise UsageError("agreement is between two columns or more. Name another.")
     return pairs_of(ordering)
 
 
 @public
-def report(out: str | os.PathLike[str], *, db: Location = None) -> pd.DataFrame:
+def report(out: str | os.PathLike[str] = "study", *, db: Location = None) -> pd.DataFrame:
     """Write `index.html` in the folder `out`, with its tables and figures as files. Rows: `path`, the page first."""
     from ratings.reporting import write_report  # imports Matplotlib
 

@@ -4,7 +4,7 @@ import codecs
 import datetime
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +18,7 @@ from ingest.files import Source
 from ingest.options import Options
 from ingest.roles import ROLES
 from ratings.api.urls import Addresses
+from ratings.arguments import Day
 from ratings.errors import DataError, UsageError, public
 from ratings.names import game_name
 from ratings.store.aliases import store_aliases, stored_aliases
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 
 @public
 def ingest_file(
-    sources: Source | Iterable[Source],
+    sources: Source | Sequence[Source],
     *,
     pool: str,
     game: str | None = None,
@@ -40,7 +41,7 @@ def ingest_file(
     dates: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
-    as_of: str | datetime.date | None = None,
+    as_of: Day = None,
     dry_run: bool = False,
     db: Location = None,
 ) -> pd.DataFrame:
@@ -104,7 +105,7 @@ def _check(
         raise UsageError(f"unknown encoding '{code}'. Try one such as utf-8, cp1251 or shift-jis.") from None
 
 
-def _date(value: str | datetime.date | None) -> datetime.datetime | None:
+def _date(value: Day) -> datetime.datetime | None:
     try:
         time = None if value is None else datetime.datetime.fromisoformat(str(value))
     except ValueError:

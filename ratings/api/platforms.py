@@ -6,7 +6,7 @@ source fails the others still run, and a `SourceError` with their rows is raised
 
 import datetime
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,13 +17,10 @@ from ingest.platforms import chesscom, dumps, fide, lichess
 from ingest.platforms.selection import SPEEDS, letters
 from ingest.platforms.sources import Source
 from ratings.api.pulls import Run, pull_all
-from ratings.arguments import at_least, listed, one_of
+from ratings.arguments import Day, at_least, listed, one_of
 from ratings.errors import UsageError, public
 from ratings.store.database import Location
 from simulate.errors import unknown
-
-Names = str | Iterable[str]
-Day = str | datetime.date | None
 
 _MONTH = r"2[0-9]{3}-(0[1-9]|1[0-2])"
 
@@ -31,7 +28,7 @@ _MONTH = r"2[0-9]{3}-(0[1-9]|1[0-2])"
 @public
 def ingest_lichess(
     what: str,
-    names: Names = (),
+    names: str | Sequence[str] = (),
     *,
     site: str = "lichess",
     since: Day = None,
@@ -82,7 +79,7 @@ def ingest_lichess(
 @public
 def ingest_chesscom(
     what: str,
-    names: Names = (),
+    names: str | Sequence[str] = (),
     *,
     since: Day = None,
     until: Day = None,
@@ -108,9 +105,9 @@ def ingest_chesscom(
 
 @public
 def ingest_fide(
-    lists: Names = (),
+    lists: str | Sequence[str] = (),
     *,
-    months: Names = (),
+    months: str | Sequence[str] = (),
     xml: bool = False,
     pool: str | None = None,
     base_url: str | None = None,
@@ -132,7 +129,7 @@ def ingest_fide(
 @public
 def ingest_ogs(
     what: str,
-    players: Names,
+    names: str | Sequence[str],
     *,
     since: Day = None,
     until: Day = None,
@@ -146,7 +143,7 @@ def ingest_ogs(
     what = one_of("source", what, ("user", "ratings"))
     if variant and not re.fullmatch(r"[0-9]+x[0-9]+", variant):
         raise UsageError(f"--variant takes a board size such as 19x19, not '{variant}'.")
-    options, chosen = _filters(since, until, None, variant, rated), _named(what, players)
+    options, chosen = _filters(since, until, None, variant, rated), _named(what, names)
     if what == "user":
         return pull_all(_sources("ogs", what, chosen, pool, base_url, options), db)
     _no_filters(what, options)
@@ -215,7 +212,7 @@ def _no_filters(what: str, filters: dict[str, Any]) -> None:
         raise UsageError(f"--{given[0].replace('_', '-')} applies to games, not to '{what}'. Leave it out.")
 
 
-def _named(what: str, names: Names) -> list[str]:
+def _named(what: str, names: str | Sequence[str]) -> list[str]:
     chosen = [str(name).strip() for name in listed(names)]
     if not chosen or not all(name.strip(".") for name in chosen):
         raise UsageError(f"'{what}' needs {'a month such as 2013-01' if what == 'dump' else 'a name or id'} after it.")

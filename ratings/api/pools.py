@@ -23,8 +23,7 @@ WITH sizes AS (
     UNION ALL SELECT pool, arg_max(players, as_of), min(as_of), max(as_of) FROM snapshots GROUP BY pool
 )
 SELECT pool, game, source, kind, players, matches,
-    strftime(coalesce(sizes.first, people.first), '%Y-%m-%d') AS first,
-    strftime(coalesce(sizes.last, people.last), '%Y-%m-%d') AS last
+    coalesce(sizes.first, people.first) AS first, coalesce(sizes.last, people.last) AS last
 FROM pools LEFT JOIN sizes USING (pool) LEFT JOIN people USING (pool)
 WHERE pool = coalesce(?, pool) ORDER BY pool"""
 

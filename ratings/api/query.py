@@ -45,6 +45,6 @@ def _series(column: pa.ChunkedArray, kind: str) -> pd.Series:
             [None if value is None else int(value) for value in column.to_pylist()], dtype=object
         ).convert_dtypes()
     column = column.cast(pa.float64()) if pa.types.is_decimal(column.type) else column
-    nullable = pa.types.is_integer(column.type) and column.null_count
-    series: pd.Series = column.to_pandas(types_mapper=lambda _: pd.Int64Dtype() if nullable else None)
-    return series
+    nullable = pd.Int64Dtype() if pa.types.is_integer(column.type) else pd.BooleanDtype() if kind == "BOOLEAN" else None
+    series: pd.Series = column.to_pandas(types_mapper=lambda _: nullable if column.null_count else None)
+    return series.astype("str") if kind == "VARCHAR" else series

@@ -2,16 +2,16 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ingest.files import Source
 from ratings import cautions, forecasts
-from ratings.arguments import listed
+from ratings.api.frames import Reading, as_pool
+from ratings.arguments import Day, listed
 from ratings.errors import DataError, UsageError, public
 from ratings.fixed_elo import best_fit
 from ratings.matchlog import MatchLog
@@ -31,55 +31,83 @@ COMPARED = ("elo", "elo:k=fit", "fide", "bga", "fibs", "glicko2", "bradley-terry
 
 @public
 def rate(
-    pool: str,
+    pool: str | pd.DataFrame,
     *,
     system: str = "elo",
+    k: str | float | None = None,
+    k_games: str | int | None = None,
+    k_rating: str | float | None = None,
+    start: float | None = None,
     initial: Source | None = None,
-    since: str | None = None,
-    until: str | None = None,
+    advantage: float | None = None,
+    period: float | None = None,
+    tau: float | None = None,
+    since: Day = None,
+    until: Day = None,
     where: str | None = None,
+    game: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    dates: str | None = None,
     db: Location = None,
-    **options: Any,
 ) -> pd.DataFrame:
     """Replay or fit a pool's ratings, and store them. Rows, best first: `player, rating, games`, and the system's own.
 
-    `options` are the system's: `k`, `k_games`, `k_rating`, `start`, `advantage`, `period` and `tau`. `initial` is a
-    rating list for players to start from. `where` is a condition in SQL on the table `matches`.
+    The options from `k` to `tau` are the system's. `initial` is a rating list for players to start from: a pool, a file
+    or a frame. `where` is a condition in SQL on the table `matches`. A frame in place of the pool is read as by
+    `ingest_file`, with its `game`, `columns` and `dates`, and nothing is stored.
     """
-    chosen, selection = System(system, **options), Selection(since, until, where)
-    named = _read(pool, selection, db)
+    chosen = System(
+        system, k=k, k_games=k_games, k_rating=k_rating, start=start, advantage=advantage, period=period, tau=tau
+    )
+    selection = Selection.of(since, until, where)
+    title, named = _read(pool, Reading(game, columns, dates), selection, db)
     rated = chosen(named.log, given_ratings(initial, named, db))
     for warning in cautions.never_met(named.log):
-        log.warning("%s: %s", pool, warning)
+        log.warning("%s: %s", title, warning)
     for option, value in rated.fitted.items():
         log.info("The fitted %s is %.1f", option.upper(), value)
     frame = pd.DataFrame({"player": named.names, "rating": rated.ratings, "games": named.log.games(), **rated.columns})
     started = None if initial is None else Path(initial).name if isinstance(initial, str | os.PathLike) else "frame"
     setting = setting_of(chosen.options | selection._asdict() | {"initial": started}, chosen.usual)
-    with writing(db) as con:
-        save_replay(con, pool, f"{chosen.name}:{setting}".rstrip(":"), _times(named.log).max(), frame)
+    if isinstance(pool, str):
+        with writing(db) as con:
+            save_replay(con, pool, f"{chosen.name}:{setting}".rstrip(":"), _times(named.log).max(), frame)
     return frame.sort_values(["rating", "player"], ascending=[False, True], ignore_index=True)
 
 
 @public
 def history(
-    pool: str,
+    pool: str | pd.DataFrame,
     players: str | Sequence[str],
     *,
     system: str = "elo",
+    k: str | float | None = None,
+    k_games: str | int | None = None,
+    k_rating: str | float | None = None,
+    start: float | None = None,
     initial: Source | None = None,
+    advantage: float | None = None,
+    period: float | None = None,
+    tau: float | None = None,
     plot: str | os.PathLike[str] | None = None,
-    since: str | None = None,
-    until: str | None = None,
+    since: Day = None,
+    until: Day = None,
     where: str | None = None,
+    game: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    dates: str | None = None,
     db: Location = None,
-    **options: Any,
 ) -> pd.DataFrame:
     """Players' ratings after each of their matches, drawn in the image file `plot` if one is named.
 
     Rows: `player, games, played_at, opponents, place, rating`. Other arguments are as in `rate`.
     """
-    chosen, named = System(system, **options), _read(pool, Selection(since, until, where), db)
+    chosen = System(
+        system, k=k, k_games=k_games, k_rating=k_rating, start=start, advantage=advantage, period=period, tau=tau
+    )
+    title, named = _read(pool, Reading(game, columns, dates), Selection.of(since, until, where), db)
+    if not listed(players):
+        raise UsageError("a history needs a player. Name one.")
     matches, numbers = named.log, {name: number for number, name in enumerate(named.names)}
     if missing := [name for name in listed(players) if name not in numbers]:
         raise UsageError(unknown("player", missing[0], numbers))
@@ -97,30 +125,34 @@ def history(
     if plot is not None:
         from reports.figures import rating_history, save  # imports Matplotlib
 
-        save(rating_history(frame, f"{pool}, by {chosen.name}"), Path(plot))
+        save(rating_history(frame, f"{title}, by {chosen.name}"), Path(plot).expanduser())
     return frame
 
 
 @public
 def predict(
-    pool: str,
+    pool: str | pd.DataFrame,
     *,
-    systems: Sequence[str] = (),
+    systems: str | Sequence[str] = (),
     calibration: bool = False,
-    since: str | None = None,
-    until: str | None = None,
+    since: Day = None,
+    until: Day = None,
     where: str | None = None,
+    game: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    dates: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
     """Compare systems, such as `elo:k=32`, by how well they predict each match of the pool's second half from the past.
 
     Rows, best first: `system, log_loss, low, high, brier, calibration, n`. With `calibration` they are instead
-    `system, expected, observed, n`, for the favourite. A fitted K is fitted to the first half.
+    `system, expected, observed, n`, for the favourite. A fitted K is fitted to the first half. Other arguments are as
+    in `rate`.
     """
     chosen = {spec: System(spec) for spec in listed(systems) or COMPARED}
-    matches = _read(pool, Selection(since, until, where), db).log
+    title, (matches, _, _) = _read(pool, Reading(game, columns, dates), Selection.of(since, until, where), db)
     if matches.matches < 2:
-        raise DataError(f"'{pool}' has one match, so there is none to predict.")
+        raise DataError(f"'{title}' has one match, so there is none to predict.")
     early = np.arange(matches.matches) < matches.matches // 2
     first, second = matches.pairs()
     match = matches.match_of_side()[first]
@@ -139,9 +171,9 @@ def predict(
     return frame if calibration else frame.sort_values("log_loss", kind="stable", ignore_index=True)
 
 
-def _read(pool: str, selection: Selection, db: Location) -> NamedLog:
-    with reading(db) as con:
-        return read_log(con, find_pool(con, pool), selection)
+def _read(pool: str | pd.DataFrame, how: Reading, selection: Selection, db: Location) -> tuple[str, NamedLog]:
+    with as_pool(pool, how, db) as (name, store), reading(store) as con:
+        return name, read_log(con, find_pool(con, name), selection)
 
 
 def _times(matches: MatchLog) -> pd.DatetimeIndex:

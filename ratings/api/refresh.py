@@ -62,7 +62,7 @@ def sources(*, forget: int | None = None, db: Location = None) -> pd.DataFrame:
         with writing(db) as con:
             forget_source(con, forget)
     with reading(db) as con:
-        times = dict(con.execute("SELECT source_id, strftime(fetched_at, '%Y-%m-%d %H:%M') FROM sources").fetchall())
+        times = dict(con.execute("SELECT source_id, fetched_at FROM sources").fetchall())
         rows = [
             (
                 row.source_id,
@@ -73,7 +73,8 @@ def sources(*, forget: int | None = None, db: Location = None) -> pd.DataFrame:
             )
             for row in all_sources(con)
         ]
-    return pd.DataFrame(rows, columns=["id", "source", "options", "pools", "fetched_at"])
+    kinds = {"id": "int64", "source": "str", "options": "str", "pools": "str", "fetched_at": "datetime64[us]"}
+    return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
 
 
 def _options(row: Remembered) -> str:

@@ -1,5 +1,6 @@
 """Training the network of `td`. Its weights are kept in a file, and nothing goes into the database."""
 
+import os
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +21,12 @@ RIVALS = {"random": "random", "one_ply": "alphabeta:turns=1"}
 
 @public
 def train(
-    game: str, *, matches: int | None = None, out: str | Path | None = None, seed: int = SEED, jobs: int | None = None
+    game: str,
+    *,
+    matches: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    seed: int = SEED,
+    jobs: int | None = None,
 ) -> pd.DataFrame:
     """Train `td` by self-play, and keep its weights for reuse, or write them to `out` for `td:weights=PATH`.
 
@@ -32,10 +38,10 @@ def train(
     with task(f"Training {rules.name}") as progress:
         stage, path = training.train(rules, plan, None if out is None else Path(out), jobs, progress)
     row = {"game": rules.name, "matches": stage.matches, "weights": path and str(path)}
-    agent = load_agent("td", weights=str(out or ""))
+    agent = load_agent("td", weights=os.fspath(out or ""))
     for name, rival in RIVALS.items():
         with task(f"Playing {rival}") as progress:
             agents = [agent, *[load_agent(rival)] * (rules.seats - 1)]
             played = contest(rules, agents, MATCHES, Conditions(seed, jobs, progress), work_cap=WORK // 10)
         row |= zip((f"vs_{name}", f"vs_{name}_low", f"vs_{name}_high"), played.score(0), strict=True)
-    return pd.DataFrame([row])
+    return pd.DataFrame([row]).astype({"weights": "str"})

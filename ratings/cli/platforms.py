@@ -108,7 +108,7 @@ def fide(
 @app.command()
 def ogs(
     what: Annotated[str, typer.Argument(help="user, for games, or ratings.")],
-    players: Annotated[list[str], typer.Argument(help="Names or ids.")],
+    names: Annotated[list[str], typer.Argument(help="Players' names or ids.")],
     since: Since = None,
     until: Until = None,
     variant: Annotated[str | None, typer.Option(metavar="SIZE", help="Only this board, such as 19x19.")] = None,
@@ -123,7 +123,7 @@ def ogs(
     Example: ratings ingest ogs user 106155 --variant 19x19 --rated
     """
     filters = {"since": since, "until": until, "variant": variant, "rated": rated}
-    emit_pulled(style, ratings.ingest_ogs, what, players, pool=pool, base_url=base_url, db=db, **filters)
+    emit_pulled(style, ratings.ingest_ogs, what, names, pool=pool, base_url=base_url, db=db, **filters)
 
 
 @app.command()
@@ -158,4 +158,5 @@ def sources(
     style: Format = Style.table,
 ) -> None:
     """List the sources that a bare 'ratings ingest' refreshes."""
-    emit(ratings.sources(forget=forget, db=db), style)
+    rows = ratings.sources(forget=forget, db=db)
+    emit(rows.assign(fetched_at=rows["fetched_at"].dt.strftime("%Y-%m-%d %H:%M")), style)

@@ -1,13 +1,16 @@
 """`ratings pools` and `ratings export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import ratings
 from ratings.cli.common import Db, Format, Style, emit
 from ratings.errors import UsageError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 app = typer.Typer()
 pools = typer.Typer()
@@ -18,7 +21,7 @@ app.add_typer(pools, name="pools")
 def show(context: typer.Context, db: Db = None, style: Format = Style.table) -> None:
     """List the pools, or with a subcommand, rename or drop one."""
     if context.invoked_subcommand is None:
-        emit(ratings.pools(db=db), style)
+        _emit_pools(ratings.pools(db=db), style)
     elif db is not None:  # it would be ignored, and another database changed
         raise UsageError(f"put --db after '{context.invoked_subcommand}'.")
 
@@ -26,13 +29,13 @@ def show(context: typer.Context, db: Db = None, style: Format = Style.table) -> 
 @pools.command()
 def rename(pool: str, new_name: str, db: Db = None, style: Format = Style.table) -> None:
     """Rename a pool, with its measures."""
-    emit(ratings.rename_pool(pool, new_name, db=db), style)
+    _emit_pools(ratings.rename_pool(pool, new_name, db=db), style)
 
 
 @pools.command()
 def drop(pool: str, db: Db = None, style: Format = Style.table) -> None:
     """Delete a pool, with its ratings and measures."""
-    emit(ratings.drop_pool(pool, db=db), style)
+    _emit_pools(ratings.drop_pool(pool, db=db), style)
 
 
 @app.command()
@@ -47,3 +50,7 @@ def export(
     Example: ratings export club club.csv
     """
     emit(ratings.export(pool, path, db=db), style)
+
+
+def _emit_pools(rows: "pd.DataFrame", style: Style) -> None:
+    emit(rows.assign(**{end: rows[end].dt.strftime("%Y-%m-%d") for end in ("first", "last")}), style)

@@ -13,6 +13,7 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from ingest.scratch import scratch_folder
 from ratings.errors import DataError, UsageError
 from ratings.store import schema
 
@@ -26,6 +27,23 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 }
 
 
+class Scratch(os.PathLike[str]):
+    """A database in memory. No file is made at its path, but checkpoints go beside that, as for any other."""
+
+    def __init__(self, con: DuckDBPyConnection, folder: Path) -> None:
+        self.con, self._folder = con, folder
+
+    def __fspath__(self) -> str:
+        return str(self._folder / "memory")
+
+
+@contextlib.contextmanager
+def in_memory() -> Iterator[Scratch]:
+    """An empty database for the length of the block. What outgrows the memory goes to a temporary folder."""
+    with scratch_folder() as folder, duckdb.connect(config=_CONFIG | {"temp_directory": str(folder)}) as con:
+        yield Scratch(con, folder)
+
+
 def locate(db: Location) -> Path:
     """The database's path: `db`, else `RATINGS_DB`, else `./ratings.duckdb`."""
     return Path(db or os.environ.get("RATINGS_DB") or "ratings.duckdb").expanduser()
@@ -35,15 +53,15 @@ def locate(db: Location) -> Path:
 def reading(db: Location) -> Iterator[DuckDBPyConnection]:
     """A read-only connection to a database that exists."""
     path = locate(db)
-    if not path.exists():
+    if not (path.exists() or isinstance(db, Scratch)):
         raise DataError(f"there is no database at {path}. Run 'ratings ingest' to make one, or give --db.")
-    with _connect(path, read_only=True) as con:
+    with _connect(db, read_only=True) as con:
         if _version(con, path) == schema.current_version():
             yield con
             return
-    with writing(path):  # migrates
+    with writing(db):  # migrates
         pass
-    with _connect(path, read_only=True) as con:
+    with _connect(db, read_only=True) as con:
         yield con
 
 
@@ -51,7 +69,7 @@ def reading(db: Location) -> Iterator[DuckDBPyConnection]:
 def writing(db: Location) -> Iterator[DuckDBPyConnection]:
     """A connection inside one transaction, which commits only if the block ends well. Creates or migrates the file."""
     path = locate(db)
-    with _connect(path, read_only=False) as con:
+    with _connect(db, read_only=False) as con:
         version = _version(con, path)
         if version != schema.current_version():
             con.begin()
@@ -68,13 +86,19 @@ def writing(db: Location) -> Iterator[DuckDBPyConnection]:
             raise DataError(f"cannot write to {path}: {_first_line(error)}. Nothing was stored.") from error
 
 
-def _connect(path: Path, read_only: bool) -> DuckDBPyConnection:
+def _connect(db: Location, read_only: bool) -> DuckDBPyConnection:
+    con = db.con.cursor() if isinstance(db, Scratch) else _open(locate(db), read_only)
+    con.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+    return con
+
+
+def _open(path: Path, read_only: bool) -> DuckDBPyConnection:
     _check_file(path)
     deadline = time.monotonic() + _lock_wait()
     announced = False
     while True:
         try:
-            con = duckdb.connect(path.absolute(), read_only=read_only, config=_CONFIG)
+            return duckdb.connect(path.absolute(), read_only=read_only, config=_CONFIG)
         except duckdb.ConnectionException as error:
             raise DataError(f"this program already has {path} open. Close that connection first.") from error
         except duckdb.Error as error:
@@ -86,9 +110,6 @@ def _connect(path: Path, read_only: bool) -> DuckDBPyConnection:
                 log.info("Waiting for another process to release %s", path)
                 announced = True
             time.sleep(0.1)
-        else:
-            con.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-            return con
 
 
 def _lock_wait() -> float:
@@ -101,6 +122,8 @@ def _lock_wait() -> float:
 
 def _check_file(path: Path) -> None:
     """Refuse other kinds of file. DuckDB would open a CSV file as a throwaway database, and lose what is written."""
+    if str(path) == ":memory:":
+        raise UsageError("the database is a file, not :memory:. In Python, pass a frame in place of a pool instead.")
     try:
         with path.open("rb") as file:
             header = file.read(12)

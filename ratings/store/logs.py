@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from ratings.arguments import Day
 from ratings.errors import UsageError
 from ratings.matchlog import Array, MatchLog
 from ratings.store.pools import Pool
@@ -21,6 +22,17 @@ class Selection(NamedTuple):
     since: str | None = None
     until: str | None = None
     where: str | None = None
+
+    @classmethod
+    def of(cls, since: Day, until: Day, where: str | None) -> "Selection":
+        """With any date or time written as the command line takes it, in UTC."""
+
+        def written(day: Day) -> str | None:
+            if isinstance(day, datetime.datetime) and day.tzinfo:
+                day = day.astimezone(datetime.UTC).replace(tzinfo=None)
+            return day.isoformat() if isinstance(day, datetime.date) else day
+
+        return cls(written(since), written(until), where)
 
 
 class NamedLog(NamedTuple):
@@ -44,7 +56,7 @@ class RatingList(NamedTuple):
 def read_log(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> NamedLog:
     """The chosen matches in replay order. Players are numbered as they first appear, so names change no result."""
     if pool.kind != "matches":
-        raise UsageError(f"the pool '{pool.name}' holds ratings, not matches. Try: ratings spread {pool.name}")
+        raise UsageError(f"the pool '{pool.name}' holds ratings, not matches. Measure it with 'spread'.")
     con.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
     period, bounds = _period("played_at", selection)
     try:

@@ -11,6 +11,8 @@ from duckdb import DuckDBPyConnection
 from reports.tables import plain
 from simulate.estimates import Estimate
 
+FIGURES = ("value", "low", "high")
+
 
 class Key(NamedTuple):
     """What a measure is of. The store keeps the latest row for each."""
@@ -82,4 +84,4 @@ def stored_measures(con: DuckDBPyConnection) -> dict[Key, Measure]:
 def measure_frame(rows: Iterable[Measure]) -> pd.DataFrame:
     """Rows with the columns that users see."""
     frame = pd.DataFrame([(*row.key, *row.estimate) for row in rows], columns=[*Key._fields, *Estimate._fields])
-    return frame.astype({"value": float, "low": float, "high": float, "n": "Int64"})
+    return frame.astype(dict.fromkeys(Key._fields, "str") | dict.fromkeys(FIGURES, "float64") | {"n": "Int64"})
