@@ -9,15 +9,16 @@ import pandas as pd
 
 from ratings.errors import DataError, UsageError
 from ratings.names import game_name
+from ratings.recipes import is_stale
 from ratings.store.database import Location, reading
-from ratings.store.measures import Measure, measure_frame, stored_measures
-from ratings.store.pools import Pool, all_pools
+from ratings.store.measures import measure_frame, stored_measures
+from ratings.store.pools import all_pools
 from reports.agreement import FEWEST_GAMES
 from reports.catalogue import SELFPLAY, usual_columns, without_variants
 from reports.columns import Column
 from reports.comparison import Comparison, line_up
 from simulate import specs
-from simulate.errors import SpecError, unknown
+from simulate.errors import unknown
 
 log = logging.getLogger(__name__)
 
@@ -30,33 +31,16 @@ def current_measures(db: Location) -> pd.DataFrame:
         raise DataError(
             "the database holds no measures. Run 'ratings ingest' for the published ones, or 'ratings study'."
         )
-    stale = [row for row in rows if _is_stale(row, pools)]
+    stale = [row for row in rows if is_stale(row, pools)]
     for row in stale:
         what = f"{row.key.method} of {row.key.pool or row.key.game}"
         log.warning("left out %s, which is out of date. Renew it with: %s", what, row.estimate.details["command"])
     return measure_frame(row for row in rows if row not in stale)
 
 
-def _is_stale(row: Measure, pools: dict[str, Pool]) -> bool:
-    recipe, pool = row.recipe, pools.get(row.key.pool or "")
-    if pool and recipe.get("revision", pool.revision) != pool.revision:
-        return True
-    if recipe.get("reference_revision") not in (None, *(other.revision for other in pools.values())):
-        return True
-    version = (pool.details.get("recipe", {}) if pool else recipe).get("game_version")
-    if version is None:
-        return False
-    from simulate.games import load_game  # imports numba, which published figures can do without
-
-    try:
-        return bool(version != load_game(row.key.game).version)
-    except SpecError:
-        return False
-
-
-def overview(measures: pd.DataFrame) -> Comparison:
+def overview(measures: pd.DataFrame, guests: Collection[str] = ()) -> Comparison:
     """The usual columns, for every game that was simulated or has a pool; or for all, if there are none such."""
-    measures = without_variants(measures)
+    measures = without_variants(measures, but=guests)
     own = measures[measures["pool"].notna() | (measures["source"] == SELFPLAY)]
     columns, notes = usual_columns(measures)
     comparison = line_up(measures, columns, games=sorted(set(own["game"])), largest_pool=True)

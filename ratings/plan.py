@@ -1,12 +1,13 @@
 """What the study plays: which measures of which games, and with what budgets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ratings.defaults import MATCHES, POOL_WORK, WORK
 from ratings.published import published_measures
 from simulate.experiments import NO_LIMIT, Budget, experiment_names, load_experiment
 from simulate.games import game_names, game_options, load_game
+from simulate.protocol import Game
 
 QUICK_GAMES = (
     *("tic-tac-toe", "tic-tac-die", "tic-tac-toe-misere", "connect-four", "chess", "reversi", "kalah", "checkers"),
@@ -36,25 +37,27 @@ class Order(NamedTuple):
     agent: str | None = None
 
 
-def pools(full: bool) -> dict[str, Budget]:
+def pools(full: bool, more: Sequence[Game] = ()) -> dict[str, Budget]:
     """The games that get a self-play pool. Chess always does, as the others are set against it."""
+    names = [*(game_names() if full else ("chess", *QUICK_GAMES)), *(game.spec for game in more if game.sides > 1)]
     if not full:
-        return dict.fromkeys(("chess", *QUICK_GAMES), QUICK_POOL)
+        return dict.fromkeys(names, QUICK_POOL)
     rated = {key.game for key, _ in published_measures() if key.method == "elo-fit"}  # the test of the prediction
-    return {name: FULL_POOL if name in rated else Budget(MATCHES, QUICK_POOL.work) for name in game_names()}
+    return {name: FULL_POOL if name in rated else Budget(MATCHES, QUICK_POOL.work) for name in names}
 
 
-def orders(full: bool) -> list[Order]:
-    """The measures to make, game by game."""
+def orders(full: bool, more: Sequence[Game] = ()) -> list[Order]:
+    """The measures to make, game by game. The `more` games go first, and get what the others get."""
+    names = dict.fromkeys([*(game.spec for game in more), *(game_names() if full else QUICK_GAMES)])
     if not full:
-        return [Order(game, (method,), budget) for game in QUICK_GAMES for method, budget in QUICK.items()]
-    latest = {(order.game, order.methods, order.agent): order for order in (*_all_methods(), *_table_rows(), *_seats())}
-    return list(latest.values())
+        return [Order(name, (method,), budget) for name in names for method, budget in QUICK.items()]
+    planned = (*_all_methods(names), *_table_rows(), *_seats())
+    return list({(order.game, order.methods, order.agent): order for order in planned}.values())
 
 
-def _all_methods() -> Iterator[Order]:
+def _all_methods(names: Iterable[str]) -> Iterator[Order]:
     alone = [(method,) for method in experiment_names() if not any(method in group for group in SHARING)]
-    for name in game_names():
+    for name in names:
         game = load_game(name)
         for methods in (*SHARING, *alone):
             precision = load_experiment(methods[0]).precision

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import shlex
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,40 +16,50 @@ from ratings.fixed_elo import best_fit
 from ratings.matchlog import Array
 from ratings.progress import task
 from ratings.published import citations
+from ratings.recipes import played_by
 from ratings.store.database import Location, reading
 from ratings.store.logs import Selection, read_list, read_log
+from ratings.store.measures import Measure, stored_measures
 from ratings.store.pools import Pool, all_pools
-from reports.comparison import Comparison
+from reports.catalogue import SELFPLAY
 from reports.findings import Distribution, Findings, Traits
 from reports.page import write_page
 from simulate.errors import SpecError
 from simulate.games import game_names, load_game
+from simulate.specs import game_file
 
 MOST_FITTED = 500_000  # matches; a larger pool shows the ratings that were stored for it
 FEWEST_BINS, MOST_BINS = 8, 40
 
 
 class Report(NamedTuple):
-    """The files that were written, the page first, and the comparison that it shows."""
+    """The files that were written, the page first, and what they show."""
 
     paths: list[Path]
-    overview: Comparison
+    findings: Findings
 
 
-def write_report(out: Path, db: Location) -> Report:
-    """Write the report on all the current measures in the folder `out`."""
+def write_report(out: Path, db: Location, asked: Sequence[str] = ()) -> Report:
+    """Write the report on all the current measures in the folder `out`. It places the `asked` games among the rest."""
     measures = current_measures(db)
     with task("The report") as progress:
         with reading(db) as con:
-            measured = set(measures["pool"])
-            distributions = [_distribution(con, pool) for pool in all_pools(con).values() if pool.name in measured]
-        findings = Findings(measures, overview(measures), citations(), _traits(measures), distributions)
-        return Report(write_page(out.expanduser(), findings, progress), findings.overview)
+            pools, measured = all_pools(con), set(measures["pool"])
+            distributions = [_distribution(con, pool) for pool in pools.values() if pool.name in measured]
+            brought = _guests(stored_measures(con).values(), pools, set(measures["game"]))
+        guests, traits = list(dict.fromkeys([*asked, *brought])), _traits(measures) | brought
+        findings = Findings(measures, overview(measures, guests), citations(), traits, distributions, guests)
+        return Report(write_page(out.expanduser(), findings, progress), findings)
+
+
+def _guests(rows: Iterable[Measure], pools: Mapping[str, Pool], current: Collection[str]) -> dict[str, Traits]:
+    described = {row.key.game: played_by(row, pools).get("guest") for row in rows if row.key.source == SELFPLAY}
+    return {game: Traits(said["seats"], said["chance"]) for game, said in described.items() if said and game in current}
 
 
 def _traits(measures: pd.DataFrame) -> dict[str, Traits]:
     traits, known = {}, game_names()
-    for name in (name for name in set(measures["game"]) if name.partition(":")[0] in known):
+    for name in (name for name in set(measures["game"]) if name.partition(":")[0] in known and not game_file(name)):
         with contextlib.suppress(SpecError):  # a pool may name options that the engine lacks
             game = load_game(name)
             traits[name] = Traits(game.seats, game.chance)

@@ -2,17 +2,15 @@
 
 import dataclasses
 import logging
-import math
 import shlex
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ratings.methods import Run
 from ratings.progress import task
+from ratings.recipes import covers, recipe_of
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.measures import Key, Measure, measured, save_measures
-from simulate.agent import Agent
 from simulate.agents import load_agent
 from simulate.experiments import NO_LIMIT, Budget, load_experiment
 from simulate.protocol import Game
@@ -66,15 +64,3 @@ class Trial:
         flags |= {name: value for name, value in dataclasses.asdict(self._budget).items() if value != NO_LIMIT}
         words = [word for name, value in flags.items() if value is not None for word in (f"--{name}", str(value))]
         return shlex.join(["ratings", "measure", self._game.spec, *words])
-
-
-def recipe_of(game: Game, agents: Sequence[Agent], seed: int) -> dict[str, Any]:
-    """What matches rest on, besides their number."""
-    editions = {agent.name: agent.edition(game) for agent in agents}
-    return {"game_version": game.version, "agents": editions, "seed": seed}
-
-
-def covers(recipe: Mapping[str, Any], budget: Budget) -> bool:
-    """Whether what was played by a recipe had at least this budget."""
-    enough = recipe["matches"] >= budget.matches and (recipe["work"] or math.inf) >= (budget.work or math.inf)
-    return bool(enough and (recipe.get("precision") or 0) <= (budget.precision or 0))

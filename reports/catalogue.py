@@ -1,5 +1,7 @@
 """Which measures order games by skill, what each means, and which to show first."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from reports.columns import Column
@@ -35,9 +37,9 @@ MEANINGS = SPREADS | SKILL | CHANCE
 ONE_PLY = "beginner=one-ply"
 
 
-def without_variants(measures: pd.DataFrame) -> pd.DataFrame:
+def without_variants(measures: pd.DataFrame, but: Collection[str] = ()) -> pd.DataFrame:
     """Leave out games with other options than the usual, unless people played them."""
-    return measures[~measures["game"].str.contains(":") | of_people(measures)]
+    return measures[~measures["game"].str.contains(":") | of_people(measures) | measures["game"].isin(list(but))]
 
 
 def of_people(measures: pd.DataFrame) -> pd.Series:

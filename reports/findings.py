@@ -38,6 +38,8 @@ class Findings:
     citations: Mapping[str, str]
     traits: Mapping[str, Traits]
     distributions: Sequence[Distribution]
+    guests: Sequence[str] = ()
+    """The games to place among the others: those that the user brought or asked for."""
 
     def lined_up(self, columns: Sequence[Column], games: Collection[str] = ()) -> Comparison:
         """A comparison without variants, which takes the largest pool of each game."""

@@ -18,9 +18,9 @@ from reports.comparison import for_reading
 from reports.document import Plot, Section, Table
 from reports.findings import Findings
 from reports.folder import PAGE, TITLE, Folder, filling
-from reports.sections import games, orderings, question, scale, sources, study
+from reports.sections import games, guests, orderings, question, scale, sources, study
 
-SECTIONS = (scale, orderings, question, study, games, sources)
+SECTIONS = (guests, scale, orderings, question, study, games, sources)
 TABLE_FORMATS = {"csv": "csv", "md": "markdown", "tex": "latex"}
 FIGURE_FORMATS = ("png", "pdf")
 
@@ -43,7 +43,8 @@ class Image(NamedTuple):
 
 def write_page(out: Path, findings: Findings, progress: Callable[[float], None] = lambda share: None) -> list[Path]:
     """Write the report in the folder `out`, and return its files, the page first."""
-    report = Section("report", TITLE, [module.section(findings) for module in SECTIONS])
+    sections = [module.section(findings) for module in SECTIONS]
+    report = Section("report", TITLE, [section for section in sections if section.parts])
     plots = [part for part in report.walk() if isinstance(part, Plot)]
     listed = [part for part in report.walk() if isinstance(part, Table)]
     wanted = {PAGE: ""} | {name: "" for table in listed for name in _files(table)}

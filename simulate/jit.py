@@ -30,6 +30,7 @@ INTS, FLOATS = INT[::1], FLOAT[::1]
 ENABLED = not numba.config.DISABLE_JIT
 
 _LOCK = threading.RLock()
+_DECLARED: dict[str, str] = {}
 
 
 def kernel(function: F) -> F:
@@ -58,7 +59,7 @@ def compiled(function: F, signature: Any) -> F:
 
 @functools.cache
 def _compiled(function: Callable[..., Any], signature: Any) -> Any:
-    folder = _cache_folder(function.__module__)
+    folder = cache_folder(function.__module__)
     before = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or before)
     try:
@@ -67,14 +68,13 @@ def _compiled(function: Callable[..., Any], signature: Any) -> Any:
         numba.config.CACHE_DIR = before
 
 
-def _cache_folder(module: str) -> Path | None:
+def cache_folder(module: str) -> Path | None:
     """A folder for this version of the module's code, or None where nothing is writable.
 
     Numba's own key misses edits to kernels in other files, and the bounds-check flag.
     """
-    digest = hashlib.sha256(f"{numba.__version__} {bool(numba.config.BOUNDSCHECK)}".encode())
-    for name in sorted(_reachable(module)):
-        digest.update(_source(name))
+    code = _DECLARED.get(module) or fingerprint(module)
+    digest = hashlib.sha256(f"{numba.__version__} {bool(numba.config.BOUNDSCHECK)} {code}".encode())
     try:
         home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
         folder = Path(os.environ.get("RATINGS_CACHE") or Path(home) / "chance-skill") / digest.hexdigest()[:20]
@@ -83,6 +83,17 @@ def _cache_folder(module: str) -> Path | None:
     except (OSError, RuntimeError):
         return None
     return folder
+
+
+def declare(module: str, code: str) -> None:
+    """Key the cache of a module that is in no package on `code`, which must change whenever its kernels would."""
+    _DECLARED[module] = code
+
+
+def fingerprint(module: str, *more: str) -> str:
+    """A digest of the module's code, and of all that it and the `more` modules of the engine import."""
+    names = _reachable(module).union(*(_reachable(name) for name in more if name.startswith("simulate.")))
+    return hashlib.sha256(b"".join(map(_source, sorted(names)))).hexdigest()
 
 
 def _reachable(module: str) -> set[str]:

@@ -1,7 +1,11 @@
 """The manual names all that there is, its links lead somewhere, and its examples run."""
 
+import os
 import re
 import shlex
+import subprocess
+import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -9,6 +13,7 @@ import pytest
 from ratings.methods import Method
 from ratings.store.schema import RELATIONS
 from ratings.systems import System
+from simulate import experiments
 from simulate.agents import agent_names
 from simulate.experiments import experiment_names
 from simulate.games import game_names
@@ -46,3 +51,60 @@ def test_the_readmes_commands_and_the_manuals_queries_run(cli, rows, tmp_path):
         assert cli(*shlex.split(command, comments=True)[1:]).code == 0, command
     for query in re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "database.md").read_text(), re.DOTALL):
         assert rows("sql", query)
+
+
+def shell(command, **environment):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path} | environment
+    done = subprocess.run(["bash", "-c", command], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def write_files(page):
+    """Write each block that is marked `file=NAME` to the end of that file. Returns the page's text."""
+    text = (ROOT / "docs" / f"{page}.md").read_text()
+    for name, code in re.findall(r"```python file=(\S+)\n(.*?)```", text, re.DOTALL):
+        with Path(Path(name).name).open("a") as file:
+            file.write(code)
+    return text
+
+
+@pytest.mark.parametrize("page", ["walk", "own-game"])
+def test_a_walk_through_prints_what_it_shows(page):
+    sessions = "".join(re.findall(r"```console\n(.*?)```", write_files(page), re.DOTALL))
+    steps = [step.partition("\n") for step in re.split(r"^\$ ", sessions, flags=re.MULTILINE)[1:]]
+    assert len(steps) >= 3
+    for command, _, shown in steps:
+        assert shell(command).split() == shown.split(), command
+
+
+def test_the_tutorials_game_is_short():
+    write_files("own-game")
+    assert 50 < len(Path("tiles.py").read_text().splitlines()) < 80
+
+
+def test_the_example_measure_is_found_and_gives_the_known_rate(rows, monkeypatch, tmp_path):
+    write_files("extending")
+    monkeypatch.setattr(experiments, "__path__", [*experiments.__path__, str(tmp_path)])
+    monkeypatch.setattr(experiments.__spec__, "submodule_search_locations", experiments.__path__)
+    (row,) = rows("measure", "tic-tac-toe", "--method", "draw-rate", "--matches", 20_000)
+    assert row["low"] < 8 / 63 < row["high"] < row["low"] + 0.01
+
+
+def test_the_command_reference_is_up_to_date():
+    shell("typer ratings.cli.main utils docs --name ratings --output new.md")
+    assert Path("new.md").read_text() == (ROOT / "docs" / "reference.md").read_text(), "renew it with: make reference"
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("ver", "verdict"), ("play conn", "connect-four connect6"), ("measure ur --method lad", "ladder")],
+)
+def test_the_shell_completes(typed, offered):
+    words = {"COMP_WORDS": f"ratings {typed}", "COMP_CWORD": str(len(typed.split()))}
+    assert shell("ratings", _RATINGS_COMPLETE="complete_bash", **words).split() == offered.split()
+
+
+def test_the_version(cli):
+    assert cli("--version").out == f"ratings {metadata.version('chance-skill')}\n"

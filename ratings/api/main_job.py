@@ -2,12 +2,13 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from ratings import plan
-from ratings.arguments import at_least
+from ratings.arguments import at_least, engine_game, listed
 from ratings.defaults import SEED
 from ratings.engine_pools import EngineSurvey, kept_pool
 from ratings.errors import public
@@ -23,6 +24,7 @@ from ratings.store.logs import Selection
 from ratings.store.measures import Key, Measure, stored_measures
 from ratings.store.pools import Pool, all_pools
 from ratings.surveys import Survey, usual_method
+from reports.standing import in_a_sentence, standing
 from simulate.games import load_game
 
 log = logging.getLogger(__name__)
@@ -30,6 +32,7 @@ log = logging.getLogger(__name__)
 
 @public
 def study(
+    games: str | Sequence[str] = (),
     *,
     full: bool = False,
     out: str | os.PathLike[str] = "study",
@@ -40,28 +43,34 @@ def study(
 ) -> pd.DataFrame:
     """Measure 13 games by self-play, and all the pools; write `index.html` in `out`; return the comparison.
 
-    `full` takes every game and every method, with larger budgets. Stored measures that are up to date are reused.
+    `games`, such as `./my_game.py`, are measured too, and placed among the others. `full` takes every game and every method,
+    with larger budgets. Stored measures that are up to date are reused.
     """
     at_least(1, jobs=jobs)
+    run, more = Run(seed, jobs, scheduler=scheduler), [engine_game(game) for game in listed(games)]
     load_published(db)
     with reading(db) as con:
         stored = stored_measures(con)
-    run = Run(seed, jobs, scheduler=scheduler)
-    _simulate(plan.orders(full), stored, run, db)
-    engines = {name: kept_pool(db, load_game(name), budget, run) for name, budget in plan.pools(full).items()}
-    for pool in engines.values():
-        _survey(EngineSurvey(load_game(pool.game), pool, run), stored, db)
+    _simulate(plan.orders(full, more), stored, run, db)
+    engines = {}
+    for spec, budget in plan.pools(full, more).items():
+        game = load_game(spec)
+        engines[spec] = kept_pool(db, game, budget, run)
+        _survey(EngineSurvey(game, engines[spec], run), stored, db)
     judge = Judge(db, None, run)
     _benchmark(engines["chess"], judge, stored, run, db)
     with reading(db) as con:
         pools = [pool for pool in all_pools(con).values() if pool.source != SOURCE]
     for pool in pools:
         _judge(judge, pool, stored, run, db)
-    paths, comparison = write_report(Path(out), db)
-    for note in comparison.notes:
+    paths, findings = write_report(Path(out), db, [game.name for game in more])
+    for note in (
+        *findings.overview.notes,
+        *(in_a_sentence(game.name, standing(findings.measures, game.name)) for game in more),
+    ):
         log.info("%s", note)
     log.info("The report is %s", paths[0])
-    return comparison.ordering()
+    return findings.overview.ordering()
 
 
 def _simulate(orders: list[plan.Order], stored: dict[Key, Measure], run: Run, db: Location) -> None:

@@ -19,6 +19,9 @@ Out = Annotated[Path, typer.Option(help="The folder for index.html.", metavar="D
 
 @app.command()
 def study(
+    games: Annotated[
+        list[str] | None, typer.Argument(help="More games, such as ./my_game.py, to place among the rest.")
+    ] = None,
     full: Annotated[bool, typer.Option("--full", help="Every game of the engine, with larger budgets.")] = False,
     out: Out = Path("study"),
     seed: Seed = SEED,
@@ -30,8 +33,12 @@ def study(
     """Run the whole study, on your own pools too, and write its report.
 
     It loads the published tables, plays the games, and sets the orderings side by side. Stored measures are reused.
+
+    Example: ratings study ./my_game.py
     """
-    _emit_ordering(ratings.study(full=full, out=out, seed=seed, jobs=jobs, scheduler=scheduler, db=db), style)
+    _emit_ordering(
+        ratings.study(games or (), full=full, out=out, seed=seed, jobs=jobs, scheduler=scheduler, db=db), style
+    )
 
 
 @app.command()

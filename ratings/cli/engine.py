@@ -13,8 +13,11 @@ from simulate import specs
 
 app = typer.Typer()
 
-Game = Annotated[str, typer.Argument(help="A name, or name:key=value,key=value. See 'ratings games'.")]
-Games = Annotated[list[str], typer.Argument(help="Names, or name:key=value,key=value. See 'ratings games'.")]
+_FORMS = "a name from 'ratings games', ./my_game.py or openspiel/NAME, with any options as :key=value,key=value."
+GAMES, AGENTS = specs.names_in("simulate.games"), specs.names_in("simulate.agents")
+METHODS = [*specs.names_in("simulate.experiments"), "selfplay-spread"]
+Game = Annotated[str, typer.Argument(help=f"A game: {_FORMS}", autocompletion=lambda: GAMES)]
+Games = Annotated[list[str], typer.Argument(help=f"Games: {_FORMS}", autocompletion=lambda: GAMES)]
 
 
 @app.command()
@@ -43,7 +46,9 @@ def perft(
 @app.command()
 def play(
     game: Game,
-    agents: Annotated[list[str], typer.Argument(help=f"One per seat: {', '.join(specs.names_in('simulate.agents'))}.")],
+    agents: Annotated[
+        list[str], typer.Argument(help=f"One per seat: {', '.join(AGENTS)}.", autocompletion=lambda: AGENTS)
+    ],
     matches: Annotated[int | None, typer.Option(help="Default: 100, or 1 with --show.")] = None,
     fixed_seats: Annotated[bool, typer.Option("--fixed-seats", help="Do not rotate the seats.")] = False,
     opening: Annotated[int | None, typer.Option(help="Random first moves. Default: enough to vary the play.")] = None,
@@ -113,9 +118,7 @@ def selfplay(
 def measure(
     context: typer.Context,
     games: Games,
-    method: Annotated[
-        str, typer.Option(help=f"One of: {', '.join(specs.names_in('simulate.experiments'))}, selfplay-spread.")
-    ],
+    method: Annotated[str, typer.Option(help=f"One of: {', '.join(METHODS)}.", autocompletion=lambda: METHODS)],
     agent: Annotated[str | None, typer.Option(help="In place of the method's own.")] = None,
     beginner: Annotated[str | None, typer.Option(help="For borm and dreef. Default: random.")] = None,
     opponent: Annotated[str | None, typer.Option(help="For borm and dreef. Default: the agent.")] = None,

@@ -7,12 +7,24 @@ from typing import Annotated
 
 import typer
 
-from ratings.cli import analysis, comparison, engine, ingest, pools, query, rating, solving, spreads, training
+from ratings.cli import (
+    analysis,
+    comparison,
+    engine,
+    ingest,
+    own_games,
+    pools,
+    query,
+    rating,
+    solving,
+    spreads,
+    training,
+)
 from ratings.errors import RatingsError, UsageError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(ingest.app, name="ingest")
-for group in (comparison, rating, spreads, engine, analysis, solving, training, pools, query):
+for group in (comparison, rating, spreads, engine, own_games, analysis, solving, training, pools, query):
     app.add_typer(group.app)
 
 

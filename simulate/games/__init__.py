@@ -1,6 +1,7 @@
 """The games: one module each, found by its name. Importing one compiles nothing."""
 
 import dataclasses
+from pathlib import Path
 from typing import Any
 
 from simulate import specs
@@ -18,11 +19,22 @@ def game_options(name: str) -> dict[str, Any]:
     return specs.defaults(specs.builder(__name__, "game", name))
 
 
-def load_game(spec: str) -> Game:
-    """The game that `spec` names, such as `tic-tac-toe:size=9,line=6`."""
-    name, text = specs.split(spec)
+def load_game(spec: str, text: str | None = None) -> Game:
+    """The game that `spec` names, such as `tic-tac-toe:size=9,line=6`, `./my_game.py` or `openspiel/hex`.
+
+    For a file, `text` may stand in for what it holds.
+    """
+    if file := specs.game_file(spec):
+        from simulate import own
+
+        return own.load(Path(file[0]), file[1], text)
+    name, given = specs.split(spec)
+    if name.startswith(specs.OPENSPIEL):
+        from simulate import openspiel
+
+        return openspiel.load(spec)
     usual = game_options(name)
-    options = specs.read_options(name, text, usual)
+    options = specs.read_options(name, given, usual)
     try:
         game = specs.builder(__name__, "game", name)(**options)
     except SpecError as error:

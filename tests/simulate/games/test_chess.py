@@ -5,13 +5,14 @@ import random
 import chess
 import pytest
 
+from simulate.conformance import check_sampling
 from simulate.errors import SpecError
 from simulate.games import load_game
 from simulate.games._chess_notation import fen
 from simulate.games.chess import START
 from simulate.perft import perft
 from simulate.position import Position
-from tests.simulate.conformance import check_sampling, play, random_match
+from tests.simulate.conformance import play, random_match
 from tests.simulate.peers import assert_random_play, walk_beside_openspiel
 
 GAME = load_game("chess")
@@ -77,7 +78,7 @@ def test_matches_openspiel():
 
 @pytest.mark.parametrize("text", [KIWIPETE, PROMOTIONS, "4k3/8/8/8/3pP3/8/1p6/R3K3 b - e3"])
 def test_sampling_is_uniform_over_special_moves(text):
-    check_sampling(GAME, at(text), random.Random(0))
+    check_sampling(at(text), random.Random(0))
 
 
 def test_mate_and_stalemate():

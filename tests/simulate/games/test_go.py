@@ -96,7 +96,7 @@ def test_bad_options_are_refused(options):
 
 
 def test_other_options_conform():
-    check_game("go:size=9,komi=0,fill_eyes=true", matches=2, positions=10)
+    check_game("go:size=9,komi=0,fill_eyes=true")
 
 
 def peer_marks(state):

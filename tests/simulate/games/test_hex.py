@@ -57,7 +57,7 @@ def test_distances_and_the_winner_agree_with_a_plain_search(size):
 
 @pytest.mark.parametrize("spec", ["hex:size=2", "hex:size=13,swap=false"])
 def test_other_options_conform(spec):
-    check_game(spec, positions=5)
+    check_game(spec)
 
 
 @pytest.mark.parametrize(("size", "swap", "matches"), [(3, True, 100), (6, True, 10), (11, False, 1)])

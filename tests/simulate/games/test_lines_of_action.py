@@ -58,7 +58,7 @@ def test_connecting_both_sides(option, payoffs):
     spec = f"lines-of-action:mover_wins={option}"
     end = at("a1 d2", "c1 e5 e6", spec).play(["a1xc1"])
     assert end.over and end.payoffs() == payoffs
-    check_game(spec, matches=1, positions=5)
+    check_game(spec)
 
 
 def test_the_edges_do_not_wrap_round():

@@ -19,7 +19,7 @@ def after(moves):
 
 @pytest.mark.parametrize(("players", "survives"), [(2, 0.826), (3, 0.898), (4, 0.926), (5, 0.942)])
 def test_pipmc_among_random_players(players, survives):
-    check_game(f"ninety-eight:players={players}", matches=1)
+    check_game(f"ninety-eight:players={players}")
     assert_pipmc_rate(load_game(f"ninety-eight:players={players}"), survives)
 
 

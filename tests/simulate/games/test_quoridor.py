@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from simulate.conformance import check_sampling
 from simulate.games import load_game
 from simulate.games.quoridor import PAWNS
 from simulate.position import Position
-from tests.simulate.conformance import check_sampling
 from tests.simulate.peers import walk_beside_openspiel
 
 GAME = load_game("quoridor")
@@ -56,7 +56,7 @@ def test_walls_neither_cross_nor_overlap():
 def test_a_wall_must_leave_both_pawns_a_way():
     for position in (at("a1", "e9", "a2h"), at("a1", "e9", "a2h e8")):
         assert {"b1v", "b2v", "c1v"} & position.named().keys() == {"b2v", "c1v"}
-        check_sampling(GAME, position, random.Random(0))
+        check_sampling(position, random.Random(0))
 
 
 def test_each_player_has_ten_walls():

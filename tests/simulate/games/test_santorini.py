@@ -6,12 +6,13 @@ import random
 
 import pytest
 
+from simulate.conformance import check_sampling
 from simulate.games import load_game
 from simulate.games._text import square_name
 from simulate.games.santorini import LEVELS
 from simulate.perft import perft
 from simulate.position import Position
-from tests.simulate.conformance import check_sampling, random_match
+from tests.simulate.conformance import random_match
 from tests.simulate.games.pictures import squares
 
 GAME = load_game("santorini")
@@ -70,7 +71,7 @@ def test_a_worker_climbs_one_level_at_most():
 def test_stepping_onto_the_third_level_wins_and_is_one_move():
     position = at("a1 e1 a5 e5", a1=2, b2=3)
     assert position.play(["a1-b2"]).payoffs() == [1, 0]
-    check_sampling(GAME, position, random.Random(0))
+    check_sampling(position, random.Random(0))
 
 
 def test_a_player_who_cannot_move_loses():

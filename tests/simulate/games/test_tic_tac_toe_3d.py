@@ -48,4 +48,4 @@ def test_evaluation_prefers_the_centre():
 
 
 def test_qubic_conforms():
-    check_game("tic-tac-toe-3d:size=4", positions=10)
+    check_game("tic-tac-toe-3d:size=4")

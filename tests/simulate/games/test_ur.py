@@ -24,7 +24,7 @@ def test_value_with_two_pieces():
 
 @pytest.mark.parametrize("pieces", [1, 15])
 def test_other_numbers_of_pieces_conform(pieces):
-    check_game(f"ur:pieces={pieces}", matches=1)
+    check_game(f"ur:pieces={pieces}")
 
 
 def test_friends_the_held_rosette_and_the_end_are_in_the_way():

@@ -17,7 +17,7 @@ FREE = "yahtzee:players=1,forced_joker=false"
 
 @pytest.mark.parametrize("spec", [FREE, "yahtzee:players=5"])
 def test_other_options_conform(spec):
-    check_game(spec, matches=1)
+    check_game(spec)
 
 
 @pytest.mark.parametrize(

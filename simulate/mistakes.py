@@ -1,0 +1,34 @@
+"""Telling a game's author where a mistake is: the file, the line and its text."""
+
+import re
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from simulate.errors import GameError
+
+OWN_FILES: dict[str, list[str]] = {}  # the lines of each user's game, as they were when it was last loaded
+
+
+def at_line(path: str, line: int | None, text: str) -> str:
+    """The message for a mistake on a line of a file."""
+    lines = OWN_FILES.get(path, [])
+    quoted = f"\n    {lines[line - 1].strip()}" if line and line <= len(lines) else ""
+    return f"{Path(path).name}{f', line {line}' if line else ''}: {text}{quoted}"
+
+
+def blame(function: Callable[..., Any], text: str) -> str:
+    """The message for a function that broke its contract. `text` goes on from its name."""
+    code = getattr(function, "guards", function).__code__
+    return at_line(code.co_filename, code.co_firstlineno, f"{code.co_name} {text}")
+
+
+def traced(error: BaseException) -> GameError | None:
+    """The error at the last line of a user's game that it passed through, if it passed through one."""
+    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = [place for place in places if place[0] in OWN_FILES]
+    if isinstance(error, GameError) or not own:
+        return error if isinstance(error, GameError) else None
+    text = re.sub(r"for axis 0 with size (\d+)", r"for an array of \1 cells", str(error)).rstrip(".")
+    return GameError(at_line(*own[-1], f"{type(error).__name__}{f': {text}' if text else ''}."))

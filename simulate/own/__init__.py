@@ -1,0 +1,84 @@
+"""A designer's own game, from one Python file. It is checked on first use, and after each edit."""
+
+import dataclasses
+import functools
+import hashlib
+import logging
+import threading
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from simulate import conformance, jit, specs
+from simulate.errors import GameError, SpecError
+from simulate.mistakes import blame, traced
+from simulate.own import compiling, guards, source, traits
+from simulate.protocol import Game
+
+log = logging.getLogger(__name__)
+
+_LOCK = threading.RLock()
+
+
+def load(path: Path, options: str, text: str | None = None) -> Game:
+    """The game in the file, or in `text`, which stands for what the file holds."""
+    path = path.expanduser().absolute()
+    with _LOCK:
+        try:
+            return _load(path, options, source.read(path) if text is None else text)
+        except (Exception, SystemExit) as error:
+            if isinstance(error, SpecError) or not (mistake := traced(error)):
+                raise
+            raise mistake from None
+
+
+@functools.cache
+def _load(path: Path, given: str, text: str) -> Game:
+    """Each set of options gets a module of its own, as the compiler takes all that is global for constant."""
+    module = source.run(path, text, given)
+    compiling.prepare(module)
+    build = source.builder(module)
+    usual = specs.defaults(build)
+    options = specs.read_options(path.name, given, usual)
+    try:
+        game = build(**options)
+    except SpecError as error:
+        raise SpecError(f"{path.name}: {error}") from None
+    if fault := traits.fault(game):
+        raise GameError(blame(build, fault))
+    version = _version(text, module, game)
+    jit.declare(module.__name__, f"{version} {jit.fingerprint(__name__, *source.imports(text))}")
+    name, spec = (specs.written(head, options, usual) for head in (path.name, str(path)))
+    game = dataclasses.replace(guards.guarded(game, module.__name__), name=name, spec=spec, text=text, version=version)
+    compiling.compile_rules(game, str(path))
+    _check_once(game, jit.cache_folder(module.__name__))
+    return game
+
+
+def _version(text: str, module: ModuleType, game: Game) -> int:
+    """It follows the code, and the constants too, which the code may have read from elsewhere."""
+    digest = hashlib.blake2b(text.encode(), digest_size=6)
+    values = [value for name, value in vars(module).items() if not name.startswith("__")]
+    for value in [*values, *vars(game).values()]:
+        cells = getattr(value, "__closure__", None) or ()
+        digest.update(_constant((value, *(cell.cell_contents for cell in cells))))
+    return int.from_bytes(digest.digest())
+
+
+def _constant(value: Any) -> bytes:
+    if isinstance(value, tuple):
+        return b",".join(map(_constant, value))
+    if isinstance(value, np.ndarray | np.generic):
+        return b"" if value.dtype.hasobject else value.tobytes()
+    return repr(value).encode() if isinstance(value, int | float) else b""
+
+
+def _check_once(game: Game, folder: Path | None) -> None:
+    passed = folder and folder / f"{game.legal.__module__}.checked"
+    if not (passed and passed.exists()):
+        log.info("Checking %s, which is new or has changed", game.name)
+        conformance.check(game)
+        if passed:
+            passed.touch()

@@ -1,0 +1,45 @@
+"""A numba pipeline whose errors carry their line, as a traceback's last entry.
+
+Numba gives a line only to a `raise` statement, and none to an index out of bounds.
+"""
+
+from typing import Any
+
+from numba.core import callconv, compiler, compiler_machinery, cpu, lowering, typed_passes
+
+
+class _Convention(callconv.CPUCallConv):  # type: ignore[misc]
+    def return_user_exc(self, builder: Any, exc: Any, exc_args: Any = None, loc: Any = None, **_: Any) -> None:
+        lower = self.context.lower
+        if builder is lower.builder:  # and not that of a routine of numba's, which other functions share
+            loc = loc or lower.loc
+        super().return_user_exc(builder, exc, exc_args, loc, lower.func_ir.func_id.func_name)
+
+
+class _Context(cpu.CPUContext):  # type: ignore[misc]
+    call_conv = property(_Convention)
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    def init(self) -> None:
+        super().init()
+        self.context.__class__, self.context.lower = _Context, self  # this context is a copy, for this function alone
+        self.context.error_model = callconv.PythonErrorModel(self.context.call_conv)
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "lowering_with_lines"
+    lowering_class = _Lower
+
+
+class WithLines(compiler.Compiler):  # type: ignore[misc]
+    """For `pipeline_class`."""
+
+    def define_pipelines(self) -> list[Any]:
+        (manager,) = super().define_pipelines()
+        manager.passes = [
+            (_Lowering if step is typed_passes.NativeLowering else step, about) for step, about in manager.passes
+        ]
+        manager.finalize()
+        return [manager]
