@@ -15,12 +15,10 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-import pyspiel
-
 from simulate.errors import EngineError
 from simulate.jit import Ints
 from simulate.openspiel.callbacks import called_back
-from simulate.openspiel.dealing import dealt
+from simulate.openspiel.chance import dealt, play_out
 from simulate.protocol import BODY, CHANCE, MAX_SEATS, OVER, TURN, new_state
 from simulate.streams import key_for
 
@@ -32,7 +30,6 @@ QUICKER = 4  # steps inside OpenSpiel that count as one from here
 SET_UP = 4  # what starting a rollout counts as, in steps
 
 _HEAD, _AT_HEAD = struct.Struct("4q"), 8 * TURN  # TURN, KEY, GAME and LENGTH
-_SEEDS = 1 << 31
 
 
 class Hosted(NamedTuple):
@@ -122,8 +119,6 @@ def _payoffs(state: Any, hosted: Hosted) -> list[float]:
     returns, (least, most) = state.returns(), hosted.bounds
     if not state.is_terminal():
         raise ValueError("no one seat has the move")
-    if min(returns) < least or max(returns) > most:
-        raise ValueError(f"the payoffs {returns} lie outside the {least:g} to {most:g} that it declares")
     return returns if hosted.amounts else [(payoff - least) / (most - least) for payoff in returns]
 
 
@@ -190,9 +185,7 @@ def rollout(position: Any, number: int) -> float:
     turn, key, game, length = _HEAD.unpack_from(position, _AT_HEAD)
     if turn < CHANCE:
         return 0
-    state, number = _state(position).clone(), int(number)
-    bots = [pyspiel.make_uniform_random_bot(seat, (number + seat + 1) % _SEEDS) for seat in range(state.num_players())]
-    pyspiel.evaluate_bots(state, bots, number % _SEEDS)
+    play_out(state := _state(position).clone(), int(number))
     _enter(position, state, key, game, BLANK)
     dealing = length * 2 * _games[game].rounds  # which is not counted where it is done
     return SET_UP + (state.move_number() - length + dealing) // QUICKER

@@ -16,12 +16,12 @@ from typing import Any, NamedTuple
 
 import pyspiel
 
-from simulate.openspiel.dealing import dealt
+from simulate.openspiel.chance import dealt, play_out
 
 MOST_SEATS = 6
 MOST_STEPS = 1 << 14  # of a match
 MATCHES, FEWEST_MATCHES, STEPS = 100, 3, 4000  # it ends at the first or the last
-SLOWEST_STEP = 1e-3  # seconds of processor time. Games lie far to either side of it
+SLOW = 0.02  # seconds of processor time for a step. Games lie far to either side of it
 VIEWS, ALTERATIONS = 60, 12  # positions at which the resampler is tried, and attempts at a twin for each
 ROUNDS = (1, 6)  # some resamplers deal fairly, but take a few rounds to forget the order of the true cards
 
@@ -68,9 +68,10 @@ def traits_of(name: str, options: dict[str, Any]) -> Traits:
     decisions = [state for state in running if not state.is_chance_node()]
     if not decisions:
         raise Unfit("nobody ever has a move")
+    play_out(running[0].clone(), 0)
     teams = _teams(kind, results)
     return Traits(
-        options=_needed(game, name, options),
+        options=_needed(name, options),
         seats=seats,
         teams=teams,
         chance=len(decisions) < len(running),
@@ -82,12 +83,18 @@ def traits_of(name: str, options: dict[str, Any]) -> Traits:
     )
 
 
-def _needed(game: Any, name: str, options: dict[str, Any]) -> dict[str, Any]:
+def _needed(name: str, options: dict[str, Any]) -> dict[str, Any]:
     """The options without which it would be another game. A default may depend on another option."""
+
+    def parameters(given: dict[str, Any]) -> Any:
+        game = pyspiel.load_game(name, given)
+        game.new_initial_state()  # some are read only now
+        return game.get_parameters()
+
     for key in list(options):
         rest = {other: value for other, value in options.items() if other != key}
         with contextlib.suppress(pyspiel.SpielError):
-            if pyspiel.load_game(name, rest).get_parameters() == game.get_parameters():
+            if parameters(rest) == parameters(options):
                 options = rest
     return options
 
@@ -95,28 +102,35 @@ def _needed(game: Any, name: str, options: dict[str, Any]) -> dict[str, Any]:
 def _matches(game: Any, rng: random.Random) -> list[list[Any]]:
     """Every state of some random matches."""
     matches: list[list[Any]] = []
-    steps, began = 0, time.process_time()
-    while len(matches) < FEWEST_MATCHES or (len(matches) < MATCHES and steps < STEPS):
+    slow_steps = 0
+    while len(matches) < FEWEST_MATCHES or (len(matches) < MATCHES and sum(map(len, matches)) < STEPS):
         states, whole = [game.new_initial_state()], game.new_initial_state()
-        while not (state := states[-1]).is_terminal():
+        while not states[-1].is_terminal():
             if len(states) == MOST_STEPS:
                 raise Unfit(f"a random match lasts more than {MOST_STEPS:,} steps")
-            if state.is_simultaneous_node() or not state.legal_actions():
-                raise Unfit("it has positions in which no one seat has a move")
-            actions, weights = state.legal_actions(), None
-            if state.is_chance_node():
-                actions, weights = zip(*state.chance_outcomes(), strict=True)
-            (action,) = rng.choices(actions, weights)
-            states.append(state.child(action))
+            action = _at_random(states[-1], rng)
+            states.append(states[-1].child(action))
+            began = time.process_time()
             whole.apply_action(action)
+            slow_steps += time.process_time() - began > SLOW
             if _outlook(whole) != _outlook(states[-1]):
                 raise Unfit("a copy of a position does not play on as the position does, so it cannot be searched")
-        matches.append(states)
-        steps += len(states)
-        if time.process_time() - began > 1 + SLOWEST_STEP * steps:
+        if slow_steps >= FEWEST_MATCHES:
             options = ", ".join(game.get_type().parameter_specification) or "none"
-            raise Unfit(f"its matches are too slow to simulate. One of its options may make them quicker: {options}")
+            raise Unfit(f"some of its steps are too slow to simulate. One of its options may help: {options}")
+        matches.append(states)
     return matches
+
+
+def _at_random(state: Any, rng: random.Random) -> int:
+    if state.is_simultaneous_node() or not (legal := state.legal_actions()):
+        raise Unfit("it has positions in which no one seat has a move")
+    if not state.is_chance_node():
+        return rng.choice(legal)
+    outcomes, weights = zip(*state.chance_outcomes(), strict=True)
+    if not set(outcomes) <= set(legal):
+        raise Unfit("OpenSpiel gives it chance outcomes that are not legal")
+    return rng.choices(outcomes, weights)[0]
 
 
 def _outlook(state: Any) -> Any:
@@ -163,13 +177,18 @@ def _rounds(game: Any, decisions: list[Any], rng: random.Random) -> int:
     twins = []
     for state in rng.choices(decisions, k=VIEWS):
         seat, history = state.current_player(), state.history()
-        deal, again = dealt(state, seat, rng.getrandbits(63)), game.new_initial_state()
+        deal, again = dealt(state, seat, rng.getrandbits(63), rounds=2), game.new_initial_state()
         for action in deal.history():
+            if action not in again.legal_actions():
+                raise Unfit("OpenSpiel's resampler makes deals that do not fit the moves that were played")
             again.apply_action(action)
         if len(deal.history()) != len(history) or str(again) != str(deal) or _view(deal) != _view(state):
             raise Unfit("OpenSpiel's resampler changes what the seat has seen")
+        play_out(deal, 0)
         altered = (_altered(game, history, rng) for _ in range(ALTERATIONS if history else 0))
         twins += [(state, twin, seat) for twin in altered if twin and _view(twin) == _view(state)]
+    if all(state.history() == twin.history() for state, twin, _ in twins):
+        raise Unfit("it hides information, but no two positions were found that look the same, to test the resampler")
     for rounds in ROUNDS:
         if all(dealt(a, seat, 0, rounds).history() == dealt(b, seat, 0, rounds).history() for a, b, seat in twins):
             return rounds

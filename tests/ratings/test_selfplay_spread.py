@@ -28,7 +28,17 @@ def test_a_pool_of_other_agents_is_kept_and_gets_another_setting(cli, rows):
     rows("selfplay", "tic-tac-toe", "--agent", "random", "--agent", "alphabeta", "--matches", 200)
     (row,) = rows("measure", "tic-tac-toe", *SPREAD)
     assert row["setting"] == "agents=other" and row["details"]["matches"] == 200
-    assert cli("measure", "tic-tac-toe", *SPREAD, "--agent", "uct").code == 2
+    assert cli("measure", "tic-tac-toe", *SPREAD, "--agent", "pipmc").code == 2
+
+
+def test_the_rungs_of_uct_get_a_pool_and_a_setting_of_their_own(rows):
+    (usual,) = rows("measure", "tic-tac-toe", *SPREAD, "--matches", 200)
+    (row,) = rows("measure", "tic-tac-toe", *SPREAD, "--agent", "uct", "--matches", 200)
+    assert (row["pool"], row["setting"]) == ("selfplay/uct/tic-tac-toe", "uct")
+    players = rows("sql", f"SELECT DISTINCT player FROM results WHERE pool = '{row['pool']}'")
+    assert {player["player"][:4] for player in players} == {"uct:"}
+    assert rows(*shlex.split(row["details"]["command"])[1:]) == [row]
+    assert rows("measure", "tic-tac-toe", *SPREAD, "--matches", 200) == [usual]
 
 
 def test_one_recipe_serves_all_games_of_the_same_traits():
