@@ -7,7 +7,7 @@ import pandas as pd
 
 from reports.tables import render
 
-SUITES = ("engine", "solvers", "rating_fits", "ingest_files")
+SUITES = ("engine", "solvers", "rating_fits", "ingest_files", "cluster")
 
 
 def table(results):

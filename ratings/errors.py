@@ -6,7 +6,7 @@ from typing import ParamSpec, TypeVar
 
 from ingest.errors import IngestError
 from reports.errors import ColumnError, OutputError
-from simulate.errors import EngineError, GameError, SpecError
+from simulate.errors import ClusterError, EngineError, GameError, SpecError
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -31,7 +31,7 @@ def public(function: Callable[P, T]) -> Callable[P, T]:
     def translated(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return function(*args, **kwargs)
-        except (IngestError, EngineError, GameError, OutputError) as error:
+        except (IngestError, ClusterError, EngineError, GameError, OutputError) as error:
             raise DataError(str(error)) from error
         except (SpecError, ColumnError) as error:
             raise UsageError(str(error)) from error

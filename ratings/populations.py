@@ -80,7 +80,8 @@ class Ladder:
 
     def as_wide_as(self, spread: float, method: Method, activity: Activity, run: Run) -> "Ladder":
         """The population in which unmodified chess shows `spread`."""
-        trials = run.repeat(lambda rng: Schedule(activity, rng), 2, purpose=3)
+        here = replace(run, scheduler=None)  # a schedule is quicker to draw than to send
+        trials = here.repeat(lambda rng: Schedule(activity, rng), 2, purpose=3)
 
         def excess(width: float) -> float:
             shown = [method(trial.play(replace(self, width=width))(1.0), run.quick()).value or 0.0 for trial in trials]

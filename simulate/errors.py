@@ -16,6 +16,10 @@ class GameError(Exception):
     """A game's code has a mistake."""
 
 
+class ClusterError(Exception):
+    """A cluster cannot be reached, failed, or would give other results than this machine."""
+
+
 class OverBudget(Exception):
     """The cap on work was reached before the first tape was done."""
 

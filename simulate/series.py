@@ -1,4 +1,4 @@
-"""Playing a series of matches on several threads, in short batches, with the same results for any number of them."""
+"""Playing a series of matches in short batches, on threads or on a cluster, with the same results either way."""
 
 import collections
 import contextlib
@@ -12,12 +12,15 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from simulate import cluster
 from simulate.agent import Agent
+from simulate.cluster.job import Job
+from simulate.cluster.recipes import AgentRecipe, GameRecipe
 from simulate.errors import OverBudget, SpecError
 from simulate.jit import Ints
 from simulate.match import LENGTH, WAS_CAPPED, WORK, Outcomes, Table
 from simulate.protocol import Game
-from simulate.threads import cores
+from simulate.threads import cores, next_size
 
 BATCH_SECONDS = 0.1
 
@@ -41,6 +44,10 @@ class Conditions:
     progress: Callable[[float], None] = lambda share: None
     journal: Journal | None = None
     scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.scheduler is not None:
+            cluster.reach(self.scheduler)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,27 +135,58 @@ def run(series: Series, conditions: Conditions, work_cap: int | None = None) -> 
 
 
 def _batches(series: Series, conditions: Conditions, first: int) -> Generator[Outcomes, None, None]:
-    """The outcomes from match `first` on, in order. Closing it stops the threads within a move."""
-    jobs, stop, local = conditions.jobs or cores(), np.zeros(1, np.int64), threading.local()
+    """The outcomes from match `first` on, in order. Closing it stops play within a move."""
+    if conditions.scheduler is None:
+        yield from _on_threads(series, conditions.seed, conditions.jobs or cores(), first)
+    else:
+        yield from cluster.batches(conditions.scheduler, _job(series, conditions.seed), first, series.matches)
 
-    def play(start: int, end: int) -> tuple[Outcomes, float]:
-        if not hasattr(local, "table"):
-            local.table = stack.enter_context(series.table(conditions.seed, stop))
+
+def _on_threads(series: Series, seed: int, jobs: int, first: int) -> Generator[Outcomes, None, None]:
+    def timed(start: int, end: int) -> tuple[Outcomes, float]:
         began = time.perf_counter()
-        return series.play(local.table, start, end), time.perf_counter() - began
+        return play(start, end), time.perf_counter() - began
 
-    series.table(conditions.seed, stop).compile()  # here, where Ctrl-C can interrupt it
     waiting: collections.deque[Future[tuple[Outcomes, float]]] = collections.deque()
-    size = 1
+    size, stop = 1, np.zeros(1, np.int64)
     with contextlib.ExitStack() as stack, ThreadPoolExecutor(jobs) as threads:
+        play = _ready(series, seed, stop, stack)  # here, where Ctrl-C can interrupt it
         try:
             while first < series.matches or waiting:
                 while first < series.matches and len(waiting) < 3 * jobs:
                     end = min(series.matches, first + size)
-                    waiting.append(threads.submit(play, first, end))
+                    waiting.append(threads.submit(timed, first, end))
                     first = end
                 batch, seconds = waiting.popleft().result()
-                size = max(1, int(min(len(batch.facts) * BATCH_SECONDS / max(seconds, 1e-6), 4 * size)))
+                size = next_size(size, len(batch.facts), seconds, BATCH_SECONDS)
                 yield batch
         finally:
             stop[0] = 1
+
+
+def _job(series: Series, seed: int) -> Job[Outcomes]:
+    """The series for workers. It holds recipes, and no live game or agent."""
+    game, key = GameRecipe.of(series.game), series.key(seed)
+    roster = [AgentRecipe.of(agent, series.game) for agent in series.roster]
+    rest = {name: value for name, value in vars(series).items() if name not in ("game", "roster")}
+
+    def job(stop: Ints, stack: contextlib.ExitStack) -> Callable[[int, int], Outcomes]:
+        copy = Series(game.load(), [agent.load() for agent in roster], **rest)
+        if copy.key(seed) != key:
+            raise SpecError(f"it has another version of {copy.game.name} or of an agent. Install the same on both.")
+        return _ready(copy, seed, stop, stack)
+
+    return job
+
+
+def _ready(series: Series, seed: int, stop: Ints, stack: contextlib.ExitStack) -> Callable[[int, int], Outcomes]:
+    """Compile, and return a function that plays matches `start` to `end` at the calling thread's own table."""
+    local = threading.local()
+
+    def play(start: int, end: int) -> Outcomes:
+        if not hasattr(local, "table"):
+            local.table = stack.enter_context(series.table(seed, stop))
+        return series.play(local.table, start, end)
+
+    series.table(seed, stop).compile()
+    return play

@@ -13,6 +13,7 @@ import numpy as np
 from ratings.choices import Choice
 from ratings.matchlog import MatchLog
 from ratings.pairwise import one_thread
+from simulate import cluster
 from simulate.estimates import Estimate
 from simulate.threads import cores
 
@@ -30,13 +31,29 @@ class Run:
     interval: bool = True
     scheduler: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.scheduler is not None:
+            cluster.reach(self.scheduler)
+
     def repeat(self, work: Callable[[np.random.Generator], T], times: int, purpose: int = 0) -> list[T]:
-        """Run `work` on threads. The i-th call gets the same generator whatever the threads, and in every `repeat`."""
-        generators = (np.random.default_rng([self.seed % 2**63, purpose, index]) for index in range(times))
+        """Run `work` on threads or on the cluster. The i-th call gets the same generator anywhere, in every `repeat`.
+
+        Workers get `work` pickled, with all that it refers to.
+        """
+
+        def call(index: int) -> T:
+            return work(np.random.default_rng([self.seed % 2**63, purpose, index]))
+
+        def job(*_: object) -> Callable[[int, int], list[T]]:
+            one_thread()  # for good: lifting it would change the sums of the worker's other jobs midway
+            return lambda start, end: [call(index) for index in range(start, end)]
+
+        if self.scheduler is not None:
+            return [result for batch in cluster.batches(self.scheduler, job, 0, times) for result in batch]
         threads = ThreadPoolExecutor(self.jobs or cores())
         try:
             with one_thread():
-                return list(threads.map(work, generators))
+                return list(threads.map(call, range(times)))
         finally:
             threads.shutdown(cancel_futures=True)
 

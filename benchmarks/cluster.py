@@ -1,0 +1,94 @@
+"""What a cluster costs: two workers of one thread each on this machine, against two local threads."""
+
+import contextlib
+import functools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import synthetic
+from benchmarks.harness import Result, seconds
+from ratings.methods import Method, Run
+from simulate.agents import load_agent
+from simulate.contest import contest
+from simulate.games import load_game
+from simulate.series import Conditions
+
+ROUNDS = 3
+LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Loopback(contextlib.ExitStack):
+    """A `dask scheduler` on a free port, at home in `folder`. Leaving the block ends it and its workers."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder, self.workers = Path(folder), {}
+
+    def __enter__(self):
+        file = self.folder / "scheduler.json"
+        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)
+        for _ in range(1200):
+            with contextlib.suppress(OSError, ValueError):
+                self.address = json.loads(file.read_text())["address"]
+                return self
+            time.sleep(0.05)
+        self.close()
+        raise RuntimeError(f"the scheduler did not start:\n{(self.folder / 'log').read_text()}")
+
+    def add_worker(self, name, **environment):
+        """Start a `dask worker` of one thread, without waiting for it."""
+        flags = ["--name", name, "--nthreads", "1", "--no-nanny", "--local-directory", self.folder]
+        self.workers[name] = self._start("worker", self.address, *flags, **environment)
+
+    def _start(self, *arguments, **environment):
+        own = {"RATINGS_DB": str(self.folder / "ratings.duckdb"), "RATINGS_WEIGHTS": str(self.folder / "weights")}
+        with (self.folder / "log").open("a") as log:
+            command, env = [sys.executable, "-m", "dask", *arguments, *LOCAL], os.environ | own | environment
+            process = subprocess.Popen(command, cwd=self.folder, env=env, stdout=log, stderr=log)
+        self.callback(process.wait)
+        self.callback(process.kill)
+        return process
+
+
+def self_play(game, agent, matches, scheduler):
+    played = contest(load_game(game), [load_agent(agent)] * 2, matches, Conditions(1, 2, scheduler=scheduler))
+    return played.outcomes.facts.tobytes()
+
+
+def interval(log, scheduler):
+    return Method("elo-fit")(log, Run(1, 2, scheduler=scheduler))[:3]
+
+
+def overhead(name, work, address, at_most=None):
+    """The two take turns, so as to meet the same noise. The first turn compiles, and is not timed."""
+    if work(None) != work(address):
+        raise AssertionError(f"{name}: the cluster's results differ")
+    turns = [[seconds(functools.partial(work, place), 1) for place in (None, address)] for _ in range(ROUNDS)]
+    local, remote = np.min(turns, axis=0)
+    note = f"{remote:.2f} s and {local:.2f} s"
+    return Result(f"two workers over two threads, {name}", 100 * (remote / local - 1), "%", at_most=at_most, note=note)
+
+
+def run():
+    from distributed import Client
+
+    log = synthetic.pool(np.random.default_rng(1), 10_000, 100, 150)
+    cases = [
+        ("UCT in reversi", functools.partial(self_play, "reversi", "uct:iterations=200", 600), 15),
+        ("the interval of elo-fit on 500,000 matches", functools.partial(interval, log), 15),
+        ("a short series of UCT in reversi", functools.partial(self_play, "reversi", "uct:iterations=200", 20), None),
+        ("random play in connect-four", functools.partial(self_play, "connect-four", "random", 2_000_000), None),
+    ]
+    with tempfile.TemporaryDirectory() as folder, Loopback(folder) as cluster:
+        for name in ("first", "second"):
+            cluster.add_worker(name)
+        with Client(cluster.address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+        return [overhead(name, work, cluster.address, at_most) for name, work, at_most in cases]

@@ -1,0 +1,132 @@
+"""Dealing a job out to the workers in batches, and collecting the results in order."""
+
+import asyncio
+import collections
+import concurrent.futures
+import functools
+import logging
+import math
+import operator
+import pickle
+import pkgutil
+import time
+import uuid
+from collections.abc import AsyncGenerator, Generator
+from typing import Any, TypeVar
+
+import cloudpickle
+import dask
+from dask.task_spec import Task
+from distributed import Client, KilledWorker
+
+from simulate.cluster.connection import ANSWER_SECONDS, streamed, summary
+from simulate.cluster.job import Job, versions
+from simulate.errors import ClusterError
+from simulate.threads import next_size
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+# A batch takes a share of the time so far, so that both the cost of tasks and the wait for the last one stay small.
+BATCH_SHARE, SHORTEST, LONGEST = 0.05, 0.08, 1.0
+LARGEST = 200_000  # items, as results pass through the scheduler's memory
+QUEUED = 2  # batches that a thread holds, so that it never waits for the client
+AHEAD = 8  # batches for each thread that may be out or done while an earlier one is not
+POLL_SECONDS = 1.0
+LONELY_SECONDS = 120.0  # without any worker
+
+_GO_ON = "Then run the command again."
+
+
+def batches(address: str, job: Job[T], first: int, total: int) -> Generator[T, None, None]:
+    """The job's results for the items from `first` up to `total`, in order."""
+    package = job.__module__.partition(".")[0]
+    dealer = functools.partial(_Dealer, address, package, versions(package), cloudpickle.dumps(job))
+    return streamed(address, lambda client: dealer(client).deal(first, total))
+
+
+class _Dealer:
+    """It picks the worker for each batch, as Dask would favour those that already hold the job."""
+
+    def __init__(self, address: str, package: str, expected: dict[str, str], job: bytes, client: Client) -> None:
+        self._address, self._client, self._name = address, client, uuid.uuid4().hex
+        # As a task, and not scattered, the job outlives any worker. As bytes and names, it needs no more than Dask on
+        # the scheduler, and a worker with other code can say so.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1PB"}):
+            sent = client.submit(bytes, job, key=f"job-{self._name}")
+        perform = Task(None, pkgutil.resolve_name, "simulate.cluster.worker:perform")
+        self._call = (operator.call, perform, package, expected, self._name, sent)
+        self._threads: dict[str, int] = {}
+        self._held: collections.Counter[str] = collections.Counter()
+        self._began = self._staffed = time.monotonic()
+        self._polled, self._size = -math.inf, 1
+
+    async def deal(self, first: int, total: int) -> AsyncGenerator[Any, None]:
+        waiting: collections.deque[asyncio.Task[Any]] = collections.deque()
+        while first < total or waiting:
+            if time.monotonic() - self._polled >= POLL_SECONDS:
+                await self._count_workers()
+            while first < total and len(waiting) < AHEAD * sum(self._threads.values()) and (worker := self._free()):
+                end = min(total, first + self._size)
+                self._held[worker] += 1
+                waiting.append(asyncio.create_task(self._batch(worker, first, end)))
+                first = end
+            if unfinished := [task for task in waiting if not task.done()]:
+                await asyncio.wait(unfinished, timeout=POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+            elif not waiting:
+                await asyncio.sleep(POLL_SECONDS)
+            while waiting and waiting[0].done():
+                if isinstance(result := waiting.popleft().result(), Exception):
+                    raise result
+                yield result
+
+    def _free(self) -> str | None:
+        worker = min(self._threads, key=lambda worker: self._held[worker] / self._threads[worker])
+        return worker if self._held[worker] < QUEUED * self._threads[worker] else None
+
+    async def _batch(self, worker: str, start: int, end: int) -> Any:
+        """The result, or the error to raise when its turn comes."""
+        try:
+            key = f"batch-{self._name}-{start}"
+            place = {"workers": [worker], "allow_other_workers": True, "priority": -start}
+            result, seconds = pickle.loads(await self._client.submit(*self._call, start, end, key=key, **place))
+        except Exception as error:
+            return self._explained(error)
+        finally:
+            self._held[worker] -= 1
+        aim = min(max(BATCH_SHARE * (time.monotonic() - self._began), SHORTEST), LONGEST)
+        self._size = min(next_size(self._size, end - start, seconds, aim), LARGEST)
+        return result
+
+    async def _count_workers(self) -> None:
+        asked = asyncio.ensure_future(asyncio.wait_for(self._client.nthreads(), ANSWER_SECONDS))
+        try:
+            while not (await asyncio.wait([asked], timeout=POLL_SECONDS))[0]:
+                if self._lost():  # Dask would go on trying
+                    raise ConnectionError
+            threads = asked.result()
+        except Exception as error:
+            raise self._explained(error) from error
+        advice = f"Start one with: dask worker {self._address}"
+        if threads:
+            self._staffed = time.monotonic()
+        elif self._threads or self._polled < self._began:
+            log.warning("the cluster has no workers. Waiting %.0f seconds for one. %s", LONELY_SECONDS, advice)
+        elif time.monotonic() - self._staffed > LONELY_SECONDS:
+            raise ClusterError(f"the cluster has had no workers for {LONELY_SECONDS:.0f} seconds. {advice}")
+        self._threads, self._polled = threads, time.monotonic()
+
+    def _lost(self) -> bool:
+        return bool(self._client.status != "running" or self._client.scheduler_comm.comm.closed())
+
+    def _explained(self, error: Exception) -> ClusterError:
+        if isinstance(error, KilledWorker):
+            text = f"one batch ended several workers, lastly {error.last_worker.address}. See its log and its memory."
+        elif isinstance(error, ImportError):
+            text = f"a worker lacks this version of chance-skill ({error}). Install it there and restart the worker."
+        elif isinstance(error, OSError | concurrent.futures.CancelledError) or self._lost():
+            text = f"lost the scheduler at {self._address}. Restart it, or leave out --scheduler."
+        else:
+            text = f"the cluster at {self._address} failed ({summary(error)}). See its logs."
+        return ClusterError(f"{text} {_GO_ON}")

@@ -1,0 +1,36 @@
+"""What a client and its workers agree on: the form of a job, and the code that runs it."""
+
+import contextlib
+import functools
+import hashlib
+import importlib.metadata
+import importlib.util
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+if TYPE_CHECKING:
+    from simulate.jit import Ints
+
+T = TypeVar("T")
+
+Job: TypeAlias = Callable[["Ints", contextlib.ExitStack], Callable[[int, int], T]]
+"""`(stop, stack)`: get ready on a worker, and return the function from `(start, end)` to the result of those items.
+
+Threads share that function, and may abandon it once `stop[0]` is set. `stack` is closed after its last use."""
+
+LIBRARIES = ("numba", "numpy", "scipy")  # those that results depend on
+
+
+@functools.cache
+def versions(package: str) -> dict[str, str]:
+    """All that must be the same on both sides for a job from this package."""
+    digest = hashlib.blake2b(digest_size=6)
+    for name in sorted({package, "simulate"}):
+        spec = importlib.util.find_spec(name)
+        for folder in (spec and spec.submodule_search_locations) or ():
+            for path in sorted(Path(folder).rglob("[!.]*.py"), key=Path.as_posix):
+                digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    found = {"chance-skill code": digest.hexdigest(), "Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
+    return found | {library: importlib.metadata.version(library) for library in LIBRARIES}
