@@ -13,7 +13,8 @@ from simulate import specs
 from simulate.errors import SpecError, unknown
 from simulate.foreign import ForeignGame
 from simulate.openspiel import kernels, steps, trial
-from simulate.openspiel.trial import Traits, Unfit
+from simulate.openspiel.trial import Traits
+from simulate.openspiel.unfit import Unfit, refuse_kind
 from simulate.protocol import Game
 from simulate.streams import key_for
 
@@ -32,7 +33,7 @@ def load(spec: str) -> Game:
     try:
         if not kinds[short].default_loadable:
             raise Unfit("it needs a file or another game as a parameter")
-        trial.refuse_kind(kinds[short])
+        refuse_kind(kinds[short])
         return _game(short, json.dumps(_given(name, text, usual)))
     except Unfit as reason:
         asked = f"{name}:{text}" if text else name

@@ -16,14 +16,14 @@ from typing import Any, NamedTuple
 
 import pyspiel
 
-from simulate.openspiel.chance import dealt, play_out
+from simulate.openspiel.chance import play_out
+from simulate.openspiel.resampler import honest_rounds
+from simulate.openspiel.unfit import Unfit, refuse_kind
 
 MOST_SEATS = 6
 MOST_STEPS = 1 << 14  # of a match
 MATCHES, FEWEST_MATCHES, STEPS = 100, 3, 4000  # it ends at the first or the last
 SLOW = 0.02  # seconds of processor time for a step. Games lie far to either side of it
-VIEWS, ALTERATIONS = 60, 12  # positions at which the resampler is tried, and attempts at a twin for each
-ROUNDS = (1, 6)  # some resamplers deal fairly, but take a few rounds to forget the order of the true cards
 
 Kind = pyspiel.GameType
 
@@ -40,20 +40,6 @@ class Traits(NamedTuple):
     room: int  # for the steps of a match
     branching: float
     rounds: int  # of resampling, after which nothing depends on what a seat cannot see. 0 where it sees all
-
-
-class Unfit(Exception):
-    """Why a game cannot be played, as a clause."""
-
-
-def refuse_kind(kind: Any) -> None:
-    """Raise Unfit for what a game declares of itself."""
-    if kind.dynamics == Kind.Dynamics.SIMULTANEOUS:
-        raise Unfit("its players move at the same time, and only turn-based games are supported")
-    if kind.dynamics == Kind.Dynamics.MEAN_FIELD:
-        raise Unfit("it is a mean-field game, and only turn-based games are supported")
-    if kind.chance_mode == Kind.ChanceMode.SAMPLED_STOCHASTIC:
-        raise Unfit("it samples its chance events inside OpenSpiel, so a match cannot be replayed from a seed")
 
 
 def traits_of(name: str, options: dict[str, Any]) -> Traits:
@@ -79,7 +65,7 @@ def traits_of(name: str, options: dict[str, Any]) -> Traits:
         width=max(game.num_distinct_actions(), game.max_chance_outcomes(), *(len(s.legal_actions()) for s in running)),
         room=_room(game, max(map(len, matches))),
         branching=statistics.fmean(len(state.legal_actions()) for state in decisions),
-        rounds=0 if kind.information == Kind.Information.PERFECT_INFORMATION else _rounds(game, decisions, rng),
+        rounds=0 if kind.information == Kind.Information.PERFECT_INFORMATION else honest_rounds(game, decisions, rng),
     )
 
 
@@ -162,57 +148,6 @@ def _room(game: Any, longest: int) -> int:
     except pyspiel.SpielError:
         return MOST_STEPS
     return min(max(declared, 4 * longest), MOST_STEPS) if declared > 0 else MOST_STEPS
-
-
-def _rounds(game: Any, decisions: list[Any], rng: random.Random) -> int:
-    """Check that the resampler keeps what a seat can see, and forgets the rest."""
-    try:
-        dealt(decisions[0], decisions[0].current_player(), 0)
-    except pyspiel.SpielError as error:
-        if "not implemented" in str(error):
-            raise Unfit("it hides information, and OpenSpiel cannot resample what a seat does not see") from None
-        raise
-    if not game.get_type().provides_information_state_string:
-        raise Unfit("it hides information, and OpenSpiel does not tell all that a seat has seen")
-    twins = []
-    for state in rng.choices(decisions, k=VIEWS):
-        seat, history = state.current_player(), state.history()
-        deal, again = dealt(state, seat, rng.getrandbits(63), rounds=2), game.new_initial_state()
-        for action in deal.history():
-            if action not in again.legal_actions():
-                raise Unfit("OpenSpiel's resampler makes deals that do not fit the moves that were played")
-            again.apply_action(action)
-        if len(deal.history()) != len(history) or str(again) != str(deal) or _view(deal) != _view(state):
-            raise Unfit("OpenSpiel's resampler changes what the seat has seen")
-        play_out(deal, 0)
-        altered = (_altered(game, history, rng) for _ in range(ALTERATIONS if history else 0))
-        twins += [(state, twin, seat) for twin in altered if twin and _view(twin) == _view(state)]
-    if all(state.history() == twin.history() for state, twin, _ in twins):
-        raise Unfit("it hides information, but no two positions were found that look the same, to test the resampler")
-    for rounds in ROUNDS:
-        if all(dealt(a, seat, 0, rounds).history() == dealt(b, seat, 0, rounds).history() for a, b, seat in twins):
-            return rounds
-    raise Unfit("OpenSpiel's resampler gives away some of what a seat cannot see, so no search would be honest")
-
-
-def _view(state: Any) -> Any:
-    seat = state.current_player()
-    return seat >= 0 and (seat, state.information_state_string(seat), state.legal_actions())
-
-
-def _altered(game: Any, history: list[int], rng: random.Random) -> Any:
-    """The state after the same steps but for one, or for two that change places. None if that is not legal."""
-    state, steps, at = game.new_initial_state(), list(history), rng.randrange(len(history))
-    for index in range(len(steps)):
-        legal = state.legal_actions()
-        if index == at and legal:
-            steps[at] = rng.choice(legal)
-            if state.is_chance_node() and steps[at] in history[at + 1 :]:
-                steps[history.index(steps[at], at + 1)] = history[at]
-        if steps[index] not in legal:
-            return None
-        state.apply_action(steps[index])
-    return state
 
 
 def _main() -> None:

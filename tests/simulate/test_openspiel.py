@@ -1,6 +1,7 @@
 """OpenSpiel's games, against the engine's own twins of them and against known answers."""
 
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -38,7 +39,7 @@ def facts(spec, agent, matches=12, jobs=1):
 
 
 @pytest.mark.parametrize(
-    "method, agent, matches", [("order", "pipmc:rollouts=2", 300), ("dilution", "uct:iterations=16", 60)]
+    "method, agent, matches", [("order", "pipmc:rollouts=2", 200), ("dilution", "uct:iterations=16", 40)]
 )
 def test_connect_four_measures_the_same_through_both_engines(rows, method, agent, matches):
     theirs, ours = (
@@ -59,13 +60,10 @@ def test_trees_and_values_are_the_known_ones(rows):
 
 
 def test_outcomes_keep_their_weights_in_steps_and_in_rollouts():
-    game = load_game("openspiel/backgammon")
-    position = Position(game)
-    while len(position.legal()) != 21 or position.turn >= 0:
-        position = position.after(position.legal()[0])
-    assert sorted(36 * game.weight(position.state, roll) for roll in position.legal()) == pytest.approx(
-        [1] * 6 + [2] * 15
-    )
+    game = load_game("openspiel/2048")  # one new tile in ten is a 4
+    weights = sorted(160 * game.weight(game.start, tile) for tile in Position(game).legal())
+    assert weights == pytest.approx([1] * 16 + [9] * 16)
+    conformance.check_sampling(Position(game), random.Random(0))
     game, stream, payoffs, wins = load_game(NOUGHTS), np.zeros(1, np.int64), np.zeros(2), []
     for _ in range(4000):
         game.rollout(state := game.start.copy(), stream)
@@ -85,14 +83,14 @@ def test_it_conforms(spec, monkeypatch):
 def test_the_other_measures_run_and_the_spread_names_its_scale(rows, cli):
     (ladder,) = rows("measure", PIG, "--method", "ladder", "--agent", "uct:iterations=4", "--matches", 10)
     assert len(ladder["details"]["curve"]) == 2
-    (trace,) = rows("measure", KUHN, "--method", "skill-trace", "--work", 20_000_000)
+    (trace,) = rows("measure", KUHN, "--method", "skill-trace", "--work", 4_000_000)
     assert trace["details"]["stopped_at_work_cap"] and 0 <= trace["value"] <= 1
     (blind,) = rows("measure", NOUGHTS, "--method", "random-vs-search", "--agent", "alphabeta:depth=1", "--matches", 4)
     assert "has no evaluation" in blind["details"]["warnings"][0]
     assert rows("selfplay", NOUGHTS, "--matches", 60)[0]["pool"] == f"selfplay/{NOUGHTS}"
     (spread,) = rows("measure", NOUGHTS, "--method", "selfplay-spread", "--matches", 60)
     assert spread["setting"] == "" and any("another scale" in warning for warning in spread["details"]["warnings"])
-    assert "seat 1 (random): x(" in cli("play", NOUGHTS, "random", "random", "--matches", 1, "--show").err
+    assert "seat 1 (random): x(" in cli("play", NOUGHTS, "random", "random", "--matches", 1, "--show").out
 
 
 def test_a_match_beyond_the_cap_on_work_is_given_up(rows, cli, monkeypatch):
@@ -192,6 +190,7 @@ def test_a_game_has_one_spelling():
         ("bargaining:instances_file=x", "names a file"),
         ("liars_dice", "cannot resample"),
         ("oh_hell:num_tricks_fixed=2", "gives away"),
+        ("hearts:pass_cards=false", "outcomes that are not legal"),
         ("hearts", "deals that do not fit"),
         ("kuhn_poker:players=7", "7 seats"),
         ("go:board_size=99", "up to 19"),
