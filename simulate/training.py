@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import glob
 import hashlib
 import logging
 import os
@@ -78,7 +79,8 @@ def train(
         stage = _finish(game, plan, unfinished, jobs, progress)
         try:
             weights.write(path, game, plan, stage)
-            unfinished.unlink(missing_ok=True)
+            for leftover in path.parent.glob(f"{glob.escape(unfinished.name)}*"):  # with any drafts of it
+                leftover.unlink(missing_ok=True)
         except OSError as error:
             log.warning("cannot write %s (%s), so the weights are not kept. Set RATINGS_WEIGHTS", path, error.strerror)
             kept = False

@@ -1,6 +1,5 @@
 """Files of trained weights, and the folder in which they are kept for reuse."""
 
-import contextlib
 import functools
 import json
 import os
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from simulate.drafts import whole
 from simulate.errors import SpecError
 from simulate.learning import VERSION, Plan, Stage
 from simulate.network import FIRST_INPUT
@@ -48,15 +48,8 @@ def signature(game: Game) -> str:
 def write(path: Path, game: Game, plan: Plan, stage: Stage) -> None:
     """Write the file, which appears only when it is whole."""
     about = {"game": game.name, "signature": signature(game), "plan": plan, "done": [stage.matches, stage.work]}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            np.savez(file, about=json.dumps(about), weights=unpacked(stage.weights), earlier=unpacked(stage.earlier))
-        partial.replace(path)
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
+    with whole(path) as file:
+        np.savez(file, about=json.dumps(about), weights=unpacked(stage.weights), earlier=unpacked(stage.earlier))
 
 
 def read(path: Path, game: Game) -> tuple[Plan, Stage]:

@@ -1,8 +1,10 @@
 """Finished matches, kept in files beside the database until their measure or pool is written to it."""
 
 import contextlib
+import hashlib
+import io
 import logging
-import os
+import re
 import shutil
 import time
 import zipfile
@@ -11,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ratings.store.database import Location, locate
+from simulate.drafts import whole
 
 log = logging.getLogger(__name__)
 
@@ -20,12 +23,15 @@ SAVE_SECONDS = 0.5
 class Checkpoints:
     """A journal for the engine. Leaving its block by an error keeps the files; leaving it well deletes them.
 
-    Each series has a folder, in which a file is named after its first match and appears only when it is whole.
+    Each series has a folder, in which a file is named after its range of matches and appears only when it is whole.
+    Runs of one series write the same matches, so any files that join up will do. With a `job`, leaving well also
+    deletes what earlier runs of that job left: one may have been killed just after it stored its result.
     """
 
-    def __init__(self, db: Location) -> None:
+    def __init__(self, db: Location, job: str = "") -> None:
         path = locate(db)
         self._root = path.with_name(path.name + ".work")
+        self._prefix = f"{hashlib.sha256(job.encode()).hexdigest()[:16]}-" if job else ""
         self._unsaved: dict[str, list[tuple[int, tuple[np.ndarray, ...]]]] = {}
         self._saved_at = time.monotonic()
         self._writable = True
@@ -37,8 +43,8 @@ class Checkpoints:
         if error:
             self._save()
             return
-        for key in self._unsaved:
-            shutil.rmtree(self._root / key, ignore_errors=True)
+        for folder in list(self._root.glob(f"{self._prefix}*") if self._prefix else map(self._folder, self._unsaved)):
+            shutil.rmtree(folder, ignore_errors=True)
         with contextlib.suppress(OSError):  # other runs may have theirs there
             self._root.rmdir()
 
@@ -47,10 +53,9 @@ class Checkpoints:
         self._save()
         resumed, self._unsaved[key] = key not in self._unsaved, []
         batches, done = [], 0
-        with contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
-            while True:
-                with np.load(self._root / key / f"{done}.npz") as file:
-                    batches.append(tuple(file.values()))
+        with contextlib.suppress(Exception):  # for a damaged file, zipfile and NumPy raise many kinds
+            for path in _longest_run(self._folder(key)):
+                batches.append(_read(path))
                 done += len(batches[-1][0])
         if done and resumed:
             log.info("Going on from %s finished matches", f"{done:,}")
@@ -62,11 +67,16 @@ class Checkpoints:
         if time.monotonic() - self._saved_at > SAVE_SECONDS:
             self._save()
 
+    def _folder(self, key: str) -> Path:
+        return self._root / f"{self._prefix}{key}"
+
     def _save(self) -> None:
         for key, batches in self._unsaved.items():
             if batches and self._writable:
                 try:
-                    _write_whole(self._root / key / f"{batches[0][0]}.npz", [batch for _, batch in batches])
+                    _write(self._folder(key), batches[0][0], [batch for _, batch in batches])
+                except FileNotFoundError:  # another run has just finished, and cleared up
+                    continue
                 except OSError as error:
                     self._writable = False
                     log.warning("cannot write to %s (%s), so a stopped run will start over", self._root, error.strerror)
@@ -74,9 +84,31 @@ class Checkpoints:
         self._saved_at = time.monotonic()
 
 
-def _write_whole(path: Path, batches: list[tuple[np.ndarray, ...]]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}.partial")
-    with partial.open("wb") as file:
-        np.savez(file, *map(np.concatenate, zip(*batches, strict=True)))
-    partial.replace(path)
+def _write(folder: Path, first: int, batches: list[tuple[np.ndarray, ...]]) -> None:
+    columns = [np.concatenate(parts) for parts in zip(*batches, strict=True)]
+    with whole(folder / f"{first}-{first + len(columns[0])}.npz") as file:
+        np.savez(file, *columns)
+
+
+def _read(path: Path) -> tuple[np.ndarray, ...]:
+    """A file's columns. A damaged one is deleted, or it would cut off every later run at the same place."""
+    try:
+        with zipfile.ZipFile(path) as file:  # reading a member to its end checks its CRC
+            return tuple(np.load(io.BytesIO(file.read(name))) for name in file.namelist())
+    except Exception:
+        path.unlink()
+        raise
+
+
+def _longest_run(folder: Path) -> list[Path]:
+    """The files that lead furthest from match 0 without a gap. Two runs at once cut the series at different places."""
+    named = [(re.fullmatch(r"(\d+)-(\d+)\.npz", path.name), path) for path in folder.iterdir()]
+    last: dict[int, tuple[int, Path]] = {}
+    for first, end, path in sorted((int(name[1]), int(name[2]), path) for name, path in named if name):
+        if first < end and (first == 0 or first in last):
+            last[end] = first, path
+    paths, end = [], max(last, default=0)
+    while end:
+        end, path = last[end]
+        paths.append(path)
+    return paths[::-1]

@@ -1,6 +1,5 @@
 """Writing a pool as a table that the readers load back equal."""
 
-import tempfile
 from pathlib import Path
 
 import duckdb
@@ -8,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from ingest.batches import ATTRIBUTES, PLAYER
 from ingest.roles import ESCAPED
+from ingest.scratch import scratch_folder
 from ratings.errors import DataError, UsageError
 from ratings.store.loader import MEMORY_LIMIT
 from ratings.store.pools import Pool
@@ -50,8 +50,8 @@ def write_pool(con: DuckDBPyConnection, pool: Pool, path: Path) -> int:
     order = order.replace("rating DESC", "ratings.rating DESC")
     query = f"SELECT {', '.join(columns.values())} FROM {source} ORDER BY {order}"
     try:
-        with tempfile.TemporaryDirectory(dir=path.absolute().parent, prefix=".ratings-") as folder:
-            draft = Path(folder, "pool")
+        with scratch_folder(path.absolute().parent) as folder:
+            draft = folder / "pool"
             copy = f"COPY ({query}) TO $path ({_FORMATS[ending]})"
             rows = int(con.execute(copy, {"pool": pool.name, "path": str(draft)}).fetchall()[0][0])
             draft.replace(path)

@@ -13,7 +13,6 @@ import contextlib
 import datetime
 import json
 import logging
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +23,7 @@ from duckdb import DuckDBPyConnection
 
 from ingest.batches import Layout, Origin, Skipped
 from ingest.players import Screen
+from ingest.scratch import scratch_folder
 from ratings.errors import DataError, UsageError
 from ratings.names import game_name
 from ratings.store.database import Location, writing
@@ -66,9 +66,9 @@ def load(
 @contextlib.contextmanager
 def stage(origins: Iterable[Origin], aliases: Mapping[str, str] | None = None) -> Iterator["Staged"]:
     """Read `origins` to their end without touching the database. `aliases` maps spellings to players."""
-    with tempfile.TemporaryDirectory(prefix="ratings-") as folder:
-        staged = Staged(Path(folder))
+    with contextlib.ExitStack() as stack:
         try:
+            staged = Staged(stack.enter_context(scratch_folder()))
             staged.read(origins, Screen(aliases or {}))
         except OSError as error:
             raise DataError(f"the load stopped: {error}. Nothing was stored. TMPDIR sets the scratch space.") from error
@@ -145,8 +145,10 @@ class Staged:
         go to the pool `POOL/GAME`. Nothing usable makes no pool.
         """
         con.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
-        # Taken before any drop, so that a pool made anew never repeats its revision.
-        ingest_id = con.execute("SELECT coalesce(max(ingest_id), 0) + 1 FROM ingests").fetchall()[0][0]
+        # A pool that is made anew must not repeat a revision, or measures that rest on the old one would look fresh.
+        ingest_id = con.execute(
+            "SELECT greatest(last_ingest_id, (SELECT max(ingest_id) FROM ingests)) + 1 FROM counters"
+        ).fetchall()[0][0]
         if replace:
             drop_pool(con, pool)
         totals: dict[str, list[tuple[int, int, int, int]]] = {}
@@ -157,6 +159,7 @@ class Staged:
                 con.execute("UPDATE pools SET details = ? WHERE pool = ?", [json.dumps(details), name])
             ingest_id += len(spool.tallies)
             totals.setdefault(name, []).extend(tally.counts() for tally in spool.tallies)
+        con.execute("UPDATE counters SET last_ingest_id = ?", [ingest_id - 1])
         warn_of_skipped(self.tallies())
         return [Counts(name, *map(sum, zip(*rows, strict=True))) for name, rows in totals.items()]
 

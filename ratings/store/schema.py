@@ -8,8 +8,12 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-# MIGRATIONS[i] is the SQL that takes a database from version i + 1 to version i + 2.
-MIGRATIONS: list[str] = []
+# MIGRATIONS[i] is the SQL that takes a database from version i + 1 to version i + 2. It changes tables only:
+# views and comments are made anew from RELATIONS. A released step is never edited.
+MIGRATIONS = [
+    """CREATE TABLE counters (last_ingest_id BIGINT NOT NULL);
+    INSERT INTO counters SELECT coalesce(max(ingest_id), 0) FROM ingests""",
+]
 
 
 class Relation(NamedTuple):
@@ -36,6 +40,10 @@ RELATIONS = {
     "schema_version": Relation(
         "One row: the version of this layout.",
         [("version", "INTEGER NOT NULL", "Rises with each migration.")],
+    ),
+    "counters": Relation(
+        "One row: what keeps a pool's revision from being given out twice.",
+        [("last_ingest_id", "BIGINT NOT NULL", "That of the last load into a pool, even if the pool is gone.")],
     ),
     "pools": Relation(
         "One row per body of results for one game.",
@@ -165,22 +173,27 @@ def current_version() -> int:
 def create(con: DuckDBPyConnection) -> None:
     """Create every relation in an empty database."""
     for name, relation in RELATIONS.items():
-        if relation.query:
-            kind = "VIEW"
-            names = ", ".join(column for column, _, _ in relation.columns)
-            con.execute(f"CREATE VIEW {name} AS SELECT {names} FROM {relation.query}")
-        else:
-            kind = "TABLE"
+        if not relation.query:
             typed = ", ".join(f'"{column}" {sql_type}' for column, sql_type, _ in relation.columns)
             con.execute(f"CREATE TABLE {name} ({typed})")
-        con.execute(f"COMMENT ON {kind} {name} IS $${relation.comment}$$")
-        for column, _, comment in relation.columns:
-            con.execute(f'COMMENT ON COLUMN {name}."{column}" IS $${comment}$$')
-    con.execute("INSERT INTO schema_version VALUES (?)", [current_version()])
+    _describe(con)
+    con.execute("INSERT INTO counters VALUES (0); INSERT INTO schema_version VALUES (?)", [current_version()])
 
 
 def migrate(con: DuckDBPyConnection, version: int) -> None:
-    """Bring a database from `version` to the current one."""
+    """Bring a database from `version` to the current one, inside the caller's transaction."""
     for step in MIGRATIONS[version - 1 :]:
         con.execute(step)
+    _describe(con)
     con.execute("UPDATE schema_version SET version = ?", [current_version()])
+
+
+def _describe(con: DuckDBPyConnection) -> None:
+    """Make the views, and comment on everything."""
+    for name, relation in RELATIONS.items():
+        if relation.query:
+            names = ", ".join(f'"{column}"' for column, _, _ in relation.columns)
+            con.execute(f"CREATE OR REPLACE VIEW {name} AS SELECT {names} FROM {relation.query}")
+        con.execute(f"COMMENT ON {'VIEW' if relation.query else 'TABLE'} {name} IS $${relation.comment}$$")
+        for column, _, comment in relation.columns:
+            con.execute(f'COMMENT ON COLUMN {name}."{column}" IS $${comment}$$')
