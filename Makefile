@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: study test lint bench wheel-check
+.PHONY: study test lint bench reference wheel-check
 
 study: .venv/.installed
 	$(BIN)/ratings study
@@ -18,6 +18,9 @@ lint: .venv/.installed-dev
 
 bench: .venv/.installed-dev .venv/peers/.installed
 	$(BIN)/python -m benchmarks
+
+reference: .venv/.installed
+	$(BIN)/typer ratings.cli.main utils docs --name ratings --output docs/reference.md
 
 wheel-check: .venv/.installed-dev
 	sh .ci/wheel-check

@@ -3,6 +3,7 @@
 import functools
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -149,6 +150,21 @@ def two_threads():
     return Result("two threads over one, UCT in reversi", one / two, at_least=1.8, note=f"{one:.2f} s and {two:.2f} s")
 
 
+def from_a_file():
+    """Built-in games beside copies of their modules, which are loaded as a user's and so checked at every step."""
+    ratios = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("checkers", "connect-four", "kalah", "pig", "quarto", "reversi", "ur"):
+            game = load_game(name)
+            own = load_game(shutil.copy(sys.modules[game.apply.__module__].__file__, folder))
+            theirs, ours = rates(our_playouts(own), our_playouts(game))
+            ratios[name] = theirs / ours
+    note = ", ".join(f"{name} {ratio:.2f}" for name, ratio in ratios.items())
+    return Result(
+        "playouts of a user's file, over built in", 100 * statistics.geometric_mean(ratios.values()), "%", note=note
+    )
+
+
 def slowest_compile():
     """Each game in a new process with an empty cache, which includes starting Python and numba."""
     script = "import sys, simulate.games as g, simulate.rules as r; r.rules_of(g.load_game(sys.argv[1]))"
@@ -168,6 +184,7 @@ def run():
     return [
         *beside_openspiel(),
         two_threads(),
+        from_a_file(),
         Result("random matches of xii-scripta", scripta, "a second", at_least=5000),
         slowest_compile(),
     ]

@@ -43,8 +43,8 @@ def study(
 ) -> pd.DataFrame:
     """Measure 13 games by self-play, and all the pools; write `index.html` in `out`; return the comparison.
 
-    `games`, such as `./my_game.py`, are measured too, and placed among the others. `full` takes every game and every method,
-    with larger budgets. Stored measures that are up to date are reused.
+    `games`, such as `./my_game.py`, are measured too, and placed among the others. `full` takes every game and every
+    method, with larger budgets. Stored measures that are up to date are reused.
     """
     at_least(1, jobs=jobs)
     run, more = Run(seed, jobs, scheduler=scheduler), [engine_game(game) for game in listed(games)]

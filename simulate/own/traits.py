@@ -44,7 +44,8 @@ def _in_numbers(game: Game) -> str | None:
     optional = {"teams": (1, game.seats), "identity": (BODY, len(game.start))}
     for name, (low, high) in (ranges | optional).items():
         value = getattr(game, name)
-        if not (isinstance(value, Integral) and low <= value <= high) and (value is not None or name in ranges):
+        whole = isinstance(value, Integral) and not isinstance(value, bool)
+        if not (whole and low <= value <= high) and (value is not None or name in ranges):
             return f"must give {name} as a whole number from {low} to {high:,}, not {value!r}."
     ends = game.amounts
     if ends is not None and not (
