@@ -7,51 +7,71 @@ library.
 
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # the one list of public names: type checkers read it here, and `exports` when the program runs
-    from ratings.api.analysis import analyse as analyse
-    from ratings.api.bga import ingest_bga as ingest_bga
-    from ratings.api.comparison import agreement as agreement
-    from ratings.api.comparison import compare as compare
-    from ratings.api.comparison import report as report
-    from ratings.api.engine import games as games
-    from ratings.api.engine import perft as perft
-    from ratings.api.engine import play as play
-    from ratings.api.files import ingest_file as ingest_file
-    from ratings.api.main_job import study as study
-    from ratings.api.own_games import check as check
-    from ratings.api.own_games import new_game as new_game
-    from ratings.api.platforms import ingest_chesscom as ingest_chesscom
-    from ratings.api.platforms import ingest_fide as ingest_fide
-    from ratings.api.platforms import ingest_lichess as ingest_lichess
-    from ratings.api.platforms import ingest_ogs as ingest_ogs
-    from ratings.api.pools import drop_pool as drop_pool
-    from ratings.api.pools import export as export
-    from ratings.api.pools import pools as pools
-    from ratings.api.pools import rename_pool as rename_pool
-    from ratings.api.pulls import SourceError as SourceError
-    from ratings.api.query import sql as sql
-    from ratings.api.rating import history as history
-    from ratings.api.rating import predict as predict
-    from ratings.api.rating import rate as rate
-    from ratings.api.refresh import ingest as ingest
-    from ratings.api.refresh import sources as sources
-    from ratings.api.simulation import measure as measure
-    from ratings.api.simulation import selfplay as selfplay
-    from ratings.api.solving import solve as solve
-    from ratings.api.spreads import coinflip as coinflip
-    from ratings.api.spreads import spread as spread
-    from ratings.api.training import train as train
-    from ratings.api.verdicts import verdict as verdict
-    from ratings.errors import DataError as DataError
-    from ratings.errors import RatingsError as RatingsError
-    from ratings.errors import UsageError as UsageError
+if TYPE_CHECKING:  # type checkers read these imports here, and `exports` when the program runs
+    from ratings.api.analysis import analyse
+    from ratings.api.bga import ingest_bga
+    from ratings.api.comparison import agreement, compare, report
+    from ratings.api.engine import games, perft, play
+    from ratings.api.files import ingest_file
+    from ratings.api.main_job import study
+    from ratings.api.own_games import check, new_game
+    from ratings.api.platforms import ingest_chesscom, ingest_fide, ingest_lichess, ingest_ogs
+    from ratings.api.pools import drop_pool, export, pools, rename_pool
+    from ratings.api.pulls import SourceError
+    from ratings.api.query import sql
+    from ratings.api.rating import history, predict, rate
+    from ratings.api.refresh import ingest, sources
+    from ratings.api.simulation import measure, selfplay
+    from ratings.api.solving import solve
+    from ratings.api.spreads import coinflip, spread
+    from ratings.api.training import train
+    from ratings.api.verdicts import verdict
+    from ratings.errors import DataError, RatingsError, UsageError
 
     __version__: str
 else:
     from ratings.exports import attribute as __getattr__  # noqa: F401
-    from ratings.exports import homes
-
-    __all__ = sorted(homes())
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]
+
+
+__all__ = [
+    "DataError",
+    "RatingsError",
+    "SourceError",
+    "UsageError",
+    "agreement",
+    "analyse",
+    "check",
+    "coinflip",
+    "compare",
+    "drop_pool",
+    "export",
+    "games",
+    "history",
+    "ingest",
+    "ingest_bga",
+    "ingest_chesscom",
+    "ingest_fide",
+    "ingest_file",
+    "ingest_lichess",
+    "ingest_ogs",
+    "measure",
+    "new_game",
+    "perft",
+    "play",
+    "pools",
+    "predict",
+    "rate",
+    "rename_pool",
+    "report",
+    "selfplay",
+    "solve",
+    "sources",
+    "spread",
+    "sql",
+    "study",
+    "train",
+    "verdict",
+]

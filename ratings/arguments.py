@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import os
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from simulate.protocol import Game
 
 Day = str | datetime.date | None
+GameSpec = str | os.PathLike[str]
 
 
 def listed(names: str | Iterable[str]) -> list[str]:
@@ -35,8 +37,13 @@ def one_of(kind: str, name: str, known: Collection[str]) -> str:
     return name.lower()
 
 
-def engine_game(spec: str) -> "Game":
-    """The engine's game under any of its names."""
+def engine_game(spec: GameSpec) -> "Game":
+    """The engine's game under any of its names, or the game in a file."""
     from simulate.games import load_game  # imports numba
 
-    return load_game(game_name(spec))
+    return load_game(game_name(os.fspath(spec)))
+
+
+def engine_games(specs: GameSpec | Iterable[GameSpec]) -> list["Game"]:
+    """One game or several. All are loaded at once, so that a wrong name fails before any work."""
+    return [engine_game(spec) for spec in ([specs] if isinstance(specs, str | os.PathLike) else specs)]

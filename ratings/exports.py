@@ -9,7 +9,7 @@ from typing import Any
 
 
 @functools.cache
-def homes() -> dict[str, str]:
+def _homes() -> dict[str, str]:
     """The module of each name that `ratings/__init__.py` imports for type checkers."""
     source = ast.parse(Path(__file__).with_name("__init__.py").read_bytes())
     block = next(node.body for node in source.body if isinstance(node, ast.If))
@@ -21,9 +21,9 @@ def attribute(name: str) -> Any:
     """The version, a public class, or a public function that checks the types of its arguments."""
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version("chance-skill")
-    if name not in homes():
+    if name not in _homes():
         raise AttributeError(f"module 'ratings' has no attribute '{name}'")
-    found = getattr(importlib.import_module(homes()[name]), name)
+    found = getattr(importlib.import_module(_homes()[name]), name)
     if inspect.isfunction(found):
         from ratings.signatures import checked  # imports pandas, which --help can do without
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ratings.api.engine import position_in
+from ratings.arguments import GameSpec
 from ratings.defaults import SEED
 from ratings.errors import public
 from simulate import analysis
@@ -16,7 +17,12 @@ log = logging.getLogger(__name__)
 
 @public
 def analyse(
-    game: str, *, moves: str | Sequence[str] = (), fen: str | None = None, agent: str | None = None, seed: int = SEED
+    game: GameSpec,
+    *,
+    moves: str | Sequence[str] = (),
+    fen: str | None = None,
+    agent: str | None = None,
+    seed: int = SEED,
 ) -> pd.DataFrame:
     """Value each move in the position after `moves`, by the agent's search or by rollouts. Rows: `move, value`.
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from ratings.arguments import at_least, engine_game, listed
+from ratings.arguments import GameSpec, at_least, engine_game, listed
 from ratings.defaults import SEED
 from ratings.errors import public
 from ratings.progress import task
@@ -35,14 +35,14 @@ def _options(name: str) -> str:
 
 
 @public
-def perft(game: str, depth: int, *, moves: str | Sequence[str] = (), fen: str | None = None) -> pd.DataFrame:
+def perft(game: GameSpec, depth: int, *, moves: str | Sequence[str] = (), fen: str | None = None) -> pd.DataFrame:
     """Count the move sequences of each length up to `depth`, after `moves`. Rows: `depth, nodes`."""
     at_least(1, depth=depth)
     nodes = counting.perft(position_in(game, moves, fen), depth)
     return pd.DataFrame({"depth": range(1, depth + 1), "nodes": nodes})
 
 
-def position_in(game: str, moves: str | Sequence[str], fen: str | None) -> Position:
+def position_in(game: GameSpec, moves: str | Sequence[str], fen: str | None) -> Position:
     """The position after `moves`, which may stand between spaces or commas, from the start or from `fen`."""
     rules = engine_game(game)
     start = Position(rules) if fen is None else Position.parse(rules, fen)
@@ -51,7 +51,7 @@ def position_in(game: str, moves: str | Sequence[str], fen: str | None) -> Posit
 
 @public
 def play(
-    game: str,
+    game: GameSpec,
     agents: Sequence[str],
     *,
     matches: int = 100,
@@ -84,7 +84,7 @@ def play(
         | {"mean_payoff": played.payoffs[:, index].mean()}
         | {name: summary[name] for name in ("capped_share", "opening")}
         for index, agent in enumerate(roster)
-    )
+    ).astype(dict.fromkeys(("wins", "draws", "losses"), "Int64"))
 
 
 def _standing(played: Contest, agent: int) -> dict[str, float | None]:

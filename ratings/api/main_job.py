@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from ratings import plan
-from ratings.arguments import at_least, engine_game, listed
+from ratings.arguments import GameSpec, at_least, engine_games
 from ratings.defaults import SEED
 from ratings.engine_pools import EngineSurvey, kept_pool
 from ratings.errors import public
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 @public
 def study(
-    games: str | Sequence[str] = (),
+    games: GameSpec | Sequence[GameSpec] = (),
     *,
     full: bool = False,
     out: str | os.PathLike[str] = "study",
@@ -47,7 +47,7 @@ def study(
     method, with larger budgets. Stored measures that are up to date are reused.
     """
     at_least(1, jobs=jobs)
-    run, more = Run(seed, jobs, scheduler=scheduler), [engine_game(game) for game in listed(games)]
+    run, more = Run(seed, jobs, scheduler=scheduler), engine_games(games)
     load_published(db)
     with reading(db) as con:
         stored = stored_measures(con)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ratings.arguments import engine_game
+from ratings.arguments import GameSpec, engine_game
 from ratings.errors import DataError, UsageError, public
 from simulate import conformance
 
@@ -30,11 +30,11 @@ def new_game(path: str | os.PathLike[str]) -> pd.DataFrame:
 
 
 @public
-def check(game: str | os.PathLike[str]) -> pd.DataFrame:
+def check(game: GameSpec) -> pd.DataFrame:
     """Run the conformance test, with bounds checks. A mistake raises a `DataError` that gives its line.
 
     One row, on the random matches: `game, players, chance, hidden, matches, mean_length, most_moves, capped_share`.
     """
-    rules = engine_game(os.fspath(game))
+    rules = engine_game(game)
     found = conformance.check(rules)._asdict()
     return pd.DataFrame([{"game": rules.name, "players": rules.seats, "chance": None, "hidden": rules.hidden} | found])

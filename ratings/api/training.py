@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ratings.arguments import at_least, engine_game
+from ratings.arguments import GameSpec, at_least, engine_game
 from ratings.defaults import MATCHES, SEED, WORK
 from ratings.errors import public
 from ratings.progress import task
@@ -21,7 +21,7 @@ RIVALS = {"random": "random", "one_ply": "alphabeta:turns=1"}
 
 @public
 def train(
-    game: str,
+    game: GameSpec,
     *,
     matches: int | None = None,
     out: str | os.PathLike[str] | None = None,

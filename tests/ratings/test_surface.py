@@ -16,6 +16,7 @@ from ratings.cli.common import Style
 from ratings.cli.main import app
 
 LISTING = Path(__file__).with_name("surface.txt")
+SET_BY_THE_ENGINE = [("ratings.kit.Game", name) for name in ("name", "spec", "text", "version")]
 PAGE = Path(__file__).parents[2] / "docs" / "python.md"
 
 
@@ -55,7 +56,7 @@ def surface():
                 ["flag" if one.is_flag else "value"] + ["repeats"] * one.multiple + ["optional"] * (not one.required)
             )
             found |= {(owner, flag): facts for flag in (*one.opts, *one.secondary_opts)}
-    return found
+    return {key: facts for key, facts in found.items() if key not in SET_BY_THE_ENGINE}
 
 
 def breaks(pinned, now):
