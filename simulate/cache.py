@@ -7,17 +7,15 @@ Here a file is named after what it holds and carries a checksum, and whatever ca
 
 import contextlib
 import hashlib
-import itertools
 import marshal
 import pickle
-import secrets
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import bytecode, caching, serialize, typeinfer
+from numba.core import caching, serialize, typeinfer
 
 from simulate.drafts import whole
 
@@ -45,9 +43,6 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
             content = path.read_bytes()
             if content[:32] == _checksum(path, content[32:]):
                 return numba.core.compiler.CompileResult._rebuild(context, *pickle.loads(content[32:]))
-        # A symbol is a function's name and a serial number, which numba starts at 1 in each process. Two functions of
-        # one name, compiled in different runs and loaded into a third, would both run the code of one of them.
-        bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:

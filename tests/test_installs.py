@@ -122,12 +122,6 @@ def test_runs_that_compile_other_forms_of_a_function_at_once_do_not_mix_them(eva
     assert stamps(tmp_path / "cache") == left
 
 
-def test_pointers_to_closures_from_different_runs_keep_their_own_code(evaluate):
-    address = "(lambda made: made.library.get_pointer_to_function(made.fndesc.llvm_func_name))"
-    assert (evaluate("times(2)(10)"), evaluate("times(3)(10)")) == ("20", "30")
-    assert evaluate(f"len({{{address}(*times(n).overloads.values()) for n in (2, 3)}})") == "2"
-
-
 def test_damaged_files_are_compiled_again_and_a_full_disk_is_no_error(evaluate, tmp_path):
     expression, answer = "times(2)(10), times(3)(10), half(3)", "20 30 1.5"
     assert evaluate(expression) == answer
