@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -47,6 +48,16 @@ class Loopback(contextlib.ExitStack):
         flags = ["--name", name, "--nthreads", "1", "--no-nanny", "--local-directory", self.folder]
         self.workers[name] = self._start("worker", self.address, *flags, **environment)
 
+    @contextlib.contextmanager
+    def frozen(self):
+        """Dask's processes take some CPU even when idle, which must not slow the local threads."""
+        processes = [self.scheduler, *self.workers.values()]
+        for process in processes:
+            process.send_signal(signal.SIGSTOP)
+        yield
+        for process in processes:
+            process.send_signal(signal.SIGCONT)
+
     def _start(self, *arguments, **environment):
         own = {"RATINGS_DB": str(self.folder / "ratings.duckdb"), "RATINGS_WEIGHTS": str(self.folder / "weights")}
         with (self.folder / "log").open("a") as log:
@@ -66,12 +77,15 @@ def interval(log, scheduler):
     return Method("elo-fit")(log, Run(1, 2, scheduler=scheduler))[:3]
 
 
-def overhead(name, work, address, at_most=None):
+def overhead(name, work, cluster, at_most):
     """The two take turns, so as to meet the same noise. The first turn compiles, and is not timed."""
-    if work(None) != work(address):
+    if work(None) != work(cluster.address):
         raise AssertionError(f"{name}: the cluster's results differ")
-    turns = [[seconds(functools.partial(work, place), 1) for place in (None, address)] for _ in range(ROUNDS)]
-    local, remote = np.min(turns, axis=0)
+    local = remote = np.inf
+    for _ in range(ROUNDS):
+        with cluster.frozen():
+            local = min(local, seconds(functools.partial(work, None), 1))
+        remote = min(remote, seconds(functools.partial(work, cluster.address), 1))
     note = f"{remote:.2f} s and {local:.2f} s"
     return Result(f"two workers over two threads, {name}", 100 * (remote / local - 1), "%", at_most=at_most, note=note)
 
@@ -79,10 +93,10 @@ def overhead(name, work, address, at_most=None):
 def run():
     from distributed import Client
 
-    log = synthetic.pool(np.random.default_rng(1), 10_000, 100, 150)
+    log = synthetic.pool(np.random.default_rng(1), 20_000, 200, 150)
     cases = [
-        ("UCT in reversi", functools.partial(self_play, "reversi", "uct:iterations=200", 600), 15),
-        ("the interval of elo-fit on 500,000 matches", functools.partial(interval, log), 15),
+        ("UCT in reversi", functools.partial(self_play, "reversi", "uct:iterations=200", 400), 15),
+        ("the interval of elo-fit on 2,000,000 matches", functools.partial(interval, log), 15),
         ("a short series of UCT in reversi", functools.partial(self_play, "reversi", "uct:iterations=200", 20), None),
         ("random play in connect-four", functools.partial(self_play, "connect-four", "random", 2_000_000), None),
     ]
@@ -91,4 +105,4 @@ def run():
             cluster.add_worker(name)
         with Client(cluster.address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
-        return [overhead(name, work, cluster.address, at_most) for name, work, at_most in cases]
+        return [overhead(name, work, cluster, at_most) for name, work, at_most in cases]

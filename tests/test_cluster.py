@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import dataclasses
 import json
-import os
 import shutil
 import signal
 import socket
@@ -154,16 +153,18 @@ def test_a_worker_refuses_another_version_of_a_game(cluster):
         run(newer, Conditions(7, scheduler=cluster.address))
 
 
-def test_killed_workers_and_late_ones_change_nothing(cluster):
-    played, shares, killed = series("ur", ["uct:iterations=20", "random"], 600), [], []
+def test_killed_workers_and_late_ones_change_nothing(cluster, monkeypatch):
+    monkeypatch.setattr(dealer, "LARGEST", 4)  # so that most batches are still to deal at each kill
+    played, shares, killed = series("ur", ["uct:iterations=20", "random"], 200), [], []
+
+    def holding(dask_scheduler):
+        return [worker.name for worker in dask_scheduler.workers.values() if worker.processing]
 
     def kill(name):
-        cluster.workers[name].send_signal(signal.SIGSTOP)  # so that it can finish nothing that it is seen to hold
-        held = cluster.observer.run_on_scheduler(
-            lambda dask_scheduler: {worker.name: len(worker.processing) for worker in dask_scheduler.workers.values()}
-        )
+        cluster.workers[name].send_signal(signal.SIGSTOP)  # so that it cannot finish what it is seen to hold
+        until(lambda: name in cluster.observer.run_on_scheduler(holding))
         cluster.workers[name].kill()
-        killed.append(held[name])
+        killed.append(name)
 
     def progress(share):
         shares.append(share)
@@ -176,7 +177,7 @@ def test_killed_workers_and_late_ones_change_nothing(cluster):
 
     remote = run(played, Conditions(7, progress=progress, scheduler=cluster.address))
     cluster.observer.wait_for_workers(2, timeout=120)
-    assert len(killed) == 2 and all(killed)
+    assert killed == ["a", "b"]
     assert same(remote, run(played, Conditions(7))) and shares == sorted(shares) and shares[-1] == 1
 
 
@@ -236,6 +237,7 @@ def test_commands_store_the_same_rows(cluster, rows, tmp_path):
 
 
 def test_large_data_is_sent_once(cluster, recwarn, monkeypatch):
+    monkeypatch.setattr(dealer, "LARGEST", 1)
     data, before, sent, write = np.arange(2_000_000.0), tasks_done(cluster), [], distributed.comm.tcp.TCP.write
 
     async def counted(*args, **kwargs):
@@ -243,8 +245,7 @@ def test_large_data_is_sent_once(cluster, recwarn, monkeypatch):
         return size
 
     def work(rng):
-        time.sleep(0.1)  # a batch each
-        return os.getpid(), data.ctypes.data, rng.choice(data)
+        return distributed.get_worker().name, data.ctypes.data, rng.choice(data)
 
     monkeypatch.setattr(distributed.comm.tcp.TCP, "write", counted)
     found = Run(1, scheduler=cluster.address).repeat(work, 12)

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 import cloudpickle
 import dask
+import numpy as np
 from dask.task_spec import Task
 from distributed import Client, KilledWorker
 
@@ -28,8 +29,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# A batch takes a share of the time so far, so that both the cost of tasks and the wait for the last one stay small.
-BATCH_SHARE, SHORTEST, LONGEST = 0.05, 0.08, 1.0
+# A task costs Dask about 10 ms. A batch takes a share of the time so far, so that little is played beyond a work cap.
+BATCH_SHARE, SHORTEST, LONGEST = 0.05, 0.25, 1.0
 LARGEST = 200_000  # items, as results pass through the scheduler's memory
 QUEUED = 2  # batches that a thread holds, so that it never waits for the client
 AHEAD = 8  # batches for each thread that may be out or done while an earlier one is not
@@ -51,10 +52,10 @@ class _Dealer:
 
     def __init__(self, address: str, package: str, expected: dict[str, str], job: bytes, client: Client) -> None:
         self._address, self._client, self._name = address, client, uuid.uuid4().hex
-        # As a task, and not scattered, the job outlives any worker. As bytes and names, it needs no more than Dask on
-        # the scheduler, and a worker with other code can say so.
+        # As a task, and not scattered, the job outlives any worker. As an array, Dask passes it on without copying.
+        # None of our code is unpickled before `perform`, so a worker with other code can say so.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1PB"}):
-            sent = client.submit(bytes, job, key=f"job-{self._name}")
+            sent = client.submit(np.asarray, np.frombuffer(job, np.uint8), key=f"job-{self._name}")
         perform = Task(None, pkgutil.resolve_name, "simulate.cluster.worker:perform")
         self._call = (operator.call, perform, package, expected, self._name, sent)
         self._threads: dict[str, int] = {}
@@ -68,7 +69,7 @@ class _Dealer:
             if time.monotonic() - self._polled >= POLL_SECONDS:
                 await self._count_workers()
             while first < total and len(waiting) < AHEAD * sum(self._threads.values()) and (worker := self._free()):
-                end = min(total, first + self._size)
+                end = min(total, first + self._tapered(total - first))
                 self._held[worker] += 1
                 waiting.append(asyncio.create_task(self._batch(worker, first, end)))
                 first = end
@@ -80,6 +81,10 @@ class _Dealer:
                 if isinstance(result := waiting.popleft().result(), Exception):
                     raise result
                 yield result
+
+    def _tapered(self, left: int) -> int:
+        """The last batches are smaller, so that the workers end together."""
+        return max(1, self._size // 4, min(self._size, left // (QUEUED * sum(self._threads.values()))))
 
     def _free(self) -> str | None:
         worker = min(self._threads, key=lambda worker: self._held[worker] / self._threads[worker])

@@ -23,8 +23,8 @@ _LOCK = threading.Lock()
 _OPEN: dict[tuple[str, str], "_Open"] = {}
 
 
-def perform(package: str, expected: dict[str, str], name: str, job: bytes, start: int, end: int) -> bytes:
-    """A batch's result, or its error, with the seconds that it took.
+def perform(package: str, expected: dict[str, str], name: str, job: Any, start: int, end: int) -> bytes:
+    """A batch's result, or its error, with the seconds that it took. `job` is a pickle, as an array of bytes.
 
     Clients of any version call this to learn that they differ, so its name and arguments must stay.
     """
@@ -60,7 +60,7 @@ class _Open:
         _OPEN[worker.address, name] = self
         threading.Thread(target=self._watch, args=(name,), daemon=True).start()
 
-    def ready(self, package: str, expected: dict[str, str], job: bytes) -> Callable[[int, int], Any]:
+    def ready(self, package: str, expected: dict[str, str], job: Any) -> Callable[[int, int], Any]:
         refusal = f"the worker {self._worker.address} refuses"
         for part, own in versions(package).items():
             if own != expected.get(part):
