@@ -5,6 +5,7 @@ seat is to throw and once for when it is not. A piece in danger means something 
 """
 
 from simulate.bits import lowest, without_lowest
+from simulate.games._piles import height
 from simulate.jit import Floats, Ints, inlined
 
 BLOCKS = 4
@@ -34,7 +35,18 @@ def list_squares(squares: int, first: int, inputs: Ints, amounts: Floats, n: int
 
 
 @inlined
-def list_pile(pieces: int, first: int, inputs: Ints, amounts: Floats, n: int) -> int:
-    """The inputs of a point that is held: for one piece, for two, for three or more, and for those beyond three."""
-    n = list_amount(first + min(pieces, 3) - 1, 1.0, inputs, amounts, n)
-    return list_amount(first + 3, max(pieces - 3, 0) * 0.25, inputs, amounts, n)
+def list_piles(
+    state: Ints, at: int, held: int, first: int, inputs: Ints, amounts: Floats, n: int
+) -> tuple[int, int, int]:
+    """For each point in `held`, of the piles from cell `at`: inputs for 1 piece, 2, 3 or more, and those beyond 3.
+
+    It also returns the number of pieces, and the sum of their points.
+    """
+    pieces = points = 0
+    while held:
+        point = lowest(held)
+        pile, index = height(state, at, point), first + PER_PILE * point
+        n = list_amount(index + min(pile, 3) - 1, 1.0, inputs, amounts, n)
+        n = list_amount(index + 3, max(pile - 3, 0) * 0.25, inputs, amounts, n)
+        held, pieces, points = without_lowest(held), pieces + pile, points + point * pile
+    return n, pieces, points

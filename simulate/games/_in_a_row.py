@@ -55,7 +55,7 @@ def legal(state: Ints, moves: Ints) -> int:
     for row in range(state[SIZE]):
         marks = state[LINES + row]
         empty = ~(marks | marks >> HALF) & ((1 << state[SIZE]) - 1)
-        while empty:
+        while empty:  # `list_word` is a third slower here
             moves[n] = HALF * row + lowest(empty)
             n += 1
             empty = without_lowest(empty)
@@ -72,11 +72,11 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
         if fraction(number) * CERTAIN < state[SKILL]:
             return FREE
         number = scramble(number)
-    return empty_square(state, number)
+    return _empty_square(state, number)
 
 
 @inlined
-def empty_square(state: Ints, number: int) -> int:
+def _empty_square(state: Ints, number: int) -> int:
     """On a large board, throw a die for a square until it names an empty one."""
     if state[EMPTY]:
         square = nth(state[EMPTY], below(number, count(state[EMPTY])))

@@ -12,7 +12,7 @@ are off, and the first seat is to throw.
 import numpy as np
 
 from simulate.bits import count, has, highest, lowest, without_lowest
-from simulate.games._features import BLOCKS, PER_PILE, block, list_amount, list_pile
+from simulate.games._features import BLOCKS, PER_PILE, block, list_amount, list_piles
 from simulate.games._piles import height, pile, read_sides
 from simulate.games._sets import list_word, pick_from_word
 from simulate.jit import Floats, Ints, inlined, kernel
@@ -218,13 +218,10 @@ def _structure(state: Ints, seat: int) -> float:
 def features(state: Ints, seat: int, inputs: Ints, amounts: Floats) -> int:
     n = 0
     for side in range(2):
-        first, held, pips, off = BLOCK * block(side, seat, state[MOVER]), state[HELD + side], 0, CHECKERS
-        while held:
-            point, checkers = lowest(held), height(state, PILES + 2 * side, lowest(held))
-            n = list_pile(checkers, first + PER_PILE * point, inputs, amounts, n)
-            held, pips, off = without_lowest(held), pips + point * checkers, off - checkers
+        first = BLOCK * block(side, seat, state[MOVER])
+        n, checkers, pips = list_piles(state, PILES + 2 * side, state[HELD + side], first, inputs, amounts, n)
         n = list_amount(first, (pips - 96) / 64, inputs, amounts, n)
-        n = list_amount(first + 1, off / 8, inputs, amounts, n)
+        n = list_amount(first + 1, (CHECKERS - checkers) / 8, inputs, amounts, n)
     return n
 
 

@@ -7,6 +7,7 @@ A placement reads `a1-e1` and a shot `c7`.
 """
 
 from simulate.bits import count
+from simulate.games._fleet_guesses import likely_fleet
 from simulate.games._fleets import (
     HITS,
     HULLS,
@@ -22,7 +23,6 @@ from simulate.games._fleets import (
     WRECKS,
     any_berth,
     fits,
-    likely_fleet,
     wreck,
 )
 from simulate.games._sets import holds, list_set, pick_from_pair, toggle

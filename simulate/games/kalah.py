@@ -52,7 +52,6 @@ def build() -> Game:
         sample=sample,
         picture=picture,
         move_name=move_name,
-        identity=CELLS,
     )
 
 

@@ -4,7 +4,7 @@ The first seat checks or bets. After a check the second seat checks, for a showd
 or folds. The higher card wins a showdown. Payoffs are the chips won.
 """
 
-from simulate.jit import Floats, Ints
+from simulate.jit import Floats, Ints, inlined
 from simulate.protocol import BODY, CHANCE, DRAWS, MOVES, NO_MOVE, OVER, TURN, Game, new_state
 from simulate.streams import below, draw
 
@@ -57,12 +57,18 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
     if seat == CHANCE:
-        state[CARD + state[DRAWS] - 1] = move
-        state[TURN] = CHANCE if state[DRAWS] == 1 else 0
+        deal(state, move)
         return
     state[STAKE + seat] += move
     answer_due = (state[MOVES] == 1) | (state[STAKE + seat] > state[STAKE + 1 - seat])
     state[TURN] = 1 - seat if answer_due else OVER
+
+
+@inlined
+def deal(state: Ints, card: int) -> None:
+    """Give the card to the next seat."""
+    state[CARD + state[DRAWS] - 1] = card
+    state[TURN] = CHANCE if state[DRAWS] == 1 else 0
 
 
 def payoffs(state: Ints, out: Floats) -> None:

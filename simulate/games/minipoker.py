@@ -7,9 +7,9 @@ payoffs are the chips won. It is Kuhn poker without the second seat's bet.
 import dataclasses
 
 from simulate.games import kuhn_poker
-from simulate.games.kuhn_poker import BET, CARD, STAKE
+from simulate.games.kuhn_poker import BET, STAKE, deal
 from simulate.jit import Ints
-from simulate.protocol import CHANCE, DRAWS, OVER, TURN, Game
+from simulate.protocol import CHANCE, OVER, TURN, Game
 
 
 def build() -> Game:
@@ -19,8 +19,7 @@ def build() -> Game:
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
     if seat == CHANCE:
-        state[CARD + state[DRAWS] - 1] = move
-        state[TURN] = CHANCE if state[DRAWS] == 1 else 0
+        deal(state, move)
     else:
         state[STAKE + seat] += move
         state[TURN] = 1 if seat == 0 and move == BET else OVER

@@ -66,7 +66,6 @@ def build() -> Game:
         picture=picture,
         move_name=move_name,
         cap=1000,
-        identity=CELLS,
     )
 
 

@@ -17,9 +17,7 @@ from simulate.specs import within
 
 MOVER = BODY  # who throws or moves
 THROW = MOVER + 1  # 0 until there is one to play
-SIDE = (
-    THROW + 1
-)  # by seat, a bit for each of its squares that it holds, and from bit WAITING up its pieces at the start
+SIDE = THROW + 1  # by seat, a bit for each square that it holds, and from bit WAITING up its pieces at the start
 OPTIONS = SIDE + 2  # the legal moves: a bit for each square to leave, with 0 for the start
 SIZE = OPTIONS + 1
 

@@ -15,7 +15,7 @@ import itertools
 import numpy as np
 
 from simulate.bits import count, has, lowest, without_lowest
-from simulate.games._features import BLOCKS, PER_PILE, block, list_amount, list_pile
+from simulate.games._features import BLOCKS, PER_PILE, block, list_amount, list_piles
 from simulate.games._piles import height, pile, read_sides
 from simulate.games._sets import list_word, nth_of_set
 from simulate.jit import Floats, Ints, inlined, kernel
@@ -189,13 +189,11 @@ def _way_to_go(state: Ints, seat: int) -> float:
 def features(state: Ints, seat: int, inputs: Ints, amounts: Floats) -> int:
     n = 0
     for side in range(2):
-        first, held, pips, off = BLOCK * block(side, seat, state[MOVER]), state[HELD + side], 0, PIECES
-        while held:
-            point, pieces = lowest(held), height(state, PILES + 3 * side, lowest(held))
-            n = list_pile(pieces, first + PER_PILE * point, inputs, amounts, n)
-            held, pips, off = without_lowest(held), pips + (OFF - point % HIT) * pieces, off - pieces
+        first, piles = BLOCK * block(side, seat, state[MOVER]), PILES + 3 * side
+        n, pieces, points = list_piles(state, piles, state[HELD + side], first, inputs, amounts, n)
+        pips = OFF * pieces - points + HIT * height(state, piles, HIT)  # a hit piece starts from 0
         n = list_amount(first + PER_PILE * OFF, (pips - 256) / 128, inputs, amounts, n)
-        n = list_amount(first + PER_PILE * OFF + 1, off / 8, inputs, amounts, n)
+        n = list_amount(first + PER_PILE * OFF + 1, (PIECES - pieces) / 8, inputs, amounts, n)
     return n
 
 
