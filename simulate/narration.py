@@ -21,11 +21,12 @@ def narrate(series: Series, seed: int, index: int) -> Iterator[str]:
     position = Position(game)
     yield f"Match {index + 1} of {game.name}\n{position}\n"
     for number, move in enumerate(record[record != NO_MOVE].tolist(), 1):
-        actor, name = (
-            "chance" if position.turn == CHANCE else seats[position.turn],
-            game.move_name(position.state, move),
-        )
+        actor = "chance" if position.turn == CHANCE else seats[position.turn]
+        name = game.move_name(position.state, move)
         position = position.after(move)
         yield f"{number}. {actor}: {name}\n{position}\n"
+    if not position.over:
+        yield f"The match goes on, but only its first {MOST_STEPS:,} steps are shown.\n"
+        return
     result = ", ".join(f"{seat} gets {payoff:g}" for seat, payoff in zip(seats, position.payoffs(), strict=True))
     yield f"{'Drawn at the move cap' if position.turn == CAPPED else 'Result'}: {result}\n"
