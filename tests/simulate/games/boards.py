@@ -18,6 +18,12 @@ def marks(board, symbols="XO."):
     return "".join(re.findall(f"[{re.escape(symbols)}]", str(board))).translate(str.maketrans(symbols, "XO."))
 
 
+def squares(position):
+    """The text of each square in the position's picture, by row and column."""
+    rows = [line.split() for line in str(position).splitlines() if line[:2].strip().isdigit()]
+    return {(int(row) - 1, column): mark for row, *marks in rows for column, mark in enumerate(marks)}
+
+
 def value(position, seat=0):
     return position.game.evaluate(position.state, seat)
 

@@ -1,7 +1,6 @@
 """Tic-tac-toe and its relatives, and gomoku."""
 
 import functools
-import re
 
 import pytest
 
@@ -9,11 +8,8 @@ from simulate.games import load_game
 from simulate.perft import perft
 from simulate.position import Position
 from simulate.protocol import CHANCE
+from tests.simulate.games.boards import after, marks
 from tests.simulate.peers import assert_random_play, walk_beside_openspiel
-
-
-def after(spec, moves):
-    return Position(load_game(spec)).play(moves.split())
 
 
 def test_perft():
@@ -74,7 +70,7 @@ def test_evaluation_prefers_the_centre():
 
 
 @pytest.mark.parametrize(
-    ("spec", "peer", "marks", "matches"),
+    ("spec", "peer", "symbols", "matches"),
     [
         ("tic-tac-toe", "tic_tac_toe", "xo", 100),
         ("tic-tac-toe-misere", "misere(game=tic_tac_toe())", "xo", 100),
@@ -82,11 +78,8 @@ def test_evaluation_prefers_the_centre():
         ("gomoku:size=7,overlines=true", "gomoku(size=7)", "bw", 10),
     ],
 )
-def test_matches_openspiel(spec, peer, marks, matches):
-    def ours(position):
-        return "".join(re.findall("[XO.]", str(position))).translate(str.maketrans("XO", marks))
-
+def test_matches_openspiel(spec, peer, symbols, matches):
     def theirs(state):
-        return "".join(re.findall(f"[{marks}.]", str(state)))[-len(ours(after(spec, ""))) :]
+        return marks(state, f"{symbols}.")[-len(marks(after(spec))) :]
 
-    walk_beside_openspiel(spec, peer, ours, theirs, matches)
+    walk_beside_openspiel(spec, peer, marks, theirs, matches)

@@ -8,7 +8,7 @@ from simulate.games import load_game
 from simulate.games.lines_of_action import PASS, SIDES
 from simulate.position import Position
 from tests.simulate.conformance import check_game, random_match
-from tests.simulate.games.pictures import marks, squares
+from tests.simulate.games.boards import marks, squares
 from tests.simulate.peers import walk_beside_openspiel
 
 

@@ -1,11 +1,10 @@
 """Nine men's morris."""
 
-import re
-
 from simulate.games import load_game
 from simulate.games._text import square_name
 from simulate.games.nine_mens_morris import HANDS, MEN, PLACES
 from simulate.position import Position
+from tests.simulate.games.boards import marks
 from tests.simulate.peers import walk_beside_openspiel
 
 GAME = load_game("nine-mens-morris")
@@ -20,10 +19,10 @@ def at(first, second, moves=""):
 
 def test_matches_openspiel():
     def ours(position):
-        return "".join(re.findall("[XO.]", str(position))[:24]).translate(str.maketrans("XO", "WB"))
+        return marks(position)[:24]
 
     def theirs(state):
-        return "".join(re.findall("[WB.]", str(state))[:24])
+        return marks(state, "WB.")[:24]
 
     walk_beside_openspiel("nine-mens-morris", "nine_mens_morris", ours, theirs, 10, results=False)
 

@@ -13,7 +13,7 @@ from simulate.games.santorini import LEVELS
 from simulate.perft import perft
 from simulate.position import Position
 from tests.simulate.conformance import random_match
-from tests.simulate.games.pictures import squares
+from tests.simulate.games.boards import squares
 
 GAME = load_game("santorini")
 

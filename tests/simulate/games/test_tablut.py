@@ -9,7 +9,7 @@ from simulate.games._text import square_name
 from simulate.games.tablut import arrange
 from simulate.position import Position
 from tests.simulate.conformance import random_match
-from tests.simulate.games.pictures import marks, squares
+from tests.simulate.games.boards import marks, squares
 
 GAME = load_game("tablut")
 DIRECTIONS = [(0, 1), (1, 0), (0, -1), (-1, 0)]
@@ -79,7 +79,7 @@ def test_matches_plain_rules(seed):
     ],
 )
 def test_capturing_soldiers(attackers, defenders, king, move, left):
-    assert "".join(sorted(mark for mark in marks(after(attackers, defenders, king, move)) if mark in "XO")) == left
+    assert "".join(sorted(marks(after(attackers, defenders, king, move)).replace(".", ""))) == left
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from simulate.games.tic_tac_chess import PIECES
 from simulate.perft import perft
 from simulate.position import Position
 from tests.simulate.conformance import random_match
-from tests.simulate.games.pictures import squares
+from tests.simulate.games.boards import squares
 
 GAME = load_game("tic-tac-chess")
 

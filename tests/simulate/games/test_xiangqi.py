@@ -8,7 +8,7 @@ from simulate.games._xiangqi_board import CLOCK
 from simulate.games.xiangqi import arrange
 from simulate.perft import perft
 from simulate.position import Position
-from tests.simulate.games.pictures import marks
+from tests.simulate.games.boards import squares
 from tests.simulate.peers import walk_beside_openspiel
 
 GAME = load_game("xiangqi")
@@ -29,7 +29,10 @@ def test_perft():
 
 
 def test_matches_openspiel():
-    walk_beside_openspiel("xiangqi", "xiangqi", marks, lambda state: "".join(str(state).split()), 2, results=False)
+    def ours(position):
+        return "".join(squares(position).values())
+
+    walk_beside_openspiel("xiangqi", "xiangqi", ours, lambda state: "".join(str(state).split()), 2, results=False)
 
 
 @pytest.mark.parametrize(
