@@ -57,6 +57,27 @@ def side_by_side(games: list[str], *panels: pd.DataFrame) -> Figure:
     return figure
 
 
+def spread_bars(rows: pd.DataFrame, title: str, lines: dict[str, float]) -> Figure:
+    """A bar for each row's `value`, with its `label` and interval, widest first. `lines` mark spreads to judge by."""
+    rows = rows.sort_values("value")
+    figure, axes = wide(1.5 + 0.26 * len(rows), title)
+    at = np.arange(len(rows))
+    axes.barh(at, rows["value"], color=SKY, height=0.7)
+    axes.hlines(at, rows["low"], rows["high"], color="black", linewidth=1.2)
+    ends = rows[["value", "high"]].max(axis=1)
+    for y, end, value in zip(at, ends, rows["value"], strict=True):
+        axes.annotate(f"{value:.0f}", (end, y), xytext=(4, 0), textcoords="offset points", va="center", fontsize=8)
+    for (label, value), dashes, colour in zip(lines.items(), ("--", ":"), (RED, GREY), strict=False):
+        axes.axvline(value, color=colour, linestyle=dashes, linewidth=1.2, label=f"{label} ({value:.0f})")
+    if lines:
+        figure.legend(loc="outside lower center", ncols=len(lines), frameon=False, fontsize=9)
+    axes.set_yticks(at, [literal(label) for label in rows["label"]])
+    axes.set(xlabel="Standard deviation, in Elo points", ylim=(-0.6, len(rows) - 0.4))
+    axes.set_xlim(0, 1.1 * max(1, ends.max(), *lines.values()))
+    axes.tick_params(axis="y", length=0)
+    return figure
+
+
 def slope(rows: pd.DataFrame, left: str, right: str) -> Figure:
     """Each `game` from its place by `x` to its place by `y`. Those that `moved` stand out."""
     figure, axes = wide(1.1 + ROW * 1.1 * len(rows), "")
@@ -113,7 +134,7 @@ def matrix(pairs: pd.DataFrame) -> Figure:
         axes.text(
             column, row, text, ha="center", va="center", color=colour, fontsize=min(9, 115 / size), in_layout=False
         )
-    axes.pcolormesh(*[np.arange(size)] * 2, grid, cmap="RdBu", vmin=-1, vmax=1, edgecolor="white", shading="nearest")
+    axes.pcolormesh(*[np.arange(size + 1) - 0.5] * 2, grid, cmap="RdBu", vmin=-1, vmax=1, edgecolor="white")
     labels = [literal(name.removesuffix("@selfplay"), 28) for name in names]
     axes.set_xticks(range(size), labels[:-1], rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(size), labels[1:])

@@ -131,10 +131,14 @@ def _usable(column: Column, measures: pd.DataFrame, min_players: int, notes: lis
     return rows
 
 
-def _one_per_game(rows: pd.DataFrame, column: Column, largest_pool: bool, notes: list[str]) -> pd.DataFrame:
+def largest_first(rows: pd.DataFrame) -> pd.DataFrame:
+    """Measure rows by the number of their matches, or else of their players."""
     sizes = [details.get("matches", n) for details, n in zip(rows["details"], rows["n"], strict=True)]
-    rows = rows.assign(size=sizes, origin=rows["pool"].fillna(rows["source"]))
-    rows = rows.sort_values("size", ascending=False, kind="stable")
+    return rows.assign(size=sizes).sort_values("size", ascending=False, kind="stable")
+
+
+def _one_per_game(rows: pd.DataFrame, column: Column, largest_pool: bool, notes: list[str]) -> pd.DataFrame:
+    rows = largest_first(rows.assign(origin=rows["pool"].fillna(rows["source"])))
     for game, several in rows[rows.duplicated("game", keep=False)].groupby("game"):
         origins = list(several["origin"])
         if not largest_pool:

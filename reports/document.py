@@ -2,8 +2,9 @@
 
 import hashlib
 import re
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -56,7 +57,7 @@ class Section:
     name: str
     title: str
     parts: Sequence["Part"]
-    answers: Sequence[str] = field(default=())
+    answers: Sequence[str] = ()
 
     def walk(self) -> Iterator["Part"]:
         """Every part, however deep."""
@@ -83,6 +84,12 @@ def listing(names: Iterable[object], most: int = MOST_NAMED) -> str:
 def counted(number: int, noun: str) -> str:
     """`1 game`, or `2 games`."""
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def compare_command(columns: Iterable[object], *options: str, games: Iterable[str] = ()) -> str:
+    """The command that gives a comparison again."""
+    named = ",".join(games)
+    return shlex.join(["ratings", "compare", *map(str, columns), *options, *(["--games", named] if named else [])])
 
 
 def estimates(name: str, rows: pd.DataFrame) -> dict[str, pd.Series]:

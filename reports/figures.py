@@ -1,12 +1,12 @@
 """What all figures share, and the plainest of them. Colours are Okabe and Ito's, and no name is read as mathematics."""
 
+import contextlib
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib import style
 from matplotlib.axes import Axes
@@ -22,27 +22,6 @@ FORMATS = (".png", ".pdf", ".svg")
 LONGEST_LABEL = 36
 
 
-def spread_bars(rows: pd.DataFrame, title: str, lines: dict[str, float]) -> Figure:
-    """A bar for each row's `value`, with its `label` and interval, widest first. `lines` mark spreads to judge by."""
-    rows = rows.sort_values("value")
-    figure, axes = wide(1.5 + 0.26 * len(rows), title)
-    at = np.arange(len(rows))
-    axes.barh(at, rows["value"], color=SKY, height=0.7)
-    axes.hlines(at, rows["low"], rows["high"], color="black", linewidth=1.2)
-    ends = rows[["value", "high"]].max(axis=1)
-    for y, end, value in zip(at, ends, rows["value"], strict=True):
-        axes.annotate(f"{value:.0f}", (end, y), xytext=(4, 0), textcoords="offset points", va="center", fontsize=8)
-    for (label, value), dashes, colour in zip(lines.items(), ("--", ":"), (RED, GREY), strict=False):
-        axes.axvline(value, color=colour, linestyle=dashes, linewidth=1.2, label=f"{label} ({value:.0f})")
-    if lines:
-        figure.legend(loc="outside lower center", ncols=len(lines), frameon=False, fontsize=9)
-    axes.set_yticks(at, [literal(label) for label in rows["label"]])
-    axes.set(xlabel="Standard deviation, in Elo points", ylim=(-0.6, len(rows) - 0.4))
-    axes.set_xlim(0, 1.1 * max(1, ends.max(), *lines.values()))
-    axes.tick_params(axis="y", length=0)
-    return figure
-
-
 def rating_history(rows: pd.DataFrame, title: str) -> Figure:
     """A line for each `player`: `rating` against `played_at`, or against `games` where a match has no date."""
     figure, axes = wide(4.5, title)
@@ -50,8 +29,8 @@ def rating_history(rows: pd.DataFrame, title: str) -> Figure:
     drawn, names = [], []
     for index, (player, own) in enumerate(rows.groupby("player", sort=False)):
         cycle, colour = divmod(index, len(COLOURS))
-        style = ("-", "--", ":")[cycle % 3] + "." * (len(own) < 30)
-        drawn += axes.plot(own[along], own["rating"], style, color=COLOURS[colour], linewidth=1.2)
+        dashes = ("-", "--", ":")[cycle % 3] + "." * (len(own) < 30)
+        drawn += axes.plot(own[along], own["rating"], dashes, color=COLOURS[colour], linewidth=1.2)
         names.append(literal(str(player)))
     figure.legend(drawn, names, loc="outside lower center", ncols=min(4, len(names)), frameon=False)
     axes.set(xlabel="Date" if along == "played_at" else "Games played", ylabel="Rating")
@@ -62,8 +41,7 @@ def rating_history(rows: pd.DataFrame, title: str) -> Figure:
 def png_and_pdf(draw: Callable[..., Figure], *arguments: Any) -> tuple[bytes, bytes]:
     """Draw a figure, whatever the user's own settings of Matplotlib. The same figure gives the same bytes."""
     pixels, png, pdf = io.BytesIO(), io.BytesIO(), io.BytesIO()
-    with style.context(["default", {"font.size": 9, "figure.dpi": DPI}]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box, and the tables have the name
+    with style.context(["default", {"font.size": 9, "figure.dpi": DPI}]), _missing_letters_as_boxes():
         figure = draw(*arguments)
         figure.savefig(pixels, format="rgba")
         figure.set_layout_engine("none")
@@ -80,9 +58,18 @@ def save(figure: Figure, path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
         raise OutputError(f"cannot draw in {path}. Give a name that ends in {', '.join(FORMATS)}.")
     try:
-        figure.savefig(path, dpi=DPI)
+        with _missing_letters_as_boxes():
+            figure.savefig(path, dpi=DPI)
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror}.") from error
+
+
+@contextlib.contextmanager
+def _missing_letters_as_boxes() -> Iterator[None]:
+    """Without a warning for each, since the tables have the names."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
 def wide(height: float, title: str) -> tuple[Figure, Axes]:

@@ -1,8 +1,6 @@
 """Elo-based against simulation-based orderings, and the agreement of all methods."""
 
 import itertools
-import shlex
-from collections.abc import Sequence
 
 import pandas as pd
 
@@ -11,7 +9,7 @@ from reports.agreement import FEWEST_GAMES, agreement
 from reports.catalogue import CHANCE, HEADLINE, SELFPLAY, SHEPHERD, elo_columns, simulated_columns, without_variants
 from reports.columns import Column
 from reports.comparison import PARTS, moves_in, pairs_of
-from reports.document import Notes, Part, Plot, Section, Table, counted, listing
+from reports.document import Notes, Part, Plot, Section, Table, compare_command, counted, listing
 from reports.findings import Findings
 
 RHO = "\N{GREEK SMALL LETTER RHO}"
@@ -60,7 +58,7 @@ def _headline(findings: Findings, ordering: pd.DataFrame, left: Column, right: C
     rows["dice"] = [game in findings.traits and findings.traits[game].chance for game in rows["game"]]
     moved = moves_in(ordering, x, y)
     rows["moved"] = rows["game"].isin(moved.index[:MOST_MOVED])
-    checks, command = _checks(findings, rows, x, y), _command([x, y])
+    checks, command = _checks(findings, rows, x, y), compare_command([x, y])
     parts: list[Part] = [
         f"Spearman's {RHO} is 1 where two measures order their common games alike, and 0 where "
         "they are unrelated. Its interval takes these games as a sample of all games. Dealt cards count as dice.",
@@ -79,9 +77,9 @@ def _checks(findings: Findings, rows: pd.DataFrame, x: str, y: str) -> pd.DataFr
     """The agreement over all games; and where some have dice, that among the rest, and that of the dice alone."""
     known = rows[rows["game"].isin(list(findings.traits))]
     plain = known[~known["dice"]]
-    samples = {ALL: (rows[["x", "y"]], _command([x, y], "--agreement"))}
+    samples = {ALL: (rows[["x", "y"]], compare_command([x, y], "--agreement"))}
     if 0 < len(plain) < len(known):
-        samples[NO_DICE] = (plain[["x", "y"]], _command([x, y], "--agreement", "--games", ",".join(plain["game"])))
+        samples[NO_DICE] = (plain[["x", "y"]], compare_command([x, y], "--agreement", games=plain["game"]))
         samples[BASELINE] = (known[["x"]].assign(y=1.0 - known["dice"]), "ratings report")
     found = {name: agreement(values).assign(command=command) for name, (values, command) in samples.items()}
     return pd.concat(found, names=["predictor"]).droplevel(1).drop(columns=["left", "right"])
@@ -115,7 +113,7 @@ def _overview(findings: Findings) -> list[Part]:
         "Each cell has the rank among the games shown, with 1 for the most skill, then the value and its interval. "
         "Games that share a rank, marked =, cannot be told apart: all their intervals overlap. Published "
         "spreads come without intervals, so they are taken as they stand.",
-        Table("ordering", "The orderings.", overview.ordering(), _command([], "--games", ",".join(overview.games))),
+        Table("ordering", "The orderings.", overview.ordering(), compare_command([], games=overview.games)),
         Notes(overview.notes),
     ]
     return [Section("ordering", "The orderings", parts)]
@@ -132,14 +130,10 @@ def _all_methods(findings: Findings, columns: list[Column]) -> list[Part]:
         f"Spearman's {RHO} of each two measures over their common games: blue where they agree, red "
         "where they disagree, in brackets where p is above 0.05, and blank where there is none."
     )
-    command = _command([str(column) for column in columns], "--agreement", "--games", ",".join(comparison.games))
+    command = compare_command(columns, "--agreement", games=comparison.games)
     parts: list[Part] = [
         Plot("agreement", caption, charts.matrix, (pairs[["left", "right", "spearman", "p_value"]],)),
         Table("agreement", "Each two measures, with the games that move most", pairs, command, folded=True),
         Notes([note for note in comparison.notes if note not in findings.overview.notes]),
     ]
     return [Section("agreement", "The agreement of all methods", parts)]
-
-
-def _command(columns: Sequence[str], *options: str) -> str:
-    return shlex.join(["ratings", "compare", *columns, *options])

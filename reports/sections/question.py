@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from reports.catalogue import HEADLINE, ONE_PLY, SELFPLAY, SKILL
+from reports.catalogue import HEADLINE, SELFPLAY, simulated_columns
 from reports.columns import Column
-from reports.document import Part, Section, Table, counted, estimates, listing
+from reports.comparison import largest_first
+from reports.document import Part, Section, Table, compare_command, counted, estimates, listing
 from reports.findings import Findings
 from reports.ranks import bounds
 
@@ -24,15 +25,15 @@ def section(findings: Findings) -> Section:
         answer,
     ]
     if len(frame):
-        command = f"ratings compare {' '.join(frame['measure'])} --games {','.join(GAMES)}"
+        command = compare_command(frame["measure"] + f"@{SELFPLAY}", games=GAMES)
         parts.append(Table("backgammon-xii-scripta", "Higher means more skill in each measure.", frame, command))
     return Section("question", "Backgammon or XII Scripta?", parts, [answer])
 
 
 def _measures(measures: pd.DataFrame) -> pd.DataFrame:
     found = []
-    for column in (Column(method, setting, SELFPLAY) for method in SKILL for setting in ("", ONE_PLY)):
-        rows = column.rows(measures).dropna(subset="value").set_index("game")
+    for column in simulated_columns(measures):
+        rows = largest_first(column.rows(measures).dropna(subset="value")).drop_duplicates("game").set_index("game")
         if len(rows) == len(GAMES) and column.method not in REPEATS:
             cells = {name: part[game] for game in GAMES for name, part in estimates(game, rows).items()}
             found.append(

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from reports import charts, figures
+from reports import charts
 from reports.catalogue import AGT, HEADLINE, SELFPLAY, SHEPHERD, SPREADS, of_people, without_variants
-from reports.document import Notes, Part, Plot, Section, Table, counted, estimates, listing, slug
+from reports.document import Notes, Part, Plot, Section, Table, compare_command, counted, estimates, listing, slug
 from reports.findings import Findings
 from reports.ranks import bounds
 
@@ -25,24 +25,17 @@ def section(findings: Findings) -> Section:
         "of 50%-chess. The spread of engines reflects the choice of engines, so it has its own panel and its own lines."
     ]
     if len(people) or len(engines):
-        by_engines = engines.sort_values("value", ascending=False)["game"]
-        games = list(
-            dict.fromkeys(
-                [
-                    *people.drop_duplicates("game").sort_values("value", ascending=False, kind="stable")["game"],
-                    *by_engines,
-                ]
-            )
-        )
+        by_people = people.drop_duplicates("game").sort_values("value", ascending=False, kind="stable")["game"]
+        games = list(dict.fromkeys([*by_people, *engines.sort_values("value", ascending=False)["game"]]))
         shown = (games, people[["game", "series", "value", "low", "high"]], engines, unit, lines)
         parts.append(Plot("scale", "All games from chance to skill, with intervals.", charts.scale, shown))
     if len(people):
         parts.append(Table("verdicts", "Verdicts on people's results", _verdicts(people), folded=True))
     if len(engines):
         frame = pd.DataFrame({"game": engines["game"], **estimates("spread", spreads), "players": spreads["n"]})
-        frame = frame.assign(**estimates("relative to chess", engines)) if "chess" in spreads.index else frame
+        frame = frame.assign(**estimates("relative to chess", engines)) if lines else frame
         frame = frame.sort_values("spread", ascending=False)
-        parts.append(Table("selfplay-spreads", "Spreads in self-play", frame, f"ratings compare {HEADLINE}", True))
+        parts.append(Table("selfplay-spreads", "Spreads in self-play", frame, compare_command([HEADLINE]), folded=True))
     parts += [Notes(_notes(findings, people)), *_spreads(findings)]
     answers = [*_people_say(people), *_engines_say(spreads, findings.measures)]
     nothing = "No game has been set against 50%-chess yet. 'ratings study' or 'ratings verdict' does that."
@@ -162,5 +155,5 @@ def _spreads(findings: Findings) -> list[Plot]:
             lines,
         )
         caption = f"{method}@{source}: {SPREADS[str(method)]}, {origin}. Compare spreads only within one chart."
-        plots.append(Plot(slug(f"spreads-{method}-{source}"), caption, figures.spread_bars, shown))
+        plots.append(Plot(slug(f"spreads-{method}-{source}"), caption, charts.spread_bars, shown))
     return plots

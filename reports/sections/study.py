@@ -7,7 +7,7 @@ from reports.agreement import agreement
 from reports.catalogue import AGT, HEADLINE, SELFPLAY, SHEPHERD
 from reports.columns import Column
 from reports.comparison import values_of
-from reports.document import Part, Plot, Section, Table, counted, estimates, listing
+from reports.document import Part, Plot, Section, Table, compare_command, counted, estimates, listing
 from reports.findings import Findings
 from reports.ranks import bounds
 from reports.sections.orderings import in_figures, in_words
@@ -54,7 +54,7 @@ def _scores(measures: pd.DataFrame, number: int, column: Column, what: str) -> S
         text += " Each overlaps the published interval."
     if not done.all():
         text += " 'ratings study --full' plays the rest."
-    command = f"ratings compare {column} {column._replace(source=SELFPLAY)}" if done.any() else "ratings ingest"
+    command = compare_command([column, column._replace(source=SELFPLAY)]) if done.any() else "ratings ingest"
     table = Table(
         f"study-table-{number}", "Wins, draws and losses are the published ones.", frame.reset_index(), command
     )
@@ -88,7 +88,7 @@ def _table_4(findings: Findings) -> Section:
     caption = f"Figure 1: the games of Table 4 with {LEAST_PLAYERS:,} players or more, beside later measures of them."
     parts: list[Part] = [
         text,
-        Table("study-table-4", "Players are those of 2021.", frame.reset_index(), f"ratings compare {_names(*found)}"),
+        Table("study-table-4", "Players are those of 2021.", frame.reset_index(), compare_command(found)),
         Plot("study-figure-1", caption, charts.side_by_side, (games, *panels)),
     ]
     return Section("table-4", "Table 4 and Figure 1", parts)
@@ -112,10 +112,6 @@ def _table_5(findings: Findings) -> Section:
             text += "the games are too few or all tied."
         else:
             text += f"the agreement over {counted(pair['n'], 'game')} {in_words(pair)}: {in_figures(pair)}."
-    command = f"ratings compare {_names(*columns)} --games {','.join(games)}"
+    command = compare_command(columns, games=games)
     caption = "The orderings, with = for a rank that games share because their intervals overlap."
     return Section("table-5", "Table 5", [text, Table("study-table-5", caption, ordering, command)])
-
-
-def _names(*columns: Column) -> str:
-    return " ".join(map(str, columns))

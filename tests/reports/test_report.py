@@ -15,7 +15,7 @@ from ratings import reporting
 from ratings.comparing import current_measures, overview
 from ratings.names import game_name
 from ratings.store.measures import measure_frame
-from reports import figures
+from reports import charts, figures
 from reports.findings import Findings, Traits
 from reports.sections import orderings, question, scale
 from tests.reports.made_up import HUMAN, NAMES, load_matches, row, store
@@ -91,6 +91,9 @@ def test_the_commands_under_the_tables_give_their_numbers(report, rows):
         again = run(page.select_one(f"#table-{name}").find_next("code").text).set_index("game")
         shown = table_of(report, name).rename(index=lambda game: game.removeprefix("'"))
         pd.testing.assert_frame_equal(again.astype(float), shown.astype(float))
+    again = run(page.select_one("#table-backgammon-xii-scripta").find_next("code").text).set_index("game")
+    shown = table_of(report, "backgammon-xii-scripta")["backgammon"]
+    assert [again.loc["backgammon", f"{measure}@selfplay"] for measure in shown.index] == pytest.approx(list(shown))
 
 
 def test_names_stay_text(report):
@@ -140,6 +143,22 @@ def test_the_open_question_goes_by_intervals_of_unsaturated_measures(measures, s
         for game, value in zip(question.GAMES, values, strict=True)
     ]
     assert said in answer(question, rows)
+
+
+def test_the_open_question_takes_the_largest_of_a_games_pools():
+    small, large = (row("backgammon", "selfplay-spread", value, 1, matches=value) for value in (5, 90))
+    rows = [small._replace(key=small.key._replace(pool="renamed")), large]
+    assert "not answered here" in answer(question, rows)
+    assert "Backgammon has more skill than XII Scripta:" in answer(
+        question, [*rows, row("xii-scripta", "selfplay-spread", 50, 1)]
+    )
+
+
+def test_the_agreement_of_only_two_methods_fills_its_cell():
+    """Its figure is white, and could not be read otherwise."""
+    figure = charts.matrix(pd.DataFrame([("a", "b", 0.9, 0.01)], columns=["left", "right", "spearman", "p_value"]))
+    (mesh,) = figure.axes[0].collections
+    assert mesh.get_paths()[0].get_extents().bounds == (-0.5, -0.5, 1, 1)
 
 
 def test_engines_are_set_against_their_own_half_chess():
