@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from bs4 import BeautifulSoup
 
+from ingest.errors import IngestError
 from ingest.platforms.records import Match, Side, event
 from ingest.platforms.replies import ShapeError, as_count, as_number, count, moment, need, optional
 from ingest.platforms.selection import letters
@@ -87,6 +88,13 @@ def game_of(name: str, games: Iterable[Game]) -> str:
     if studied := find_game(name, STUDY_GAMES):
         return re.sub(r"\W+", "-", studied.title.lower().replace("'", ""))
     return found.name if (found := find_game(name, games)) else letters(name)
+
+
+def named_game(game: str | None, name: str) -> str:
+    """The game that the user named for the file `name`, which names none itself."""
+    if not game:
+        raise IngestError(f"{name} does not say which game it ranks. Name it with --game.")
+    return game
 
 
 def warn_if_frozen(game: Game) -> None:

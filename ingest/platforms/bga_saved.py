@@ -1,4 +1,4 @@
-"""Replies saved from Board Game Arena, and lists exported from it."""
+"""Files saved from Board Game Arena, told apart by their content and gathered into loads."""
 
 import datetime
 import json
@@ -8,39 +8,24 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.batches import Item, Origin, Skipped, histogram, kind_of, replaced, sifted
-from ingest.delimited import read_delimited
-from ingest.errors import IngestError, Unrecognised
-from ingest.files import origins
-from ingest.numbers import Numbers
-from ingest.options import Options
-from ingest.platforms import bga_replies
+from ingest.batches import Item, Origin
+from ingest.errors import IngestError
+from ingest.platforms import bga_exports, bga_replies
 from ingest.platforms.bga import PAGE, pool_name
-from ingest.platforms.bga_replies import OFFSET, STUDY_GAMES, Game, Rank, find_game, game_of
+from ingest.platforms.bga_replies import Game, Rank, game_of, named_game
 from ingest.platforms.records import Match, listed, match_loads
 from ingest.platforms.replies import ShapeError
-from ingest.platforms.selection import Selection, letters
+from ingest.platforms.selection import Selection
 from ingest.platforms.sources import TOP, Load
-from ingest.players import tidy_names
 from ingest.streams import Stream, hidden, natural_order, unpacked
 from ingest.text import Text
 
 log = logging.getLogger(__name__)
 
-MAX_GAMES = 50  # of an export with more, only the study's games are loaded
 _BOTTOM = 2  # a lost first game leaves a player at 1, so every whole list of some size reaches below this
-_SITTING = np.timedelta64(6, "h")  # pages fetched with shorter breaks than this are one list
-# Known exports, then any list. The first is a histogram, which is read as a list of its bins.
-_EXPORTS: tuple[dict[str, str], ...] = (
-    {"player": "displayed_elo", "rating": "displayed_elo", "games": "players", "date": "snapshot"},
-    {"player": "player_name", "rating": "elo", "games": "nbr_game", "date": "scraped_at"},
-    {"player": "name", "rating": "ranking", "games": "nbr_game"},
-    {},
-)
 
 
 class Saved:
@@ -93,7 +78,7 @@ class Saved:
         elif start.startswith("<") and "globalUserInfos" in (page := text.whole()):
             self.games += bga_replies.game_list(page.encode())
         elif "displaynameen" in "".join(filter(str.isalnum, start.lower())):
-            self.games += _exported_games(text)
+            self.games += bga_exports.read_games(text)
         else:
             return False
         return True
@@ -109,14 +94,9 @@ class Saved:
         first, *others = dict.fromkeys(self._names[kind])
         return f"{first} and {len(others)} more" if others else first
 
-    def _named_game(self, name: str) -> str:
-        if not self._game:
-            raise IngestError(f"{name} does not say which game it ranks. Name it with --game.")
-        return self._game
-
     def _ranking(self) -> Load:
         name = self._origin_name("ranks")
-        game = self._named_game(name)
+        game = named_game(self._game, name)
         if not self._ranks:
             raise IngestError(f"{name} lists no players, so nothing was stored. Save the pages before it too.")
         positions = {row.position for row in self._ranks}
@@ -140,38 +120,13 @@ class Saved:
             yield load._replace(pool=f"bga/games/{load.game}")
 
     def _read_export(self, path: Path) -> None:
-        items, binned = _read_list(path, self._as_of)
-        skipped = [item for item in items if isinstance(item, Skipped)]
-        batches = [item for item in items if isinstance(item, pa.RecordBatch)]
-        if not batches or any(kind_of(batch) != "ratings" for batch in batches):
-            raise IngestError(f"{path} holds no ranking list. Load other tables with 'ratings ingest file'.")
-        rows = pa.concat_batches(batches)
-        titles = pc.fill_null(rows["game"], "").dictionary_encode()
-        names = [game_of(title, self._known) for title in titles.dictionary.to_pylist()]
-        if not any(names):
-            names = [self._named_game(str(path))] * len(names)
-        wanted = [self._game] if self._game else list(dict.fromkeys(filter(None, names)))
-        if len(wanted) > MAX_GAMES:
-            log.warning(
-                "%s lists %d games, so only the study's are loaded. Pick another with --game.", path, len(wanted)
-            )
-            wanted = [name for name in wanted if find_game(name, STUDY_GAMES)]
-        if not set(wanted) & set(names):
-            raise IngestError(f"{path} has no rows of the game asked for. Give --game one such as '{names[0]}'.")
-        games = np.array(names)[np.asarray(titles.indices)]
-        faults = {"no game named": games == "", "another game": ~np.isin(games, wanted)}
-        skipped += [item for item in sifted(rows, faults, "line") if isinstance(item, Skipped)]
-        for game in wanted:
-            batch = _as_shown(replaced(rows.filter(pa.array(games == game)), game=None))
-            self._exports.setdefault((game, binned), []).extend([batch, *skipped])
+        for (game, binned), items in bga_exports.read_lists(path, self._game, self._known, self._as_of).items():
+            self._exports.setdefault((game, binned), []).extend(items)
             self._names.setdefault((game, binned), []).append(str(path))
-            skipped = []
 
     def _export(self, game: str, binned: bool) -> Load:
-        items = self._exports[game, binned]
-        rows = _dated(pa.concat_batches([item for item in items if not isinstance(item, Skipped)]))
-        skipped = [item for item in items if isinstance(item, Skipped)]
-        origin = Origin(self._origin_name((game, binned)), [_bins(rows) if binned else rows, *skipped])
+        rows, skipped = bga_exports.joined(self._exports[game, binned], binned)
+        origin = Origin(self._origin_name((game, binned)), [rows, *skipped])
         if binned:
             return Load(f"bga/histogram/{game}", game, origin)
         lists = pa.table(rows).filter(pc.is_valid(rows["rating"])).group_by("as_of").aggregate([("rating", "list")])
@@ -188,61 +143,6 @@ def _replies(text: str) -> Iterator[dict[str, Any]]:
         except (ValueError, RecursionError):
             raise ShapeError(f"the JSON from line {text.count(chr(10), 0, at) + 1} is damaged or cut off") from None
         yield from value if isinstance(value, list) else [value]
-
-
-def _exported_games(text: Text) -> list[Game]:
-    grid = read_delimited(text, Options(columns={"player": "display_name_en", "rating": "id"}))  # to find the header
-    keys = {letters(key): key for key in ("id", "name", "display_name_en", "games_played", "is_ranking_disabled")}
-    numbers, games = Numbers(text.name, large=True), []
-    for chunk in grid.chunks:
-        cells = zip(map(letters, grid.header), chunk.columns, strict=True)
-        columns = {keys[header]: tidy_names(column) for header, column in cells if header in keys}
-        for key in columns.keys() & {"id", "games_played"}:
-            columns[key] = pa.array(numbers(columns[key]), from_pandas=True)
-        for record, row in zip(chunk.records, pa.table(columns).to_pylist(), strict=True):
-            try:
-                games += [bga_replies.listed_game(row)] if any(row.values()) else []
-            except ShapeError as error:
-                raise ShapeError(f"in line {record}, {error}") from None
-    if not games:
-        raise ShapeError("the game list is empty")
-    return games
-
-
-def _read_list(path: Path, as_of: datetime.datetime | None) -> tuple[list[Item], bool]:
-    """A table under the first reading that fits, and whether it is a histogram."""
-    for columns in _EXPORTS:
-        try:
-            items = [item for found in origins(path, Options(columns=columns, as_of=as_of)) for item in found.items]
-        except IngestError as error:
-            if isinstance(error, Unrecognised) and columns:
-                continue
-            flagged = " Those options are of 'ratings ingest file', which reads this file too." * ("--" in str(error))
-            raise IngestError(f"{error}{flagged}") from error
-        break
-    return items, columns is _EXPORTS[0]
-
-
-def _as_shown(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """One game's rows on the scale that the site shows."""
-    if (pc.approximate_median(batch["rating"]).as_py() or 0) >= OFFSET:
-        return replaced(batch, rating=pc.round(pc.subtract(batch["rating"], OFFSET), 6))
-    return batch
-
-
-def _dated(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """Each list under the time of its first page."""
-    if batch["as_of"].null_count:
-        return batch
-    times = np.asarray(batch["as_of"])
-    distinct = np.unique(times)
-    starts = distinct[np.r_[True, np.diff(distinct) >= _SITTING]]
-    return replaced(batch, as_of=starts[np.searchsorted(starts, times, side="right") - 1])
-
-
-def _bins(batch: pa.RecordBatch) -> pa.RecordBatch:
-    low = batch["rating"]
-    return histogram(low, pc.add(low, 1), batch["games"], as_of=batch["as_of"], record=batch["record"])
 
 
 def _only_top(ratings: Sequence[float]) -> bool:

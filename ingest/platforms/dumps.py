@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import IO, cast
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ingest.batches import Item, Origin, kind_of
 from ingest.errors import IngestError
-from ingest.files import read_stream
+from ingest.files import origins, read_stream
 from ingest.options import Options
 from ingest.platforms.download import Download
 from ingest.platforms.http import Client, NotFoundError, Site
@@ -22,6 +22,7 @@ from ingest.platforms.sources import Load, Source, State, Steps
 log = logging.getLogger(__name__)
 
 SITE = Site("lichess-dumps", "https://database.lichess.org", pause=1.0, after_429=60.0)
+_CHESS = Options("chess")
 _REPORT_EVERY = 1_000_000  # games
 
 
@@ -36,7 +37,7 @@ def dump(source: Source, state: State, client: Client) -> Steps:
 
     def items(download: Download) -> Iterator[Item]:
         selection = Selection({**source.options, "variant": None})  # the file is of that variant
-        yield from _selected(cast(IO[bytes], download), url, selection)
+        yield from _selected(read_stream(cast(IO[bytes], download), url, _CHESS), url, selection)
         if digest and selection.left != 0 and download.sha256.hexdigest() != digest:
             raise IngestError(f"{url} does not match its published checksum. Nothing was stored; run this again.")
 
@@ -50,16 +51,9 @@ def saved_dump(source: Source) -> Load:
     path = Path(source.name).expanduser().resolve()
     named = [name for name in FORKS["lichess"].variants if f"_{name}_".lower() in path.name.lower()]
     variant = source.options.get("variant", named[0] if named else "standard")
-
-    def items() -> Iterator[Item]:
-        try:
-            file = path.open("rb")
-        except OSError as error:
-            raise IngestError(f"cannot read {path}: {error.strerror}. Check the path.") from error
-        with file:
-            yield from _selected(file, str(path), Selection({**source.options, "variant": variant}))
-
-    return _load(source, variant, Origin(str(path), items(), "game"))
+    (origin,) = origins(path, _CHESS)
+    items = _selected(origin.items, origin.name, Selection({**source.options, "variant": variant}))
+    return _load(source, variant, Origin(origin.name, items, "game"))
 
 
 def _load(source: Source, variant: str, origin: Origin) -> Load:
@@ -67,13 +61,12 @@ def _load(source: Source, variant: str, origin: Origin) -> Load:
     return Load(pool if source.pool or game == "chess" else f"{pool}/{game}", game, origin)
 
 
-def _selected(file: IO[bytes], name: str, selection: Selection) -> Iterator[Item]:
-    items = cast(Generator[Item, None, None], read_stream(file, name, Options("chess")))
-    with contextlib.closing(items):  # stops the reader before its file is closed
-        yield from selection(_counted(items, name), "game")
+def _selected(items: Iterable[Item], name: str, selection: Selection) -> Iterator[Item]:
+    with contextlib.closing(cast(Generator[Item, None, None], items)):  # stops the reader before its file is closed
+        yield from selection(_counted(items, name))
 
 
-def _counted(items: Iterator[Item], name: str) -> Iterator[Item]:
+def _counted(items: Iterable[Item], name: str) -> Iterator[Item]:
     games = 0
     for item in items:
         if isinstance(item, pa.RecordBatch):

@@ -2,13 +2,12 @@
 
 import email.utils
 import importlib.metadata
-import io
 import logging
 import os
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode, urljoin, urlsplit
 
 import requests
@@ -107,10 +106,8 @@ class Client:
         """The `Reply`, or what `parse` makes of it. `parse` may raise `TransientError` to have it fetched again."""
 
         def attempt() -> Any:
-            body = io.BytesIO()
             with self.send(url, headers) as response:
-                copy_body(response, body, url, MAX_REPLY)
-            reply = Reply(shown(url), body.getvalue(), validators_of(response))
+                reply = Reply(shown(url), _body(response, url), validators_of(response))
             return parse(reply) if parse else reply
 
         return self.retrying(url, attempt)
@@ -215,20 +212,19 @@ def chunks(response: requests.Response) -> Iterator[bytes]:
         raise TransientError("the download stalled or was cut off") from None
 
 
-def copy_body(response: requests.Response, file: IO[bytes], url: str, limit: int) -> None:
-    """Write a body of at most `limit` bytes to `file`."""
+def _body(response: requests.Response, url: str) -> bytes:
     declared = response.headers.get("Content-Length", "")
     too_large = IngestError(
-        f"{shown(url)} is larger than the limit of {limit // 2**20:,} MiB. Download it yourself and load the file."
+        f"{shown(url)} is larger than the limit of {MAX_REPLY // 2**20:,} MiB. Download it yourself and load the file."
     )
-    if declared.isdecimal() and int(declared) > limit:
+    if declared.isdecimal() and int(declared) > MAX_REPLY:
         raise too_large
-    size = 0
+    body = bytearray()
     for chunk in chunks(response):
-        size += len(chunk)
-        if size > limit:
+        body += chunk
+        if len(body) > MAX_REPLY:
             raise too_large
-        file.write(chunk)
+    return bytes(body)
 
 
 def _retry_after(response: requests.Response) -> float:

@@ -1,8 +1,8 @@
 """Matches and rating lists read from replies, on their way to batches and pools."""
 
 import datetime
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -46,12 +46,12 @@ def duel(players: Sequence[str | None], ratings: Sequence[float | None], outcome
     ]
 
 
-def event(rated: bool | None, *words: str | None) -> str:
+def event(rated: bool, *words: str | None) -> str:
     """`rated blitz game`, as Lichess writes it in PGN. The filters read the first two words."""
     return " ".join(filter(None, ["rated" if rated else "casual", *words]))
 
 
-def match_items(matches: Sequence[Match]) -> Iterator[Item]:
+def _match_items(matches: Sequence[Match]) -> Iterator[Item]:
     """A count of the matches with a fault, and a batch of the others."""
     yield from (Skipped(match.fault, 1, (match.match_id,)) for match in matches if match.fault)
     if good := [(number, match) for number, match in enumerate(matches, 1) if not match.fault]:
@@ -70,18 +70,11 @@ def games_pool(source: Source, kind: str = "games") -> str:
     return source.pool or "/".join(filter(None, [source.platform, kind, source.options.get("time_control")]))
 
 
-def match_loads(
-    url: str,
-    matches: Sequence[Match],
-    selection: Selection,
-    pool: str,
-    main_game: str,
-    details: Mapping[str, Any] | None = None,
-) -> list[Load]:
+def match_loads(url: str, matches: Sequence[Match], selection: Selection, pool: str, main_game: str) -> list[Load]:
     """A load for each game: `main_game` goes to `pool`, and any other to `POOL/GAME`."""
     by_game: dict[str, list[Item]] = {}
     skipped = []
-    for item in selection(match_items(matches), "game"):
+    for item in selection(_match_items(matches)):
         if isinstance(item, Skipped):
             skipped.append(item)
             continue
@@ -89,12 +82,14 @@ def match_loads(
             by_game[game] = [batches.replaced(item.filter(pc.equal(item["game"], game)), game=None)]
     by_game.setdefault(main_game if main_game in by_game else next(iter(by_game), main_game), []).extend(skipped)
     return [
-        Load(pool if game == main_game else f"{pool}/{game}", game, Origin(url, items, "game"), details)
+        Load(pool if game == main_game else f"{pool}/{game}", game, Origin(url, items, "game"))
         for game, items in by_game.items()
     ]
 
 
-def listed(url: str, rows: Iterable[tuple[str, float | None, int | None]], as_of: Any = None) -> Origin:
+def listed(
+    url: str, rows: Iterable[tuple[str, float | None, int | None]], as_of: datetime.datetime | None = None
+) -> Origin:
     """A rating list from rows of player, rating and games. An empty one is an error."""
     if not (columns := list(zip(*rows, strict=True))):
         raise ShapeError("the list is empty")

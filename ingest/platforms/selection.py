@@ -37,7 +37,7 @@ class Selection:
         self.rated = bool(options.get("rated"))
         self.left: int | None = options.get("limit")
 
-    def __call__(self, items: Iterable[Item], unit: str) -> Iterator[Item]:
+    def __call__(self, items: Iterable[Item]) -> Iterator[Item]:
         """The matches that pass, and a count of the others. Reads no further once the limit is reached."""
         for item in items:
             if not isinstance(item, pa.RecordBatch):
@@ -49,9 +49,9 @@ class Selection:
                 self.left -= len(kept)
                 if not self.left:
                     size = int(kept[-1]) + 1
-                    yield from sifted(item.slice(0, size), {why: mask[:size] for why, mask in faults.items()}, unit)
+                    yield from sifted(item.slice(0, size), {why: mask[:size] for why, mask in faults.items()}, "game")
                     return
-            yield from sifted(item, faults, unit)
+            yield from sifted(item, faults, "game")
 
     def _faults(self, batch: pa.RecordBatch) -> dict[str, np.ndarray]:
         passes = {}
@@ -60,7 +60,8 @@ class Selection:
         if self.end:
             passes["after --until"] = pc.less(batch["played_at"], self.end)
         if self.time_control in SPEEDS:
-            passes["another time control"] = pc.equal(_speeds(batch), self.time_control.replace("daily", SPEEDS[5]))
+            speed = self.time_control.replace("daily", "correspondence")
+            passes["another time control"] = pc.equal(_speeds(batch), speed)
         elif self.time_control:
             clocks = pc.replace_substring_regex(batch["time_control"], r"\+0$", "")
             passes["another time control"] = pc.equal(clocks, self.time_control.removesuffix("+0"))

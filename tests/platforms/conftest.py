@@ -78,15 +78,9 @@ def counts(run):
 
 
 @pytest.fixture
-def pull(attempt):
+def pull(ingest, server):
     """Runs `ratings ingest ...` against the server, where it must succeed, and gives its counts."""
-
-    def run(*arguments):
-        result = attempt(*arguments)
-        assert result.code == 0, result.err
-        return counts(result)
-
-    return run
+    return lambda *arguments: ingest(*arguments, "--base-url", server.url)
 
 
 @pytest.fixture
