@@ -1,9 +1,10 @@
 """Signs that a pool cannot carry the answer that is asked of it."""
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from ratings.matchlog import Array, MatchLog, duel_log
-from ratings.pairwise import groups
 from ratings.store.logs import RatingList
 from ratings.systems import System
 
@@ -37,7 +38,7 @@ def about_log(log: MatchLog, method: str) -> list[str]:
 
 def never_met(log: MatchLog) -> list[str]:
     """A warning if the players fall into groups with no match between them."""
-    sizes = np.bincount(groups(log))
+    sizes = np.bincount(_groups(log))
     if len(sizes) == 1:
         return []
     return [
@@ -83,6 +84,14 @@ def pairing_correlation(log: MatchLog) -> float:
     before -= before.mean()
     correlation = float((before[:, 0] * before[:, 1]).mean() / max(before.var(), 1e-9))
     return correlation if correlation > PAIRED + 3 / np.sqrt(len(first)) else 0.0
+
+
+def _groups(log: MatchLog) -> Array:
+    """For each player, a label shared by all whom a chain of matches links it to."""
+    first = log.player[log.first_entry[log.first_side[:-1]]][log.match_of_side()][log.side_of_entry()]
+    other = first != log.player
+    links = sparse.coo_array((np.ones(other.sum(), bool), (first[other], log.player[other])), (log.players,) * 2)
+    return connected_components(links, directed=False)[1]
 
 
 def _sorted_by_winner(log: MatchLog) -> bool:

@@ -9,8 +9,6 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, cg
 from threadpoolctl import ThreadpoolController
 
@@ -99,14 +97,6 @@ def _libraries() -> ThreadpoolController:
 def one_thread() -> AbstractContextManager[object]:
     """Keeps linear algebra to the calling thread. Its own threads would only spin against ours."""
     return cast(AbstractContextManager[object], _libraries().limit(limits=1, user_api="blas"))
-
-
-def groups(log: MatchLog) -> Array:
-    """For each player, a label shared by all whom a chain of matches links it to."""
-    first = log.player[log.first_entry[log.first_side[:-1]]][log.match_of_side()][log.side_of_entry()]
-    other = first != log.player
-    links = sparse.coo_array((np.ones(other.sum(), bool), (first[other], log.player[other])), (log.players,) * 2)
-    return connected_components(links, directed=False)[1]
 
 
 @entry

@@ -37,7 +37,7 @@ class Rated(NamedTuple):
     """Final ratings. With a trace, also what the system said along the way."""
 
     ratings: Array
-    expected: Array | None = None  # before each of `log.pairs()`, the first side's expected score; NaN for no forecast
+    expected: Array | None = None  # before each of `log.pairs()`, the first side's expected score
     after: Array | None = None  # each entry's rating after its match
     columns: Mapping[str, Array] = {}  # more about each player
     fitted: Mapping[str, Any] = {}  # the options that were fitted to the log

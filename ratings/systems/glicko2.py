@@ -39,7 +39,8 @@ def rate(
     book[:, :INFORMATION] = start * LOGIT, MOST_VARIANCE, VOLATILITY, np.nan
     expected, after = np.zeros(len(log.pairs()[0]) if trace else 0), np.zeros(len(log.player) if trace else 0)
     _replay(log, periods, *given.in_order(log), float(advantage * LOGIT), float(tau), book, expected, after)
-    variance = np.minimum(book[:, VARIANCE] + (periods[-1] - book[:, SEEN]) * book[:, SIGMA] ** 2, MOST_VARIANCE)
+    idle = np.nan_to_num(periods[-1] - book[:, SEEN])  # none for who has not played since a given rating
+    variance = np.minimum(book[:, VARIANCE] + idle * book[:, SIGMA] ** 2, MOST_VARIANCE)
     columns = {"deviation": np.sqrt(variance) / LOGIT, "volatility": book[:, SIGMA]}
     return Rated(book[:, MEAN] / LOGIT, expected, after / LOGIT, columns)
 
@@ -61,6 +62,7 @@ def _replay(
         while taken < len(before) and before[taken] == match:
             record = book[given.player[taken]]
             record[MEAN], record[SEEN] = given.rating[taken] * LOGIT, np.nan
+            record[INFORMATION] = record[SURPRISE] = 0.0  # the given rating has the period's earlier games in it
             if not np.isnan(given.deviation[taken]):
                 record[VARIANCE] = (given.deviation[taken] * LOGIT) ** 2
             taken += 1

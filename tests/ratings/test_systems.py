@@ -155,6 +155,20 @@ def test_glicko2_grows_unsure_of_an_idle_player():
     assert rated.loc["a", "deviation"] ** 2 == pytest.approx(rated.loc["c", "deviation"] ** 2 + idle)
 
 
+def test_a_dated_rating_replaces_all_that_glicko2_had_of_a_player():
+    load([("2024-01-01", "a", "b"), ("2024-01-11", "c", "d")], "date winner loser")
+    later = pd.DataFrame({"player": ["a"], "rating": [2000], "RD": [80], "as_of": ["2024-01-05"]})
+    for period in (1, 30):
+        a = ratings.rate("p", system="glicko2", period=period, initial=later).set_index("player").loc["a"]
+        assert (a["rating"], a["deviation"]) == pytest.approx((2000, 80))
+
+
+def test_a_history_with_letters_that_the_font_lacks_is_drawn_quietly(tmp_path, recwarn):
+    load([("柯洁", "b")], "winner loser")
+    ratings.history("p", "柯洁", plot=tmp_path / "plot.svg")
+    assert (tmp_path / "plot.svg").exists() and not [note for note in recwarn if "Glyph" in str(note.message)]
+
+
 def test_bradley_terry_on_the_known_triangle():
     wins = {("A", "B"): 15, ("B", "A"): 5, ("B", "C"): 15, ("C", "B"): 5, ("A", "C"): 18, ("C", "A"): 2}
     load([pair for pair, count in wins.items() for _ in range(count)], "winner loser")
