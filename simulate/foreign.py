@@ -19,7 +19,7 @@ class ForeignGame(Game):
     """`(state, stream)`: play at random to the end in one go, and return what that counts as in steps. It leaves only
     what `payoffs` needs."""
     cost: int
-    """The simulated moves that each of its steps counts as."""
+    """The simulated moves that each of its steps counts as: more than 1."""
     playing: Callable[[Ints], AbstractContextManager[None]]
     """`(stop)`: the context of a batch of matches. It lets in one thread at a time, and ends once `stop[0]` is set."""
     patience: int = NO_CAP
