@@ -1,15 +1,17 @@
 """Ratings for players to start from, out of a rating list's pool, file or frame."""
 
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ingest.batches import RATINGS, Skipped, kind_of
+from ingest.batches import RATINGS, Item, Layout, Origin, Skipped, kind_of
 from ingest.files import Source, origins
 from ingest.options import Options
+from ingest.players import Screen
 from ratings.errors import DataError, UsageError
 from ratings.store.database import Location, reading
 from ratings.store.logs import NamedLog
@@ -57,7 +59,7 @@ def _of_pool(source: Source, db: Location) -> pd.DataFrame | None:
 def _of_file(source: Source) -> pd.DataFrame:
     batches = []
     for origin in origins(source, Options("")):
-        for item in origin.items:
+        for item in _screened(origin):
             if isinstance(item, Skipped):
                 raise DataError(f"{origin.name} {', '.join(item.places)}: {item.reason}. Mend the starting ratings.")
             if isinstance(item, pa.RecordBatch):
@@ -66,3 +68,11 @@ def _of_file(source: Source) -> pd.DataFrame:
                 batches.append(item)
     rows: pd.DataFrame = pa.Table.from_batches(batches, RATINGS).to_pandas()
     return rows
+
+
+def _screened(origin: Origin) -> Iterator[Item]:
+    """Checked as in a load, since one missing rating would spread to every opponent."""
+    screen, unit = Screen({}), origin.unit
+    for item in origin.items:
+        unit = item.unit if isinstance(item, Layout) else unit
+        yield from screen(item, unit) if isinstance(item, pa.RecordBatch) else [item]

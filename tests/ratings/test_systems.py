@@ -138,6 +138,14 @@ def test_fibs_gives_the_servers_figures():
     assert rated["a"] == pytest.approx(1502.023443, abs=1e-5) and rated["c"] == 1500 + 4 * 5 * 2 / 2
 
 
+def test_starting_ratings_are_checked_and_tidied_as_in_a_load(tmp_path):
+    load([("Jos\u00e9", "b")], "winner loser")
+    assert by_player(ratings.rate("p", k=0, initial=listing(**{"Jose\u0301": (1800, 0)})))["Jos\u00e9"] == 1800
+    (tmp_path / "start.csv").write_text("player,rating\nb,n/a\n")
+    with pytest.raises(ratings.DataError, match="line 2: no rating"):
+        ratings.rate("p", initial="start.csv")
+
+
 def test_glickmans_example():
     load([("2024-01-01", "me", "a"), ("2024-01-02", "b", "me"), ("2024-01-03", "c", "me")], "date winner loser")
     start = pd.DataFrame(
