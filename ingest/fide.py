@@ -34,7 +34,7 @@ def is_fide_text(start: str) -> bool:
     return bool(lines) and (bool(_HEADER.match(lines[0])) or all(re.match(bare, line + " ") for line in lines))
 
 
-def read_fide_text(text: Text, options: Options, part: str | None = None) -> Iterator[Item]:
+def read_fide_text(text: Text, options: Options, part: str | None) -> Iterator[Item]:
     """A list in text. Of a combined one, the standard ratings unless the column `rating` is rapid or blitz."""
     header = text.start.lstrip("\r\n ").splitlines()[0] if _HEADER.match(text.start) else ""
     month = _MONTH.search(header)
@@ -81,7 +81,7 @@ def _aligned(lines: pa.Array, header: str, label: str) -> list[pa.Array]:
     return [pc.utf8_trim_whitespace(column) for column in (pc.utf8_slice_codeunits(lines, 0, 15), ratings, games)]
 
 
-def read_fide_xml(stream: Stream, options: Options, part: str | None = None) -> Iterator[Item]:
+def read_fide_xml(stream: Stream, options: Options, part: str | None) -> Iterator[Item]:
     """A list in XML, read as a stream."""
     prefix = _XML_PREFIXES[_speed(options, stream.name)]
     keys = ("fideid", prefix + "rating", prefix + "games")

@@ -1,6 +1,5 @@
 """Files, folders, archives and streams become batches. A format is known by its content, not by its name."""
 
-import contextlib
 import hashlib
 import logging
 import os
@@ -68,26 +67,36 @@ def _printable(path: Path) -> str:
     return str(path).encode(errors="backslashreplace").decode()
 
 
-def _read_path(path: Path, options: Options) -> Iterator[Item]:
-    with contextlib.ExitStack() as stack:
-        try:
-            file = stack.enter_context(path.open("rb"))
-        except OSError as error:
-            raise IngestError(f"cannot read {path}: {error.strerror}. Check the path.") from error
-        yield from read_stream(file, _printable(path), options)
+def opened(path: Path) -> IO[bytes]:
+    """A file, open for reading."""
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise IngestError(f"cannot read {path}: {error.strerror}. Check the path.") from error
 
 
-def _folder(folder: Path, options: Options) -> Iterator[Origin]:
+def files_in(folder: Path) -> list[Path]:
+    """The files in and below a folder, in natural order, without those that systems leave behind."""
+
     def refuse(error: OSError) -> None:
         raise IngestError(f"cannot read {error.filename}: {error.strerror}. Check its permissions.") from error
 
     paths = [Path(parent, name) for parent, _, names in os.walk(folder, onerror=refuse) for name in names]
+    wanted = (path for path in paths if path.is_file() and not streams.hidden(path.relative_to(folder).as_posix()))
+    return sorted(wanted, key=lambda path: streams.natural_order(str(path)))
+
+
+def _read_path(path: Path, options: Options) -> Iterator[Item]:
+    with opened(path) as file:
+        yield from read_stream(file, _printable(path), options)
+
+
+def _folder(folder: Path, options: Options) -> Iterator[Origin]:
     shapes: dict[str, str] = {}
     passed: list[Unrecognised] = []
     found = False
-    for path in sorted(paths, key=lambda path: streams.natural_order(str(path))):
-        wanted = path.is_file() and not streams.hidden(path.relative_to(folder).as_posix())
-        if wanted and (items := _recognised(_read_path(path, options), passed)):
+    for path in files_in(folder):
+        if items := _recognised(_read_path(path, options), passed):
             found = True
             yield Origin(_printable(path.resolve()), _alike(items, shapes))
     _report(passed, found, str(folder))

@@ -69,7 +69,7 @@ def no_header(top: Sequence[Row], name: str, options: Options) -> Unrecognised:
     return Unrecognised(f"{name} holds no table of results. Check that it is the right file.")
 
 
-def grid_of(rows: Iterable[Row], name: str, options: Options, unit: str = "line") -> Grid:
+def grid_of(rows: Iterable[Row], name: str, options: Options, unit: str) -> Grid:
     """The table in `rows`, below any title."""
     rows = (row for row in rows if any(map(str.strip, row[1])))
     top = list(itertools.islice(rows, TITLE_ROWS))
@@ -95,7 +95,7 @@ def are_pairs(top: Sequence[Row], spaced: bool) -> bool:
 
 
 def of_many(grids: Iterable[Grid | Unrecognised], name: str) -> Iterator[Grid]:
-    """The tables of results among a document's sheets or tables. There must be one, and all must be alike."""
+    """The tables of results among a document's sheets or tables. There must be one."""
     first: Grid | None = None
     others: list[Unrecognised] = []
     for grid in grids:

@@ -34,7 +34,7 @@ _OTHELLO_MOVE = re.compile(rb"\s*1\.\s*[C-F][3-6]\s")
 _BLACKS_OPENING = re.compile(rb"\s*1\.\s*(9|1[0-2])-1[3-6]\b")
 
 
-def read_pgn(text: Text, options: Options, part: str | None = None) -> Iterator[Item]:
+def read_pgn(text: Text, options: Options, part: str | None) -> Iterator[Item]:
     """The games of a PGN or PDN file. A result puts first the side that moves first."""
     dates = Dates(text.name, options.dates)
     done = 0

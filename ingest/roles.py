@@ -182,8 +182,9 @@ class _Finder:
 
     def _sides(self, pair: tuple[str, str], known: list[tuple[str, str]]) -> tuple[str, str]:
         """The words for the two sides. Those of a pair that the user named come from its headers."""
-        if named := [spelling(self.header[self.fixed[role][0]]) if role in self.fixed else "" for role in pair]:
-            for sides in (*known, *(sides[::-1] for sides in known)) if any(named) else ():
+        named = [spelling(self.header[self.fixed[role][0]]) if role in self.fixed else "" for role in pair]
+        if any(named):
+            for sides in (*known, *(sides[::-1] for sides in known)):
                 spelt = [re.sub("{}", side, _NAMES).split() for side in sides]
                 if all(not header or header in names for header, names in zip(named, spelt, strict=True)):
                     return sides

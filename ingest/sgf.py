@@ -36,7 +36,7 @@ class Collection:
         self._dates = Dates(name, options.dates)
         self._games: list[dict[str, Any]] = []
 
-    def read(self, text: Text, part: str | None = None) -> Iterator[Item]:
+    def read(self, text: Text, part: str | None) -> Iterator[Item]:
         """Take in a file's games. Yields a batch whenever one is full."""
         if not text.encoding and (declared := re.search(r"\bCA\[([\w-]+)\]", text.start)):
             text.encoding = _encoding(declared[1])

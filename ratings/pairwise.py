@@ -3,14 +3,9 @@
 Both Bradley-Terry and the latent spread come down to solving (prior + X' W X) x = b for this matrix X.
 """
 
-import functools
-from contextlib import AbstractContextManager
-from typing import cast
-
 import numpy as np
 import pandas as pd
 from scipy.sparse.linalg import LinearOperator, cg
-from threadpoolctl import ThreadpoolController
 
 from ratings.matchlog import Array, MatchLog, spans, starts
 from simulate.jit import entry
@@ -87,16 +82,6 @@ def _rematches(log: MatchLog, first: Array, second: Array) -> Array:
     pair = pd.factorize(np.minimum(a, b).astype(np.int64) * log.players + np.maximum(a, b))[0]
     alone = size[first] + size[second] == 2
     return np.where(alone, np.bincount(pair, alone)[pair], 1).astype(np.float32)
-
-
-@functools.cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """Keeps linear algebra to the calling thread. Its own threads would only spin against ours."""
-    return cast(AbstractContextManager[object], _libraries().limit(limits=1, user_api="blas"))
 
 
 @entry

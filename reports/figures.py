@@ -1,4 +1,4 @@
-"""What all figures share, and the plainest of them. Colours are Okabe and Ito's, and no name is read as mathematics."""
+"""What all figures share. Colours are Okabe and Ito's, and no name is read as mathematics."""
 
 import contextlib
 import io
@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -20,22 +19,6 @@ BLUE, RED, GREEN, SKY, GREY, FAINT = *COLOURS[:3], COLOURS[5], "#555555", "#eeee
 DPI = 160
 FORMATS = (".png", ".pdf", ".svg")
 LONGEST_LABEL = 36
-
-
-def rating_history(rows: pd.DataFrame, title: str) -> Figure:
-    """A line for each `player`: `rating` against `played_at`, or against `games` where a match has no date."""
-    figure, axes = wide(4.5, title)
-    along = "played_at" if rows["played_at"].notna().all() else "games"
-    drawn, names = [], []
-    for index, (player, own) in enumerate(rows.groupby("player", sort=False)):
-        cycle, colour = divmod(index, len(COLOURS))
-        dashes = ("-", "--", ":")[cycle % 3] + "." * (len(own) < 30)
-        drawn += axes.plot(own[along], own["rating"], dashes, color=COLOURS[colour], linewidth=1.2)
-        names.append(literal(str(player)))
-    figure.legend(drawn, names, loc="outside lower center", ncols=min(4, len(names)), frameon=False)
-    axes.set(xlabel="Date" if along == "played_at" else "Games played", ylabel="Rating")
-    axes.grid(axis="y", color="#dddddd")
-    return figure
 
 
 def png_and_pdf(draw: Callable[..., Figure], *arguments: Any) -> tuple[bytes, bytes]:

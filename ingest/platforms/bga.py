@@ -13,7 +13,8 @@ from protego import Protego
 
 from ingest.errors import IngestError
 from ingest.platforms import replies
-from ingest.platforms.bga_replies import Game, Rank, RefusalError, data_of, game_list, list_rows, ranks
+from ingest.platforms.bga_games import Game
+from ingest.platforms.bga_replies import Rank, RefusalError, data_of, game_list, list_rows, ranks
 from ingest.platforms.http import AGENT, Client, NotFoundError, Reply, Site, TransientError
 from ingest.platforms.records import listed
 from ingest.platforms.sources import TOP, Load, Source, State, Steps

@@ -15,7 +15,8 @@ from ingest.errors import IngestError, Unrecognised
 from ingest.files import origins
 from ingest.numbers import Numbers
 from ingest.options import Options
-from ingest.platforms.bga_replies import OFFSET, STUDY_GAMES, Game, find_game, game_of, listed_game, named_game
+from ingest.platforms.bga_games import STUDY_GAMES, Game, find_game, game_of, named_game
+from ingest.platforms.bga_replies import OFFSET, listed_game
 from ingest.platforms.replies import ShapeError
 from ingest.platforms.selection import letters
 from ingest.players import tidy_names

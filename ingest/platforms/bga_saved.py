@@ -13,14 +13,16 @@ import pyarrow.compute as pc
 
 from ingest.batches import Item, Origin
 from ingest.errors import IngestError
+from ingest.files import files_in, opened
 from ingest.platforms import bga_exports, bga_replies
 from ingest.platforms.bga import PAGE, pool_name
-from ingest.platforms.bga_replies import Game, Rank, game_of, named_game
+from ingest.platforms.bga_games import Game, game_of, named_game
+from ingest.platforms.bga_replies import Rank
 from ingest.platforms.records import Match, listed, match_loads
 from ingest.platforms.replies import ShapeError
 from ingest.platforms.selection import Selection
 from ingest.platforms.sources import TOP, Load
-from ingest.streams import Stream, hidden, natural_order, unpacked
+from ingest.streams import Stream, unpacked
 from ingest.text import Text
 
 log = logging.getLogger(__name__)
@@ -42,12 +44,9 @@ class Saved:
 
     def read(self, path: Path) -> None:
         """Read a file, or every file in a folder."""
-        if not path.is_dir():
-            return self._read_file(path.resolve())
-        files = [file for file in path.rglob("*") if file.is_file() and not hidden(file.relative_to(path).as_posix())]
-        if not files:
+        if not (files := files_in(path) if path.is_dir() else [path]):
             raise IngestError(f"{path} holds no files. Check the path.")
-        for file in sorted(files, key=lambda file: natural_order(str(file))):
+        for file in files:
             self._read_file(file.resolve())
 
     def loads(self) -> Iterator[Load]:
@@ -60,12 +59,10 @@ class Saved:
 
     def _read_file(self, path: Path) -> None:
         try:
-            with path.open("rb") as file:
+            with opened(path) as file:
                 stream = unpacked(Stream(file, str(path)))
                 if stream.head.startswith((b"PK", b"PAR1")) or not self._read_text(Text(stream)):
                     self._read_export(path)
-        except OSError as error:
-            raise IngestError(f"cannot read {path}: {error.strerror}. Check the path.") from error
         except ShapeError as error:
             raise IngestError(f"{path}: {error}. Nothing was stored. Save it again, or leave it out.") from None
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from ingest.platforms import bga
-from ingest.platforms.bga_replies import STUDY_GAMES, Game, find_game, game_of, warn_if_frozen
+from ingest.platforms.bga_games import STUDY_GAMES, Game, find_game, game_of, warn_if_frozen
 from ingest.platforms.bga_saved import Saved
 from ratings.api.platforms import checked_base, day, list_sources
 from ratings.api.pulls import Run

@@ -123,7 +123,8 @@ def history(
             rows.append((name, games, times[match], opponents, int(matches.place[sides[entry]]), after[entry]))
     frame = pd.DataFrame(rows, columns=["player", "games", "played_at", "opponents", "place", "rating"])
     if plot is not None:
-        from reports.figures import rating_history, save  # imports Matplotlib
+        from reports.figures import save  # imports Matplotlib
+        from reports.history import rating_history
 
         save(rating_history(frame, f"{title}, by {chosen.name}"), Path(plot).expanduser())
     return frame

@@ -1,10 +1,8 @@
 """Where the user's own games stand among the known ones."""
 
-import shlex
-
 import pandas as pd
 
-from reports.document import Notes, Part, Section, Table, estimates, slug
+from reports.document import Notes, Part, Section, Table, compare_command, estimates, slug
 from reports.findings import Findings
 from reports.standing import in_a_sentence, standing
 
@@ -30,5 +28,5 @@ def _details(game: str, rows: pd.DataFrame) -> list[Part]:
     )
     caption = f"Where {game} stands. It is clearly above or below a game where their intervals do not overlap."
     notes = [f"{name}: {text}" for name, texts in zip(rows["measure"], rows["warnings"], strict=True) for text in texts]
-    command = shlex.join(["ratings", "compare", *rows["measure"]])
+    command = compare_command(rows["measure"])
     return [Table(f"standing-{slug(game)}", caption, frame, command), Notes(notes)]

@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from ingest.platforms.bga_replies import STUDY_GAMES
+from ingest.platforms.bga_games import STUDY_GAMES
 from ratings.names import shipped_table
 from tests.platforms.conftest import query, stored
 from tests.platforms.replies import bga_game_page, bga_page
