@@ -4,6 +4,7 @@ import io
 import json
 import lzma
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -49,7 +50,8 @@ def test_the_schema_is_that_of_the_newest_fixture(db):
 
 
 def test_it_opens_whole_and_is_laid_out_as_a_new_database(record, db):
-    with reading(db) as con, writing(db.with_name("new.duckdb")) as new:
+    ratings.ingest(db="new.duckdb")
+    with reading(db) as con, reading("new.duckdb") as new:
         assert contents(con, record["layout"]) == record["contents"]
         assert con.sql("FROM schema_version").fetchall() == [(schema.current_version(),)]
         assert layout(con) == layout(new) and described(con) == described(new), ADVICE
@@ -88,6 +90,19 @@ def test_it_names_no_path_and_no_host(version, db):
     text = db.read_bytes().decode("latin-1") + "".join(texts) + json.dumps(recorded(version))
     assert not re.findall(r"/(?:tmp|home|root|work|Users|var|usr)/", text)
     assert set(re.findall(r"https?://([a-z0-9.-]+)", "".join(texts))) <= {"127.0.0.1", "github.com"}
+
+
+def test_a_migration_that_is_only_in_the_log_is_replayed(db):
+    """The files as a kill leaves them just after the migration's commit."""
+    db.write_bytes(unpacked(1))
+    with writing(db):
+        for ending in ("", ".wal"):
+            shutil.copy(f"{db}{ending}", f"killed.duckdb{ending}")
+    with reading(db) as con:
+        expected = described(con)
+    for opened in (reading, writing):
+        with opened("killed.duckdb") as con:
+            assert (described(con), contents(con, recorded(1)["layout"])) == (expected, recorded(1)["contents"])
 
 
 def test_a_failed_migration_changes_nothing(db, monkeypatch):
