@@ -19,6 +19,7 @@ from simulate.cluster.recipes import AgentRecipe, GameRecipe
 from simulate.errors import OverBudget, SpecError
 from simulate.jit import Ints
 from simulate.match import LENGTH, WAS_CAPPED, WORK, Outcomes, Table
+from simulate.mistakes import traced
 from simulate.protocol import Game
 from simulate.threads import cores, next_size
 
@@ -186,7 +187,12 @@ def _ready(series: Series, seed: int, stop: Ints, stack: contextlib.ExitStack) -
     def play(start: int, end: int) -> Outcomes:
         if not hasattr(local, "table"):
             local.table = stack.enter_context(series.table(seed, stop))
-        return series.play(local.table, start, end)
+        try:
+            return series.play(local.table, start, end)
+        except Exception as error:  # traced here, as a worker's traceback stays on the worker
+            if mistake := traced(error):
+                raise mistake from None
+            raise
 
     series.table(seed, stop).compile()
     return play

@@ -46,6 +46,27 @@ for line in sys.stdin:
         sys.stdout.flush()
 """
 
+# Each seat names a number, and a die of many faces is thrown thrice. Its mistake is too rare for the first check.
+GAME = """from ratings.kit import BODY, CHANCE, OVER, TURN, Game, award, new_state
+
+def build():
+    return Game(start=new_state(BODY + 2), width=40, chance=True, legal=legal, apply=apply, payoffs=payoffs)
+
+def legal(state, moves):
+    n = 40 if state[TURN] == CHANCE else 2
+    for move in range(n):
+        moves[move] = move
+    return n
+
+def apply(state, move):
+    state[BODY] += move
+    state[BODY + 1] += 1
+    state[TURN] = 1 if state[BODY + 1] < 2 else CHANCE if state[BODY + 1] < 5 else OVER
+
+def payoffs(state, out):
+    award(out, state[99] if state[BODY] == 0 else state[BODY] % 3 - 1)
+"""
+
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
@@ -135,11 +156,17 @@ def test_an_outside_engine_must_be_the_same_program(cluster, tmp_path):
         run(series("chess", ["uci:command=./engine", "random"], 20), conditions)
 
 
-def test_a_users_game_reaches_workers_without_its_file(cluster, rows, tmp_path):
-    rows("new-game", "mine.py")
+def test_a_users_game_needs_no_file_on_the_workers_and_its_mistakes_are_told_alike(cluster, tmp_path):
+    (tmp_path / "mine.py").write_text(GAME)
     played = series("./mine.py", ["uct:iterations=20", "random"], 40)
     (tmp_path / "mine.py").unlink()
     assert_alike(cluster, played)
+    long, messages = Series(played.game, played.roster[1:], np.array([[0, 0]]), 10**8), set()
+    for scheduler in (None, cluster.address):
+        with pytest.raises(GameError, match=r"mine\.py, line \d+: IndexError(?s:.*)state\[99\]") as raised:
+            run(long, Conditions(7, scheduler=scheduler))
+        messages.add(str(raised.value))
+    assert len(messages) == 1
 
 
 def test_openspiels_games_play_as_they_do_here(cluster):

@@ -60,6 +60,7 @@ def streamed(address: str, source: Callable[[Client], AsyncGenerator[T, None]]) 
 
     _silence()
     loop = asyncio.new_event_loop()
+    loop.set_exception_handler(lambda *_: None)  # tasks that are left behind fail as the client closes
     task, thread = loop.create_task(pump()), threading.Thread(target=work, name=THREAD, daemon=True)
     thread.start()
     try:
@@ -102,7 +103,7 @@ def summary(error: BaseException) -> str:
 def _silence() -> None:
     """Drop what Dask logs about these clients, and nothing else. Their failures are raised."""
     for name in [*logging.root.manager.loggerDict]:
-        if name.partition(".")[0] in ("asyncio", "distributed", "tornado"):
+        if name.partition(".")[0] in ("distributed", "tornado"):
             logging.getLogger(name).addFilter(_from_elsewhere)
 
 

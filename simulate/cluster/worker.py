@@ -14,7 +14,6 @@ from distributed import Reschedule, get_worker
 
 from simulate.cluster.job import versions
 from simulate.errors import ClusterError, SpecError
-from simulate.mistakes import traced
 
 WATCH_SECONDS = 0.2
 IDLE_SECONDS = 2.0
@@ -39,7 +38,7 @@ def perform(package: str, expected: dict[str, str], name: str, job: Any, start: 
         answer: tuple[Any, float] = run(start, end), time.perf_counter() - began
     except Exception as error:
         error.add_note(f"On the worker {worker.address}:\n{traceback.format_exc()}")
-        answer = traced(error) or error, 0.0  # here, where the traceback is
+        answer = error, 0.0
     finally:
         with _LOCK:
             opened.tasks.remove(task)
