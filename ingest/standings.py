@@ -1,6 +1,5 @@
 """Tables with a row per player in a match: any number of players, ties and teams."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
 
 import duckdb
@@ -14,6 +13,7 @@ from ingest.cells import Cells, Sheet, among, blank_as_null
 from ingest.errors import IngestError
 from ingest.grids import CHUNK_ROWS
 from ingest.outcomes import DRAWS, LOSSES, WINS
+from ingest.scratch import scratch_folder
 
 MAX_PLAYERS = 10_000
 
@@ -22,8 +22,8 @@ def read_standings(sheet: Sheet, rows: Iterable[Cells | Skipped]) -> Iterator[It
     """The matches in a table. A match's rows may lie anywhere in it, so DuckDB gathers them, on disk if need be."""
     roles = list(sheet.roles.columns)
     with (
-        tempfile.TemporaryDirectory(prefix="ratings-") as folder,
-        duckdb.connect(config={"memory_limit": "700MB", "temp_directory": folder}) as con,
+        scratch_folder() as folder,
+        duckdb.connect(config={"memory_limit": "700MB", "temp_directory": str(folder)}) as con,
     ):
         con.execute("SET enable_progress_bar = false")
         con.execute("CREATE TABLE cells (record BIGINT, " + ", ".join(f'"{role}" VARCHAR' for role in roles) + ")")

@@ -21,6 +21,8 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from simulate.cache import cached_njit
+
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -60,12 +62,7 @@ def compiled(function: F, signature: Any) -> F:
 @functools.cache
 def _compiled(function: Callable[..., Any], signature: Any) -> Any:
     folder = cache_folder(function.__module__)
-    before = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder or before)
-    try:
-        return numba.njit(signature, cache=folder is not None, nogil=True, _nrt=False, no_cfunc_wrapper=True)(function)
-    finally:
-        numba.config.CACHE_DIR = before
+    return cached_njit(function, signature, folder, nogil=True, _nrt=False, no_cfunc_wrapper=True)
 
 
 def cache_folder(module: str) -> Path | None:

@@ -16,6 +16,7 @@ from duckdb import DuckDBPyConnection
 from ingest.scratch import scratch_folder
 from ratings.errors import DataError, UsageError
 from ratings.store import schema
+from ratings.store.creation import ensure_file
 
 log = logging.getLogger(__name__)
 
@@ -71,15 +72,15 @@ def writing(db: Location) -> Iterator[DuckDBPyConnection]:
     path = locate(db)
     with _connect(db, read_only=False) as con:
         version = _version(con, path)
-        if version != schema.current_version():
-            con.begin()
-            if version is None:
-                schema.create(con)
-            else:
-                schema.migrate(con, version)
-            con.commit()
-        con.begin()
         try:
+            if version != schema.current_version():
+                con.begin()
+                if version is None:
+                    schema.create(con)
+                else:
+                    schema.migrate(con, version)
+                con.commit()
+            con.begin()
             yield con
             con.commit()
         except (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException) as error:
@@ -94,6 +95,8 @@ def _connect(db: Location, read_only: bool) -> DuckDBPyConnection:
 
 def _open(path: Path, read_only: bool) -> DuckDBPyConnection:
     _check_file(path)
+    if not read_only:
+        ensure_file(path, lambda draft: duckdb.connect(draft, config=_CONFIG))
     deadline = time.monotonic() + _lock_wait()
     announced = False
     while True:

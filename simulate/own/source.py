@@ -67,7 +67,7 @@ def imports(text: str) -> list[str]:
 
 
 def _imports(tree: ast.AST) -> dict[str, int]:
-    lines = {}
+    lines: dict[str, int] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             lines |= {alias.name: node.lineno for alias in node.names}

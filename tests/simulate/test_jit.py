@@ -66,5 +66,5 @@ def test_an_error_in_a_game_comes_out_of_the_match_loop():
 def test_only_the_games_that_a_command_uses_are_compiled(tmp_path):
     script = "import ratings; ratings.games(); ratings.perft('pasa', 2)"
     subprocess.run([sys.executable, "-c", script], env=os.environ | {"RATINGS_CACHE": str(tmp_path)}, check=True)
-    modules = {path.name.partition(".")[0] for path in tmp_path.rglob("*.nbi")}
-    assert "pasa" in modules and modules <= {"pasa", "perft", "protocol"} | {name for name in modules if name[0] == "_"}
+    modules = {path.name.partition(".")[0] for path in tmp_path.rglob("*.nbc")}
+    assert {name for name in modules if name[0] != "_"} - {"perft", "protocol", "rules"} == {"pasa"}
