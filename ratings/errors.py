@@ -7,6 +7,7 @@ from typing import ParamSpec, TypeVar
 from ingest.errors import IngestError
 from reports.errors import ColumnError, OutputError
 from simulate.errors import ClusterError, EngineError, GameError, SpecError
+from simulate.mistakes import tracing
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,7 +31,8 @@ def public(function: Callable[P, T]) -> Callable[P, T]:
     @functools.wraps(function)
     def translated(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
-            return function(*args, **kwargs)
+            with tracing():
+                return function(*args, **kwargs)
         except (IngestError, ClusterError, EngineError, GameError, OutputError) as error:
             raise DataError(str(error)) from error
         except (SpecError, ColumnError) as error:

@@ -104,7 +104,7 @@ def opening_needed(game: Game, agents: Sequence[Agent], conditions: Conditions) 
         return 0
     for opening in OPENINGS:
         series = Series(game, agents, np.arange(game.seats)[None], TRIAL_MATCHES, opening=opening)
-        trial = run(series, Conditions(conditions.seed, conditions.jobs, scheduler=conditions.scheduler))
+        trial = run(series, conditions.aside())
         different, all_drawn = len(set(trial.facts[:, TRACE])), not np.ptp(trial.payoffs, axis=1).any()
         if different >= (TRIAL_MATCHES // 3 if all_drawn else TRIAL_MATCHES - 1):
             break

@@ -1,12 +1,13 @@
 """Telling a game's author where a mistake is: the file, the line and its text."""
 
+import contextlib
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from simulate.errors import GameError
+from simulate.errors import GameError, SpecError
 
 OWN_FILES: dict[str, list[str]] = {}  # the lines of each user's game, as they were when it was last loaded
 
@@ -24,11 +25,16 @@ def blame(function: Callable[..., Any], text: str) -> str:
     return at_line(code.co_filename, code.co_firstlineno, f"{code.co_name} {text}")
 
 
-def traced(error: BaseException) -> GameError | None:
-    """The error at the last line of a user's game that it passed through, if it passed through one."""
-    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    own = [place for place in places if place[0] in OWN_FILES]
-    if isinstance(error, GameError) or not own:
-        return error if isinstance(error, GameError) else None
-    text = re.sub(r"for axis 0 with size (\d+)", r"for an array of \1 cells", str(error)).rstrip(".")
-    return GameError(at_line(*own[-1], f"{type(error).__name__}{f': {text}' if text else ''}."))
+@contextlib.contextmanager
+def tracing() -> Iterator[None]:
+    """An error that passes through a user's game leaves the block as a GameError, at the last line of it there."""
+    try:
+        yield
+    except (GameError, SpecError):
+        raise
+    except (Exception, SystemExit) as error:
+        places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        if not (own := [place for place in places if place[0] in OWN_FILES]):
+            raise
+        text = re.sub(r"for axis 0 with size (\d+)", r"for an array of \1 cells", str(error)).rstrip(".")
+        raise GameError(at_line(*own[-1], f"{type(error).__name__}{f': {text}' if text else ''}.")) from error

@@ -19,7 +19,7 @@ from simulate.cluster.recipes import AgentRecipe, GameRecipe
 from simulate.errors import OverBudget, SpecError
 from simulate.jit import Ints
 from simulate.match import LENGTH, WAS_CAPPED, WORK, Outcomes, Table
-from simulate.mistakes import traced
+from simulate.mistakes import tracing
 from simulate.protocol import Game
 from simulate.threads import cores, next_size
 
@@ -49,6 +49,10 @@ class Conditions:
     def __post_init__(self) -> None:
         if self.scheduler is not None:
             cluster.reach(self.scheduler)
+
+    def aside(self) -> "Conditions":
+        """For a short series on the way, which is neither kept nor counted as progress."""
+        return Conditions(self.seed, self.jobs, scheduler=self.scheduler)
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,12 +191,8 @@ def _ready(series: Series, seed: int, stop: Ints, stack: contextlib.ExitStack) -
     def play(start: int, end: int) -> Outcomes:
         if not hasattr(local, "table"):
             local.table = stack.enter_context(series.table(seed, stop))
-        try:
+        with tracing():  # here, as a worker's traceback stays on the worker
             return series.play(local.table, start, end)
-        except Exception as error:  # traced here, as a worker's traceback stays on the worker
-            if mistake := traced(error):
-                raise mistake from None
-            raise
 
     series.table(seed, stop).compile()
     return play

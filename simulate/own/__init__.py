@@ -13,7 +13,7 @@ import numpy as np
 
 from simulate import conformance, jit, specs
 from simulate.errors import GameError, SpecError
-from simulate.mistakes import blame, traced
+from simulate.mistakes import blame, tracing
 from simulate.own import compiling, guards, source, traits
 from simulate.protocol import Game
 
@@ -25,13 +25,8 @@ _LOCK = threading.RLock()
 def load(path: Path, options: str, text: str | None = None) -> Game:
     """The game in the file, or in `text`, which stands for what the file holds."""
     path = path.expanduser().absolute()
-    with _LOCK:
-        try:
-            return _load(path, options, source.read(path) if text is None else text)
-        except (Exception, SystemExit) as error:
-            if isinstance(error, SpecError) or not (mistake := traced(error)):
-                raise
-            raise mistake from None
+    with _LOCK, tracing():
+        return _load(path, options, source.read(path) if text is None else text)
 
 
 @functools.cache

@@ -11,8 +11,10 @@ import pytest
 
 import ratings
 from ratings import plan
-from simulate import games
+from simulate import games, network, weights
+from simulate.agents import load_agent
 from simulate.games import load_game
+from simulate.learning import Plan, Stage
 
 SAMPLE = (Path(ratings.__file__).parent / "sample_game.py").read_text()
 CLEARED = "        state[FACE] = 0\n"
@@ -114,8 +116,18 @@ def test_a_mistake_that_the_check_misses_is_told_when_a_match_meets_it(cli):
     rare = "state[DIGITS + 14 * (number(state, 0) == 6666666)] += 0"
     game = write(added(rare).replace("places: int = 4", "places: int = 7"))
     assert cli("check", game).code == 0
-    result = cli("play", game, "uct", "uct", "--matches", 10_000)
-    assert result.code == 1 and re.search(rf"my_game.py, line \d+: IndexError.*\n    {re.escape(rare)}\n$", result.err)
+    sixes = " ".join(f"6 {place} 1 {place}" for place in range(6)) + " 6"
+    for command in (("play", game, "uct", "uct", "--matches", 10_000), ("perft", game, 2, "--moves", sixes)):
+        result = cli(*command)
+        assert result.code == 1 and re.search(rf"py, line \d+: IndexError.*\n    {re.escape(rare)}\n$", result.err)
+
+
+def test_td_does_not_keep_the_network_of_an_edited_file():
+    features = "def features(state, seat, inputs, amounts):\n    return 0\n"
+    for inputs in (8, 40):
+        game = load_game(write(changed("seats=2,", f"features=features, inputs={inputs},") + features))
+        weights.write(weights.kept_path(game), game, Plan(), Stage.first(game, Plan()))
+        assert network.inputs_of(load_agent("td").knowledge(game).learned) == inputs
 
 
 def test_a_game_that_reads_the_engines_count_of_moves_is_refused(cli):
