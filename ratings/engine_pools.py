@@ -14,7 +14,8 @@ from ratings.errors import UsageError
 from ratings.matchlog import MatchLog
 from ratings.methods import Method, Run
 from ratings.progress import task
-from ratings.simulated import SOURCE, covers, recipe_of
+from ratings.recipes import covers, recipe_of
+from ratings.simulated import SOURCE
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.loader import load

@@ -1,5 +1,6 @@
 """OpenSpiel's games, against the engine's own twins of them and against known answers."""
 
+import dataclasses
 import os
 import random
 import signal
@@ -16,7 +17,7 @@ from simulate.agents import load_agent
 from simulate.contest import contest
 from simulate.errors import EngineError, SpecError
 from simulate.games import load_game
-from simulate.match import TRACE, WORK, Table
+from simulate.match import LENGTH, TRACE, WORK, Table
 from simulate.openspiel import steps
 from simulate.perft import perft
 from simulate.position import Position
@@ -208,3 +209,14 @@ def test_without_the_extra_it_says_how_to_install_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
     refusal = cli("play", FOUR, "random", "random")
     assert refusal.code == 2 and "pip install 'chance-skill[openspiel]'" in refusal.err
+
+
+def test_without_the_shortcut_both_engines_play_the_very_same_matches():
+    def played(spec):
+        game = dataclasses.replace(load_game(spec), name="same streams", cap=99)  # a cap rules the shortcut out
+        outcomes = contest(
+            game, [load_agent("uct:iterations=30"), load_agent("pipmc:rollouts=1")], 10, Conditions(1, 1)
+        ).outcomes
+        return outcomes.payoffs.tolist(), outcomes.facts[:, LENGTH].tolist()
+
+    assert played(FOUR) == played("connect-four")
