@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations
+EXTRA = Z * Z / 2  # the wins, and the losses, that are added for an interval
 DRAWS = 20_000
 
 Rows = NDArray[np.float64]
@@ -36,10 +37,9 @@ def mean_score(scores: ArrayLike, per_tape: int = 1) -> tuple[float, float, floa
     values = np.asarray(scores, np.float64)
     tape = np.arange(len(values)) // per_tape
     sizes, totals = np.bincount(tape) / per_tape, np.bincount(tape, values) / per_tape
-    extra = Z * Z / 2
-    n = sizes.sum() + 2 * extra
-    centre = (totals.sum() + extra) / n
-    squares = ((totals - centre * sizes) ** 2).sum() + extra * (centre**2 + (1 - centre) ** 2)
+    n = sizes.sum() + 2 * EXTRA
+    centre = (totals.sum() + EXTRA) / n
+    squares = ((totals - centre * sizes) ** 2).sum() + EXTRA * (centre**2 + (1 - centre) ** 2)
     reach, mean = Z * np.sqrt(squares) / n, float(values.mean())
     return mean, max(0.0, min(mean, float(centre - reach))), min(1.0, max(mean, float(centre + reach)))
 
@@ -47,26 +47,40 @@ def mean_score(scores: ArrayLike, per_tape: int = 1) -> tuple[float, float, floa
 class Means:
     """The means of several figures over the same tapes, for intervals on any function of them.
 
-    `tapes` has a row per tape and a column per figure. The means are taken as jointly normal. As in `mean_score`, each
-    column gets about two more tapes at each of its `ends`, which are by default its least and greatest value.
+    `tapes` has a row per tape and a column per figure. The means are taken as jointly normal. As in `mean_score`, about
+    two more tapes are added at each of the `ends`, which are by default each column's least and greatest value. The
+    columns share their pull by how much each bears on the function. Given to each in full, it would add up over the
+    columns while their errors cancel, and draw the interval away from the truth.
     """
 
     def __init__(self, tapes: Rows, ends: tuple[float, float] | None = None) -> None:
         self.means: Rows = tapes.mean(axis=0)
-        low, high = ends or (tapes.min(axis=0), tapes.max(axis=0))
-        extra = Z * Z / 2
-        n = len(tapes) + 2 * extra
-        centre = (tapes.sum(axis=0) + extra * (low + high)) / n
-        squares = (tapes - centre).T @ (tapes - centre) + np.diag(extra * ((centre - low) ** 2 + (high - centre) ** 2))
-        drawn = np.random.default_rng(0).multivariate_normal(centre, squares / n**2, DRAWS, check_valid="ignore")
-        self._drawn = np.clip(drawn, low, high)
+        self._tapes = tapes
+        self._ends: tuple[Any, Any] = ends or (tapes.min(axis=0), tapes.max(axis=0))
 
+    @np.errstate(divide="ignore", invalid="ignore")
     def of(self, function: Callable[[Rows], ArrayLike]) -> tuple[float, float, float]:
         """The value of a function of the means, and its interval. It is handed many rows of means at once."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            value, drawn = (np.asarray(function(rows), float) for rows in (self.means[None], self._drawn))
+        value, drawn = (np.asarray(function(rows), float) for rows in (self.means[None], self._draws(function)))
         low, high = np.quantile(np.append(drawn[np.isfinite(drawn)], value), [0.025, 0.975])
         return float(value[0]), float(min(low, value[0])), float(max(high, value[0]))
+
+    def _draws(self, function: Callable[[Rows], ArrayLike]) -> Rows:
+        (low, high), ones = self._ends, np.ones_like(self.means)
+        inside, steps = self._centre(ones)[0], np.diag(1e-4 * (high - low) * ones)
+        bearing = np.subtract(function(inside + steps), function(inside - steps)) ** 2
+        centre, n = self._centre(bearing / bearing.sum() if 0 < bearing.sum() < np.inf else ones)
+        squares = (self._tapes - centre).T @ (self._tapes - centre)
+        squares += np.diag(EXTRA * ((centre - low) ** 2 + (high - centre) ** 2))
+        rng = np.random.default_rng(0)
+        return np.clip(
+            rng.multivariate_normal(centre, squares / np.outer(n, n), DRAWS, check_valid="ignore"), low, high
+        )
+
+    def _centre(self, shares: Rows) -> tuple[Rows, Rows]:
+        """Each column's mean and its number of tapes, with a share of the added ones."""
+        n = len(self._tapes) + 2 * EXTRA * shares
+        return (self._tapes.sum(axis=0) + EXTRA * shares * sum(self._ends)) / n, n
 
     def column(self, index: int) -> tuple[float, float, float]:
         """One of the means, and its interval."""

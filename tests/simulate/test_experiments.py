@@ -49,6 +49,15 @@ def test_the_interval_of_a_ratio_covers_when_tapes_are_shared(tapes):
     assert 0.92 <= hits / 300 <= 0.995
 
 
+@pytest.mark.parametrize("tapes", [10, 50])
+def test_the_interval_of_a_mean_over_lopsided_pairings_covers(tapes):
+    rng, rates = np.random.default_rng(0), np.array([0.7, 0.88, 0.94, 0.97, 0.99])
+    samples = (Means(rng.binomial(2, rates, (tapes, 5)) / 2, (0, 1)) for _ in range(200))
+    found = np.array([sample.of(lambda means: means.mean(axis=1)) for sample in samples])
+    assert np.mean((found[:, 1] <= rates.mean()) & (rates.mean() <= found[:, 2])) >= 0.92
+    assert np.mean(found[:, 2] - found[:, 1]) < 2 * (2 * 1.96 * found[:, 0].std())  # and not by being vague
+
+
 def test_pairings_score_each_agent_on_every_side():
     game, (strong, weak) = load_game("tic-tac-toe"), map(load_agent, ("alphabeta:depth=9", "random"))
     met = meet(game, [Pairing(strong, weak), Pairing(weak, weak), Pairing(weak, strong)], Budget(400), Conditions(1, 1))
