@@ -113,9 +113,9 @@ def selfplay_pool(
     """The pool for this recipe, by default `selfplay/GAME`. One from another recipe is replaced, with its measures."""
     name, players = name or f"{SOURCE}/{game.name}", players or players_for(game, len(agents), budget.matches)
     recipe = recipe_of(game, agents, run.seed) | {"players": players, "matches": budget.matches, "work": budget.work}
-    if (pool := _stored(db, game, name)) and pool.details["recipe"] == recipe:
-        return pool
-    with Checkpoints(db) as journal:
+    with Checkpoints(db, job=f"{name} {recipe}") as journal:
+        if (pool := _stored(db, game, name)) and pool.details["recipe"] == recipe:
+            return pool
         with task(f"Playing {name}") as progress:
             conditions = Conditions(run.seed, run.jobs, progress, journal, run.scheduler)
             try:

@@ -29,10 +29,10 @@ def standing(measures: pd.DataFrame, game: str) -> pd.DataFrame:
 
 
 def in_a_sentence(game: str, rows: pd.DataFrame) -> str:
-    """A game's `standing` by the first measure that has it."""
+    """A game's `standing` by the first measure that has it without a warning, or else by the first."""
     if rows.empty:
         return f"{game} has no measure of skill in common with other games yet. 'ratings study' makes them."
-    row = rows.iloc[0]
+    row = rows.iloc[rows["warnings"].map(bool).argmin()]
     clauses = [f"clearly below {row['above'][-1]}"] if row["above"] else []
     clauses += [f"clearly above {row['below'][0]}"] if row["below"] else []
     clauses += [f"not to be told from {', '.join(row['overlap'])}"] if row["overlap"] else []

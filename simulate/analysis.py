@@ -80,7 +80,7 @@ def _check(position: Position, agent: Agent) -> None:
         raise SpecError(f"chance acts next in {game.name}. Add its outcome to --moves. Choose from: {outcomes}")
 
 
-def _wait_for(search: Callable[[], int]) -> int:
+def _wait_for(search: Callable[[], int]) -> None:
     """Run a search, which cannot pause, on a thread of its own, so that Ctrl-C works."""
     result: Future[int] = Future()
 
@@ -91,7 +91,7 @@ def _wait_for(search: Callable[[], int]) -> int:
             result.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return result.result()
+    result.result()
 
 
 def _scale(game: Game, agent: Agent) -> tuple[str, float, float]:

@@ -9,9 +9,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core.registry import cpu_target
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import lower_builtin, overload
+from numba.extending import overload
 
+from simulate.intrinsics import intrinsic
 from simulate.jit import INT, F
 
 _ALL = (1 << 64) - 1
@@ -28,10 +28,8 @@ def _instruction(emit: Callable[..., Any]) -> Callable[[F], F]:
     """In kernels, replace the decorated function by what `emit(builder, *arguments)` generates."""
 
     def register(plain: F) -> F:
-        key, arguments = f"{__name__}.{plain.__name__}", [INT] * plain.__code__.co_argcount
-        infer_global(plain, typing_key=key)(type(key, (ConcreteTemplate,), {"cases": [INT(*arguments)]}))
-        lower_builtin(key, *arguments)(lambda _context, builder, _sig, values: emit(builder, *values))
-        return plain
+        signature = INT(*[INT] * plain.__code__.co_argcount)
+        return intrinsic(signature, lambda _, builder, *values: emit(builder, *values))(plain)
 
     return register
 
@@ -100,12 +98,6 @@ def highest(x: int) -> int:
 def without_lowest(x: int) -> int:
     """`x` with its lowest set bit cleared."""
     return word(int(x) & (int(x) - 1))
-
-
-@_instruction(lambda builder, x: builder.bswap(x))
-def flip(x: int) -> int:
-    """The eight bytes in reverse order: a chessboard upside down."""
-    return word(int.from_bytes((int(x) & _ALL).to_bytes(8, "little"), "big"))
 
 
 def nth(x: int, n: int) -> int:

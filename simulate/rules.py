@@ -13,7 +13,7 @@ from simulate.streams import below, draw, fraction, number_at
 
 NO_TAPE = -1
 
-_SIGNATURES = {
+SIGNATURES = {
     "legal": INT(INTS, INTS),
     "apply": VOID(INTS, INT),
     "payoffs": VOID(INTS, FLOATS),
@@ -51,7 +51,7 @@ class Rules(NamedTuple):
     hidden: bool
 
 
-RULES = types.NamedTuple([*map(PointerType, _SIGNATURES.values()), *[INT] * 6, FLOAT, FLOAT, BOOL], Rules)
+RULES = types.NamedTuple([*map(PointerType, SIGNATURES.values()), *[INT] * 6, FLOAT, FLOAT, BOOL], Rules)
 
 
 def _no_rollout(state: Ints, stream: Ints) -> int:
@@ -62,7 +62,7 @@ def rules_of(game: Game, plain: bool = False) -> Rules:
     """The game's rules, compiled on first use. With `plain` they are left as Python, for calls from Python."""
     given = {"rollout": _no_rollout} | vars(game)
     functions: dict[str, Any] = {
-        name: given[name] if plain else pointer(given[name], signature) for name, signature in _SIGNATURES.items()
+        name: given[name] if plain else pointer(given[name], signature) for name, signature in SIGNATURES.items()
     }
     least, most = game.amounts or (0, 0)
     return Rules(

@@ -17,6 +17,7 @@ from simulate.agent import Agent
 from simulate.cluster.job import Job
 from simulate.cluster.recipes import AgentRecipe, GameRecipe
 from simulate.errors import OverBudget, SpecError
+from simulate.foreign import ForeignGame
 from simulate.jit import Ints
 from simulate.match import LENGTH, WAS_CAPPED, WORK, Outcomes, Table
 from simulate.mistakes import tracing
@@ -142,7 +143,8 @@ def run(series: Series, conditions: Conditions, work_cap: int | None = None) -> 
 def _batches(series: Series, conditions: Conditions, first: int) -> Generator[Outcomes, None, None]:
     """The outcomes from match `first` on, in order. Closing it stops play within a move."""
     if conditions.scheduler is None:
-        yield from _on_threads(series, conditions.seed, conditions.jobs or cores(), first)
+        jobs = 1 if isinstance(series.game, ForeignGame) else conditions.jobs or cores()  # it holds Python's lock
+        yield from _on_threads(series, conditions.seed, jobs, first)
     else:
         yield from cluster.batches(conditions.scheduler, _job(series, conditions.seed), first, series.matches)
 

@@ -5,17 +5,16 @@ are kept in the engine's ordinary arrays of doubles, where each takes `CELLS` ce
 so results do not depend on the processor.
 """
 
-from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import models, register_model
 from numpy.typing import NDArray
 
-from simulate.jit import FLOAT, FLOATS, INT, VOID, F, Floats
+from simulate.intrinsics import intrinsic
+from simulate.jit import FLOAT, FLOATS, INT, VOID, Floats
 
 Vector: TypeAlias = NDArray[np.float32]
 
@@ -47,18 +46,6 @@ def unpacked(array: Floats) -> NDArray[np.float32]:
     return array[: len(array) // CELLS * CELLS].view(np.float32).reshape(-1, LENGTH)
 
 
-def _operation(signature: Any, emit: Callable[..., Any]) -> Callable[[F], F]:
-    """In kernels, replace the decorated function by what `emit(context, builder, *arguments)` generates."""
-
-    def register(plain: F) -> F:
-        key = f"{__name__}.{plain.__name__}"
-        infer_global(plain, typing_key=key)(type(key, (ConcreteTemplate,), {"cases": [signature]}))
-        lower_builtin(key, *signature.args)(lambda context, builder, _, values: emit(context, builder, *values))
-        return plain
-
-    return register
-
-
 def _address(context: Any, builder: Any, array: Any, index: Any) -> Any:
     data = context.make_array(FLOATS)(context, builder, array).data
     return builder.gep(builder.bitcast(data, _WIDE.as_pointer()), [index])
@@ -72,7 +59,7 @@ def _emit_load(context: Any, builder: Any, array: Any, index: Any) -> Any:
     return builder.load(_address(context, builder, array, index), align=8)
 
 
-@_operation(_VECTOR(FLOATS, INT), _emit_load)
+@intrinsic(_VECTOR(FLOATS, INT), _emit_load)
 def load(array: Floats, index: int) -> Vector:
     """One of the vectors of an array."""
     return unpacked(array)[index].copy()
@@ -83,7 +70,7 @@ def _emit_store(context: Any, builder: Any, array: Any, index: Any, vector: Any)
     return context.get_dummy_value()
 
 
-@_operation(VOID(FLOATS, INT, _VECTOR), _emit_store)
+@intrinsic(VOID(FLOATS, INT, _VECTOR), _emit_store)
 def store(array: Floats, index: int, vector: Vector) -> None:
     """Replace one of the vectors of an array."""
     unpacked(array)[index] = vector
@@ -94,7 +81,7 @@ def _emit_plus(_: Any, builder: Any, vector: Any, factor: Any, other: Any) -> An
     return builder.fadd(vector, builder.fmul(_shuffled(builder, single, [0] * LENGTH), other))
 
 
-@_operation(_VECTOR(_VECTOR, FLOAT, _VECTOR), _emit_plus)
+@intrinsic(_VECTOR(_VECTOR, FLOAT, _VECTOR), _emit_plus)
 def plus(vector: Vector, factor: float, other: Vector) -> Vector:
     """`vector` plus `factor` times `other`."""
     return vector + np.float32(factor) * other
@@ -104,7 +91,7 @@ def _emit_gated(_: Any, builder: Any, vector: Any, gate: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", gate, _WIDE(None)), vector, _WIDE(None))
 
 
-@_operation(_VECTOR(_VECTOR, _VECTOR), _emit_gated)
+@intrinsic(_VECTOR(_VECTOR, _VECTOR), _emit_gated)
 def gated(vector: Vector, gate: Vector) -> Vector:
     """`vector` where `gate` is above 0, and 0 elsewhere."""
     return np.where(gate > 0, vector, np.float32(0))
@@ -117,7 +104,7 @@ def _emit_dot(_: Any, builder: Any, left: Any, right: Any) -> Any:
     return builder.fpext(builder.extract_element(terms, _INDEX(0)), ir.DoubleType())
 
 
-@_operation(FLOAT(_VECTOR, _VECTOR), _emit_dot)
+@intrinsic(FLOAT(_VECTOR, _VECTOR), _emit_dot)
 def dot(left: Vector, right: Vector) -> float:
     """The sum of the products, found by adding one half to the other until one number is left."""
     terms = left * right

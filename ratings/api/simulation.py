@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ratings.arguments import at_least, engine_game, listed, one_of
+from ratings.arguments import GameSpec, at_least, engine_games, listed, one_of
 from ratings.defaults import MATCHES, POOL_WORK, SEED, WORK
 from ratings.engine_pools import SELFPLAY_SPREAD, UCT, selfplay_pool, selfplay_spread, uct_spread
 from ratings.errors import UsageError, public
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 @public
 def measure(
-    games: str | Sequence[str],
+    games: GameSpec | Sequence[GameSpec],
     method: str,
     *,
     agent: str | None = None,
@@ -56,7 +56,7 @@ def measure(
         budget, exactly = _pool_budget(matches, work), bool(matches or work)
         return measure_frame(
             uct_spread(db, game, budget, run) if agent else selfplay_spread(db, game, budget, run, exactly)
-            for game in [*map(engine_game, listed(games))]
+            for game in engine_games(games)
         )
     if precision is not None and not 0 < precision < math.inf:
         raise UsageError(f"--precision must be above 0, not {precision}.")
@@ -64,7 +64,7 @@ def measure(
         work, precision = work or WORK, load_experiment(method).precision
     budget = Budget(matches or (NO_LIMIT if precision else MATCHES), work, precision)
     options = {"beginner": beginner, "opponent": opponent}
-    trials = [Trial(engine_game(game), method, agent, budget, seed, **options) for game in listed(games)]
+    trials = [Trial(game, method, agent, budget, seed, **options) for game in engine_games(games)]
     if trials and all(trial.refusal for trial in trials):
         raise UsageError(f"{method} does not apply to {trials[0].key.game}: {trials[0].refusal}.")
     with writing(db):  # a database that cannot be used should fail now, not after the matches
@@ -82,7 +82,7 @@ def measure(
 
 @public
 def selfplay(
-    games: str | Sequence[str],
+    games: GameSpec | Sequence[GameSpec],
     *,
     agents: Sequence[str] = (),
     players: int | None = None,
@@ -99,12 +99,10 @@ def selfplay(
     `work` are as in `measure`.
     """
     at_least(1, players=players, matches=matches, work=work, jobs=jobs)
-    rows = []
-    for game in [engine_game(game) for game in listed(games)]:
+    run, rows = Run(seed, jobs, scheduler=scheduler), []
+    for game in engine_games(games):
         roster = [load_agent(agent) for agent in listed(agents)] or usual_agents(game, players)
-        pool = selfplay_pool(
-            db, game, roster, players, _pool_budget(matches, work), Run(seed, jobs, scheduler=scheduler)
-        )
+        pool = selfplay_pool(db, game, roster, players, _pool_budget(matches, work), run)
         rows.append((pool.name, pool.details["players"], pool.details["matches"]))
     return pd.DataFrame(rows, columns=["pool", "players", "matches"])
 

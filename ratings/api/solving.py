@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ratings.arguments import at_least, engine_game
+from ratings.arguments import GameSpec, at_least, engine_game
 from ratings.errors import UsageError, public
 from ratings.progress import task
 from simulate.errors import SpecError
@@ -12,7 +12,7 @@ from simulate.solvers.solution import Progress, TooLargeError
 
 
 @public
-def solve(game: str, *, limit: int | None = None) -> pd.DataFrame:
+def solve(game: GameSpec, *, limit: int | None = None) -> pd.DataFrame:
     """The value of a game under best play, or at an equilibrium where it hides information.
 
     `limit` is the most positions to enumerate in a game that hides nothing. A value is an expected score or amount.

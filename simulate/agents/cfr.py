@@ -22,7 +22,7 @@ from simulate.streams import below, draw, fraction
 
 WELL_KNOWN = 0.99  # of its choices
 
-_log = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 def build(iterations: int = 0, sampled: bool = False) -> Agent:
@@ -57,9 +57,9 @@ def _by_sampling(game: Game, iterations: int, why: str) -> Knowledge:
     done = f"cfr learned {game.name} from {result.iterations:,} sampled matches, {why}."
     if result.known_share < WELL_KNOWN:
         rest = "It plays %.0f%% of its choices at random, at views that it never met. Try ismcts or pipmc."
-        _log.warning("%s " + rest, done, 100 * (1 - result.known_share))
+        log.warning("%s " + rest, done, 100 * (1 - result.known_share))
     else:
-        _log.info("%s Its exploitability is not measured.", done)
+        log.info("%s Its exploitability is not measured.", done)
     return result.knowledge
 
 

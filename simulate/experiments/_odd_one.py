@@ -42,7 +42,6 @@ def _baseline(game: Game, rate: Rate, conditions: Conditions) -> tuple[float, fl
         return 0.5, 0.0
     agents = [load_agent("random")] * game.seats
     matches = FOREIGN_MATCHES if isinstance(game, ForeignGame) else BASELINE_MATCHES
-    unrecorded = Conditions(conditions.seed, conditions.jobs, scheduler=conditions.scheduler)
-    played = contest(game, agents, matches, unrecorded, fixed_seats=True)
+    played = contest(game, agents, matches, conditions.aside(), fixed_seats=True)
     rates = rate(played).mean(axis=1)
     return float(rates.mean()), Z * float(rates.std()) / math.sqrt(len(rates))

@@ -28,8 +28,7 @@ def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Est
     pairings = [Pairing(searches[level + 1], searches[level]) for level in range(LEVELS)]
     levels = LEVELS
     if budget.work:  # each level costs twice the one before
-        unrecorded = Conditions(conditions.seed, conditions.jobs, scheduler=conditions.scheduler)
-        trial = meet(game, pairings[:1], Budget(1), unrecorded)
+        trial = meet(game, pairings[:1], Budget(1), conditions.aside())
         affordable = budget.work / (LEAST_TAPES * trial.summary["work"])
         levels = int(np.clip(np.log2(affordable + 1), FEWEST_LEVELS, LEVELS))
     met = meet(game, pairings[:levels], budget, conditions)

@@ -18,7 +18,7 @@ from simulate.jit import INTS, VOID, compiled
 from simulate.mistakes import at_line, blame
 from simulate.own.lines import WithLines
 from simulate.protocol import Game
-from simulate.rules import _SIGNATURES as SIGNATURES
+from simulate.rules import SIGNATURES
 
 _UNDEFINED = object()
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")

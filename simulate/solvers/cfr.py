@@ -18,7 +18,7 @@ EXPLOITABILITY = 1e-5
 PIECE = 2_000_000  # ends and rows visited between two checks
 MOST_PIECES = 1000
 
-_log = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Equilibrium(NamedTuple):
@@ -62,7 +62,7 @@ class Solver:
             progress(done := max(done, piece / MOST_PIECES, target / reached))  # it falls about as 1 / iterations
         else:
             message = "%s: CFR+ stopped at its limit of %s iterations, at an exploitability of %.2g and not %.2g."
-            _log.warning(message, self.game.name, f"{self.iterations:,}", reached, target)
+            log.warning(message, self.game.name, f"{self.iterations:,}", reached, target)
         progress(1.0)
 
     def shares(self, uniform: bool = False) -> Floats:

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import lower_builtin
-
+from simulate.intrinsics import intrinsic
 from simulate.jit import INT
 from simulate.pointers import Pointer, PointerType, pointer
 
@@ -23,14 +21,9 @@ def handle(function: Callable[..., Any], signature: Any) -> int:
 def reader(signature: Any) -> Callable[[int], Callable[..., Any]]:
     """A kernel that turns a handle back into its function, which must have this signature."""
     kind = PointerType(signature)
-    key = f"{__name__}.{kind}"
 
+    @intrinsic(kind(INT), lambda context, builder, number: builder.inttoptr(number, context.get_value_type(kind)))
     def read(number: int) -> Callable[..., Any]:
         return _KEPT[number]
 
-    def emit(context: Any, builder: Any, _: Any, values: list[Any]) -> Any:
-        return builder.inttoptr(values[0], context.get_value_type(kind))
-
-    infer_global(read, typing_key=key)(type(key, (ConcreteTemplate,), {"cases": [kind(INT)]}))
-    lower_builtin(key, INT)(emit)
     return read

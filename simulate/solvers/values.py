@@ -1,4 +1,4 @@
-"""The values of games without hidden information, under best play. Solutions are kept for the life of the process."""
+"""The values of games without hidden information, under best play. The latest solutions are kept."""
 
 import importlib
 import threading
@@ -18,6 +18,7 @@ from simulate.solvers.table import fold_of, folded, key_of, slot_of
 
 LIMIT = 5_000_000  # positions
 MOST_POSITIONS = 100_000_000  # they take about 30 GB
+KEPT = 8
 TOLERANCE = 1e-9  # the widest that the bounds on a worth may be
 
 _LOCK = threading.RLock()
@@ -63,11 +64,13 @@ def solution(game: Game, limit: int = LIMIT, progress: Progress = _unreported) -
                 _REFUSED[key, limit] = TooLargeError(limit)  # a new one, as the old one's traceback holds the graph
             except SpecError as error:
                 _REFUSED[key, limit] = SpecError(str(error))
-    if key not in _SOLVED:
-        raise _REFUSED[key, limit].with_traceback(None)
-    if _SOLVED[key].positions > limit:
-        raise TooLargeError(limit)
-    return _SOLVED[key]
+        if key not in _SOLVED:
+            raise _REFUSED[key, limit].with_traceback(None)
+        if len(_SOLVED) > KEPT:
+            del _SOLVED[next(iter(_SOLVED))]
+        if _SOLVED[key].positions > limit:
+            raise TooLargeError(limit)
+        return _SOLVED[key]
 
 
 def by_seat(game: Game, solved: Solution) -> list[float]:

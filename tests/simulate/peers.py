@@ -8,7 +8,7 @@ import pyspiel
 from simulate.games import load_game
 from simulate.match import LENGTH
 from simulate.position import Position
-from tests.simulate.conformance import play
+from tests.simulate.playing import play
 
 
 def assert_random_play(spec, wins, draws, moves=None, peer_matches=np.inf, matches=40_000):

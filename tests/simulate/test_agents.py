@@ -18,7 +18,7 @@ from simulate.protocol import CHANCE, MOVES, NO_MOVE
 from simulate.rules import NO_TAPE, rules_of
 from simulate.series import Conditions
 from tests.simulate import guessing
-from tests.simulate.conformance import play, random_match
+from tests.simulate.playing import play, random_match
 
 
 def move_of(spec, position, seed=0, tape=0):

@@ -16,7 +16,7 @@ def everything(x, y, index):
     return (
         *(bits.bit(index), bits.has(x, index), bits.shl(x, index), bits.shr(x, index), nth),
         *(bits.add(x, y), bits.sub(x, y), bits.mul(x, y), bits.count(x), bits.lowest(x), bits.highest(x)),
-        *(bits.without_lowest(x), bits.flip(x), streams.number_at(x, y)),
+        *(bits.without_lowest(x), streams.number_at(x, y)),
     )
 
 

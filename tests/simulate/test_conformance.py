@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from simulate.games import game_names
-from tests.simulate.conformance import check_game, transcript
+from tests.simulate.playing import check_game, transcript
 
 VARIANTS = ["tic-tac-toe:size=5,line=4,skill=0.5"]
 
 
 def in_new_process(spec, **environment):
-    command = [sys.executable, "-W", "error::RuntimeWarning", "-m", "tests.simulate.conformance", spec]
+    command = [sys.executable, "-W", "error::RuntimeWarning", "-m", "tests.simulate.playing", spec]
     done = subprocess.run(
         command, cwd=Path(__file__).parents[2], env=os.environ | environment, capture_output=True, text=True
     )

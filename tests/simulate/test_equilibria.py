@@ -24,8 +24,8 @@ from simulate.solvers.cfr import Solver, equilibrium
 from simulate.solvers.gains import exact_gains
 from simulate.solvers.tree import MOST_NODES, tree_of
 from simulate.solvers.views import UNSEEN, slot_of, view_key
-from tests.simulate.conformance import play
 from tests.simulate.games.small_games import equilibrium_value, view_of, walk
+from tests.simulate.playing import play
 
 KUHN, LEDUC = load_game("kuhn-poker"), load_game("leduc-poker")
 PEERS = {KUHN: "kuhn_poker", LEDUC: "leduc_poker"}

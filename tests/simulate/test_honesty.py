@@ -11,7 +11,7 @@ from simulate.games import game_names, load_game
 from simulate.match import TRACE
 from simulate.position import Position
 from simulate.series import Conditions
-from tests.simulate.conformance import play
+from tests.simulate.playing import play
 from tests.simulate.test_agents import decisions, move_of
 
 # Small budgets leave many close calls, which the least leak would tip.

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from simulate.games import load_game
-from tests.simulate.conformance import play
+from tests.simulate.playing import play
 
 OUTER = """
 from own.inner import inner

@@ -25,7 +25,7 @@ from simulate.protocol import CHANCE, MOVES, NO_CAP
 from simulate.rules import NO_TAPE, rules_of
 from simulate.series import Conditions
 from simulate.vectors import unpacked
-from tests.simulate.conformance import random_match
+from tests.simulate.playing import random_match
 from tests.simulate.test_agents import decisions
 
 LEARNABLE = [name for name in game_names() if load_game(name).inputs]

@@ -10,8 +10,8 @@ from simulate.games import load_game
 from simulate.games._tricks import HAND, SEAT, STOCK
 from simulate.match import Table
 from simulate.position import Position
-from tests.simulate.conformance import random_match
 from tests.simulate.games.small_games import assert_resamples_evenly, view_of
+from tests.simulate.playing import random_match
 
 
 def dealt(spec, *hands, moves=""):

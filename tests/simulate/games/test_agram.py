@@ -10,10 +10,10 @@ from scipy import stats
 from simulate.games import load_game
 from simulate.games._tricks import HAND, LACKS, PLAYERS, SEAT, STOCK
 from simulate.rules import rules_of
-from tests.simulate.conformance import check_game
 from tests.simulate.games.boards import after
 from tests.simulate.games.cards import assert_pipmc_rate, dealt
 from tests.simulate.games.small_games import view_of
+from tests.simulate.playing import check_game
 
 HANDS = ("AC TC 9C 8C 7C 3D", "3C 4D 5D AH TS 9S")
 

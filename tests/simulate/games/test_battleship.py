@@ -13,8 +13,8 @@ from simulate.games.battleship import FLEET, PLACEMENTS, sea_of
 from simulate.position import Position
 from simulate.protocol import MOVES
 from simulate.rules import rules_of
-from tests.simulate.conformance import random_match
 from tests.simulate.games.small_games import view_of
+from tests.simulate.playing import random_match
 
 GAME = load_game("battleship")
 PEER = "battleship(ship_sizes=[5;4;3;3;2],ship_values=[1;1;1;1;1],num_shots=100,allow_repeated_shots=false)"

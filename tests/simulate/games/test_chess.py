@@ -12,8 +12,8 @@ from simulate.games._chess_notation import fen
 from simulate.games.chess import START
 from simulate.perft import perft
 from simulate.position import Position
-from tests.simulate.conformance import play, random_match
 from tests.simulate.peers import assert_random_play, walk_beside_openspiel
+from tests.simulate.playing import play, random_match
 
 GAME = load_game("chess")
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -"

@@ -3,8 +3,8 @@
 import re
 
 from simulate.games import load_game
-from tests.simulate.conformance import random_match
 from tests.simulate.games.boards import after, marks
+from tests.simulate.playing import random_match
 
 
 def test_one_stone_and_then_two_a_turn():

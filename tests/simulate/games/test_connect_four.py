@@ -4,9 +4,9 @@ import pytest
 
 from simulate.games import connect_four
 from simulate.perft import perft
-from tests.simulate.conformance import random_match
 from tests.simulate.games.boards import after, marks, value
 from tests.simulate.peers import assert_random_play, walk_beside_openspiel
+from tests.simulate.playing import random_match
 
 
 def test_perft():

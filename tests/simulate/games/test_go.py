@@ -10,9 +10,9 @@ from simulate.games import load_game
 from simulate.games._go_board import LEAD, SIZE
 from simulate.match import WAS_CAPPED
 from simulate.protocol import CAPPED
-from tests.simulate.conformance import check_game, play, random_match
 from tests.simulate.games.boards import after, marks, value
 from tests.simulate.peers import walk_beside_openspiel
+from tests.simulate.playing import check_game, play, random_match
 
 KO = "b1 c1 a2 d2 b3 c3 c2 b2"  # White has just taken c2
 

@@ -6,9 +6,9 @@ import pytest
 
 from simulate.games import load_game
 from simulate.games.hex import stones_needed
-from tests.simulate.conformance import check_game, random_match
 from tests.simulate.games.boards import after, marks
 from tests.simulate.peers import assert_random_play, walk_beside_openspiel
+from tests.simulate.playing import check_game, random_match
 
 
 def test_random_play():

@@ -7,9 +7,9 @@ from simulate.bits import word
 from simulate.games import load_game
 from simulate.games.lines_of_action import PASS, SIDES
 from simulate.position import Position
-from tests.simulate.conformance import check_game, random_match
 from tests.simulate.games.boards import marks, squares
 from tests.simulate.peers import walk_beside_openspiel
+from tests.simulate.playing import check_game, random_match
 
 
 def at(first, second, spec="lines-of-action"):

@@ -8,9 +8,9 @@ from simulate.games import load_game
 from simulate.games.ninety_eight import HAND, STOCK, TOTAL
 from simulate.protocol import CHANCE
 from simulate.rules import rules_of
-from tests.simulate.conformance import check_game
 from tests.simulate.games.cards import assert_pipmc_rate, dealt
 from tests.simulate.games.small_games import view_of
+from tests.simulate.playing import check_game
 
 
 def after(moves):

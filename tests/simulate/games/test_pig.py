@@ -8,8 +8,8 @@ import pytest
 from simulate.games import load_game
 from simulate.position import Position
 from simulate.protocol import CHANCE
-from tests.simulate.conformance import check_game
 from tests.simulate.games.race_solver import first_seat_value
+from tests.simulate.playing import check_game
 
 
 def test_value_under_best_play():

@@ -2,8 +2,8 @@
 
 from simulate.games import load_game
 from simulate.perft import perft
-from tests.simulate.conformance import random_match
 from tests.simulate.games.boards import after, value, walk_beside_twin
+from tests.simulate.playing import random_match
 
 LINES = [
     *([column + row for column in "abcd"] for row in "1234"),

@@ -8,8 +8,8 @@ from simulate.games import load_game
 from simulate.games._text import square_name
 from simulate.games.tablut import arrange
 from simulate.position import Position
-from tests.simulate.conformance import random_match
 from tests.simulate.games.boards import marks, squares
+from tests.simulate.playing import random_match
 
 GAME = load_game("tablut")
 DIRECTIONS = [(0, 1), (1, 0), (0, -1), (-1, 0)]

@@ -9,8 +9,8 @@ from simulate.games._text import square_name
 from simulate.games.tic_tac_chess import PIECES
 from simulate.perft import perft
 from simulate.position import Position
-from tests.simulate.conformance import random_match
 from tests.simulate.games.boards import squares
+from tests.simulate.playing import random_match
 
 GAME = load_game("tic-tac-chess")
 

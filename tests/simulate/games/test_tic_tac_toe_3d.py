@@ -5,8 +5,8 @@ import itertools
 import pytest
 
 from simulate.games.tic_tac_toe_3d import LINE_COUNT
-from tests.simulate.conformance import check_game
 from tests.simulate.games.boards import after, value, walk_beside_twin
+from tests.simulate.playing import check_game
 
 
 def plain_lines(size, diagonals):

@@ -6,8 +6,8 @@ from simulate.games import load_game
 from simulate.games.ur import SIDE, WAITING
 from simulate.position import Position
 from simulate.protocol import CHANCE
-from tests.simulate.conformance import check_game
 from tests.simulate.games.race_solver import first_seat_value
+from tests.simulate.playing import check_game
 
 
 def board(first, second, moves=""):

@@ -7,10 +7,10 @@ import pytest
 from simulate.games import load_game
 from simulate.games._tricks import HAND, SEAT, SHOWN
 from simulate.rules import rules_of
-from tests.simulate.conformance import random_match
 from tests.simulate.games.boards import after
 from tests.simulate.games.cards import assert_trick_deals_are_uniform, play_beside
 from tests.simulate.games.small_games import view_of
+from tests.simulate.playing import random_match
 
 PASS, ONE_CLUB = 52, 55
 

@@ -8,8 +8,8 @@ from simulate.games._five_dice import BOXES
 from simulate.games.yahtzee import CARDS, OPEN, TOTAL
 from simulate.position import Position
 from simulate.protocol import CHANCE, TURN
-from tests.simulate.conformance import check_game
 from tests.simulate.games.boards import after
+from tests.simulate.playing import check_game
 
 ALONE = "yahtzee:players=1"
 FREE = "yahtzee:players=1,forced_joker=false"
