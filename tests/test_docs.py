@@ -37,6 +37,11 @@ def test_everything_is_documented(page, names):
     assert [name for name in names if f"`{name}`" not in text] == []
 
 
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"](docs/{page.name}) |" not in readme] == []
+
+
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\(([^)#:]+)[^)]*\)", page.read_text()):
@@ -47,7 +52,9 @@ def test_the_readmes_commands_and_the_manuals_queries_run(cli, rows, tmp_path):
     (tmp_path / "results.csv").write_text("white,black,result\nAnn,Bob,1-0\nBob,Cy,0-1\nCy,Ann,1-0\nBob,Ann,1-0\n")
     rows("ingest")
     commands = re.findall(r"^ratings .*", (ROOT / "README.md").read_text(), re.MULTILINE)
-    for command in (command for command in commands if "verdict" not in command):  # which would play the chess pool
+    for command in (
+        command for command in commands if not re.search("verdict|study", command)
+    ):  # long, and run elsewhere
         assert cli(*shlex.split(command, comments=True)[1:]).code == 0, command
     for query in re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "database.md").read_text(), re.DOTALL):
         assert rows("sql", query)
