@@ -2,11 +2,17 @@
 
 import contextlib
 import json
+import os
 import re
+import sys
+import uuid
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from reports.errors import OutputError
+
+if sys.platform != "win32":
+    import fcntl
 
 PAGE, LIST = "index.html", "report-files.json"
 TITLE = "Skill and chance in games"
@@ -55,16 +61,33 @@ class Folder:
         return page is not None and (not page or f"<title>{TITLE}</title>".encode() in page)
 
     def _save(self, files: Mapping[str, str]) -> None:
-        self.write(f"{LIST}.new", json.dumps({"files": files}, indent=0).encode())
-        (self.path / f"{LIST}.new").replace(self.path / LIST)
+        draft = f"{LIST}.{uuid.uuid4().hex[:16]}.new"  # its own, as not every folder can be locked
+        try:
+            self.write(draft, json.dumps({"files": files}, indent=0).encode())
+            (self.path / draft).replace(self.path / LIST)
+        finally:
+            (self.path / draft).unlink(missing_ok=True)
 
 
 @contextlib.contextmanager
 def filling(path: Path, wanted: Mapping[str, str]) -> Iterator[Folder]:
     """The folder, for as long as it takes to write its files."""
     try:
-        folder = Folder(path, wanted)
-        yield folder
-        folder.finish()
+        with _in_turn(path):
+            folder = Folder(path, wanted)
+            yield folder
+            folder.finish()
     except OSError as error:
         raise OutputError(f"cannot write {error.filename or path}: {error.strerror}. Give another --out.") from error
+
+
+@contextlib.contextmanager
+def _in_turn(path: Path) -> Iterator[None]:
+    """Wait for any other report in the folder, or one's figure might stand under the other's digest."""
+    path.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as stack:
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):  # some file systems lock no folders
+                stack.callback(os.close, handle := os.open(path, os.O_RDONLY))
+                fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
