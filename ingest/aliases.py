@@ -1,13 +1,13 @@
 """Other spellings of players' names."""
 
-import csv
-import io
 from collections.abc import Mapping
 from pathlib import Path
 
 import pyarrow as pa
 
+from ingest.delimited import Delimited
 from ingest.errors import IngestError
+from ingest.files import opened
 from ingest.players import tidy_names
 from ingest.roles import spelling
 from ingest.streams import Stream, unpacked
@@ -18,23 +18,28 @@ _HEADERS = (("alias", "player"), ("alias", "name"), ("former", "current"), ("fro
 
 def read_aliases(path: Path, encoding: str | None = None) -> list[tuple[str, str]]:
     """The pairs in a CSV file with the columns `alias` and `player`."""
-    try:
-        with path.expanduser().open("rb") as file:
-            content = b"".join(Text(unpacked(Stream(file, str(path))), encoding).blocks()).decode()
-        for separator in ",;\t":
-            table = csv.reader(io.StringIO(content), delimiter=separator, skipinitialspace=True)
-            header = [spelling(cell) for cell in next((row for row in table if any(row)), [])]
-            for pair in _HEADERS:
-                if set(pair) <= set(header):
-                    rows = [(table.line_num, row) for row in table if any(row)]
-                    if odd := [number for number, row in rows if len(row) != len(header)]:
-                        raise IngestError(
-                            f"{path} line {odd[0]} does not fit the header. Put names with commas in quotes."
-                        )
-                    return [(row[header.index(pair[0])], row[header.index(pair[1])]) for _, row in rows]
-    except (OSError, csv.Error) as error:
-        raise IngestError(f"cannot read the aliases in {path}: {error}. Check the file.") from error
-    raise IngestError(f"{path} needs the header alias,player and then a spelling and its player on each line.")
+    with opened(path.expanduser()) as file:
+        grid = Delimited(Text(unpacked(Stream(file, str(path))), encoding)).under(lambda row: bool(_columns(row)))
+        if grid is None:
+            raise IngestError(f"{path} needs the header alias,player and then a spelling and its player on each line.")
+        pairs = []
+        for columns, records, overlong, short in grid.chunks:
+            aliases, players = (columns[at].to_pylist() for at in _columns(grid.header))
+            for row, (alias, player) in enumerate(zip(aliases, players, strict=True)):
+                # A line that lacks its player must not pass for one whose player is nobody.
+                if any(odd is not None and odd[row] for odd in (overlong, short if alias.strip() else None)):
+                    raise IngestError(
+                        f"{path} line {records[row]} does not fit the header. Give each line a spelling and its "
+                        "player, and put names with commas in quotes."
+                    )
+                pairs.append((alias, player))
+    return pairs
+
+
+def _columns(header: list[str]) -> list[int]:
+    """Where a header has the alias and the player. Empty if it has not."""
+    spelt = [spelling(cell) for cell in header]
+    return next(([spelt.index(word) for word in pair] for pair in _HEADERS if set(pair) <= set(spelt)), [])
 
 
 def resolved(pairs: list[tuple[str, str]]) -> Mapping[str, str]:

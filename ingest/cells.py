@@ -12,13 +12,17 @@ from ingest.batches import Item, Skipped, flags, sifted
 from ingest.dates import Dates
 from ingest.errors import IngestError
 from ingest.grids import Grid
-from ingest.numbers import Numbers
+from ingest.numbers import Column, Numbers
 from ingest.options import Options
 from ingest.outcomes import word
 from ingest.roles import ESCAPED, Roles
 
 _YES, _NO = {"true", "t", "yes", "y", "1", "x", "wahr", "vrai"}, {"false", "f", "no", "n", "0", "falsch", "faux"}
 _BLANK = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
+_NUMERIC = {
+    *("score", "score1", "score2", "rating", "rating1", "rating2", "place", "seat", "length", "handicap"),
+    *("games", "deviation", "low", "high", "players"),
+}
 # An id is taken as unique everywhere if it is long, and not a word, a date or a count such as match_12.
 _LONG_ID = r"^[\w:/.#=?-]{8,}$"
 _COUNTED = r"^([A-Za-z][a-z]*|[A-Z]+)?([_-][A-Za-z]+)*[_#-]?\d{0,8}$|^[\d./-]{1,10}\D\d{1,4}$"
@@ -41,7 +45,7 @@ class Sheet:
     def __init__(self, grid: Grid, roles: Roles, options: Options, part: str | None) -> None:
         self.grid, self.roles, self.options, self.part = grid, roles, options, part
         self._dates = Dates(grid.name, options.dates)
-        self._numbers: dict[str, Numbers] = {}
+        self._numbers = Numbers(options.decimal or ("." if grid.typed or "id" in roles.columns else None))
 
     def header(self, role: str) -> str:
         """The header of a role's column."""
@@ -75,10 +79,12 @@ class Sheet:
         """A role's numbers, with NaN where there is none."""
         if role not in cells.text:
             return np.full(len(cells.records), np.nan)
-        if role not in self._numbers:
-            mark = self.options.decimal or ("." if self.grid.typed or "id" in cells.text else None)
-            self._numbers[role] = Numbers(self.column_name(role), mark, large=role.startswith(("rating", "games")))
-        return self._numbers[role](cells.text[role])
+        columns = {
+            name: Column(self.column_name(name), text, large=name.startswith(("rating", "games")))
+            for name, text in cells.text.items()
+            if name in _NUMERIC
+        }
+        return self._numbers(columns.pop(role), columns.values())
 
     def counts(self, cells: Cells, role: str, usable: np.ndarray, most: int = 2**31 - 1) -> pa.Array | None:
         """A role's whole numbers, with null for a blank."""

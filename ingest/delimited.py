@@ -5,51 +5,82 @@ import io
 import itertools
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ingest.errors import IngestError
+from ingest.errors import IngestError, Unrecognised
 from ingest.grids import TITLE_ROWS, Chunk, Grid, Row, are_pairs, chunked, header_at, no_header
 from ingest.options import Options
+from ingest.roles import is_header
 from ingest.text import Text
 
 log = logging.getLogger(__name__)
 
 _SEPARATORS = ",;\t| "
 _SAMPLE_LINES = 2000
+_JSON_OBJECT = re.compile(r'\s*\[?\s*\{\s*"[^"]*"\s*:')
 
 
 def read_delimited(text: Text, options: Options) -> Grid:
-    """The table in a text file."""
-    blocks = text.blocks()
-    first = next(blocks, b"")
-    lines = [line.decode() for line in first.split(b"\n", _SAMPLE_LINES)[:-1]]
-    tops = {separator: _loose_rows(lines[:TITLE_ROWS], separator) for separator in _SEPARATORS}
-    found = {separator: index for separator, top in tops.items() if (index := header_at(top, options)) is not None}
-    if found:
+    """The table of results in a text file."""
+    file = Delimited(text)
+    return file.under(lambda row: is_header(row, options.columns)) or file.pairs(options)
+
+
+class Delimited:
+    """A text file whose separator and header are still to be found. Its rows can be read once."""
+
+    def __init__(self, text: Text) -> None:
+        self._name, self._blocks = text.name, text.blocks()
+        self._first = next(self._blocks, b"")
+        self._lines = [line.decode() for line in self._first.split(b"\n", _SAMPLE_LINES)[:-1]]
+        self._tops = {separator: _loose_rows(self._lines[:TITLE_ROWS], separator) for separator in _SEPARATORS}
+
+    def under(self, fits: Callable[[list[str]], bool]) -> Grid | None:
+        """The table below the first row that `fits` as a header, if there is one."""
+        found = {mark: index for mark, top in self._tops.items() if (index := header_at(top, fits)) is not None}
+        if not found:
+            return None
         # A title such as "Winner and loser list" would pass for a header set off by spaces.
         separator = min(found, key=lambda separator: (separator == " ", found[separator]))
-        skip, header = tops[separator][found[separator]]
-        if separator == " " and not _even(tops[" "][found[" "] :]):
+        rows = self._tops[separator][found[separator] :]
+        self._refuse_json(rows[0][0])
+        if separator == " " and not _even(rows):
             raise IngestError(
-                f"{text.name} sets its columns off with spaces, but its rows differ in their number of words. Put "
+                f"{self._name} sets its columns off with spaces, but its rows differ in their number of words. Put "
                 "names in quotes, or use commas or tabs."
             )
-    else:
+        return self._grid(separator, *rows[0])
+
+    def pairs(self, options: Options) -> Grid:
+        """The table in a file without a header, which must then have a winner and a loser on each line."""
+        self._refuse_json(*range(1, min(len(self._lines), TITLE_ROWS) + 1))
+        tops = self._tops
         separator = max(_SEPARATORS[:-1], key=lambda separator: sum(len(row) > 1 for _, row in tops[separator]))
         if 2 * sum(len(row) > 1 for _, row in tops[separator]) <= len(tops[separator]):
             separator = " "
-        rows = _loose_rows(lines, separator)
+        rows = _loose_rows(self._lines, separator)
         if any(options.columns.values()) or not are_pairs(rows, separator == " "):
-            raise no_header(tops[separator], text.name, options)
-        log.info("%s has no header, so each line is read as: winner loser", text.name)
-        skip, header = rows[0][0] - 1, ["winner", "loser"]
-    body = itertools.chain([first.split(b"\n", skip)[-1]], blocks)
-    chunks = _Parser(text.name, separator, len(header), skip, body).chunks()
-    return Grid(text.name, [cell.strip() for cell in header], chunks)
+            raise no_header(tops[separator], self._name, options)
+        log.info("%s has no header, so each line is read as: winner loser", self._name)
+        return self._grid(separator, rows[0][0] - 1, ["winner", "loser"])
+
+    def _refuse_json(self, *lines: int) -> None:
+        """The keys of an object would pass for a header, and its pieces for players."""
+        for line in lines:
+            if _JSON_OBJECT.match(self._lines[line - 1]):
+                raise Unrecognised(
+                    f"{self._name} line {line} is JSON, but the file does not begin so. Remove the lines above it, or "
+                    "begin each with #"
+                )
+
+    def _grid(self, separator: str, skip: int, header: list[str]) -> Grid:
+        body = itertools.chain([self._first.split(b"\n", skip)[-1]], self._blocks)
+        chunks = _Parser(self._name, separator, len(header), skip, body).chunks()
+        return Grid(self._name, [cell.strip() for cell in header], chunks)
 
 
 def _even(rows: list[Row]) -> bool:

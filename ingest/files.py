@@ -13,18 +13,24 @@ from typing import IO
 
 import pandas as pd
 
-from ingest import documents, fide, records, streams
+from ingest import fide, streams
 from ingest.batches import Item, Layout, Origin
 from ingest.delimited import read_delimited
 from ingest.errors import IngestError, Unrecognised
+from ingest.frames import read_frame
 from ingest.grids import Grid
+from ingest.html import read_html
+from ingest.json import is_json, read_json
+from ingest.markdown import MARKDOWN_RULE, read_markdown
 from ingest.options import Options
+from ingest.parquet import read_parquet
 from ingest.pgn import read_pgn
 from ingest.roles import SHAPES
 from ingest.sgf import Collection
 from ingest.streams import Stream
 from ingest.tables import read_table
-from ingest.text import Text
+from ingest.text import Text, encodable
+from ingest.xlsx import read_xlsx
 
 log = logging.getLogger(__name__)
 
@@ -47,9 +53,9 @@ def origins(source: Source, options: Options) -> Iterator[Origin]:
     """
     if isinstance(source, pd.DataFrame):
         digest = hashlib.sha256()
-        for chunk in records.read_frame(source, options).chunks:
+        for chunk in read_frame(source, options).chunks:
             digest.update(repr([column.to_pylist() for column in chunk.columns]).encode())
-        yield Origin(f"frame {digest.hexdigest()[:16]}", read_table(records.read_frame(source, options), options))
+        yield Origin(f"frame {digest.hexdigest()[:16]}", read_table(read_frame(source, options), options))
     elif os.fspath(source) == "-":
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(sys.stdin.buffer, copy)
@@ -60,11 +66,7 @@ def origins(source: Source, options: Options) -> Iterator[Origin]:
     elif (path := Path(source).expanduser()).is_dir():
         yield from _folder(path, options)
     else:
-        yield Origin(_printable(path.resolve()), _read_path(path, options))
-
-
-def _printable(path: Path) -> str:
-    return str(path).encode(errors="backslashreplace").decode()
+        yield Origin(encodable(str(path.resolve())), _read_path(path, options))
 
 
 def opened(path: Path) -> IO[bytes]:
@@ -88,7 +90,7 @@ def files_in(folder: Path) -> list[Path]:
 
 def _read_path(path: Path, options: Options) -> Iterator[Item]:
     with opened(path) as file:
-        yield from read_stream(file, _printable(path), options)
+        yield from read_stream(file, encodable(str(path)), options)
 
 
 def _folder(folder: Path, options: Options) -> Iterator[Origin]:
@@ -98,7 +100,7 @@ def _folder(folder: Path, options: Options) -> Iterator[Origin]:
     for path in files_in(folder):
         if items := _recognised(_read_path(path, options), passed):
             found = True
-            yield Origin(_printable(path.resolve()), _alike(items, shapes))
+            yield Origin(encodable(str(path.resolve())), _alike(items, shapes))
     _report(passed, found, str(folder))
 
 
@@ -139,12 +141,12 @@ def _read(stream: Stream, options: Options, part: str | None, games: Collection)
     elif stream.head.startswith((b"PK\3\4", b"PK\5\6")):
         with stream.seekable_file() as file, streams.open_zip(file, stream.name) as archive:
             if "xl/workbook.xml" in archive.namelist():
-                yield from _tables(documents.read_xlsx(file, archive, stream.name, options), stream, options, part)
+                yield from _tables(read_xlsx(file, archive, stream.name, options), stream, options, part)
             else:
                 yield from _members(streams.zip_members(archive, stream), stream.name, options, part, games)
     elif stream.head.startswith(b"PAR1"):
         with stream.seekable_file() as file:
-            yield from read_table(records.read_parquet(file, stream.name), options, part)
+            yield from read_table(read_parquet(file, stream.name), options, part)
     else:
         yield from _read_text(Text(stream, options.encoding), options, part, games)
 
@@ -175,12 +177,12 @@ def _read_text(text: Text, options: Options, part: str | None, games: Collection
         yield from fide.read_fide_xml(text.stream, options, part)
     elif fide.is_fide_text(text.start):
         yield from fide.read_fide_text(text, options, part)
-    elif re.match(r'\{\s*["}]|\[\s*[\[{\]]', start):
-        yield from read_table(records.read_json(text, options), options, part)
+    elif is_json(start):
+        yield from read_table(read_json(text, options), options, part)
     elif start.startswith("<") and re.search(r"(?i)<(!doctype html|html|table|body)\b", start):
-        yield from _tables(documents.read_html(text, options), text.stream, options, part)
-    elif documents.MARKDOWN_RULE.search(start.replace("\r", "\n")):
-        yield from _tables(documents.read_markdown(text, options), text.stream, options, part)
+        yield from _tables(read_html(text, options), text.stream, options, part)
+    elif MARKDOWN_RULE.search(start.replace("\r", "\n")):
+        yield from _tables(read_markdown(text, options), text.stream, options, part)
     else:
         yield from read_table(read_delimited(text, options), options, part)
 

@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +21,12 @@ Row = tuple[int, list[str]]  # its number in the file, and its cells
 
 
 class Chunk(NamedTuple):
-    """Some rows: a text array per column, the rows' numbers, and which of them have more cells than the header."""
+    """Some rows: a text array per column, the rows' numbers, and which have more or fewer cells than the header."""
 
     columns: Sequence[pa.Array]
     records: np.ndarray
     overlong: np.ndarray | None = None
+    short: np.ndarray | None = None
 
 
 class Grid(NamedTuple):
@@ -43,17 +44,17 @@ def chunked(rows: Iterable[Row], width: int) -> Iterator[Chunk]:
     rows = iter(rows)
     while some := list(itertools.islice(rows, min(CHUNK_ROWS, 1 + 20 * CHUNK_ROWS // width))):
         even = (cells if len(cells) == width else (cells + [""] * width)[:width] for _, cells in some)
-        yield Chunk(
-            [pa.array(column, pa.string()) for column in zip(*even, strict=True)],
-            np.array([number for number, _ in some]),
-            np.array([len(cells) > width and any(map(str.strip, cells[width:])) for _, cells in some]),
-        )
+        sizes = np.array([len(cells) for _, cells in some])
+        overlong = sizes > width
+        overlong[overlong] = [any(map(str.strip, some[at][1][width:])) for at in np.flatnonzero(overlong)]
+        columns = [pa.array(column, pa.string()) for column in zip(*even, strict=True)]
+        yield Chunk(columns, np.array([number for number, _ in some]), overlong, sizes < width)
 
 
-def header_at(top: Sequence[Row], options: Options) -> int | None:
-    """The index of the first row that is a header."""
+def header_at(top: Sequence[Row], fits: Callable[[list[str]], bool]) -> int | None:
+    """The index of the first row that `fits` as a header."""
     cells = ([cell.strip() for cell in row] for _, row in top[:TITLE_ROWS])
-    return next((index for index, row in enumerate(cells) if len(row) > 1 and is_header(row, options.columns)), None)
+    return next((index for index, row in enumerate(cells) if len(row) > 1 and fits(row)), None)
 
 
 def no_header(top: Sequence[Row], name: str, options: Options) -> Unrecognised:
@@ -73,7 +74,7 @@ def grid_of(rows: Iterable[Row], name: str, options: Options, unit: str) -> Grid
     """The table in `rows`, below any title."""
     rows = (row for row in rows if any(map(str.strip, row[1])))
     top = list(itertools.islice(rows, TITLE_ROWS))
-    index = header_at(top, options)
+    index = header_at(top, lambda row: is_header(row, options.columns))
     if index is None:
         raise no_header(top, name, options)
     header = [cell.strip() for cell in top[index][1]]
@@ -94,17 +95,19 @@ def are_pairs(top: Sequence[Row], spaced: bool) -> bool:
     return spaced or bool(set(rows[0]) & {cell for row in pairs[1:] for cell in row})
 
 
-def of_many(grids: Iterable[Grid | Unrecognised], name: str) -> Iterator[Grid]:
-    """The tables of results among a document's sheets or tables. There must be one."""
-    first: Grid | None = None
+def of_many(tables: Iterable[tuple[str, Iterable[Row]]], name: str, options: Options, unit: str) -> Iterator[Grid]:
+    """The tables of results among a document's sheets or tables, each given with its name. There must be one."""
+    found = False
     others: list[Unrecognised] = []
-    for grid in grids:
-        if isinstance(grid, Unrecognised):
-            others.append(grid)
+    for title, rows in tables:
+        try:
+            grid = grid_of(rows, title, options, unit)
+        except Unrecognised as error:
+            others.append(error)
         else:
-            first = first or grid
+            found = True
             yield grid
-    if first is None:
+    if not found:
         raise others[0] if others else Unrecognised(f"{name} holds no table. Check that it is the right file.")
     if others:
         log.warning("%s: passed over %d of its tables or sheets, whose columns name no results.", name, len(others))

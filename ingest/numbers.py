@@ -1,6 +1,8 @@
 """Numbers as people write them, with either decimal mark and with or without thousands."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +10,7 @@ import pyarrow.compute as pc
 
 from ingest.errors import IngestError
 
+_WHOLE = r"^-?\d{1,18}$"
 _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 _SIGNS = {0x2212: "-"} | {code + 0xFEE0: chr(code) for code in b"0123456789.,+-"}  # minus, and full-width forms
 _WITH_MARK = {
@@ -16,25 +19,30 @@ _WITH_MARK = {
 }
 
 
+class Column(NamedTuple):
+    """Text that should hold numbers. In a `large` column, such as ratings, 2,043 is two thousand and more."""
+
+    name: str
+    text: pa.Array
+    large: bool = False
+
+
 class Numbers:
-    """Parses one column, chunk after chunk. In a `large` one, such as ratings, 2,043 is two thousand and more."""
+    """Parses the columns of one table, chunk after chunk. They share one decimal mark."""
 
-    def __init__(self, name: str, mark: str | None = None, large: bool = False) -> None:
-        self._name = name
+    def __init__(self, mark: str | None = None) -> None:
         self._mark = mark
-        self._large = large
 
-    def __call__(self, column: pa.Array) -> np.ndarray:
-        """The values, with NaN for whatever is not a finite number."""
-        coded = pc.fill_null(column, "").dictionary_encode()
-        return np.asarray(self._distinct(coded.dictionary)[np.asarray(coded.indices)])
-
-    def _distinct(self, texts: pa.Array) -> np.ndarray:
-        plain = pc.match_substring_regex(texts, r"^-?\d{1,18}(\.\d+)?$" if self._mark == "." else r"^-?\d{1,18}$")
+    def __call__(self, column: Column, beside: Iterable[Column] = ()) -> np.ndarray:
+        """The values, with NaN for whatever is not a finite number. The columns `beside` it may show the mark."""
+        coded = pc.fill_null(column.text, "").dictionary_encode()
+        texts = coded.dictionary
+        plain = pc.match_substring_regex(texts, r"^-?\d{1,18}(\.\d+)?$" if self._mark == "." else _WHOLE)
         values = pc.if_else(plain, texts, None).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
         rest = np.flatnonzero(np.isnan(values))
         others = [_bare(text) for text in texts.take(rest).to_pylist()]
-        self._mark = self._mark or self._find_mark(others, bool((np.abs(values) >= 100).any()))
+        if not self._mark and any("." in text or "," in text for text in others):
+            self._mark = _find_mark([column._replace(text=texts), *beside])
         mark = self._mark or "."
         for index, text in zip(rest, others, strict=True):
             half = text.endswith("½")
@@ -44,27 +52,38 @@ class Numbers:
                 values[index] = number + np.copysign(half / 2, number)
             elif _WITH_MARK["," if mark == "." else "."].fullmatch(text):
                 raise IngestError(
-                    f"{self._name} has '{text}', but its decimal mark is '{mark}'. Write all its numbers one way."
+                    f"{column.name} has '{text}', but the table's decimal mark is '{mark}'. "
+                    "Write all its numbers one way."
                 )
-        return np.where(np.isfinite(values), values, np.nan)
+        return np.asarray(np.where(np.isfinite(values), values, np.nan)[np.asarray(coded.indices)])
 
-    def _find_mark(self, texts: list[str], hundreds: bool) -> str | None:
-        for text in texts:
+
+def _find_mark(columns: list[Column]) -> str | None:
+    """The mark that any number shows. Failing that, 2,043 among large numbers has a comma for its thousands."""
+    doubts = []
+    for name, cells, large in columns:
+        texts, either = cells.drop_null().unique(), None
+        whole = pc.match_substring_regex(texts, _WHOLE)
+        for text in map(_bare, texts.filter(pc.invert(whole)).to_pylist()):
             fitting = [mark for mark, pattern in _WITH_MARK.items() if pattern.fullmatch(text)]
             if len(fitting) == 1:
                 return fitting[0]
-        either = next((text for text in texts if re.fullmatch(_EITHER, text)), None)
-        if either is None:
-            return None
-        if ("," in either) == (self._large or hundreds):
-            return "."
+            either = either or re.fullmatch(_EITHER, text)
+        if either:
+            hundreds = (np.abs(np.asarray(texts.filter(whole).cast(pa.int64()))) >= 100).any()
+            doubts.append((name, either[0], large or hundreds))
+    if any(large and "," in text for _, text, large in doubts):
+        return "."
+    if doubts:
         raise IngestError(
-            f"{self._name} has numbers such as '{either}', whose mark may set off decimals or thousands. "
+            f"{doubts[0][0]} has numbers such as '{doubts[0][1]}', whose mark may set off decimals or thousands. "
             "Name the decimal mark: --decimal . or --decimal ,"
         )
+    return None
 
 
 def _bare(text: str) -> str:
-    """Without the spaces or apostrophes that set off thousands, and without the ending of 1st or =2."""
+    """Without the spaces or apostrophes that set off thousands, and without the signs of a place: 1st, =2, 3."""
     text = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3}(\D|$))", "", text.strip()).translate(_SIGNS)
+    text = text.removesuffix(".") if text[:-1].isdigit() else text
     return re.sub(r"^['=#T](?=\d)|(?<=\d)(st|nd|rd|th|=)$", "", text)[:400]

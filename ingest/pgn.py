@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ingest.batches import Item, Layout, duels, flags, sifted
 from ingest.cells import blank_as_null
 from ingest.dates import STAMP, Dates
-from ingest.numbers import Numbers
+from ingest.numbers import Column, Numbers
 from ingest.options import Options
 from ingest.outcomes import Results
 from ingest.tags import Games, read_games
@@ -52,7 +52,7 @@ def read_pgn(text: Text, options: Options, part: str | None) -> Iterator[Item]:
             )
         won, scores, faults = Results(text.name, {}, points=True)(tags["Result"])
         black = _black_first(games, options)
-        ratings = [Numbers(text.name, ".")(_digits(tags[tag])) for tag in ("WhiteElo", "BlackElo")]
+        ratings = [Numbers(".")(Column(text.name, _digits(tags[tag]))) for tag in ("WhiteElo", "BlackElo")]
         first, second = tags["White"], tags["Black"]
         if black.any():
             first, second = pc.if_else(black, second, first), pc.if_else(black, first, second)

@@ -111,6 +111,11 @@ class Text:
                 yield piece
 
 
+def encodable(text: str) -> str:
+    """With an escape for each lone surrogate, which UTF-8 cannot hold."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def _is_utf8(data: bytes) -> bool:
     try:
         data.decode()

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from protego import Protego
 
+from ingest import utc
 from ingest.errors import IngestError
 from ingest.platforms import replies
 from ingest.platforms.bga_games import Game
@@ -65,8 +66,8 @@ def games(client: Client) -> list[Game]:
 def ranking(source: Source, state: State, client: Client) -> Steps:
     """One game's ranking list. Pages gather in `state`, since half a list would give a wrong spread."""
     obey_robots(client)
-    if replies.now() - datetime.datetime.fromisoformat(state.get("began", "1970-01-01")) > _STALE:
-        state.update(began=replies.now().isoformat(), rows=[])
+    if utc.now() - datetime.datetime.fromisoformat(state.get("began", "1970-01-01")) > _STALE:
+        state.update(began=utc.now().isoformat(), rows=[])
     rows, limit = state["rows"], source.options.get("limit")
     headers: dict[str, str] = {}
     whole = False

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ingest.batches import Item, Skipped, histogram, kind_of, replaced, sifted
-from ingest.delimited import read_delimited
+from ingest.delimited import Delimited
 from ingest.errors import IngestError, Unrecognised
 from ingest.files import origins
-from ingest.numbers import Numbers
+from ingest.numbers import Column, Numbers
 from ingest.options import Options
 from ingest.platforms.bga_games import STUDY_GAMES, Game, find_game, game_of, named_game
 from ingest.platforms.bga_replies import OFFSET, listed_game
@@ -71,14 +71,16 @@ def joined(items: Sequence[Item], binned: bool) -> tuple[pa.RecordBatch, list[Sk
 
 def read_games(text: Text) -> list[Game]:
     """The game list, from its rows as CSV."""
-    grid = read_delimited(text, Options(columns={"player": "display_name_en", "rating": "id"}))  # to find the header
+    grid = Delimited(text).under(lambda row: {"id", "displaynameen"} <= set(map(letters, row)))
+    if grid is None:
+        raise Unrecognised(f"{text.name} has no columns id and display_name_en. Check that it is the game list.")
     keys = {letters(key): key for key in ("id", "name", "display_name_en", "games_played", "is_ranking_disabled")}
-    numbers, games = Numbers(text.name, large=True), []
+    numbers, games = Numbers(), []
     for chunk in grid.chunks:
         cells = zip(map(letters, grid.header), chunk.columns, strict=True)
         columns = {keys[header]: tidy_names(column) for header, column in cells if header in keys}
         for key in columns.keys() & {"id", "games_played"}:
-            columns[key] = pa.array(numbers(columns[key]), from_pandas=True)
+            columns[key] = pa.array(numbers(Column(text.name, columns[key], large=True)), from_pandas=True)
         for record, row in zip(chunk.records, pa.table(columns).to_pylist(), strict=True):
             try:
                 games += [listed_game(row)] if any(row.values()) else []

@@ -5,6 +5,7 @@ import re
 from typing import Any
 from urllib.parse import quote
 
+from ingest import utc
 from ingest.platforms import replies
 from ingest.platforms.http import Client, Site
 from ingest.platforms.records import Match, duel, event, games_pool, listed, match_loads
@@ -65,7 +66,7 @@ def user(source: Source, state: State, client: Client) -> Steps:
             continue
         seen = state.setdefault(f"{month:%Y-%m}", {})
         reply = if_changed(client, client.url(f"{path}/{month:%Y/%m}"), seen)
-        if replies.now() - month > _SETTLED:
+        if utc.now() - month > _SETTLED:
             state[f"{month:%Y-%m}"] = {"settled": True}
         if reply is None:
             yield []

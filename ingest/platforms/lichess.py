@@ -8,6 +8,7 @@ import re
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from ingest import utc
 from ingest.batches import Origin, histogram
 from ingest.errors import IngestError
 from ingest.platforms import replies
@@ -174,8 +175,8 @@ def tournament(source: Source, state: State, client: Client) -> Steps:
         return
     url = client.url(f"/api/{source.what}/{quote(source.name, safe='')}/games")
     matches = games(client.get(url + "?moves=false", _NDJSON), FORKS[source.platform])
-    newest = max((match.played_at for match in matches if match.played_at), default=replies.now())
-    state["settled"] = replies.now() - newest > _SETTLED
+    newest = max((match.played_at for match in matches if match.played_at), default=utc.now())
+    state["settled"] = utc.now() - newest > _SETTLED
     yield _loads(source, url, matches, Selection(source.options))
 
 

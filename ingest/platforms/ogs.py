@@ -5,6 +5,7 @@ from collections.abc import Generator
 from typing import Any
 from urllib.parse import urlsplit
 
+from ingest import utc
 from ingest.errors import IngestError
 from ingest.platforms import replies
 from ingest.platforms.http import Client, Site
@@ -121,7 +122,6 @@ def _time(text: str | None) -> datetime.datetime | None:
     if text is None:
         return None
     try:
-        time = datetime.datetime.fromisoformat(text)
-        return time.astimezone(datetime.UTC).replace(tzinfo=None) if time.tzinfo else time
+        return utc.in_utc(datetime.datetime.fromisoformat(text))
     except (ValueError, OverflowError):
         raise ShapeError(f"{text[:40]!r} is not a time") from None

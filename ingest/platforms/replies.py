@@ -102,8 +102,3 @@ def moment(record: Any, path: str, per_second: int = 1) -> datetime.datetime:
     """The time in UTC that a count since 1970 stands for."""
     ticks = count(record, path, 2**33 * per_second)
     return EPOCH + datetime.timedelta(microseconds=ticks * 10**6 // per_second)
-
-
-def now() -> datetime.datetime:
-    """The time in UTC, without a zone as in the database."""
-    return datetime.datetime.now(datetime.UTC).replace(tzinfo=None)

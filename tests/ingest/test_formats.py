@@ -61,6 +61,8 @@ PACKED = {
 TEXTS = {
     "json": FRAME.to_json(orient="records"),
     "jsonl": FRAME.to_json(orient="records", lines=True),
+    "json below a comment": "// Results\n" + FRAME.to_json(orient="records", indent=1),
+    "jsonl with comments": '# Results\n\n{"winner": "NA", "loser": "007"}\n# May\n{"winner": "b", "loser": "NA"}\n',
     "html": "<table><tr><th>Winner<th>Loser<tr><td><a>NA</a><td>007<tr><td>b<sup>1</sup></td><td>NA</td></tr></table>",
     "md": "# Results\n\n| **Winner** | Loser |\n|:-|--|\n| NA | 007 |\n| [b](b.md) | NA |\n",
 }
@@ -69,6 +71,12 @@ TEXTS = {
 @pytest.mark.parametrize("kind", [*PACKED, *TEXTS])
 def test_a_table_in_each_format(kind):
     assert stored((PACKED | TEXTS)[kind]) == ["NA:1 007:2", "b:1 NA:2"]
+
+
+@pytest.mark.parametrize("space", ["", " "])
+def test_json_below_a_title_is_not_taken_for_csv(space):
+    with pytest.raises(ratings.DataError, match="line 2 is JSON"):
+        put("Club results\n" + TEXTS["jsonl"].replace(":", ":" + space).replace(",", "," + space))
 
 
 @pytest.mark.parametrize(

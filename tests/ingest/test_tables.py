@@ -64,6 +64,8 @@ def test_what_is_no_result_is_never_a_draw(caplog):
         ("date,winner,loser\n01/02/2024,a,b\n", "--dates day-first"),
         ("date,winner,loser\n2024-02-30,a,b\n", "line 2: '2024-02-30'"),
         ("name,rating\na,2.043\n", "--decimal"),
+        ("home;away;score1;score2\na;b;1.200;900\n", "'1.200', whose mark.*--decimal"),
+        ("home;away;score1;score2\na;b;1.5;2,5\n", "'2,5', but the table's decimal mark is '.'"),
         ("name,rating,elo\na,1,2\n", '--column "rating=rating"'),
         ("player1,player2,player3,winner\na,b,c,c\n", "third player"),
         ("player1,player2,result\na,b,2\na,b,0\n", "points or the winner's number"),
@@ -96,6 +98,22 @@ def test_dates_and_numbers():
     assert query("SELECT rating FROM ratings ORDER BY pool, player") == [(2043,), (999,), (2043.5,), (999.25,)]
 
 
+@pytest.mark.parametrize(
+    ("content", "scores"),
+    [
+        ("home;away;score1;score2\na;b;1.200;7,5\n", [1200, 7.5]),
+        ("home;away;score1;score2\na;b;7,5;1.200\n", [7.5, 1200]),
+        ("home;away;score1;score2\na;b;1.200;7.5\n", [1.2, 7.5]),
+        ("home;away;score1;score2;elo1;elo2\na;b;1,200;7;2,043;900\n", [1200, 7]),
+        ("home;away;score1;score2;elo1;elo2\na;b;1,200;700;2043,5;900\n", [1.2, 700]),
+        ("match;player;place;score\n1;a;1.;1.200\n1;b;2.;7,5\n", [1200, 7.5]),
+    ],
+)
+def test_a_table_has_one_decimal_mark(content, scores):
+    put(content)
+    assert [score for (score,) in query("SELECT score FROM results ORDER BY player")] == scores
+
+
 def test_row_numbers_are_not_ids():
     assert put("id,winner,loser\n1,a,b\n2,a,b\n2,a,b\n", "week1") == (3, 2, 1, 0)
     assert put("id,winner,loser\n1,a,b\nk3Jd8sLq,c,d\n", "week2") == (2, 2, 0, 0)
@@ -121,6 +139,19 @@ def test_aliases_are_remembered_and_never_double_a_pool(tmp_path):
     with pytest.raises(ratings.UsageError, match="already has the player 'b'"):
         put(content, aliases={"b": "Bob"})
     assert query("SELECT count(*) FROM matches") == [(1,)]
+
+
+@pytest.mark.parametrize("top", ["sep=;\n", "From old to new names\n\n"])
+def test_aliases_are_read_like_any_table(tmp_path, top):
+    (tmp_path / "names.csv").write_text(top + "Player;Alias\nAnn;Lee, A\n\n;bye\n", "utf-16")
+    assert stored('winner,loser\n"Lee, A",b\nAnn,bye\n', aliases="names.csv") == ["Ann:1 b:2"]
+
+
+@pytest.mark.parametrize("line", ["Lee,A,Ann", "Lee;Ann"])
+def test_an_alias_that_does_not_fit_the_header_stops_the_load(tmp_path, line):
+    (tmp_path / "names.csv").write_text(f"alias,player\nbye,\n\n{line}\n")
+    with pytest.raises(ratings.DataError, match="line 4 does not fit"):
+        put("winner,loser\na,b\n", aliases="names.csv")
 
 
 def test_a_frame_loads_once():

@@ -1,0 +1,13 @@
+"""Times as the database keeps them: in UTC, without a zone."""
+
+import datetime
+
+
+def in_utc(time: datetime.datetime) -> datetime.datetime:
+    """A time without a zone is taken to be in UTC already."""
+    return time.astimezone(datetime.UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
+def now() -> datetime.datetime:
+    """The present time."""
+    return in_utc(datetime.datetime.now(datetime.UTC))
