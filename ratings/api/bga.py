@@ -1,7 +1,6 @@
 """Loading from Board Game Arena: saved files always, and the live site only with its permission."""
 
 import dataclasses
-import datetime
 import logging
 import os
 from collections.abc import Sequence
@@ -12,11 +11,12 @@ import pandas as pd
 from ingest.platforms import bga
 from ingest.platforms.bga_games import STUDY_GAMES, Game, find_game, game_of, warn_if_frozen
 from ingest.platforms.bga_saved import Saved
-from ratings.api.platforms import checked_base, day, list_sources
+from ratings.api.platforms import checked_base, list_sources
 from ratings.api.pulls import Run
 from ratings.arguments import Day, at_least, one_of
 from ratings.errors import UsageError, public
 from ratings.names import game_name
+from ratings.periods import period
 from ratings.store.bga_games import save_games, stored_games
 from ratings.store.database import Location, locate, reading, writing
 from simulate.errors import unknown
@@ -66,7 +66,7 @@ def ingest_bga(
         log.info("%s. Going on, slowly, since you have its permission.", TERMS)
     run, base_url = Run(db), checked_base(base_url)
     if what == "saved":
-        _saved(run, given, game, day("--as-of", as_of), pool)
+        _saved(run, given, game, as_of, pool)
     elif what == "games":
         _fetch_games(run, base_url)
     else:
@@ -74,12 +74,12 @@ def ingest_bga(
     return run.finish()
 
 
-def _saved(run: Run, paths: list[str], game: str | None, as_of: str | None, pool: str | None) -> None:
+def _saved(run: Run, paths: list[str], game: str | None, as_of: Day, pool: str | None) -> None:
     if not paths:
         raise UsageError("'saved' needs a file or folder after it.")
     studied = game and find_game(game_name(game), STUDY_GAMES)
-    time = datetime.datetime.fromisoformat(as_of) if as_of else None
-    saved = Saved(studied.name if studied else game, time, _known(run.db))
+    dated = period("--as-of", as_of)
+    saved = Saved(studied.name if studied else game, dated.start if dated else None, _known(run.db))
     for path in paths:
         saved.read(Path(path).expanduser())
     loads = list(saved.loads())

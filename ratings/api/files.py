@@ -1,7 +1,6 @@
 """Loading files."""
 
 import codecs
-import datetime
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,6 +20,7 @@ from ratings.api.urls import Addresses
 from ratings.arguments import Day
 from ratings.errors import DataError, UsageError, public
 from ratings.names import game_name
+from ratings.periods import period
 from ratings.store.aliases import store_aliases, stored_aliases
 from ratings.store.database import Location, locate, reading, writing
 from ratings.store.loader import Counts, Staged, skipped_lines, stage, warn_of_skipped
@@ -62,7 +62,8 @@ def ingest_file(
         pairs += aliases.items() if isinstance(aliases, Mapping) else read_aliases(Path(aliases), encoding)
     spellings = resolved(pairs)
     name = game_name(game) if game else known.game if known else game_name(pool)
-    options = Options(name, columns or {}, dates, decimal, encoding, _date(as_of))
+    dated = period("--as-of", as_of)
+    options = Options(name, columns or {}, dates, decimal, encoding, dated.start if dated else None)
     reading_as = {"game": game, "columns": dict(columns or {}), "dates": dates, "decimal": decimal, "as_of": as_of}
     addresses = Addresses(listed, pool, reading_as | {"encoding": encoding}, db)
     if not dry_run and aliases is None and addresses.unchanged():
@@ -103,14 +104,6 @@ def _check(
         "a".encode(codecs.lookup(code or "utf-8").name)
     except (LookupError, ValueError):
         raise UsageError(f"unknown encoding '{code}'. Try one such as utf-8, cp1251 or shift-jis.") from None
-
-
-def _date(value: Day) -> datetime.datetime | None:
-    try:
-        time = None if value is None else datetime.datetime.fromisoformat(str(value))
-    except ValueError:
-        raise UsageError(f"--as-of takes a date such as 2024-01-31, not '{value}'.") from None
-    return time.astimezone(datetime.UTC).replace(tzinfo=None) if time and time.tzinfo else time
 
 
 def _of_game(items: Iterable[Item], game: str) -> Iterator[Item]:

@@ -19,6 +19,7 @@ from ingest.platforms.sources import Source
 from ratings.api.pulls import Run, pull_all
 from ratings.arguments import Day, at_least, listed, one_of
 from ratings.errors import UsageError, public
+from ratings.periods import period
 from ratings.store.database import Location
 from simulate.errors import unknown
 
@@ -173,18 +174,6 @@ def checked_base(base_url: str | None) -> str | None:
     return base_url.rstrip("/")
 
 
-def day(flag: str, value: Day) -> str | None:
-    """A date as text."""
-    try:
-        date = value.date() if isinstance(value, datetime.datetime) else value
-        parsed = None if date is None else datetime.date.fromisoformat(str(date))
-    except ValueError:
-        parsed = datetime.date.min
-    if parsed and not 1900 < parsed.year < 9999:
-        raise UsageError(f"{flag} takes a date such as 2024-01-31, not '{value}'.")
-    return parsed.isoformat() if parsed else None
-
-
 def _sources(
     platform: str, what: str, names: list[str], pool: str | None, base_url: str | None, options: dict[str, Any]
 ) -> list[Source]:
@@ -198,13 +187,23 @@ def _filters(
     since: Day, until: Day, time_control: str | None, variant: str | None, rated: bool, limit: int | None = None
 ) -> dict[str, Any]:
     at_least(1, limit=limit)
-    first, last = day("--since", since), day("--until", until)
+    first, last = _days("--since", since)[0], _days("--until", until)[1]
     if first and last and first > last:
         raise UsageError(f"--since {first} is after --until {last}. Swap them.")
     if time_control and not re.fullmatch(r"[0-9]+([+/][0-9]+)?", time_control):
         time_control = one_of("time control", time_control, SPEEDS)
     keys = ("since", "until", "time_control", "variant", "rated", "limit")
     return dict(zip(keys, (first, last, time_control, variant, rated, limit), strict=True))
+
+
+def _days(flag: str, value: Day) -> tuple[str | None, str | None]:
+    """The first and last day of a period, since a source is remembered and filtered by whole days."""
+    if not (given := period(flag, value)):
+        return None, None
+    if not 1900 < given.start.year < 9999:
+        raise UsageError(f"{flag} takes a date from 1901 to 9998, not '{value}'.")
+    last = max(given.start, given.end - datetime.timedelta.resolution)
+    return given.start.date().isoformat(), last.date().isoformat()
 
 
 def _no_filters(what: str, filters: dict[str, Any]) -> None:

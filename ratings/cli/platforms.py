@@ -15,8 +15,8 @@ app = typer.Typer()
 
 Pool = Annotated[str | None, typer.Option("--pool", metavar="NAME", help="Default: named after the source.")]
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="A mirror or test server to ask instead.")]
-Since = Annotated[str | None, typer.Option(metavar="DATE", help="Only games from this day on, in UTC.")]
-Until = Annotated[str | None, typer.Option(metavar="DATE", help="Only games up to and including this day.")]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="Only games from this year, month or day on, in UTC.")]
+Until = Annotated[str | None, typer.Option(metavar="DATE", help="Only games up to the end of this year, month or day.")]
 TimeControl = Annotated[str | None, typer.Option(metavar="NAME", help="A speed such as blitz, or seconds as in 180+2.")]
 Variant = Annotated[str | None, typer.Option(metavar="NAME", help="Only this variant, such as standard or chess960.")]
 Rated = Annotated[bool, typer.Option("--rated", help="Leave out casual games.")]

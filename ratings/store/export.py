@@ -23,7 +23,7 @@ _ROWS = {
     "ratings": (
         ["game", "as_of", "player", "rating", "games", "deviation"],
         f"ratings {_OF_POOL} AND system = 'listed'",
-        "as_of, rating DESC, player",
+        "as_of, ratings.rating DESC, player",  # by the number, not by its text in CSV
     ),
     "histogram": (["game", "as_of", "low", "high", "players"], f"histograms {_OF_POOL}", "as_of, low"),
 }
@@ -47,7 +47,6 @@ def write_pool(con: DuckDBPyConnection, pool: Pool, path: Path) -> int:
                 columns[name] = f"""'''' || {name} AS "{name}{ESCAPED}" """
         if "rating" in columns:  # a fourth decimal shows that the point does not set off thousands
             columns["rating"] = r"regexp_replace(rating::VARCHAR, '(\.\d{3})$', '\10') AS rating"
-    order = order.replace("rating DESC", "ratings.rating DESC")
     query = f"SELECT {', '.join(columns.values())} FROM {source} ORDER BY {order}"
     try:
         with scratch_folder(path.absolute().parent) as folder:

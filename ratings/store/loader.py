@@ -10,7 +10,6 @@ generator that downloads or simulates. To do more in the same transaction:
 """
 
 import contextlib
-import datetime
 import json
 import logging
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,6 +20,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
+from ingest import utc
 from ingest.batches import Layout, Origin, Skipped
 from ingest.players import Screen
 from ingest.scratch import scratch_folder
@@ -195,7 +195,7 @@ def _write(con: DuckDBPyConnection, spool: Spool, pool: Pool, first_ingest: int)
         raise UsageError(f"the pool '{pool.name}' is of {known.game}, not {pool.game}. Give another --pool.")
     elif known.source != pool.source and "selfplay" in (known.source, pool.source):
         raise UsageError(f"the pool '{pool.name}' is from {known.source}, not {pool.source}. Use another pool.")
-    now = datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
+    now = utc.now()
     if spool.kind == "matches":
         merge_matches(con, spool, pool.name, first_ingest)
     elif spool.kind:

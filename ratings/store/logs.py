@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 from ratings.arguments import Day
 from ratings.errors import UsageError
 from ratings.matchlog import Array, MatchLog
+from ratings.periods import period, written
 from ratings.store.pools import Pool
 
 MEMORY_LIMIT = "1GB"
@@ -26,12 +27,6 @@ class Selection(NamedTuple):
     @classmethod
     def of(cls, since: Day, until: Day, where: str | None) -> "Selection":
         """With any date or time written as the command line takes it, in UTC."""
-
-        def written(day: Day) -> str | None:
-            if isinstance(day, datetime.datetime) and day.tzinfo:
-                day = day.astimezone(datetime.UTC).replace(tzinfo=None)
-            return day.isoformat() if isinstance(day, datetime.date) else day
-
         return cls(written(since), written(until), where)
 
 
@@ -58,12 +53,12 @@ def read_log(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> Named
     if pool.kind != "matches":
         raise UsageError(f"the pool '{pool.name}' holds ratings, not matches. Measure it with 'spread'.")
     con.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
-    period, bounds = _period("played_at", selection)
+    within, bounds = _within("played_at", selection)
     try:
         matches = con.execute(
             f"""SELECT arrival, coalesce(neutral, false) AS neutral, greatest(coalesce(length, 1), 1) AS length,
                 coalesce(epoch(played_at) / 86400, 'nan') AS day
-            FROM matches WHERE pool = ? AND {period} AND ({selection.where or "true"})""",
+            FROM matches WHERE pool = ? AND {within} AND ({selection.where or "true"})""",
             [pool.name, *bounds],
         ).fetchnumpy()
     except duckdb.Error as error:
@@ -121,12 +116,12 @@ def read_list(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> Rati
     """The latest list or histogram of the chosen period."""
     if selection.where:
         raise UsageError(f"--where chooses matches, and the pool '{pool.name}' holds ratings.")
-    period, bounds = _period("as_of", selection)
+    within, bounds = _within("as_of", selection)
     if pool.kind == "histogram":
         rows = "SELECT (low + high) / 2 AS rating, NULL AS games, high - low AS width, * FROM histograms"
     else:
         rows = "SELECT rating, 1 AS players, games, 0 AS width, as_of, pool FROM ratings WHERE system = 'listed'"
-    latest = f"FROM ({rows}) WHERE pool = ? AND {period} QUALIFY rank() OVER (ORDER BY as_of DESC) = 1 ORDER BY ALL"
+    latest = f"FROM ({rows}) WHERE pool = ? AND {within} QUALIFY rank() OVER (ORDER BY as_of DESC) = 1 ORDER BY ALL"
     frame = con.execute(latest, [pool.name, *bounds]).df()
     if frame.empty:
         raise UsageError(f"the pool '{pool.name}' has no list from that period.")
@@ -135,18 +130,11 @@ def read_list(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> Rati
     return RatingList(ratings, players, games, width, frame["as_of"].iloc[0])
 
 
-def _period(column: str, selection: Selection) -> tuple[str, list[datetime.datetime]]:
-    """A condition on a time column, and its parameters. A year or month as `until` counts to its end."""
-    conditions, bounds = ["true"], []
-    for flag, text, sign in (("since", selection.since, ">="), ("until", selection.until, "<")):
-        if text is not None:
-            try:
-                moment = np.datetime64(str(text))
-                bound = (moment + (flag == "until")).astype("datetime64[us]").item()
-            except ValueError:
-                bound = None
-            if not isinstance(bound, datetime.datetime):
-                raise UsageError(f"--{flag} takes a date such as 2024, 2024-06 or 2024-06-30, not '{text}'.")
-            conditions.append(f"{column} {sign} ?")
-            bounds.append(bound)
-    return " AND ".join(conditions), bounds
+def _within(column: str, selection: Selection) -> tuple[str, list[datetime.datetime]]:
+    """A condition on a time column, and its parameters."""
+    bounds = {}
+    if since := period("--since", selection.since):
+        bounds[f"{column} >= ?"] = since.start
+    if until := period("--until", selection.until):
+        bounds[f"{column} < ?"] = until.end
+    return " AND ".join(bounds) or "true", list(bounds.values())

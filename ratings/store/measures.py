@@ -1,6 +1,5 @@
 """The measure row: what every method yields, whether from people's results or from engine play."""
 
-import datetime
 import json
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from ingest import utc
 from reports.tables import plain
 from simulate.estimates import Estimate
 
@@ -59,8 +59,7 @@ def setting_of(given: Mapping[str, Any], usual: Mapping[str, Any]) -> str:
 
 def save_measures(con: DuckDBPyConnection, rows: Iterable[Measure]) -> None:
     """Write rows in place of any with the same keys."""
-    now = datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
-    fresh = measure_frame({row.key: row for row in rows}.values()).assign(measured_at=now)
+    fresh = measure_frame({row.key: row for row in rows}.values()).assign(measured_at=utc.now())
     if fresh.empty:
         return
     con.register("fresh", fresh.assign(details=fresh["details"].map(json.dumps)))

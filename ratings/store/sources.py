@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from ingest import utc
 from ratings.store.database import Location, locate, reading
 
 if TYPE_CHECKING:
@@ -45,8 +46,8 @@ def save_source(con: DuckDBPyConnection, source: Remembered, title: str) -> None
     known = con.execute("DELETE FROM sources WHERE request::VARCHAR = ? RETURNING source_id", [request]).fetchall()
     con.execute(
         """INSERT INTO sources (source_id, source, request, state, pools, fetched_at)
-        SELECT coalesce(?, max(source_id) + 1, 1), ?, ?, ?, ?, now() FROM sources""",
-        [known[0][0] if known else None, title, request, json.dumps(source.state), json.dumps(source.pools)],
+        SELECT coalesce(?, max(source_id) + 1, 1), ?, ?, ?, ?, ? FROM sources""",
+        [known[0][0] if known else None, title, request, json.dumps(source.state), json.dumps(source.pools), utc.now()],
     )
 
 

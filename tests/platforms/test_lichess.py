@@ -147,6 +147,7 @@ def test_a_limit_takes_the_newest_and_a_refresh_all_that_is_newer(server, pull, 
     ("flags", "kept"),
     [
         (["--since", "2024-01-03", "--until", "2024-01-04"], [2, 3]),
+        (["--since", "20240104", "--until", "2024-01", "--variant", "standard"], [3]),
         (["--time-control", "bullet"], [2]),
         (["--time-control", "60"], [2]),
         (["--variant", "King of the Hill"], [4]),
