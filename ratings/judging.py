@@ -20,7 +20,7 @@ from ratings.store.database import Location, reading, writing
 from ratings.store.logs import RatingList, Selection, read_log
 from ratings.store.measures import Measure, measured, save_measures, setting_of
 from ratings.store.pools import Pool, find_pool
-from ratings.surveys import Survey
+from ratings.surveys import Survey, usual_method
 from ratings.yardstick import Activity, Chess, Yardstick, yardstick
 from simulate.estimates import Estimate, Z
 from simulate.population import agent_of
@@ -66,7 +66,7 @@ class Judge:
         with task(f"x%-chess for {survey.pool.name}"):
             comparison = self._for_log(data, survey) if isinstance(data, MatchLog) else self._for_list(data, survey)
         basis = {"method": survey.method.name, **survey.options}
-        usual = {"method": "latent" if isinstance(data, MatchLog) else "rating-sd", **survey.method.usual}
+        usual = {"method": usual_method(survey.pool), **survey.method.usual}
         return self._store([spread], comparison, setting_of(basis, usual), survey.command("verdict", self._flags))[0]
 
     def published(self, source: str) -> list[Measure]:

@@ -43,7 +43,7 @@ def given_ratings(source: Source | None, named: NamedLog, db: Location) -> Given
 
 
 def _of_pool(source: Source, db: Location) -> pd.DataFrame | None:
-    if not isinstance(source, str) or Path(source).exists():
+    if not isinstance(source, str) or Path(source).expanduser().exists():
         return None
     with reading(db) as con:
         pool = all_pools(con).get(source)
@@ -58,7 +58,7 @@ def _of_pool(source: Source, db: Location) -> pd.DataFrame | None:
 
 def _of_file(source: Source) -> pd.DataFrame:
     batches = []
-    for origin in origins(source, Options("")):
+    for origin in origins(source, Options()):
         for item in _screened(origin):
             if isinstance(item, Skipped):
                 raise DataError(f"{origin.name} {', '.join(item.places)}: {item.reason}. Mend the starting ratings.")

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ratings.errors import UsageError
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -48,6 +50,13 @@ def emit(frame: "pd.DataFrame", style: Style) -> None:
 def arguments(context: typer.Context) -> dict[str, Any]:
     """All that a command was given but its format, for a function of the API whose arguments have the same names."""
     return {name: value for name, value in context.params.items() if name != "style" and value is not None}
+
+
+def refuse_early(context: typer.Context) -> None:
+    """Refuse options that stand before a subcommand. They would be ignored, and another database changed."""
+    if any(context.params[option.name or ""] != option.default for option in context.command.params):
+        command = f"{context.info_name} {context.invoked_subcommand}"
+        raise UsageError(f"options follow the command's name. Put them after '{command}'.")
 
 
 def emit_measures(frame: "pd.DataFrame", style: Style) -> None:

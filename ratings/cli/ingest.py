@@ -4,8 +4,7 @@ import typer
 
 import ratings
 from ratings.cli import files, platforms
-from ratings.cli.common import Db, Format, Style
-from ratings.errors import UsageError
+from ratings.cli.common import Db, Format, Style, refuse_early
 
 app = typer.Typer()
 app.add_typer(files.app)
@@ -19,5 +18,5 @@ def ingest(
     """Load the published tables and refresh every source used before, or with a subcommand, add a file or platform."""
     if context.invoked_subcommand is None:
         platforms.emit_pulled(style, ratings.ingest, i_have_permission=i_have_permission, db=db)
-    elif i_have_permission or db or style != Style.table:
-        raise UsageError(f"options follow the command's name. Put them after 'ingest {context.invoked_subcommand}'.")
+    else:
+        refuse_early(context)

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import ratings
-from ratings.cli.common import Db, Format, Style, emit
-from ratings.errors import UsageError
+from ratings.cli.common import Db, Format, Style, emit, refuse_early
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,8 +21,8 @@ def show(context: typer.Context, db: Db = None, style: Format = Style.table) -> 
     """List the pools, or with a subcommand, rename or drop one."""
     if context.invoked_subcommand is None:
         _emit_pools(ratings.pools(db=db), style)
-    elif db is not None:  # it would be ignored, and another database changed
-        raise UsageError(f"put --db after '{context.invoked_subcommand}'.")
+    else:
+        refuse_early(context)
 
 
 @pools.command()

@@ -37,6 +37,8 @@ def test_list_rename_and_drop(rows, cli):
     assert cli("pools", "rename", "p", "q").code == 2
     rows("pools", "rename", "p", "club")
     assert "Did you mean 'club'" in cli("pools", "drop", "clubb").err
+    for early in (["--db", "other.duckdb"], ["--format", "json"]):
+        assert "after 'pools drop'" in cli("pools", *early, "drop", "q").err
     rows("pools", "drop", "q")
     assert [list(row.values()) for row in rows("pools")] == [
         ["club", "p", "file", "matches", 3, 2, "2024-01-13", "2024-02-01"]

@@ -171,6 +171,13 @@ def test_a_dated_rating_replaces_all_that_glicko2_had_of_a_player():
         assert (a["rating"], a["deviation"]) == pytest.approx((2000, 80))
 
 
+def test_starting_ratings_may_lie_in_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "list.csv").write_text("player,rating\na,2000\nb,2000\n")
+    load([("a", "b")], "winner loser")
+    assert ratings.rate("p", initial="~/list.csv")["rating"].tolist() == [2010, 1990]
+
+
 def test_a_history_with_letters_that_the_font_lacks_is_drawn_quietly(tmp_path, recwarn):
     load([("柯洁", "b")], "winner loser")
     ratings.history("p", "柯洁", plot=tmp_path / "plot.svg")
