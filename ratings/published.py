@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ingest import utc
 from ratings.names import shipped_table
 from ratings.store.database import Location, writing
 from ratings.store.loader import Counts
@@ -49,8 +50,8 @@ def load_published(db: Location) -> list[Counts]:
                 save_measures(con, fresh)
                 con.execute(
                     """INSERT INTO ingests (ingest_id, origin, ingested_at, pool, read, added, duplicates, skipped)
-                    SELECT coalesce(max(ingest_id), 0) + 1, 'published', now(), ?, ?, ?, ?, ? FROM ingests""",
-                    counts[-1],
+                    SELECT coalesce(max(ingest_id), 0) + 1, 'published', ?, ?, ?, ?, ?, ? FROM ingests""",
+                    [utc.now(), *counts[-1]],
                 )
     return counts
 

@@ -36,7 +36,7 @@ def train(
     at_least(1, matches=matches, jobs=jobs)
     rules, plan = engine_game(game), Plan(seed) if matches is None else Plan(seed, matches, NO_CAP)
     with task(f"Training {rules.name}") as progress:
-        stage, path = training.train(rules, plan, None if out is None else Path(out), jobs, progress)
+        stage, path = training.train(rules, plan, None if out is None else Path(out).expanduser(), jobs, progress)
     row = {"game": rules.name, "matches": stage.matches, "weights": path and str(path)}
     agent = load_agent("td", weights=os.fspath(out or ""))
     for name, rival in RIVALS.items():

@@ -21,5 +21,5 @@ def build(turns: int = 0, clairvoyant: bool = False, weights: str = "") -> Agent
     if clairvoyant and turns == 1:
         raise SpecError("a search of one turn meets no dice, so clairvoyant needs turns=2 or more.")
     search = searcher(turns or 1 + clairvoyant, clairvoyant)
-    given = Path(weights) if weights else None
+    given = Path(weights).expanduser() if weights else None
     return dataclasses.replace(search, knowledge=lambda game: knowledge(game, given), refuses=cannot_learn)

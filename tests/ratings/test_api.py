@@ -186,7 +186,7 @@ def test_measure_rows_compare_as_the_stored_ones_do():
     ("call", "message"),
     [
         (lambda: ratings.export(PLAIN, "a.csv"), "pool takes text, not a frame"),
-        (lambda: ratings.measure(PLAIN, "order"), "games takes text or a list of such, not a frame"),
+        (lambda: ratings.measure(PLAIN, "order"), "games takes text or a path or a list of such, not a frame"),
         (lambda: ratings.perft("chess", "2"), "depth takes a whole number, not the str '2'"),
         (lambda: ratings.perft("chess", True), "not the bool True"),
         (lambda: ratings.rate(Path("a.csv")), "pool takes text or a frame, not the path"),
