@@ -73,15 +73,6 @@ def lucky_pool(rng, players, games, luck, depth):
     return pool(rng, players, games, depth * 0.5**0.5 / ELO, skill=1 - luck)
 
 
-def write_csv(path, log):
-    """A file with a row per player in a match."""
-    side = log.side_of_entry()
-    rows = zip(log.match_of_side()[side], log.player, side, log.place[side], strict=True)
-    lines = [f"m{match},p{player},t{team},{1 + int(np.ceil(place))}" for match, player, team, place in rows]
-    path.write_text("\n".join(["match,player,team,place", *lines]))
-    return path
-
-
 def write_duels(path, log):
     """A file with a row per two-player match."""
     rows = zip(log.player[::2], log.player[1::2], log.results(*log.pairs()), strict=True)

@@ -1,6 +1,7 @@
 """Checking what callers of the API pass."""
 
 import datetime
+import itertools
 import math
 import os
 from collections.abc import Collection, Iterable
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 from ratings.errors import UsageError
 from ratings.names import game_name
 from simulate.errors import unknown
+from simulate.specs import game_file
 
 if TYPE_CHECKING:
     from simulate.protocol import Game
@@ -41,9 +43,14 @@ def engine_game(spec: GameSpec) -> "Game":
     """The engine's game under any of its names, or the game in a file."""
     from simulate.games import load_game  # imports numba
 
-    return load_game(game_name(os.fspath(spec)))
+    text = os.fspath(spec)
+    return load_game(text if game_file(text) else game_name(text))
 
 
 def engine_games(specs: GameSpec | Iterable[GameSpec]) -> list["Game"]:
     """One game or several. All are loaded at once, so that a wrong name fails before any work."""
-    return [engine_game(spec) for spec in ([specs] if isinstance(specs, str | os.PathLike) else specs)]
+    games = [engine_game(spec) for spec in ([specs] if isinstance(specs, str | os.PathLike) else specs)]
+    for one, other in itertools.combinations(games, 2):
+        if one.name == other.name and one.version != other.version:
+            raise UsageError(f"{one.spec} and {other.spec} would both be stored as {one.name}. Rename one of them.")
+    return games

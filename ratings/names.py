@@ -5,6 +5,7 @@ import functools
 import re
 import unicodedata
 from importlib import resources
+from pathlib import Path
 
 from simulate import specs
 
@@ -18,11 +19,13 @@ def shipped_table(name: str) -> list[dict[str, str]]:
 def game_name(text: str) -> str:
     """The product's name for a game: `Othello` is `reversi`, and a game it does not know is put in lower case.
 
-    Options after a colon are kept as they are, and so are the names of game files and of OpenSpiel's games.
+    Options after a colon are kept as they are. A game file goes by its name without its folder.
     """
-    if specs.game_file(text) or text.strip().lower().startswith(specs.OPENSPIEL):
-        return text.strip()
+    if file := specs.game_file(text):
+        return f"{Path(file[0]).name}:{file[1]}".removesuffix(":")
     name, colon, options = text.strip().partition(":")
+    if name.lower().startswith(specs.OPENSPIEL):
+        return name.lower() + colon + options
     return _aliases().get(_letters(name), re.sub(r"[\s_]+", "-", name.strip().lower())) + colon + options
 
 
