@@ -174,7 +174,8 @@ def test_the_study_places_it_among_the_known_games(cli, monkeypatch):
     monkeypatch.setattr(plan, "QUICK_POOL", plan.Budget(200))
     monkeypatch.setattr("ratings.api.main_job._benchmark", lambda *_: None)  # test_study has it
     result = cli("study", write(SAMPLE) + ":places=3", "--format", "csv")
-    assert "\nmy_game.py:places=3," in result.out and re.search(r"my_game.py:places=3 ranks \d of 4", result.err)
+    assert "\nmy_game.py:places=3," in result.out
+    assert "ranks 2 of 3 for skill by order@selfplay: clearly below connect-four; clearly above pasa." in result.err
     assert cli("report", "--out", "again").code == 0
     (order,) = (line for line in next(Path("again/tables").glob("standing-*.csv")).open() if line.startswith("order"))
     assert order.rstrip().endswith(",2,3,connect-four,,pasa")
