@@ -24,7 +24,7 @@ from ratings.methods import Method, Run
 from simulate import weights
 from simulate.agent import EXACTLY
 from simulate.agents import load_agent
-from simulate.cluster import batches, connection, dealer
+from simulate.cluster import batches, connection, dealer, packing
 from simulate.errors import ClusterError, EngineError, GameError, SpecError
 from simulate.games import load_game
 from simulate.learning import Plan
@@ -263,9 +263,18 @@ def test_commands_store_the_same_rows(cluster, rows, tmp_path):
         assert (tasks_done(cluster) > before) == bool(flags)
 
 
+def test_a_job_shrinks_on_the_way_and_arrives_as_kernels_need_it():
+    data = np.repeat(np.arange(1000.0), 1000)
+    sent = packing.packed(lambda: data)
+    arrived = packing.unpacked(np.frombuffer(sent, np.uint8))()
+    assert len(sent) < data.nbytes / 10 and np.array_equal(arrived, data)
+    assert arrived.flags.writeable and arrived.flags.aligned
+
+
 def test_large_data_is_sent_once(cluster, recwarn, monkeypatch):
     monkeypatch.setattr(dealer, "LARGEST", 1)
-    data, before, sent, write = np.arange(2_000_000.0), tasks_done(cluster), [], distributed.comm.tcp.TCP.write
+    data = np.random.default_rng(1).integers(-(2**63), 2**63, 2_000_000)  # which no compression shrinks
+    before, sent, write = tasks_done(cluster), [], distributed.comm.tcp.TCP.write
 
     async def counted(*args, **kwargs):
         sent.append(size := await write(*args, **kwargs))

@@ -14,7 +14,6 @@ import uuid
 from collections.abc import AsyncGenerator, Generator
 from typing import Any, TypeVar
 
-import cloudpickle
 import dask
 import numpy as np
 from dask.task_spec import Task
@@ -22,6 +21,7 @@ from distributed import Client, KilledWorker
 
 from simulate.cluster.connection import ANSWER_SECONDS, streamed, summary
 from simulate.cluster.job import Job, versions
+from simulate.cluster.packing import packed
 from simulate.errors import ClusterError
 from simulate.threads import next_size
 
@@ -43,7 +43,7 @@ _GO_ON = "Then run the command again."
 def batches(address: str, job: Job[T], first: int, total: int) -> Generator[T, None, None]:
     """The job's results for the items from `first` up to `total`, in order."""
     package = job.__module__.partition(".")[0]
-    dealer = functools.partial(_Dealer, address, package, versions(package), cloudpickle.dumps(job))
+    dealer = functools.partial(_Dealer, address, package, versions(package), packed(job))
     return streamed(address, lambda client: dealer(client).deal(first, total))
 
 

@@ -1,7 +1,6 @@
 """The worker's side: it opens each job once, and keeps it while its batches come."""
 
 import contextlib
-import pickle
 import threading
 import time
 import traceback
@@ -13,6 +12,7 @@ import numpy as np
 from distributed import Reschedule, get_worker
 
 from simulate.cluster.job import versions
+from simulate.cluster.packing import unpacked
 from simulate.errors import ClusterError, SpecError
 
 WATCH_SECONDS = 0.2
@@ -23,7 +23,7 @@ _OPEN: dict[tuple[str, str], "_Open"] = {}
 
 
 def perform(package: str, expected: dict[str, str], name: str, job: Any, start: int, end: int) -> bytes:
-    """A batch's result, or its error, with the seconds that it took. `job` is a pickle, as an array of bytes.
+    """A batch's result, or its error, with the seconds that it took. `job` is packed, in an array of bytes.
 
     Clients of any version call this to learn that they differ, so its name and arguments must stay.
     """
@@ -67,7 +67,7 @@ class _Open:
                 raise ClusterError(f"{refusal}: {difference}. Install the same on both, and restart the worker.")
         with self._opening:
             try:
-                self._run = self._run or pickle.loads(job)(self.stop, self._stack)
+                self._run = self._run or unpacked(job)(self.stop, self._stack)
             except SpecError as error:  # the client met none, so the cause is here
                 raise ClusterError(f"{refusal}: {error}") from error
             return self._run
