@@ -21,7 +21,7 @@ from simulate.contest import contest
 from simulate.games import load_game
 from simulate.series import Conditions
 
-ROUNDS = 3
+ROUNDS = 9
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -81,13 +81,14 @@ def overhead(name, work, cluster, at_most):
     """The two take turns, so as to meet the same noise. The first turn compiles, and is not timed."""
     if work(None) != work(cluster.address):
         raise AssertionError(f"{name}: the cluster's results differ")
-    local = remote = np.inf
-    for _ in range(ROUNDS):
+    local, remote = np.zeros((2, ROUNDS))
+    for turn in range(ROUNDS):
         with cluster.frozen():
-            local = min(local, seconds(functools.partial(work, None), 1))
-        remote = min(remote, seconds(functools.partial(work, cluster.address), 1))
-    note = f"{remote:.2f} s and {local:.2f} s"
-    return Result(f"two workers over two threads, {name}", 100 * (remote / local - 1), "%", at_most=at_most, note=note)
+            local[turn] = seconds(functools.partial(work, None), 1)
+        remote[turn] = seconds(functools.partial(work, cluster.address), 1)
+    low, median, high = np.percentile(100 * (remote / local - 1), [25, 50, 75])
+    note = f"quartiles {low:.0f} and {high:.0f} %; {np.median(local):.2f} s on threads"
+    return Result(f"two workers over two threads, {name}", median, "%", at_most=at_most, note=note)
 
 
 def run():
