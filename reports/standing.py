@@ -33,8 +33,12 @@ def in_a_sentence(game: str, rows: pd.DataFrame) -> str:
     if rows.empty:
         return f"{game} has no measure of skill in common with other games yet. 'ratings study' makes them."
     row = rows.iloc[rows["warnings"].map(bool).argmin()]
-    clauses = [f"clearly below {row['above'][-1]}"] if row["above"] else []
-    clauses += [f"clearly above {row['below'][0]}"] if row["below"] else []
+    clauses = [f"clearly below {_nearest(row['above'][::-1])}"] if row["above"] else []
+    clauses += [f"clearly above {_nearest(row['below'])}"] if row["below"] else []
     clauses += [f"not to be told from {', '.join(row['overlap'])}"] if row["overlap"] else []
     caveat = "".join(f" Mind that {warning}." for warning in row["warnings"])
     return f"{game} ranks {row['rank']} of {row['of']} for skill by {row['measure']}: {'; '.join(clauses)}.{caveat}"
+
+
+def _nearest(games: list[str]) -> str:
+    return games[0] + f" and {len(games) - 1} more" * (len(games) > 1)

@@ -9,6 +9,7 @@ import ratings
 from ratings.store.database import writing
 from reports.agreement import agreement
 from reports.ranks import tied_ranks
+from reports.standing import in_a_sentence
 from tests.reports.made_up import row, store
 
 TABLE_5 = ("compare", "rating-sd@agt2021", "random-vs-search@agt2021")
@@ -143,3 +144,12 @@ def test_one_game_or_none_in_common_says_what_to_do(cli, db):
     one, none = cli("compare", "order", "ladder"), cli("compare", "order", "dilution")
     assert one.code == 0 and "ur" in one.out and "agreement takes 3 games" in one.err
     assert none.code == 1 and "Measure the same games" in none.err
+
+
+def test_a_standing_names_the_nearest_games_and_counts_the_rest():
+    place = {"measure": "m", "rank": 4, "of": 7, "warnings": []}
+    others = {"above": ["chess", "go", "hex"], "overlap": ["ur"], "below": ["pig", "pasa"]}
+    assert in_a_sentence("own.py", pd.DataFrame([place | others])) == (
+        "own.py ranks 4 of 7 for skill by m: clearly below hex and 2 more; clearly above pig and 1 more; "
+        "not to be told from ur."
+    )
