@@ -14,9 +14,9 @@ from ratings.methods import Method
 from ratings.store.schema import RELATIONS
 from ratings.systems import System
 from simulate import experiments
-from simulate.agents import agent_names
 from simulate.experiments import experiment_names
 from simulate.games import game_names
+from simulate.specs import names_in
 
 ROOT = Path(__file__).parents[1]
 
@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[1]
     ("page", "names"),
     [
         ("games", game_names()),
-        ("engine", agent_names()),
+        ("engine", names_in("simulate.agents")),
         ("measures", Method.names()),
         ("selfplay", experiment_names()),
         ("systems", System.names()),
@@ -89,6 +89,13 @@ def test_a_walk_through_prints_what_it_shows(page):
 def test_the_tutorials_game_is_short():
     write_files("own-game")
     assert 50 < len(Path("tiles.py").read_text().splitlines()) < 80
+
+
+def test_the_tutorials_mistake_is_told_as_it_shows(cli):
+    (shown,) = re.findall(r"```\n(error: .*?)```", write_files("own-game"), re.DOTALL)
+    Path("tiles.py").write_text(Path("tiles.py").read_text().replace("width=12", "width=6"))
+    result = cli("check", "./tiles.py")
+    assert result.code == 1 and result.err.endswith(shown)
 
 
 def test_the_example_measure_is_found_and_gives_the_known_rate(rows, monkeypatch, tmp_path):

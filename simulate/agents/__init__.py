@@ -9,11 +9,6 @@ from simulate.agent import Agent
 from simulate.errors import SpecError
 
 
-def agent_names() -> list[str]:
-    """Every agent in the registry."""
-    return specs.names_in(__name__)
-
-
 def load_agent(spec: str, **changes: Any) -> Agent:
     """The agent that `spec` names, such as `uct:iterations=1000`, with `changes` to its options."""
     name = specs.split(spec)[0]

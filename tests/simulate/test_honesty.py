@@ -5,12 +5,13 @@ import dataclasses
 import numpy as np
 import pytest
 
-from simulate.agents import agent_names, agent_options, load_agent
+from simulate.agents import agent_options, load_agent
 from simulate.contest import contest
 from simulate.games import game_names, load_game
 from simulate.match import TRACE
 from simulate.position import Position
 from simulate.series import Conditions
+from simulate.specs import names_in
 from tests.simulate.playing import play
 from tests.simulate.test_agents import decisions, move_of
 
@@ -20,7 +21,8 @@ WITH_DICE = ("ur:pieces=2", "leduc-poker", "ninety-eight")
 HIDDEN = [name for name in game_names() if load_game(name).hidden]
 QUICK_TO_LEARN = ("ur:pieces=2", "kuhn-poker", "leduc-poker", "minipoker", "rock-paper-scissors")
 
-BUILT_IN = [name for name in agent_names() if name != "uci"]  # it is told only the moves of chess, which has no tape
+# uci is told only the moves of chess, which has no tape.
+BUILT_IN = [name for name in names_in("simulate.agents") if name != "uci"]
 SEERS = [name for name in BUILT_IN if "clairvoyant" in agent_options(name)]
 
 
