@@ -1,24 +1,23 @@
 """A job as bytes. It is compressed, as it may hold a whole pool, of which Dask makes several copies on the way."""
 
-import io
 import pickle
 from typing import Any
 
 import cloudpickle
-import zstandard
+import pyarrow as pa
 
 from simulate.cluster.job import Job
 
 
 def packed(job: Job[Any]) -> bytes:
     """The job, with all that it refers to."""
-    file = io.BytesIO()
-    with zstandard.ZstdCompressor(level=1, threads=-1).stream_writer(file, closefd=False) as stream:
+    file = pa.BufferOutputStream()
+    with pa.CompressedOutputStream(file, "zstd") as stream:
         cloudpickle.dump(job, stream)
-    return file.getvalue()
+    return bytes(file.getvalue())
 
 
 def unpacked(data: Any) -> Job[Any]:
     """The job that `packed` made these bytes of."""
-    job: Job[Any] = pickle.load(io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(data)))
+    job: Job[Any] = pickle.load(pa.CompressedInputStream(pa.BufferReader(data), "zstd"))
     return job
