@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# A task costs Dask about 10 ms. A batch takes a share of the time so far, so that little is played beyond a work cap.
+# A task costs Dask about 25 ms. A batch takes a share of the time so far, so that little is played beyond a work cap.
 BATCH_SHARE, SHORTEST, LONGEST = 0.05, 0.25, 1.0
 LARGEST = 200_000  # items, as results pass through the scheduler's memory
 QUEUED = 2  # batches that a thread holds, so that it never waits for the client
