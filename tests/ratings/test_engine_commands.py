@@ -118,7 +118,7 @@ def test_selfplay_keeps_partners_together(rows):
 def test_a_stopped_measure_goes_on_to_the_same_result(cli, rows, db, stop):
     command = ("measure", "connect-four", "--method", "order", "--matches", 12_000, "--jobs", 1)
     expected, work = rows(*command, "--db", db.with_name("other.duckdb")), db.with_name(db.name + ".work")
-    script = "import signal; signal.signal(2, signal.default_int_handler); from ratings.cli.main import main; main()"
+    script = "from ratings.cli.main import main; main()"
     with subprocess.Popen([sys.executable, "-c", script, *map(str, command)], stderr=subprocess.PIPE) as process:
         while process.poll() is None and not list(work.rglob("*.npz")):
             time.sleep(0.01)

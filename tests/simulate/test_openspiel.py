@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pyspiel
@@ -161,17 +162,23 @@ def test_errors_pass_through_the_kernels(monkeypatch, cli):
 
 
 def test_ctrl_c_ends_a_search_that_would_take_hours(monkeypatch):
-    play_out, sent = steps.play_out, threading.Event()
+    play_out, sent, ignored = steps.play_out, threading.Event(), threading.Event()
+    watchdog = threading.Timer(120, ignored.set)
 
     def interrupting(state, seed):
+        assert not ignored.is_set()  # ends the search, so that the test fails and does not hang
         if not sent.is_set():
             sent.set()
+            watchdog.start()
+            time.sleep(0.1)  # until the main thread waits for this one
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         play_out(state, seed)
 
     monkeypatch.setattr(steps, "play_out", interrupting)
     with pytest.raises(KeyboardInterrupt):
         facts(FOUR, "pipmc:rollouts=1000000", jobs=2)
+    watchdog.cancel()
+    assert not ignored.is_set()
 
 
 def test_a_game_has_one_spelling():
