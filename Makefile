@@ -31,7 +31,7 @@ bench: .venv/.installed-dev .venv/peers/.installed
 	$(BIN)/python -m benchmarks
 
 reference: .venv/.installed
-	$(BIN)/typer ratings.cli.main utils docs --name ratings --output docs/reference.md
+	$(BIN)/typer ratings.cli.main utils docs --name ratings --output docs/reference/options.md
 
 forecast: .venv/.installed
 	$(BIN)/python -m simulate.forecast.refit

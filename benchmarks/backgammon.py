@@ -22,7 +22,7 @@ from simulate.games.backgammon import BAR, DICE, PILES
 from simulate.learning import training, weights
 from simulate.learning.td_loop import Plan
 from simulate.play.head_to_head import head_to_head
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 GAME = load_game("backgammon")
 TRAINING = 400_000  # matches
@@ -102,7 +102,7 @@ def spelt(position, steps):
 
 
 def against(td, name, rival, matches, at_least, jobs=None):
-    score, low, high = head_to_head(GAME, [td, rival], matches, Conditions(1, jobs)).score(0)
+    score, low, high = head_to_head(GAME, [td, rival], matches, PlayConditions(1, jobs)).score(0)
     note = f"{score:.2%} of {matches:,} matches, 95% interval {low:.2%} to {high:.2%}"
     return Result(f"td's wins against {name}", 100 * score, "%", at_least, note=note)
 

@@ -15,12 +15,12 @@ import numpy as np
 
 from benchmarks import synthetic
 from benchmarks.harness import Result, seconds
+from ratings.common.run import Run
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from simulate.agents import load_agent
 from simulate.games import load_game
 from simulate.play.head_to_head import head_to_head
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 ROUNDS = 9
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -70,7 +70,7 @@ class Loopback(contextlib.ExitStack):
 
 
 def self_play(game, agent, matches, scheduler):
-    played = head_to_head(load_game(game), [load_agent(agent)] * 2, matches, Conditions(1, 2, scheduler=scheduler))
+    played = head_to_head(load_game(game), [load_agent(agent)] * 2, matches, PlayConditions(1, 2, scheduler=scheduler))
     return played.outcomes.facts.tobytes()
 
 

@@ -18,8 +18,8 @@ from benchmarks import synthetic
 from benchmarks.drifting_peers import PROBIT
 from benchmarks.harness import Result, peak_memory
 from benchmarks.rating_fits import GAMES, PEERS_PYTHON, PLAYERS
+from ratings.common.run import Run
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from ratings.stats.match_log import LOGIT
 from ratings.store.database import reading
 from ratings.store.logs import Selection, read_log

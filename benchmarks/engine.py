@@ -21,7 +21,7 @@ from simulate.core.position import Position
 from simulate.core.rules import NO_TAPE, copy, playout, rules_of, settle, with_own_playout
 from simulate.games import load_game
 from simulate.play.head_to_head import head_to_head
-from simulate.play.series import MANY, Conditions
+from simulate.play.series import MANY, PlayConditions
 
 # Ours and theirs. Where the rules make matches differ in length, speeds are compared per move.
 SAME_LENGTH = {
@@ -187,7 +187,7 @@ def memory_of_play():
 def two_threads():
     game, agents = load_game("reversi"), [load_agent("uct:iterations=200")] * 2
     turns = [
-        [seconds(functools.partial(head_to_head, game, agents, 200, Conditions(1, jobs)), 1) for jobs in (1, 2)]
+        [seconds(functools.partial(head_to_head, game, agents, 200, PlayConditions(1, jobs)), 1) for jobs in (1, 2)]
         for _ in range(5)
     ]
     one, two = np.min(turns, axis=0)

@@ -15,10 +15,10 @@ import pandas as pd
 
 from benchmarks import synthetic
 from ratings.benchmark.assumptions import assumptions
-from ratings.benchmark.chess_players import Fitted
+from ratings.benchmark.chess_players import FittedChess
 from ratings.benchmark.chess_share import chess_share, curves
+from ratings.common.run import Run
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from reports.tables import render
 
 POOLS = 200
@@ -44,7 +44,7 @@ def judging(make, make_reference, method="latent"):
 
     def estimate(rng):
         log, run, measure = make(rng), Run(int(rng.integers(2**31)), 1), Method(method)
-        chess = Fitted.to(make_reference(rng), "reference", run)
+        chess = FittedChess.to(make_reference(rng), "reference", run)
         return chess_share(measure(log, run), method, curves(chess, assumptions(log, measure), run))
 
     return estimate

@@ -12,8 +12,8 @@ import ratings
 from benchmarks import money_pools as made_up
 from benchmarks import synthetic
 from benchmarks.harness import Result, peak_memory
+from ratings.common.run import Run
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from ratings.stats.money.amounts import Amounts
 from reports.tables import render
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ingest import batches
+from ratings.loading.loader import load
 from ratings.stats.money.amounts import Amounts
-from ratings.store.loader import load
 
 
 def normal(rng, players):

@@ -15,7 +15,7 @@ from simulate.learning.deep_cfr import DEEP_CFR, exploitability
 from simulate.learning.holdem_cfr import HOLDEM_CFR
 from simulate.learning.methods import Plan
 from simulate.play.head_to_head import head_to_head
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 HOLDEM, LEDUC = load_game("holdem"), load_game("leduc-poker")
 HANDS = {"random": 100_000, "always-call": 100_000, "always-raise": 100_000, "ismcts": 10_000, "cfr": 200_000}
@@ -50,7 +50,7 @@ def in_holdem(folder, method, matches=None):
     is_default = method == HOLDEM_CFR and not matches
     for name, hands in HANDS.items():
         if (rival := default.get(name) or load_agent(name)).name != agent.name:
-            played = head_to_head(HOLDEM, [agent, rival], hands, Conditions(1, 1))
+            played = head_to_head(HOLDEM, [agent, rival], hands, PlayConditions(1, 1))
             mean, low, high = (1000 * chips / BIG_BLIND for chips in played.amount(0))
             least = math.ceil(mean - low) if is_default else None  # so the whole interval must lie above 0
             note = f"{low:.0f} to {high:.0f}, in {hands:,} hands"

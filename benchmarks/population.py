@@ -14,16 +14,16 @@ import sys
 import numpy as np
 import pandas as pd
 
-from ratings.jobs.published import published_measures
+from ratings.common.run import Run
+from ratings.loading.published import published_measures
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from ratings.stats.match_log import duel_log
 from reports.ranking.agreement import agreement
 from reports.tables import render
 from simulate.agents import load_agent
 from simulate.games import load_game
 from simulate.play.population import RUNGS, rungs_of, season
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 PLAYERS, MATCHES, WORK = 24, 400, 1_000_000_000
 SEED = 2  # not the study's, whose matches are thus a fresh sample
@@ -52,7 +52,7 @@ def rungs(options):
 
 def spread(name, agents, matches=MATCHES):
     """The latent spread of the rungs themselves, which is less noisy than that of so few players."""
-    played = season(load_game(name), agents, PLAYERS, matches, Conditions(SEED), WORK)
+    played = season(load_game(name), agents, PLAYERS, matches, PlayConditions(SEED), WORK)
     pairs, lead = played.seating % RUNGS, played.outcomes.payoffs @ [1, -1]
     unlike = pairs[:, 0] != pairs[:, 1]
     found = Method("latent")(duel_log(RUNGS, pairs[unlike], (np.sign(lead[unlike]) + 1) / 2), Run(SEED).quick())

@@ -11,8 +11,8 @@ import pandas as pd
 import ratings
 from benchmarks import synthetic
 from benchmarks.harness import Result, peak_memory, seconds
+from ratings.common.run import Run
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from ratings.systems import System
 
 PLAYERS, GAMES = 20_000, 100

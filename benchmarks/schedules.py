@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import synthetic
+from ratings.common.run import Run
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from ratings.store.database import reading
 from ratings.store.logs import Selection, read_log
 from ratings.store.pools import find_pool

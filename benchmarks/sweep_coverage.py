@@ -10,7 +10,7 @@ from reports.tables import render
 from simulate.agents import load_agent
 from simulate.experiments import Budget, load_experiment
 from simulate.games import load_game
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from simulate.tools.differences import difference, replicated
 
 SWEEPS = 300
@@ -29,7 +29,7 @@ CASES = [
 
 
 def measured(experiment, agent, games, matches, seed):
-    conditions = Conditions(seed, 1, tapes_of="shared")
+    conditions = PlayConditions(seed, 1, tapes_of="shared")
     return [experiment.measure(game, load_agent(agent), Budget(matches), conditions)[""] for game in games]
 
 

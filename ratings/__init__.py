@@ -8,27 +8,27 @@ library.
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # type checkers read these imports here, and `_lazy` when the program runs
-    from ratings.api.analysis import analyse
-    from ratings.api.bga import ingest_bga
-    from ratings.api.comparison import agreement, compare
-    from ratings.api.engine import games, perft, play
-    from ratings.api.files import ingest_file
-    from ratings.api.own_games import check, new_game
-    from ratings.api.platforms import ingest_chesscom, ingest_fide, ingest_lichess, ingest_ogs
-    from ratings.api.pools import drop_pool, export, merge_players, pools, rename_pool
-    from ratings.api.query import sql
-    from ratings.api.rating import history, predict, rate
-    from ratings.api.reporting import figures, report
-    from ratings.api.simulation import measure, selfplay
-    from ratings.api.solving import solve
-    from ratings.api.sources import ingest, sources
-    from ratings.api.spreads import coinflip, spread
-    from ratings.api.study import study
-    from ratings.api.sweeps import sweep
-    from ratings.api.training import train
-    from ratings.api.verdicts import verdict
+    from ratings.engine.analysis import analyse
+    from ratings.engine.measure import measure, selfplay
+    from ratings.engine.own_games import check, new_game
+    from ratings.engine.play import games, perft, play
+    from ratings.engine.solving import solve
+    from ratings.engine.sweep import sweep
+    from ratings.engine.training import train
     from ratings.errors import DataError, RatingsError, UsageError
-    from ratings.jobs.pull import SourceError
+    from ratings.loading.bga import ingest_bga
+    from ratings.loading.files import ingest_file
+    from ratings.loading.platforms import ingest_chesscom, ingest_fide, ingest_lichess, ingest_ogs
+    from ratings.loading.pull import SourceError
+    from ratings.loading.refresh import ingest, sources
+    from ratings.results.rate import history, predict, rate
+    from ratings.store.manage import drop_pool, export, merge_players, pools, rename_pool
+    from ratings.store.query import sql
+    from ratings.studies.comparison import agreement, compare
+    from ratings.studies.reporting import figures, report
+    from ratings.studies.study import study
+    from ratings.verdicts.spread import coinflip, spread
+    from ratings.verdicts.verdict import verdict
 
     __version__: str
 else:

@@ -42,7 +42,7 @@ def attribute(name: str) -> Any:
         raise AttributeError(f"module 'ratings' has no attribute '{name}'")
     found = getattr(importlib.import_module(_homes()[name]), name)
     if inspect.isfunction(found):
-        from ratings.inputs.type_checks import checked  # imports pandas, which --help can do without
+        from ratings.common.type_checks import checked  # imports pandas, which --help can do without
 
         found = checked(found)
         found.__module__ = "ratings"  # where pickle must look for it

@@ -15,7 +15,7 @@ MOST_NAMED = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class TableBlock:
     """Columns `X low` and `X high` are shown in the cell of `X`. A `folded` table is shown on demand."""
 
     name: str
@@ -77,7 +77,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Terms:
+class Glossary:
     """Definitions. Each use of one elsewhere in the page leads here."""
 
     terms: Sequence[Term]
@@ -102,7 +102,7 @@ class Section:
             yield from part.walk() if isinstance(part, Section) else part.plots if isinstance(part, Gallery) else [part]
 
 
-Part = str | Table | Plot | Gallery | Notes | Commands | Terms | Section
+Part = str | TableBlock | Plot | Gallery | Notes | Commands | Glossary | Section
 
 
 def slug(text: str) -> str:
@@ -130,5 +130,5 @@ def compare_command(columns: Iterable[object], *options: str, games: Iterable[st
 
 
 def estimates(name: str, rows: pd.DataFrame) -> dict[str, pd.Series]:
-    """The columns of a `Table` that show the rows' values and intervals under one name."""
+    """The columns of a `TableBlock` that show the rows' values and intervals under one name."""
     return {name: rows["value"], f"{name} low": rows["low"], f"{name} high": rows["high"]}

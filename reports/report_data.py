@@ -22,7 +22,7 @@ class Distribution(NamedTuple):
     command: str
 
 
-class Traits(NamedTuple):
+class GameTraits(NamedTuple):
     """A game's seats, and whether dice, cards or hidden information bear on its result."""
 
     seats: int
@@ -36,7 +36,7 @@ class ReportData:
     measures: pd.DataFrame
     overview: Comparison
     citations: Mapping[str, str]
-    traits: Mapping[str, Traits]
+    traits: Mapping[str, GameTraits]
     distributions: Sequence[Distribution]
     reference: pd.DataFrame
     """The games that the forecast was fitted to: `spec, chance, people`, the `share` of choice, and `forecast, low,

@@ -16,7 +16,7 @@ from ingest.options import Options
 from ingest.tables.cells import blank_as_null
 from ingest.values.dates import STAMP, Dates
 from ingest.values.fide_ids import PREFIX
-from ingest.values.numbers import Column, Numbers
+from ingest.values.numbers import NumberColumn, Numbers
 from ingest.values.outcomes import Results
 from ingest.values.variants import DICE_START, playstrategy_game
 
@@ -68,7 +68,7 @@ def read_pgn(text: Text, options: Options) -> Iterator[Item]:
             firsts = {role: (tag, tags[tag][0].as_py() or "") for role, tag in shown.items()}
             yield Layout(text.name, "PGN or PDN", firsts, "game")
         won, scores, faults = Results(text.name, {}, points=True)(tags["Result"])
-        ratings = [Numbers(".")(Column(text.name, _digits(tags[tag]))) for tag in ("WhiteElo", "BlackElo")]
+        ratings = [Numbers(".")(NumberColumn(text.name, _digits(tags[tag]))) for tag in ("WhiteElo", "BlackElo")]
         players, names = zip(*(_players(tags[side], tags[f"{side}FideId"]) for side in ("White", "Black")), strict=True)
         if black.any():
             players, names = ((pc.if_else(black, b, w), pc.if_else(black, w, b)) for w, b in (players, names))

@@ -11,11 +11,11 @@ from ingest.values import utc
 from ingest.web import crawl as crawler
 from ingest.web import replies
 from ingest.web.failures import Failures
-from ingest.web.filters import Selection
+from ingest.web.filters import GameFilter
 from ingest.web.http import Client, Site
 from ingest.web.records import Match, duel, event, games_pool, listed, match_loads, readable
 from ingest.web.replies import ShapeError, as_count, count, moment, need, number, optional, parse_json
-from ingest.web.sources import TOP, Load, Source, State, Steps, if_changed
+from ingest.web.sources import TOP, Fetched, Source, State, Steps, if_changed
 
 SITE = Site("chesscom", "https://api.chess.com/pub", pause=0.25, after_429=10.0)
 
@@ -52,7 +52,7 @@ def leaderboard(source: Source, state: State, client: Client) -> Steps:
         for name in [source.name] if source.name else LEADERBOARDS:
             rows = [(need(row, "username", str), count(row, "score"), _games(row)) for row in need(boards, name, list)]
             pool = source.pool or f"chesscom/leaderboard/{name}"
-            loads.append(Load(pool, LEADERBOARDS[name], listed(reply.url, rows), TOP))
+            loads.append(Fetched(pool, LEADERBOARDS[name], listed(reply.url, rows), TOP))
     yield loads
 
 
@@ -63,7 +63,7 @@ def _games(row: dict[str, Any]) -> int | None:
 
 def user(source: Source, state: State, client: Client) -> Steps:
     """A player's games, a month at a time. A month that was over when it was fetched is not fetched again."""
-    selection, path, failures = Selection(source.options), _games_path(source.name), Failures(state)
+    selection, path, failures = GameFilter(source.options), _games_path(source.name), Failures(state)
     for month in _months(client, source.name, selection):
         key, loads = f"{month:%Y-%m}", []
         if key in failures.gone or (seen := dict(state.get(key, {}))).get("settled"):
@@ -95,7 +95,7 @@ def club(source: Source, state: State, client: Client) -> Steps:
 
 def _calls(source: Source, client: Client, common: State | None) -> crawler.Calls:
     """`common` keeps the months that hold for every player. Without it, each has their own last ones."""
-    selection, span = Selection(source.options), MONTHS
+    selection, span = GameFilter(source.options), MONTHS
     if selection.start:
         span = max(_number(min(selection.end or utc.now(), utc.now()) - _TICK) - _number(selection.start) + 1, 1)
 
@@ -158,16 +158,16 @@ def _parts(client: Client, path: str, key: str) -> tuple[dict[str, Any], list[in
         return about, [as_count(str(url).rpartition("/")[2], key, 10_000) for url in need(about, key, list)]
 
 
-def _loads(source: Source, url: str, matches: list[Match]) -> list[Load]:
+def _loads(source: Source, url: str, matches: list[Match]) -> list[Fetched]:
     main = RULES.get(source.options.get("variant", ""), "chess") if source.pool else "chess"
-    return match_loads(url, matches, Selection(source.options), games_pool(source), main)
+    return match_loads(url, matches, GameFilter(source.options), games_pool(source), main)
 
 
 def _games_path(name: str) -> str:
     return f"/player/{quote(name.lower(), safe='')}/games"
 
 
-def _months(client: Client, name: str, selection: Selection) -> list[datetime.datetime]:
+def _months(client: Client, name: str, selection: GameFilter) -> list[datetime.datetime]:
     """The months of the chosen period in which a player has games, oldest first."""
     index = client.get(client.url(f"{_games_path(name)}/archives"))
     with replies.reading(index.url):

@@ -13,7 +13,7 @@ from ingest.files import read_stream
 from ingest.options import Options
 from ingest.web.download import Download
 from ingest.web.http import Client, Site, UnchangedError
-from ingest.web.sources import Load, Source, State, Steps
+from ingest.web.sources import Fetched, Source, State, Steps
 
 SITE = Site("fide", "https://ratings.fide.com/download", pause=2.0, after_429=60.0)
 LISTS = ("standard", "rapid", "blitz")
@@ -41,7 +41,7 @@ def rating_list(source: Source, state: State, client: Client) -> Steps:
         return
     with download:
         state.update(validators=download.validators, done=month is not None)
-        yield [Load(source.pool or f"fide/{source.name}", "chess", Origin(url, _items(download, url, month)))]
+        yield [Fetched(source.pool or f"fide/{source.name}", "chess", Origin(url, _items(download, url, month)))]
 
 
 def _items(download: Download, url: str, month: datetime.datetime | None) -> Iterator[Item]:

@@ -13,11 +13,11 @@ from ingest.errors import IngestError
 from ingest.values import utc
 from ingest.values.variants import CHESS_VARIANTS, DICE_START, DRAUGHTS, PLAYSTRATEGY
 from ingest.web import replies
-from ingest.web.filters import SPEEDS, Selection
+from ingest.web.filters import SPEEDS, GameFilter
 from ingest.web.http import Client, Reply, Site
 from ingest.web.records import Match, duel, event, games_pool, listed, match_loads, readable
 from ingest.web.replies import EPOCH, ShapeError, as_count, count, moment, need, number, optional, parse_json
-from ingest.web.sources import TOP, Load, Source, State, Steps, if_changed
+from ingest.web.sources import TOP, Fetched, Source, State, Steps, if_changed
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ _DRAWN = ("draw", "stalemate", "outoftime", "timeout", "insufficientMaterialClai
 _SPEEDS = ("ultraBullet", "bullet", "blitz", "rapid", "classical")
 
 
-class Fork(NamedTuple):
+class LichessSite(NamedTuple):
     """How a site differs. `game` is what its speeds are ratings of; `variants` maps its other ratings to games."""
 
     site: Site
@@ -63,9 +63,9 @@ def _site(name: str) -> Site:
 
 
 FORKS = {
-    "lichess": Fork(_site("lichess"), "chess", CHESS_VARIANTS, "/api/player/top/100"),
-    "playstrategy": Fork(_site("playstrategy"), "chess", PLAYSTRATEGY, "/player/top/200", ("p1", "p2")),
-    "lidraughts": Fork(_site("lidraughts"), "international-draughts", DRAUGHTS, "/player/top/200", pace=10),
+    "lichess": LichessSite(_site("lichess"), "chess", CHESS_VARIANTS, "/api/player/top/100"),
+    "playstrategy": LichessSite(_site("playstrategy"), "chess", PLAYSTRATEGY, "/player/top/200", ("p1", "p2")),
+    "lidraughts": LichessSite(_site("lidraughts"), "international-draughts", DRAUGHTS, "/player/top/200", pace=10),
 }
 
 
@@ -105,9 +105,9 @@ def leaderboard(source: Source, state: State, client: Client) -> Steps:
         yield [_list_load(source, origin, TOP)]
 
 
-def _list_load(source: Source, origin: Origin, details: dict[str, Any] | None = None) -> Load:
+def _list_load(source: Source, origin: Origin, details: dict[str, Any] | None = None) -> Fetched:
     pool = source.pool or f"{source.platform}/{source.what}/{source.name}"
-    return Load(pool, FORKS[source.platform].game_of(source.name), origin, details)
+    return Fetched(pool, FORKS[source.platform].game_of(source.name), origin, details)
 
 
 def user(source: Source, state: State, client: Client) -> Steps:
@@ -116,7 +116,7 @@ def user(source: Source, state: State, client: Client) -> Steps:
     `state["since"]` is the time before which all is stored. It never passes a game that is still being played, as the
     server selects games by their start. `state["pass"]` notes a walk back to it that is under way.
     """
-    selection = Selection(source.options)
+    selection = GameFilter(source.options)
     if (selection.rated or selection.variant) and not state.get("unfiltered"):
         state.clear()  # version 0.1 had the server filter, and may have missed games
     state["unfiltered"] = True
@@ -175,10 +175,10 @@ def tournament(source: Source, state: State, client: Client) -> Steps:
     matches = games(client.get(url + "?moves=false", NDJSON), FORKS[source.platform])
     newest = max((match.played_at for match in matches if match.played_at), default=utc.now())
     state["settled"] = utc.now() - newest > _SETTLED
-    yield loads_of(source, url, matches, Selection(source.options))
+    yield loads_of(source, url, matches, GameFilter(source.options))
 
 
-def loads_of(source: Source, url: str, matches: list[Match], selection: Selection) -> list[Load]:
+def loads_of(source: Source, url: str, matches: list[Match], selection: GameFilter) -> list[Fetched]:
     """The matches that pass, each game in its pool."""
     fork, pool = FORKS[source.platform], games_pool(source)
     main = fork.game_of(selection.variant) if source.pool and selection.variant else fork.game
@@ -190,7 +190,7 @@ def milliseconds(time: datetime.datetime | None) -> int:
     return ((time or EPOCH) - EPOCH) // datetime.timedelta(milliseconds=1)
 
 
-def games(reply: Reply, fork: Fork) -> list[Match]:
+def games(reply: Reply, fork: LichessSite) -> list[Match]:
     """The games of an export in NDJSON."""
     if reply.body.lstrip().startswith(b"[Event"):
         raise IngestError(f"{reply.url} sent PGN where NDJSON was asked for. Load it with 'ratings ingest file'.")
@@ -208,7 +208,7 @@ def lines(reply: Reply) -> list[dict[str, Any]]:
     return [record for record in records if record]
 
 
-def _match(game: dict[str, Any], fork: Fork) -> Match:
+def _match(game: dict[str, Any], fork: LichessSite) -> Match:
     perf, variant = need(game, "perf", str), need(game, "variant", str)
     variant = perf if perf in fork.variants else variant
     status, winner = need(game, "status", str), optional(game, "winner", str)

@@ -14,10 +14,10 @@ from ingest.files import origins, read_stream
 from ingest.options import Options
 from ingest.platforms.lichess import FORKS
 from ingest.web.download import Download
-from ingest.web.filters import Selection
+from ingest.web.filters import GameFilter
 from ingest.web.http import Client, NotFoundError, Site
 from ingest.web.records import games_pool
-from ingest.web.sources import Load, Source, State, Steps
+from ingest.web.sources import Fetched, Source, State, Steps
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def dump(source: Source, state: State, client: Client) -> Steps:
     digest = _digest(client, variant, name)
 
     def items(download: Download) -> Iterator[Item]:
-        selection = Selection({**source.options, "variant": None})  # the file is of that variant
+        selection = GameFilter({**source.options, "variant": None})  # the file is of that variant
         yield from _selected(read_stream(cast(IO[bytes], download), url, _options(source)), url, selection)
         if digest and selection.left != 0 and download.sha256.hexdigest() != digest:
             raise IngestError(f"{url} does not match its published checksum. Nothing was stored; run this again.")
@@ -45,13 +45,13 @@ def dump(source: Source, state: State, client: Client) -> Steps:
         yield [_load(source, variant, Origin(url, items(download), "game"))]
 
 
-def saved_dump(source: Source) -> Load:
+def saved_dump(source: Source) -> Fetched:
     """A dump that is on disk, under the same filters."""
     path = Path(source.name).expanduser().resolve()
     named = [name for name in FORKS["lichess"].variants if f"_{name}_".lower() in path.name.lower()]
     variant = source.options.get("variant", named[0] if named else "standard")
     (origin,) = origins(path, _options(source))
-    items = _selected(origin.items, origin.name, Selection({**source.options, "variant": variant}))
+    items = _selected(origin.items, origin.name, GameFilter({**source.options, "variant": variant}))
     return _load(source, variant, Origin(origin.name, items, "game"))
 
 
@@ -59,15 +59,15 @@ def _options(source: Source) -> Options:
     return Options("chess", bots=source.options.get("bots", False))
 
 
-def _load(source: Source, variant: str, origin: Origin) -> Load:
+def _load(source: Source, variant: str, origin: Origin) -> Fetched:
     game, pool = (
         FORKS["lichess"].game_of(variant),
         games_pool(source, "sample" if "sample" in source.options else "dump"),
     )
-    return Load(pool if source.pool or game == "chess" else f"{pool}/{game}", game, origin)
+    return Fetched(pool if source.pool or game == "chess" else f"{pool}/{game}", game, origin)
 
 
-def _selected(items: Iterable[Item], name: str, selection: Selection) -> Iterator[Item]:
+def _selected(items: Iterable[Item], name: str, selection: GameFilter) -> Iterator[Item]:
     with contextlib.closing(cast(Generator[Item, None, None], items)):  # stops the reader before its file is closed
         yield from selection(_counted(items, name))
 

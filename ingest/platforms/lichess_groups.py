@@ -11,7 +11,7 @@ from ingest.values.variants import letters
 from ingest.web import crawl as crawler
 from ingest.web import replies
 from ingest.web.failures import Failures
-from ingest.web.filters import Selection
+from ingest.web.filters import GameFilter
 from ingest.web.http import Client
 from ingest.web.records import Match
 from ingest.web.replies import count, need, number, optional, parse_json
@@ -38,7 +38,7 @@ def club(source: Source, state: State, client: Client) -> Steps:
 
 
 def _calls(source: Source, client: Client) -> crawler.Calls:
-    fork, selection = FORKS[source.platform], Selection(source.options)
+    fork, selection = FORKS[source.platform], GameFilter(source.options)
     most, pace = selection.left or SECONDS * fork.pace, fork.pace + 10 * bool(os.environ.get(fork.site.token))
 
     def newest(player: str) -> Iterator[list[Match]]:
@@ -49,7 +49,7 @@ def _calls(source: Source, client: Client) -> crawler.Calls:
     return crawler.Calls(game, PLAYERS, each, 1, most / pace + fork.site.pause, newest, seeds=seeds)
 
 
-def _seeds(client: Client, selection: Selection, wanted: int) -> list[str]:
+def _seeds(client: Client, selection: GameFilter, wanted: int) -> list[str]:
     """Players at even steps through the ratings of the largest open arena that has just ended, if there is one."""
     reply = client.get(client.url("/api/tournament"))
     with replies.reading(reply.url):
@@ -102,7 +102,7 @@ def series(source: Source, state: State, client: Client) -> Steps:
 
 def _tournaments(source: Source, state: State, client: Client, failures: Failures, listed: Mapping[str, Any]) -> Steps:
     """A step for each tournament that has begun. One that was over when it was fetched is not fetched again."""
-    done, start = state.setdefault("done", []), milliseconds(Selection(source.options).start)
+    done, start = state.setdefault("done", []), milliseconds(GameFilter(source.options).start)
     with replies.reading(str(source)):
         state["open"] = [
             path
@@ -115,7 +115,7 @@ def _tournaments(source: Source, state: State, client: Client, failures: Failure
         url, loads = client.url(f"/api/{path}/games"), []
         with failures.attempt(path):
             matches = games(client.get(url + "?moves=false", NDJSON), FORKS[source.platform])
-            loads = loads_of(source, url, matches, Selection(source.options))
+            loads = loads_of(source, url, matches, GameFilter(source.options))
             if listed[path].get("status") in _OVER:
                 done.append(path)
         yield loads

@@ -10,11 +10,11 @@ from ingest.errors import IngestError
 from ingest.values import utc
 from ingest.web import crawl as crawler
 from ingest.web import replies
-from ingest.web.filters import Selection
+from ingest.web.filters import GameFilter
 from ingest.web.http import Client, NotFoundError, Site
 from ingest.web.records import Match, duel, event, games_pool, listed, match_loads, readable
 from ingest.web.replies import ShapeError, count, need, number, optional, parse_json
-from ingest.web.sources import Load, Source, State, Steps
+from ingest.web.sources import Fetched, Source, State, Steps
 
 SITE = Site("ogs", "https://online-go.com/api/v1", pause=1.0, after_429=30.0)
 PAGE = 100
@@ -34,13 +34,13 @@ def ratings(source: Source, state: State, client: Client) -> Steps:
         with replies.reading(reply.url):
             player = parse_json(reply.body)
             rows.append((str(count(player, "id")), number(player, "ratings.overall.rating"), None))
-    yield [Load(source.pool or "ogs/ratings", "go", listed(client.url("/players/"), rows))]
+    yield [Fetched(source.pool or "ogs/ratings", "go", listed(client.url("/players/"), rows))]
 
 
 def user(source: Source, state: State, client: Client) -> Steps:
     """A player's finished games, oldest first. Those that ended by `state["after"]` are stored."""
     state["id"] = state.get("id") or _player_id(client, source.name)
-    selection = Selection(source.options)
+    selection = GameFilter(source.options)
     while True:
         after = state.get("after")
         total = yield from _pages(source, state, client, selection)
@@ -50,7 +50,7 @@ def user(source: Source, state: State, client: Client) -> Steps:
 
 def crawl(source: Source, state: State, client: Client) -> Steps:
     """A population, from named players."""
-    selection = Selection(source.options)
+    selection = GameFilter(source.options)
     query = {"ended__isnull": "false", "ordering": "-ended", "page_size": PAGE, **_bounds(selection, None)}
 
     def newest(player: str) -> Iterator[list[Match]]:
@@ -68,11 +68,11 @@ def crawl(source: Source, state: State, client: Client) -> Steps:
     return crawler.crawl(source, state, client, calls)
 
 
-def _bounds(selection: Selection, after: str | None) -> dict[str, str | None]:
+def _bounds(selection: GameFilter, after: str | None) -> dict[str, str | None]:
     return {"ended__gt": after or _text(selection.start and selection.start - _TICK), "ended__lt": _text(selection.end)}
 
 
-def _pages(source: Source, state: State, client: Client, selection: Selection) -> Generator[list[Load], None, int]:
+def _pages(source: Source, state: State, client: Client, selection: GameFilter) -> Generator[list[Fetched], None, int]:
     """Follow one list to its end, and return its count."""
     path, start = f"/players/{state['id']}/games/", state.get("after")
     url = client.url(path, ended__isnull="false", ordering="ended", page_size=PAGE, **_bounds(selection, start))

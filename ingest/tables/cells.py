@@ -18,7 +18,7 @@ from ingest.tables.roles.checks import status_flag
 from ingest.tables.roles.sample import ACROSS, PAIRS, WIDE, Reading, Sample
 from ingest.values import wording
 from ingest.values.dates import Dates, at_clock
-from ingest.values.numbers import Column, Numbers
+from ingest.values.numbers import NumberColumn, Numbers
 from ingest.values.outcomes import UNPLAYED
 from ingest.values.teams import JOINED, PARTNERS, Teams
 from ingest.values.wording import BLANK, NO, YES, among, marked, mentions, reworded
@@ -171,7 +171,7 @@ class Sheet:
         if role not in cells.text:
             return np.full(len(cells.records), np.nan)
         columns = {
-            name: Column(self.column_name(name), text, large=name.startswith(("rating", "games")))
+            name: NumberColumn(self.column_name(name), text, large=name.startswith(("rating", "games")))
             for name, text in cells.text.items()
             if name in _NUMERIC and name in self.columns
         }
@@ -183,10 +183,12 @@ class Sheet:
         """The `terms` of a role of money as numbers, with NaN where there is none."""
         top = ((name, at) for name in (*MONEY, "score") for at in self.columns.get(name, ()))
         beside = (
-            Column(self.column_name(name), plain_numbers(pa.array(self.sample.cells(at), pa.string())), name in MONEY)
+            NumberColumn(
+                self.column_name(name), plain_numbers(pa.array(self.sample.cells(at), pa.string())), name in MONEY
+            )
             for name, at in top
         )
-        return self._money(Column(self.column_name(role), terms, large=True), beside)
+        return self._money(NumberColumn(self.column_name(role), terms, large=True), beside)
 
     def counts(self, cells: Cells, role: str, usable: np.ndarray, most: int = 2**31 - 1) -> pa.Array | None:
         """A role's whole numbers, with null for a blank."""

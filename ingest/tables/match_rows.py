@@ -16,7 +16,7 @@ from ingest.tables.columns import SCORES, WINNERS, spelling
 from ingest.tables.reshape.rows import with_teams
 from ingest.tables.roles.advice import query_flag, sql_name
 from ingest.tables.roles.headers import parse
-from ingest.values.outcomes import DRAWS, LOSSES, UNPLAYED, WINS, Outcomes, Results, compared, word
+from ingest.values.outcomes import DRAWS, LOSSES, UNPLAYED, WINS, Results, ResultWords, compared, word
 from ingest.values.players import tidy_names
 from ingest.values.spellings import folded
 from ingest.values.teams import PARTNERS, parts
@@ -207,26 +207,28 @@ class Sides:
                 )
         return np.asarray(repeats & self._mirrored)
 
-    def _winners(self, cells: Cells) -> Outcomes:
+    def _winners(self, cells: Cells) -> ResultWords:
         won = np.ones(len(cells.records))
         if "result" in cells.text:
             won[among(cells.text["result"], _EVEN)] = 0.5
             won[among(cells.text["result"], UNPLAYED - {"", "-"})] = np.nan
         won[flags(pc.is_in(pc.ascii_lower(cells.text["winner"]), _NOBODY))] = np.nan
-        return Outcomes(won, (won, 1 - won), {"no result": np.isnan(won)})
+        return ResultWords(won, (won, 1 - won), {"no result": np.isnan(won)})
 
-    def _stated(self, cells: Cells, one: np.ndarray, two: np.ndarray) -> Outcomes:
+    def _stated(self, cells: Cells, one: np.ndarray, two: np.ndarray) -> ResultWords:
         column = cells.text["result"]
         first, second = self._named(cells)
         if self._by_name:
             won = np.where(among(column, _EVEN), 0.5, np.nan)
-            stated = Outcomes(won, (won, won), {"no result": among(column, UNPLAYED), "unknown result": np.isnan(won)})
+            stated = ResultWords(
+                won, (won, won), {"no result": among(column, UNPLAYED), "unknown result": np.isnan(won)}
+            )
         else:
             stated = self._results(column)
         other = np.where(first, 1, np.where(second, 0, np.where(blank(column), compared(one, two), np.nan)))
         use = ~np.isnan(other) & (self._by_name | np.isnan(stated.won))
         scores = (np.where(use, other, stated.scores[0]), np.where(use, 1 - other, stated.scores[1]))
-        return Outcomes(np.where(use, other, stated.won), scores, stated.faults)
+        return ResultWords(np.where(use, other, stated.won), scores, stated.faults)
 
     def _named(self, cells: Cells) -> list[np.ndarray]:
         """For each side, where the result is its name."""

@@ -27,7 +27,7 @@ _CURRENCIES = {"€": "EUR", "£": "GBP", "₹": "INR", "₽": "RUB", "₩": "KR
 _CURRENCIES |= {"US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD"}
 
 
-class Column(NamedTuple):
+class NumberColumn(NamedTuple):
     """Text that should hold numbers. In a `large` column, such as ratings, 2,043 is two thousand and more."""
 
     name: str
@@ -41,7 +41,7 @@ class Numbers:
     def __init__(self, mark: str | None = None) -> None:
         self._mark = mark
 
-    def __call__(self, column: Column, beside: Iterable[Column] = ()) -> np.ndarray:
+    def __call__(self, column: NumberColumn, beside: Iterable[NumberColumn] = ()) -> np.ndarray:
         """The values, with NaN for whatever is not a finite number. The columns `beside` it may show the mark."""
         coded = pc.fill_null(column.text, "").dictionary_encode()
         texts = coded.dictionary
@@ -66,7 +66,7 @@ class Numbers:
         return np.asarray(np.where(np.isfinite(values), values, np.nan)[np.asarray(coded.indices)])
 
 
-def _find_mark(columns: list[Column]) -> str | None:
+def _find_mark(columns: list[NumberColumn]) -> str | None:
     """The mark that any number shows. Failing that, 2,043 among large numbers has a comma for its thousands."""
     doubts = []
     for name, cells, large in columns:

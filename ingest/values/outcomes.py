@@ -20,7 +20,7 @@ _POINTS = r"(1/2|\d{0,9}½|\d{1,9}(?:\.\d+)?)"
 _SCORELINE = re.compile(rf"{_POINTS} ?[-:] ?{_POINTS}")
 
 
-class Outcomes(NamedTuple):
+class ResultWords(NamedTuple):
     """For each match, the first side's 1, 0.5 or 0 (NaN if there is none), both sides' scores, and what is amiss."""
 
     won: np.ndarray
@@ -60,7 +60,7 @@ class Results:
         self._points = points
         self._seen: set[str] = set()
 
-    def __call__(self, column: pa.Array) -> Outcomes:
+    def __call__(self, column: pa.Array) -> ResultWords:
         """The outcome of each row."""
         coded = pc.fill_null(column, "").dictionary_encode()
         words = [word(text) for text in coded.dictionary.to_pylist()]
@@ -76,7 +76,9 @@ class Results:
         codes = np.asarray(coded.indices)
         won, first, second = (values[codes] for values in table.T)
         unplayed = np.array([text in UNPLAYED or text == "0-0" for text in words], dtype=bool)[codes]
-        return Outcomes(won, (first, second), {"no result": np.isnan(won) & unplayed, "unknown result": np.isnan(won)})
+        return ResultWords(
+            won, (first, second), {"no result": np.isnan(won) & unplayed, "unknown result": np.isnan(won)}
+        )
 
     def _read(self, text: str) -> tuple[float, float, float]:
         if line := scoreline(text):

@@ -13,7 +13,7 @@ from ingest.web.failures import Failures
 from ingest.web.http import Client, NotFoundError
 from ingest.web.population import Population
 from ingest.web.records import Match
-from ingest.web.sources import Load, Source, State, Steps
+from ingest.web.sources import Fetched, Source, State, Steps
 
 log = logging.getLogger(__name__)
 
@@ -90,7 +90,7 @@ class _Run:
         self._named: dict[str, str] = state.setdefault("named", {})  # the seeds as they were given, and their players
         self._missing: list[NotFoundError] = []
 
-    def steps(self, order: Iterator[str], budget: int) -> Generator[list[Load], None, bool]:
+    def steps(self, order: Iterator[str], budget: int) -> Generator[list[Fetched], None, bool]:
         """Fetch the players who failed before, and others in that order. Returns whether there was anything to do."""
         before = len(self._fetched)
         names = self._wanted(order, budget)
@@ -169,14 +169,14 @@ class _Run:
             if error := self.failures.errors.pop(name, None):
                 log.warning("%s is passed over. %s", name, error)
 
-    def _loads(self, items: list[Item]) -> list[Load]:
+    def _loads(self, items: list[Item]) -> list[Fetched]:
         if not self._fetched:
             return []
         source, calls = self._source, self._calls
         words = [source.platform, source.what, source.name, *map(source.options.get, ("variant", "time_control"))]
         facts = self.population.facts() | {"each": calls.each, "more_seeds": len(self._state.get("seeds", ()))}
         origin = Origin(f"{self._client.base}/", items, "game")
-        return [Load(source.pool or "/".join(filter(None, words)), calls.game, origin, facts=facts)]
+        return [Fetched(source.pool or "/".join(filter(None, words)), calls.game, origin, facts=facts)]
 
 
 def _duration(seconds: float) -> str:

@@ -19,7 +19,7 @@ _EVENT_SPEED = rf"^(?:rated |casual )?(?P<speed>{'|'.join(SPEEDS)}) (?:game|tour
 _BOUNDS = {"ultrabullet": 30, "bullet": 180, "blitz": 480, "rapid": 1500}
 
 
-class Selection:
+class GameFilter:
     """The filters among a source's options. `left` counts down from `limit`. `end` is the day after `until`."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:

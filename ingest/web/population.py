@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from ingest.batches import PLACES_SHOWN, Item, Note, Skipped
-from ingest.web.filters import Selection
+from ingest.web.filters import GameFilter
 from ingest.web.frontier import Frontier
 from ingest.web.records import HANDICAP, Match, Side, match_items
 from ingest.web.sources import Source, State
@@ -23,7 +23,7 @@ class Population:
     def __init__(self, source: Source, state: State, game: str, awaited: Collection[str] | None) -> None:
         self.frontier = Frontier()
         self._state, self._game, self._awaited = state, game, awaited
-        self._selection = Selection({**source.options, "limit": None})
+        self._selection = GameFilter({**source.options, "limit": None})
         self._held: dict[str, dict[str, Sequence[Any]]] = {}  # by opponent and by the match's id
         self._journal: list[Any] = state.setdefault("journal", [])
         for entry in self._journal:

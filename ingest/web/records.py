@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from ingest import batches
 from ingest.batches import BOT, Item, Note, Origin, Skipped
-from ingest.web.filters import Selection
+from ingest.web.filters import GameFilter
 from ingest.web.replies import ShapeError
-from ingest.web.sources import Load, Source
+from ingest.web.sources import Fetched, Source
 
 HANDICAP = 'have a handicap, which no measure allows for. To measure the others, give --where "handicap = 0"'
 
@@ -89,7 +89,7 @@ def games_pool(source: Source, kind: str = "games") -> str:
     return source.pool or "/".join(filter(None, [source.platform, kind, source.options.get("time_control")]))
 
 
-def match_loads(url: str, matches: Sequence[Match], selection: Selection, pool: str, main_game: str) -> list[Load]:
+def match_loads(url: str, matches: Sequence[Match], selection: GameFilter, pool: str, main_game: str) -> list[Fetched]:
     """A load for each game: `main_game` goes to `pool`, and any other to `POOL/GAME`."""
     by_game: dict[str, list[Item]] = {}
     skipped: list[Item] = []
@@ -103,7 +103,7 @@ def match_loads(url: str, matches: Sequence[Match], selection: Selection, pool: 
             by_game[game] = [batches.replaced(item.filter(pc.equal(item["game"], game)), game=None)]
     by_game.setdefault(main_game if main_game in by_game else next(iter(by_game), main_game), []).extend(skipped)
     return [
-        Load(pool if game == main_game else f"{pool}/{game}", game, Origin(url, items, "game"))
+        Fetched(pool if game == main_game else f"{pool}/{game}", game, Origin(url, items, "game"))
         for game, items in by_game.items()
     ]
 

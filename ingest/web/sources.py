@@ -1,8 +1,8 @@
 """What a platform is asked for, and what it hands back.
 
-A platform's module has a function `pull(source, state, client)` that yields steps. A step is a list of `Load`s, stored
-in one transaction together with `state`: a dictionary of JSON values in which `pull` notes how far it has come. The
-next run gets that state back, so it resumes, or fetches only what is new.
+A platform's module has a function `pull(source, state, client)` that yields steps. A step is a list of `Fetched`s,
+stored in one transaction together with `state`: a dictionary of JSON values in which `pull` notes how far it has come.
+The next run gets that state back, so it resumes, or fetches only what is new.
 
 What grows with each step belongs in the list `state["journal"]`. It may only be appended to, as a step stores just its
 new entries.
@@ -34,7 +34,7 @@ class Source:
         return " ".join(filter(None, [self.platform, self.what, self.name]))
 
 
-class Load(NamedTuple):
+class Fetched(NamedTuple):
     """Records for one pool. `details` replace the pool's, and `facts` join its record of how it was gathered."""
 
     pool: str
@@ -44,7 +44,7 @@ class Load(NamedTuple):
     facts: Mapping[str, Any] | None = None
 
 
-Steps = Generator[list[Load], None, None]
+Steps = Generator[list[Fetched], None, None]
 Pull = Callable[[Source, State, Client], Steps]
 
 

@@ -8,9 +8,9 @@ from scipy.optimize import brentq
 from scipy.special import expit, ndtri
 
 from ratings.benchmark.diluted_chess import Activity, Schedule
+from ratings.common.run import Run
 from ratings.errors import DataError
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from ratings.stats.match_log import LOGIT, Array, MatchLog
 from ratings.stats.posterior import Posterior
 from simulate.estimates import Z
@@ -23,7 +23,7 @@ def _ordered_logit(lead: Array, threshold: float) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedChess:
     """Players like those of a reference pool, on the logistic scale. `error` is the relative one of their spread."""
 
     skills: Array
@@ -31,7 +31,7 @@ class Fitted:
     error: float
 
     @classmethod
-    def to(cls, log: MatchLog, name: str, run: Run, fit: Method | None = None) -> "Fitted":
+    def to(cls, log: MatchLog, name: str, run: Run, fit: Method | None = None) -> "FittedChess":
         """Fit the pool's spread, by default as `latent`, and draw each player's skill from what results say of it."""
         fit = fit or Method("latent")
         spread, low, high, _, details = fit(log, run)

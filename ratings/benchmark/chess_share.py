@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ratings.benchmark.assumptions import BY_SKILL, Anchor, Assumption
-from ratings.benchmark.chess_players import Fitted, Ladder
+from ratings.benchmark.chess_players import FittedChess, Ladder
 from ratings.benchmark.diluted_chess import Activity, Chess, ChessCurve, chess_curve, skill_share
 from ratings.benchmark.series import SHARES, by_noise
+from ratings.common.run import Run
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from ratings.stats.curves import Curve
 from simulate.estimates import Estimate, Z
 
@@ -25,7 +25,7 @@ class Engines:
 
 
 def curves(
-    chess: Fitted | Engines,
+    chess: FittedChess | Engines,
     assumptions: Sequence[Assumption],
     run: Run,
     progress: Callable[[float], None] = lambda share: None,
@@ -41,15 +41,15 @@ def curves(
     return found
 
 
-def edge_curve(chess: Fitted | Engines, edge: Estimate, run: Run) -> ChessCurve:
+def edge_curve(chess: FittedChess | Engines, edge: Estimate, run: Run) -> ChessCurve:
     """The edge at which one match has as much skill as a game of x%-chess. That takes no play."""
-    error = math.hypot(edge.details["noise_error"], chess.error if isinstance(chess, Fitted) else 0)
-    players = chess if isinstance(chess, Fitted) else _as_wide_as(chess, BY_SKILL.anchor, run)
+    error = math.hypot(edge.details["noise_error"], chess.error if isinstance(chess, FittedChess) else 0)
+    players = chess if isinstance(chess, FittedChess) else _as_wide_as(chess, BY_SKILL.anchor, run)
     return by_noise(ChessCurve(Curve(SHARES, SHARES), error, skill_share(players)), 1, edge.details["noise"])
 
 
 def _curve(
-    chess: Fitted | Engines,
+    chess: FittedChess | Engines,
     activity: Activity,
     method: Method,
     anchor: Anchor,
@@ -63,7 +63,9 @@ def _curve(
 
 
 @functools.lru_cache(maxsize=32)
-def _shared_curve(chess: Fitted | Engines, games: int, method: Method, anchor: Anchor, run: Run) -> ChessCurve | None:
+def _shared_curve(
+    chess: FittedChess | Engines, games: int, method: Method, anchor: Anchor, run: Run
+) -> ChessCurve | None:
     """All lists that lack their players' games have the same curves."""
     return _curve(chess, Activity.assumed(games), method, anchor, run, lambda share: None)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ratings.common.run import Run, repeats
 from ratings.methods import Method
-from ratings.runtime.run import Run, repeats
 from ratings.stats.match_log import MatchLog
 from simulate.estimates import Estimate
 

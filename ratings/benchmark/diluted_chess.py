@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ratings.common.run import Run, repeats
 from ratings.methods import Method
-from ratings.runtime.run import Run, repeats
 from ratings.stats import elo_replay
 from ratings.stats.curves import Curve
 from ratings.stats.match_log import Array, MatchLog, duel_log

@@ -1,4 +1,4 @@
-"""All that a game file imports. `ratings new-game` writes an example, and `docs/own-game.md` explains it.
+"""All that a game file imports. `ratings new-game` writes an example, and `docs/guide/own-game.md` explains it.
 
 `deck` is not in `__all__`, and no constant may join it: that could change the version of a file with `import *`.
 """

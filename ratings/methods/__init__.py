@@ -6,15 +6,15 @@ say what kind of measure it is.
 
 from typing import NamedTuple
 
-from ratings.inputs.by_name import Choice
-from ratings.runtime.blas import one_thread
-from ratings.runtime.run import Run
+from ratings.common.blas import one_thread
+from ratings.common.by_name import ByName
+from ratings.common.run import Run
 from ratings.stats.match_log import MatchLog
 from ratings.stats.money.amounts import Amounts
 from simulate.estimates import Estimate
 
 
-class Traits(NamedTuple):
+class MethodTraits(NamedTuple):
     """The unit of a measure's value, whether that is a spread of skills, and the kinds of pool that it takes.
 
     A `fitted` spread is that of the skills themselves. Unlike one of ratings, it does not grow with the games played.
@@ -28,15 +28,15 @@ class Traits(NamedTuple):
     amounts: bool = False
 
 
-class Method(Choice):
+class Method(ByName):
     """A measure with its options set."""
 
     package, kind, function = __name__, "method", "estimate"
 
     @property
-    def traits(self) -> Traits:
+    def traits(self) -> MethodTraits:
         """What its module declares."""
-        traits: Traits = self.module.TRAITS
+        traits: MethodTraits = self.module.TRAITS
         return traits
 
     @classmethod

@@ -7,14 +7,14 @@ The interval holds each p for which the game's `elo-fit` lies among the central 
 import numpy as np
 from scipy.special import stdtrit
 
-from ratings.methods import Traits, elo_fit
-from ratings.runtime.run import Run, repeats
+from ratings.common.run import Run, repeats
+from ratings.methods import MethodTraits, elo_fit
 from ratings.stats.curves import Curve
 from ratings.stats.elo_replay import best_fit_near
 from ratings.stats.match_log import Array, MatchLog
 from simulate.estimates import Estimate
 
-TRAITS = Traits("share")
+TRAITS = MethodTraits("share")
 SHARES = np.array([0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1])
 
 

@@ -7,16 +7,16 @@ where the results show no change. The interval allows for change even then.
 
 import numpy as np
 
-from ratings.inputs.arguments import one_of
-from ratings.methods import Traits, latent
-from ratings.runtime.run import Run
+from ratings.common.arguments import one_of
+from ratings.common.run import Run
+from ratings.methods import MethodTraits, latent
 from ratings.stats.drift.profile import DriftProfile
 from ratings.stats.match_log import MatchLog
 from ratings.stats.posterior import Posterior
 from ratings.stats.profile import Profile
 from simulate.estimates import Estimate
 
-TRAITS = Traits("Elo points", spread=True, fitted=True)
+TRAITS = MethodTraits("Elo points", spread=True, fitted=True)
 NO_DATES = "no match has a date, so drifting cannot follow skills over time. Use --method latent"
 
 

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from ratings.methods import Traits
-from ratings.runtime.run import Run
+from ratings.common.run import Run
+from ratings.methods import MethodTraits
 from ratings.stats.money.amounts import Amounts
 from ratings.stats.money.products import Products
 from ratings.stats.money.variance import Variance
-from ratings.stats.money.winners import Fitted, winners
+from ratings.stats.money.winners import FittedPlayers, winners
 from simulate.estimates import Estimate
 
-TRAITS = Traits("the pool's unit", spread=True, fitted=True, amounts=True)
+TRAITS = MethodTraits("the pool's unit", spread=True, fitted=True, amounts=True)
 KEPT = 0.7  # of the edge, which is half of its variance
 ALL_OF_IT = "all of it, so the interval reaches 0"
 UNLIKELY = 0.01  # the chance that luck alone gives anyone in the pool so one-sided a record
@@ -46,12 +46,12 @@ def estimate(amounts: Amounts, run: Run, *, min_games: int = 1) -> Estimate:
             f"no skill shows, but the edge may be up to {high:.3g} {unit} a match. To tell an edge of {edge:.3g} "
             f"from none would take about {float(f'{more:.2g}'):,.0f} more matches among these players"
         )
-    noise_error, skew = products.noise_error / 2, Fitted.around(*products.skew(variance.best))
+    noise_error, skew = products.noise_error / 2, FittedPlayers.around(*products.skew(variance.best))
     del products, variance  # the other explanations need the memory
     for doubt, other in _other_explanations(given, amounts) if low else ():
         if (left := _least_left(other, value)) < low:
             low, warnings = left, [doubt.format("most of it, so the interval is widened" if left else ALL_OF_IT)]
-    shares = winners(Fitted.around(mean, mean_error), Fitted(value, low, high or math.inf), skew)
+    shares = winners(FittedPlayers.around(mean, mean_error), FittedPlayers(value, low, high or math.inf), skew)
     details |= dict(zip(("winners", "winners_low", "winners_high"), shares, strict=True))
     details |= {"skew": skew.value, "noise_error": noise_error, "warnings": warnings}
     return Estimate(value, low, high, amounts.log.players, details)

@@ -9,14 +9,14 @@ import bisect
 import numpy as np
 from scipy.special import bdtrc, expit
 
-from ratings.methods import Traits
-from ratings.runtime.run import Run, repeats
+from ratings.common.run import Run, repeats
+from ratings.methods import MethodTraits
 from ratings.stats.elo_replay import at_edge, best_fit, best_fit_near
 from ratings.stats.match_log import LOGIT, MatchLog
 from ratings.stats.resampling import simulator
 from simulate.estimates import Estimate, Z
 
-TRAITS = Traits("Elo points", spread=True)
+TRAITS = MethodTraits("Elo points", spread=True)
 MOST_MATCHES_NEEDED = 10**7
 
 

@@ -9,15 +9,15 @@ import math
 import numpy as np
 from scipy.special import expit, ndtri
 
-from ratings.methods import Method, Traits
+from ratings.common.run import Run
+from ratings.methods import Method, MethodTraits
 from ratings.methods.elo_fit import matches_needed
-from ratings.runtime.run import Run
 from ratings.stats.match_log import LOGIT, MatchLog
 from ratings.stats.money.amounts import Amounts
 from ratings.stats.skill_share import SkillShare
 from simulate.estimates import Estimate, Z
 
-TRAITS = Traits("matches")
+TRAITS = MethodTraits("matches")
 DATED = 0.9  # the share of matches that must have a date for skills to be followed over time
 NO_SKILL = "the results show no skill, so no number of matches is known to be enough"
 

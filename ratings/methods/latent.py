@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from ratings.inputs.arguments import one_of
-from ratings.methods import Traits
-from ratings.runtime.run import Run
+from ratings.common.arguments import one_of
+from ratings.common.run import Run
+from ratings.methods import MethodTraits
 from ratings.stats.drift.profile import DriftProfile
 from ratings.stats.match_log import LOGIT, MatchLog
 from ratings.stats.posterior import Posterior
 from ratings.stats.profile import MOST, Point, Profile
 from simulate.estimates import Estimate
 
-TRAITS = Traits("Elo points", spread=True, fitted=True)
+TRAITS = MethodTraits("Elo points", spread=True, fitted=True)
 PLAIN_CHANGE = 8.0  # the gain in log likelihood from letting skills drift, above which they plainly do
 UNBOUNDED = "the results put no upper bound on the spread"
 TESTED_ENTRIES = 2_000_000

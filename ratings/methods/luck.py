@@ -9,13 +9,13 @@ import math
 import numpy as np
 from scipy.special import expit
 
-from ratings.methods import Traits
-from ratings.runtime.run import Run, repeats
+from ratings.common.run import Run, repeats
+from ratings.methods import MethodTraits
 from ratings.stats.match_log import Array, MatchLog
 from simulate.compiler.jit import entry, kernel
 from simulate.estimates import Estimate
 
-TRAITS = Traits("share")
+TRAITS = MethodTraits("share")
 DEPTH_SCALE = 4.0
 CHAINS = 2
 LEAPS = 24

@@ -6,12 +6,12 @@ The interval comes from resampling players.
 
 import numpy as np
 
-from ratings.methods import Traits
-from ratings.runtime.run import Run
+from ratings.common.run import Run
+from ratings.methods import MethodTraits
 from ratings.stats.match_log import Array, MatchLog, starts
 from simulate.estimates import Estimate
 
-TRAITS = Traits("share")
+TRAITS = MethodTraits("share")
 RESAMPLES = 400
 LEAST_PLAYERS = 5
 

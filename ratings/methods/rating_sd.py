@@ -9,15 +9,15 @@ import math
 
 import numpy as np
 
-from ratings.methods import Traits
-from ratings.runtime.run import Run, repeats
+from ratings.common.run import Run, repeats
+from ratings.methods import MethodTraits
 from ratings.stats.elo_replay import best_fit
 from ratings.stats.match_log import Array, MatchLog
 from ratings.stats.resampling import simulator
 from ratings.systems import System
 from simulate.estimates import Estimate, Z
 
-TRAITS = Traits("Elo points", spread=True, pools=("matches", "ratings", "histogram"))
+TRAITS = MethodTraits("Elo points", spread=True, pools=("matches", "ratings", "histogram"))
 USUAL_K = 20.0
 LEAST_FOR_INTERVAL = 5
 LEAST_FOR_REPLAYS = 30  # fewer players are too poor a sample to draw others from

@@ -11,7 +11,7 @@ from ratings.store.pools import Pool
 SAMPLE = 100_000  # matches
 
 
-class Conditions(NamedTuple):
+class PoolConditions(NamedTuple):
     """`rated` has `arrival, player, place, rating` for a sample of the matches. `rating_sd` is of the whole pool."""
 
     handicap_share: float
@@ -19,7 +19,7 @@ class Conditions(NamedTuple):
     rating_sd: float
 
 
-def read_conditions(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> Conditions:
+def read_conditions(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> PoolConditions:
     """Of the chosen matches, which `read_log` has found to exist."""
     chosen, values = chosen_matches(pool, selection)
     ((handicaps, count),) = con.execute(
@@ -32,7 +32,7 @@ def read_conditions(con: DuckDBPyConnection, pool: Pool, selection: Selection) -
     ).df()
     query = "SELECT coalesce(stddev_pop(rating), 0) FROM results WHERE pool = ?"
     whole = con.execute(query, [pool.name]).fetchall()[0][0] if selection.where and len(rated) else 0.0
-    return Conditions(handicaps, rated, whole)
+    return PoolConditions(handicaps, rated, whole)
 
 
 def dated_share(con: DuckDBPyConnection, pool: Pool) -> float:

@@ -27,7 +27,7 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 }
 
 
-class Scratch(os.PathLike[str]):
+class ScratchDatabase(os.PathLike[str]):
     """A database in memory. No file is made at its path, but checkpoints go beside that, as for any other."""
 
     def __init__(self, con: DuckDBPyConnection, folder: Path) -> None:
@@ -38,10 +38,10 @@ class Scratch(os.PathLike[str]):
 
 
 @contextlib.contextmanager
-def in_memory() -> Iterator[Scratch]:
+def in_memory() -> Iterator[ScratchDatabase]:
     """An empty database for the length of the block. What outgrows the memory goes to a temporary folder."""
     with scratch_folder() as folder, duckdb.connect(config=_CONFIG | {"temp_directory": str(folder)}) as con:
-        yield Scratch(con, folder)
+        yield ScratchDatabase(con, folder)
 
 
 def locate(db: Location) -> Path:
@@ -53,7 +53,7 @@ def locate(db: Location) -> Path:
 def reading(db: Location) -> Iterator[DuckDBPyConnection]:
     """A read-only connection to a database that exists."""
     path = locate(db)
-    if not (path.exists() or isinstance(db, Scratch)):
+    if not (path.exists() or isinstance(db, ScratchDatabase)):
         raise DataError(f"there is no database at {path}. Run 'ratings ingest' to make one, or give --db.")
     with _connect(db, read_only=True) as con:
         if _version(con, path) == schema.current_version():
@@ -87,7 +87,7 @@ def writing(db: Location) -> Iterator[DuckDBPyConnection]:
 
 
 def _connect(db: Location, read_only: bool) -> DuckDBPyConnection:
-    con = db.con.cursor() if isinstance(db, Scratch) else _open(locate(db), read_only)
+    con = db.con.cursor() if isinstance(db, ScratchDatabase) else _open(locate(db), read_only)
     con.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
     return con
 

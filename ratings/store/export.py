@@ -10,7 +10,7 @@ from ingest.batches import ATTRIBUTES, PLAYER
 from ingest.io.temp_folders import scratch_folder
 from ingest.tables.columns import ESCAPED
 from ratings.errors import DataError, UsageError
-from ratings.store.loader import MEMORY_LIMIT
+from ratings.loading.loader import MEMORY_LIMIT
 from ratings.store.pools import Pool
 
 _FORMATS = {".csv": "FORMAT csv", ".csv.gz": "FORMAT csv, COMPRESSION gzip", ".parquet": "FORMAT parquet"}

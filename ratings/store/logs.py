@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from ratings.common.arguments import Day
+from ratings.common.periods import period, written
 from ratings.errors import UsageError
-from ratings.inputs.arguments import Day
-from ratings.inputs.periods import period, written
 from ratings.stats.match_log import Array, MatchLog
 from ratings.store.pools import Pool
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ratings.inputs.by_name import Choice
+from ratings.common.by_name import ByName
 from ratings.stats.match_log import Array, MatchLog
 
 Trace = bool | Literal["after"]  # whether to give `Rated.expected` and `after`, or just the latter if that is quicker
@@ -46,7 +46,7 @@ class Rated(NamedTuple):
     errors: Array | None = None  # the standard error of each of `after`
 
 
-class System(Choice):
+class System(ByName):
     """A rating system with its options set."""
 
     package, kind, function = __name__, "system", "rate"

@@ -9,8 +9,8 @@ import logging
 
 import numpy as np
 
+from ratings.common.blas import one_thread
 from ratings.errors import DataError, UsageError
-from ratings.runtime.blas import one_thread
 from ratings.stats.drift.chains import Chains, Drift
 from ratings.stats.drift.forecasts import forecasts
 from ratings.stats.drift.posterior import DriftingPosterior

@@ -13,7 +13,7 @@ import matplotlib
 import pandas as pd
 
 from reports import tables
-from reports.document import Plot, Section, Table, Terms
+from reports.document import Glossary, Plot, Section, TableBlock
 from reports.figures import style
 from reports.html.folder import PAGE, TITLE, Folder, filling
 from reports.html.terms import Wording
@@ -30,7 +30,7 @@ FIGURE_FORMATS = ("png", "pdf")
 NAMING = ("measure", "method", "source", "from", "left", "right")  # the columns whose cells are methods or sources
 
 
-class Grid(NamedTuple):
+class HtmlTable(NamedTuple):
     """A table as the template takes it. A cell is its text and, in a column of numbers, the number to sort by."""
 
     header: list[str]
@@ -57,7 +57,7 @@ def write_document(out: Path, report: Section, progress: Callable[[float], None]
     """Likewise for any sections. The paragraphs before the first of them follow the answer."""
     plots = [part for part in report.walk() if isinstance(part, Plot)]
     plots += [_for_phones(plot) for plot in plots if plot.narrow]
-    listed = [part for part in report.walk() if isinstance(part, Table)]
+    listed = [part for part in report.walk() if isinstance(part, TableBlock)]
     wanted = {PAGE: ""} | {name: "" for table in listed for name in _files(table)}
     wanted |= {name: digest for plot in plots for digest in [_digest(plot)] for name in _files(plot)}
     with filling(out, wanted) as folder:
@@ -68,7 +68,7 @@ def write_document(out: Path, report: Section, progress: Callable[[float], None]
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader("reports.html", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
         )
-        words = Wording([term for part in report.walk() if isinstance(part, Terms) for term in part.terms])
+        words = Wording([term for part in report.walk() if isinstance(part, Glossary) for term in part.terms])
         helpers = {"files": _files, "kind": lambda part: type(part).__name__, "words": words, "NAMING": NAMING}
         html = environment.get_template("page.html").render(
             title=TITLE, report=report, grids=grids, images=images, **helpers
@@ -81,13 +81,13 @@ def _for_phones(plot: Plot) -> Plot:
     return Plot(f"{plot.name}-narrow", plot.caption, plot.draw, (*plot.arguments, True))
 
 
-def _files(part: Table | Plot) -> list[str]:
-    if isinstance(part, Table):
+def _files(part: TableBlock | Plot) -> list[str]:
+    if isinstance(part, TableBlock):
         return [f"tables/{part.name}.{suffix}" for suffix in TABLE_FORMATS]
     return [f"figures/{part.name}.{suffix}" for suffix in FIGURE_FORMATS]
 
 
-def _export(table: Table, folder: Folder) -> Grid:
+def _export(table: TableBlock, folder: Folder) -> HtmlTable:
     frame = table.frame.reset_index(drop=True)
     shown = for_reading(frame)
     for name, kind in zip(_files(table), TABLE_FORMATS.values(), strict=True):
@@ -101,7 +101,7 @@ def _export(table: Table, folder: Folder) -> Grid:
         ]
         for texts, values in zip(tables.cells(shown), behind.itertuples(index=False), strict=True)
     ]
-    return Grid(list(shown.columns), numeric, rows, f"{MARK_MEANS}." * (SHIPPED in frame))
+    return HtmlTable(list(shown.columns), numeric, rows, f"{MARK_MEANS}." * (SHIPPED in frame))
 
 
 def _draw(plot: Plot, folder: Folder) -> Image:

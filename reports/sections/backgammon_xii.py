@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from reports.document import Part, Section, Table, compare_command, counted, estimates, listing
+from reports.document import Part, Section, TableBlock, compare_command, counted, estimates, listing
 from reports.ranking import shipped
 from reports.ranking.columns import SELFPLAY, Column
 from reports.ranking.comparison import largest_first
@@ -33,7 +33,7 @@ def section(data: ReportData) -> Section:
     if len(frame):
         command = compare_command(frame["measure"] + f"@{SELFPLAY}", games=GAMES)
         parts.append(
-            Table("backgammon-xii-scripta", f"Higher means more skill in each measure.{label}", frame, command)
+            TableBlock("backgammon-xii-scripta", f"Higher means more skill in each measure.{label}", frame, command)
         )
     return Section("question", "Backgammon or XII Scripta?", parts, [answer])
 

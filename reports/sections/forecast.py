@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from reports.document import Notes, Part, Plot, Section, Table
+from reports.document import Notes, Part, Plot, Section, TableBlock
 from reports.figures import forecasts as figures
 from reports.ranking import forecasts
 from reports.ranking.columns import Column
@@ -71,16 +71,18 @@ def section(data: ReportData) -> Section:
         "Engines play each game from its rules, and a small model turns what they find into a forecast of the spread "
         "that people would show. The model was fitted to the games of the first figure, which are mostly for two "
         f"players and were all played on one site. {how_accurate(data.accuracy)}",
-        Table("forecast-accuracy", "The forecast beside its baseline, from the shipped table.", _scores(data.accuracy)),
+        TableBlock(
+            "forecast-accuracy", "The forecast beside its baseline, from the shipped table.", _scores(data.accuracy)
+        ),
         "The share of choice is the part of a match's uncertainty that the players' choices settle. A game's verdict "
         "goes by people's results where they are published, and otherwise by its forecast. A game without chance is "
         "never called a game of chance, and one that is unlike all the known games is left undecided.",
-        Table("forecasts", "Each game's forecast, with its prediction interval", table, folded=True),
+        TableBlock("forecasts", "Each game's forecast, with its prediction interval", table, folded=True),
         Notes(data.played_as()),
     ]
     if said := agreement_with_shipped(data.measures):
         caption = "The shipped figures that were also played here"
-        parts += [*said, Table("played-again", caption, played_again(data.measures), folded=True)]
+        parts += [*said, TableBlock("played-again", caption, played_again(data.measures), folded=True)]
     return Section("forecast", "The forecast from the rules", parts)
 
 

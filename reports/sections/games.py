@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from reports.document import Gallery, Notes, Part, Plot, Section, Table, slug
+from reports.document import Gallery, Notes, Part, Plot, Section, TableBlock, slug
 from reports.figures import one_game
 from reports.ranking.columns import SELFPLAY, SHIPPED, Column, by_engines, local_first
 from reports.ranking.method_info import ENGINES, MEANINGS
@@ -54,7 +54,7 @@ def _game(data: ReportData, game: str, measures: pd.DataFrame, shares: pd.DataFr
     parts += [Gallery(plots)] if plots else []
     parts.append(Notes([f"{pool.pool}: {pool.about}: {pool.command}" for pool in pools if not pool.counts]))
     caption = f"Every measure of {game}, with its source, settings, seed and command"
-    parts.append(Table(slug(f"measures-{game}"), caption, _provenance(rows), folded=True))
+    parts.append(TableBlock(slug(f"measures-{game}"), caption, _provenance(rows), folded=True))
     return Section(slug(f"game-{game}"), game, parts)
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from reports.document import Part, Section, Table, estimates
+from reports.document import Part, Section, TableBlock, estimates
 from reports.ranking import shipped
 from reports.ranking.columns import by_engines, local_first
 from reports.report_data import ReportData
@@ -57,7 +57,7 @@ def section(data: ReportData) -> Section:
         _engines(rows),
         "The figures for people are for other forms of poker and by other definitions, so none of them is a horizon. "
         "The papers' full texts were not checked.",
-        Table("holdem-published", "What has been published on people.", PUBLISHED),
+        TableBlock("holdem-published", "What has been published on people.", PUBLISHED),
     ]
     return Section("holdem", title, parts, [answer])
 
@@ -89,7 +89,7 @@ def _in_hands(row: pd.Series) -> str:
     return f"about {value} hands ({f'{low} or more' if pd.isna(row['high']) else f'{low} to {high}'})"
 
 
-def _horizons(rows: pd.DataFrame) -> Table:
+def _horizons(rows: pd.DataFrame) -> TableBlock:
     details = pd.DataFrame(list(rows["details"]), rows.index).reindex(columns=["matches", "spread", "noise"])
     frame = pd.DataFrame({"field": rows["field"], "players": rows["n"], "hands played": details["matches"]}).assign(
         edge=details["spread"] / BIG_BLIND, noise=details["noise"] / BIG_BLIND, **estimates("horizon", rows)
@@ -99,10 +99,10 @@ def _horizons(rows: pd.DataFrame) -> Table:
         "edge that of the players' true win rates, both in big blinds a hand. The commands are with the game's "
         "measures. A field in which no skill shows has no horizon."
     )
-    return Table("holdem-horizons", caption + shipped.label(rows), frame)
+    return TableBlock("holdem-horizons", caption + shipped.label(rows), frame)
 
 
-def _engines(rows: pd.DataFrame) -> Table:
+def _engines(rows: pd.DataFrame) -> TableBlock:
     engines = pd.DataFrame(
         {"field": field, **engine}
         for field, details in zip(rows["field"], rows["details"], strict=True)
@@ -114,4 +114,4 @@ def _engines(rows: pd.DataFrame) -> Table:
         "iterations, and blunder is its share of random moves. cfr does not exploit weak players, so a crude engine "
         "may win more from them."
     )
-    return Table("holdem-engines", caption, engines[["field", "engine", "hands"]].assign(**rates))
+    return TableBlock("holdem-engines", caption, engines[["field", "engine", "hands"]].assign(**rates))

@@ -4,7 +4,7 @@ import itertools
 
 import pandas as pd
 
-from reports.document import Notes, Part, Plot, Section, Table, compare_command, counted, listing
+from reports.document import Notes, Part, Plot, Section, TableBlock, compare_command, counted, listing
 from reports.figures import many_games
 from reports.ranking import shipped
 from reports.ranking.agreement import FEWEST_GAMES, agreement
@@ -80,7 +80,7 @@ def _headline(data: ReportData, ordering: pd.DataFrame, left: Column, right: Col
         f"Spearman's {RHO} is 1 where two measures order their common games alike, and 0 where "
         "they are unrelated. Its interval takes these games as a sample of all games. "
         "Dice, cards and hidden information count as chance.",
-        Table("headline", f"How well the {y} predicts the {x}.{label}", checks.reset_index()),
+        TableBlock("headline", f"How well the {y} predicts the {x}.{label}", checks.reset_index()),
         Plot(
             "slope",
             f"The games in order of the {x} and of the {y}, with their values.{label}",
@@ -95,7 +95,7 @@ def _headline(data: ReportData, ordering: pd.DataFrame, left: Column, right: Col
     if len(moved):
         frame = moved.set_axis([f"rank by {x}", f"rank by {y}", "places, at least"], axis=1).reset_index()
         caption = "The games that move, wherever their values lie within the intervals."
-        parts.append(Table("moves", caption, frame, command))
+        parts.append(TableBlock("moves", caption, frame, command))
     return _answer(checks, list(moved.index[:3]), x, y) + label, parts
 
 
@@ -139,7 +139,7 @@ def _overview(data: ReportData) -> list[Part]:
         "Each cell has the rank among the games shown, with 1 for the most skill, then the value and its interval. "
         "Games that share a rank, marked =, cannot be told apart: all their intervals overlap. Published "
         "spreads come without intervals, so they are taken as they stand.",
-        Table("ordering", "The orderings.", overview.ordering(), compare_command([], games=overview.games)),
+        TableBlock("ordering", "The orderings.", overview.ordering(), compare_command([], games=overview.games)),
         Notes(overview.notes),
     ]
     return [Section("ordering", "The orderings", parts)]
@@ -165,7 +165,7 @@ def _all_methods(data: ReportData, columns: list[Column]) -> list[Part]:
             many_games.matrix,
             (pairs[["left", "right"]].map(plain_name).join(pairs[["spearman", "p_value"]]),),
         ),
-        Table("agreement", "Each two measures, with the games that move most", pairs, command, folded=True),
+        TableBlock("agreement", "Each two measures, with the games that move most", pairs, command, folded=True),
         Notes([note for note in comparison.notes if note not in data.overview.notes]),
     ]
     return [Section("agreement", "The agreement of all methods", parts)]

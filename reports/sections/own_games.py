@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from reports.document import Notes, Part, Section, Table, compare_command, estimates, slug
+from reports.document import Notes, Part, Section, TableBlock, compare_command, estimates, slug
 from reports.ranking import shipped
 from reports.ranking.columns import by_engines, local_first
 from reports.ranking.standing import in_a_sentence, standing
@@ -32,4 +32,4 @@ def _details(game: str, rows: pd.DataFrame) -> list[Part]:
     caption = f"Where {game} stands. It is clearly above or below a game where their intervals do not overlap."
     notes = [f"{name}: {text}" for name, texts in zip(rows["measure"], rows["warnings"], strict=True) for text in texts]
     command = compare_command(rows["measure"])
-    return [Table(f"standing-{slug(game)}", caption, frame, command), Notes(notes)]
+    return [TableBlock(f"standing-{slug(game)}", caption, frame, command), Notes(notes)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from reports.document import Part, Plot, Table, slug
+from reports.document import Part, Plot, TableBlock, slug
 from reports.figures import money
 from reports.report_data import PoolData, PoolMoney
 
@@ -43,7 +43,7 @@ def _win_rates(pool: PoolData) -> Iterator[Part]:
         frame = pd.DataFrame(accounts).astype({"low": float, "high": float})
         frame = frame.rename(columns={"win_rate": "win rate", "low": "win rate low", "high": "win rate high"})
         caption = f"The accounts that {pool.name} is built around, in {pool.verdict['amount_unit']} a match."
-        yield Table(slug(f"win-rates-{pool.name}"), caption, frame)
+        yield TableBlock(slug(f"win-rates-{pool.name}"), caption, frame)
 
 
 def _against_the_rake(pool: PoolData, found: PoolMoney) -> Iterator[Part]:

@@ -4,7 +4,19 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from reports.document import Commands, Gallery, Notes, Part, Plot, Section, Table, counted, estimates, listing, slug
+from reports.document import (
+    Commands,
+    Gallery,
+    Notes,
+    Part,
+    Plot,
+    Section,
+    TableBlock,
+    counted,
+    estimates,
+    listing,
+    slug,
+)
 from reports.figures import one_game, verdicts
 from reports.report_data import PoolData
 from reports.sections import pool_money
@@ -51,7 +63,7 @@ def _data(pool: PoolData) -> list[Part]:
     return [
         text,
         *(f"How it was gathered: {route[0].lower()}{route[1:]}" for route in pool.gathered),
-        Table(slug(f"files-{pool.name}"), caption, loads, folded=len(loads) > MOST_FILES),
+        TableBlock(slug(f"files-{pool.name}"), caption, loads, folded=len(loads) > MOST_FILES),
         Notes(pool.skipped),
     ]
 
@@ -86,10 +98,10 @@ def _method(pools: Sequence[PoolData]) -> list[Part]:
 def _figures(pools: Sequence[PoolData]) -> list[Part]:
     rows = pd.DataFrame([pool.verdict for pool in pools]).assign(label=[pool.name for pool in pools])
     rows = rows.reset_index(drop=True).infer_objects()
-    parts: list[Part] = [Table("verdicts", "The verdicts. Brackets hold 95% intervals.", _table(rows, "pool"))]
+    parts: list[Part] = [TableBlock("verdicts", "The verdicts. Brackets hold 95% intervals.", _table(rows, "pool"))]
     if len(pools) > 1:
         caption = "The differences. One whose interval leaves out 0 is more than the luck of the sample."
-        parts.append(Table("differences", caption, differences(pools)))
+        parts.append(TableBlock("differences", caption, differences(pools)))
         shown = "The pools side by side", _for_plot(rows)
         parts.append(Plot("chess-shares", "Each pool's chess share, with its interval.", verdicts.chess_shares, shown))
     timed = rows[["horizon", "horizon_low", "horizon_high"]].astype(float).assign(label=rows["label"])
@@ -124,7 +136,9 @@ def _sensitivity(pool: PoolData) -> list[Part]:
                 verdicts.chess_shares,
                 (f"{pool.name} under other choices", _for_plot(rows)),
             ),
-            Table(slug(f"sensitivity-{pool.name}"), f"The same for {pool.name}, in figures.", _table(rows, "choice")),
+            TableBlock(
+                slug(f"sensitivity-{pool.name}"), f"The same for {pool.name}, in figures.", _table(rows, "choice")
+            ),
         ]
     if len(pool.others):
         disagree = {"skill", "chance"} <= {pool.verdict["verdict"], *pool.others["verdict"]}
@@ -132,7 +146,7 @@ def _sensitivity(pool: PoolData) -> list[Part]:
         parts += [
             f"Other evidence on {pool.game} gives {listing(said, len(said))}."
             + " The sources disagree, and none is preferred here." * disagree,
-            Table(slug(f"others-{pool.name}"), f"Other evidence on {pool.game}.", _table(pool.others, "source")),
+            TableBlock(slug(f"others-{pool.name}"), f"Other evidence on {pool.game}.", _table(pool.others, "source")),
         ]
     return parts
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reports.document import Notes, Part, Plot, Section, Table, compare_command, counted, estimates, listing, slug
+from reports.document import Notes, Part, Plot, Section, TableBlock, compare_command, counted, estimates, listing, slug
 from reports.figures import many_games
 from reports.ranking import shipped
 from reports.ranking.columns import by_engines
@@ -45,12 +45,14 @@ def section(data: ReportData) -> Section:
             caption += shipped.label(spreads.loc[rows.index])
             parts.append(Plot(name, caption, many_games.scale, (games, shares, rows, unit, lines, ends)))
     if len(people):
-        parts.append(Table("verdicts", "Verdicts on people's results", _verdicts(people), folded=True))
+        parts.append(TableBlock("verdicts", "Verdicts on people's results", _verdicts(people), folded=True))
     if len(engines):
         frame = pd.DataFrame({"game": engines["game"], **estimates("spread", spreads), "players": spreads["n"]})
         frame = frame.assign(**estimates("relative to chess", engines)) if lines else frame
         frame = frame.assign(**shipped.marks({"spread": spreads}, frame.index)).sort_values("spread", ascending=False)
-        parts.append(Table("selfplay-spreads", "Spreads in self-play", frame, compare_command([ENGINES]), folded=True))
+        parts.append(
+            TableBlock("selfplay-spreads", "Spreads in self-play", frame, compare_command([ENGINES]), folded=True)
+        )
     parts += [Notes(_notes(data, people)), *_spreads(data)]
     answers = [*_people_say(people), *_engines_say(spreads, data.measures)]
     nothing = "No game has been set against 50%-chess yet. 'ratings study' or 'ratings verdict' does that."

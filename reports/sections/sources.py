@@ -1,6 +1,6 @@
 """What the terms and measures mean, where the figures come from, and what to beware of in people's pools."""
 
-from reports.document import Notes, Part, Section, Term, Terms
+from reports.document import Glossary, Notes, Part, Section, Term
 from reports.ranking.columns import SELFPLAY, SHIPPED
 from reports.ranking.method_info import MEANINGS, of_people
 from reports.ranking.plain_names import plain_name
@@ -64,13 +64,13 @@ def section(data: ReportData) -> Section:
         for text in filter(None, [details.get("reason"), *details.get("warnings", [])])
     ]
     methods, sources = (
-        Terms(
+        Glossary(
             [Term(plain_name(name), text[0].upper() + text[1:], name) for name, text in about.items() if name in used]
         )
         for about in (MEANINGS, {**data.citations, **SOURCES})
     )
     parts: list[Part] = [
-        Section("terms", "Terms", [Terms(TERMS)]),
+        Section("terms", "Terms", [Glossary(TERMS)]),
         Section("measures", "Measures", [methods]),
         Section("published", "Sources", [sources]),
         "In commands, a measure is written METHOD:SETTING@SOURCE, with the names in grey above. Each game's section "

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from reports.document import Part, Plot, Section, Table, compare_command, counted, estimates, listing
+from reports.document import Part, Plot, Section, TableBlock, compare_command, counted, estimates, listing
 from reports.figures import many_games
 from reports.ranking import shipped
 from reports.ranking.agreement import agreement
@@ -60,7 +60,7 @@ def _scores(measures: pd.DataFrame, number: int, column: Column, what: str) -> S
     if not done.all():
         text += " 'ratings study --full' plays the rest."
     command = compare_command([column, column._replace(source=SELFPLAY)]) if done.any() else "ratings ingest"
-    table = Table(
+    table = TableBlock(
         f"study-table-{number}", "Wins, draws and losses are the published ones.", frame.reset_index(), command
     )
     return Section(f"table-{number}", f"Table {number}", [text, table])
@@ -95,7 +95,7 @@ def _table_4(data: ReportData) -> Section:
     caption += shipped.label(data.rows(ENGINES))
     parts: list[Part] = [
         text,
-        Table("study-table-4", "Players are those of 2021.", frame.reset_index(), compare_command(found)),
+        TableBlock("study-table-4", "Players are those of 2021.", frame.reset_index(), compare_command(found)),
         Plot("study-figure-1", caption, many_games.side_by_side, (games, *panels)),
     ]
     return Section("table-4", "Table 4 and Figure 1", parts)
@@ -121,4 +121,4 @@ def _table_5(data: ReportData) -> Section:
             text += f"the agreement over {counted(pair['n'], 'game')} {in_words(pair)}: {in_figures(pair)}."
     command = compare_command(columns, games=games)
     caption = "The orderings, with = for a rank that games share because their intervals overlap."
-    return Section("table-5", "Table 5", [text, Table("study-table-5", caption, ordering, command)])
+    return Section("table-5", "Table 5", [text, TableBlock("study-table-5", caption, ordering, command)])

@@ -30,7 +30,7 @@ UNTRIED = 1e6  # above every bound
 TIE = 1e-9  # times a number that is random but fixed for each edge
 
 
-class Tree(NamedTuple):
+class SearchTree(NamedTuple):
     """The edges, and the mean worth of each to its mover."""
 
     edges: Ints  # a row per slot
@@ -62,7 +62,7 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
         return moves[0]
     iterations = iterations_for(mind, n)
     slots = _slots(iterations)
-    tree = Tree(mind.ints[table_at : table_at + slots * FIELDS].reshape(slots, FIELDS), mind.floats[RESULTS:])
+    tree = SearchTree(mind.ints[table_at : table_at + slots * FIELDS].reshape(slots, FIELDS), mind.floats[RESULTS:])
     for slot in range(slots):
         tree.edges[slot, KEY] = EMPTY
     salt, room = draw(mind.stream), slots // 2
@@ -132,7 +132,7 @@ def _look_alike(rules: Rules, state: Ints, move: int, other: int, seat: int, vie
 
 
 @inlined
-def _find(tree: Tree, key: int) -> int:
+def _find(tree: SearchTree, key: int) -> int:
     """The slot that holds the edge, or the empty one where it belongs."""
     mask = len(tree.edges) - 1
     slot = key & mask
@@ -142,13 +142,13 @@ def _find(tree: Tree, key: int) -> int:
 
 
 @inlined
-def _add(tree: Tree, edge: int, key: int, mover: int) -> None:
+def _add(tree: SearchTree, edge: int, key: int, mover: int) -> None:
     tree.edges[edge, KEY], tree.edges[edge, MOVER] = key, mover
     tree.edges[edge, VISITS], tree.edges[edge, AVAILABLE], tree.means[edge] = 0, 1, 0.0
 
 
 @inlined
-def _select(tree: Tree, node: int, moves: Ints, n: int, exploration: float) -> int:
+def _select(tree: SearchTree, node: int, moves: Ints, n: int, exploration: float) -> int:
     """An untried move at random, else the one with the best upper bound. All are counted as available."""
     best, best_bound = 0, -1.0
     for i in range(n):
@@ -166,7 +166,7 @@ def _select(tree: Tree, node: int, moves: Ints, n: int, exploration: float) -> i
 
 
 @inlined
-def _back_up(tree: Tree, edge: int, worths: Floats) -> None:
+def _back_up(tree: SearchTree, edge: int, worths: Floats) -> None:
     while edge != NO_EDGE:
         tree.edges[edge, VISITS] += 1
         tree.means[edge] += (worths[tree.edges[edge, MOVER]] - tree.means[edge]) / tree.edges[edge, VISITS]
@@ -174,7 +174,7 @@ def _back_up(tree: Tree, edge: int, worths: Floats) -> None:
 
 
 @inlined
-def _most_visited(tree: Tree, root: int, moves: Ints, n: int, mind: Mind) -> int:
+def _most_visited(tree: SearchTree, root: int, moves: Ints, n: int, mind: Mind) -> int:
     """The move to play; the mean settles ties. Tells the mean of each move that was tried."""
     best, best_rank, told = 0, -1.0, 0
     for i in range(n):

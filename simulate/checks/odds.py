@@ -35,7 +35,7 @@ class Fact(NamedTuple):
     fault: tuple[str, str] = UNFAIR  # if it is so on one side only
 
 
-class Difference(NamedTuple):
+class OddsGap(NamedTuple):
     """A way in which the deals differ from the truth. Of two, the greater is the plainer."""
 
     certain: bool  # that it is a mistake, and no hint that random moves gave
@@ -43,7 +43,7 @@ class Difference(NamedTuple):
     text: str  # which goes on from the name of `resample`
 
 
-def difference(game: Game, deals: Deals, hidden: Ints) -> Difference | None:
+def difference(game: Game, deals: Deals, hidden: Ints) -> OddsGap | None:
     """The plainest way in which the `hidden` cells of the deals differ from the truth."""
     found = []
     for rows, ratio, when in ((deals.depth == 0, FIRST_RATIO, "first"), (deals.depth > 0, LATER_RATIO, "later")):
@@ -54,9 +54,7 @@ def difference(game: Game, deals: Deals, hidden: Ints) -> Difference | None:
                 certain = when == "first" or bool({true, dealt} & {0, 1})
                 shares = f"in {dealt:.1%} of fresh deals, but in {true:.1%} of true positions"
                 text = f"{fault[0]}: at {when} decisions, {fact.text.format(cells(game, fact.cells))} {shares}."
-                found.append(
-                    Difference(certain, ((UNFAIR, LOSES, REPEATS).index(fault), sureness), f"{text} {fault[1]}")
-                )
+                found.append(OddsGap(certain, ((UNFAIR, LOSES, REPEATS).index(fault), sureness), f"{text} {fault[1]}"))
     return max(found, default=None)
 
 

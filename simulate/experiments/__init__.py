@@ -10,7 +10,7 @@ from simulate.core.external_game import within_work
 from simulate.core.game import Game
 from simulate.errors import OverBudget, SpecError
 from simulate.estimates import Estimate
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 FIRST_ROUND = 100  # matches, on the way to a precision
 MOST_GROWTH = 8
@@ -33,7 +33,7 @@ class Experiment:
 
     agent: Callable[[Game], str]
     """The agent of the default setting."""
-    run: Callable[[Game, Agent, Budget, Conditions], Estimate | dict[str, Estimate]]
+    run: Callable[[Game, Agent, Budget, PlayConditions], Estimate | dict[str, Estimate]]
     """Plays the budget's matches. It gives one estimate, or one for each of several settings."""
     unfit: Callable[[Game, Agent], str | None] = lambda game, agent: None
     """Why it does not apply, beyond the agent's own refusal."""
@@ -49,7 +49,7 @@ class Experiment:
         reason = agent.refuses(game)
         return f"{agent.name} cannot play it: {reason}" if reason else self.unfit(game, agent)
 
-    def measure(self, game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> dict[str, Estimate]:
+    def measure(self, game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> dict[str, Estimate]:
         """The estimates by setting. For a precision it plays ever longer series, which a journal saves replaying."""
         rows = self._play(within_work(game, budget.work), agent, budget, conditions)
         if is_blind(game, agent):
@@ -57,7 +57,7 @@ class Experiment:
             return {setting: warned(row, blind) for setting, row in rows.items()}
         return rows
 
-    def _play(self, game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> dict[str, Estimate]:
+    def _play(self, game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> dict[str, Estimate]:
         matches = needed = min(budget.matches, FIRST_ROUND) if budget.precision else budget.matches
         while True:
             try:

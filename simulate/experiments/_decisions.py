@@ -13,7 +13,7 @@ from simulate.estimates import Estimate, Means
 from simulate.experiments import Budget, needs_opponent
 from simulate.play.head_to_head import opening_needed
 from simulate.play.match import BEST, NOTED, NUMBER, OPTIONS, SEAT
-from simulate.play.series import Conditions, Series, run
+from simulate.play.series import PlayConditions, Series, run
 
 TRIAL_MATCHES = 20
 MOST_POINTS = 400  # of a curve by move number
@@ -23,7 +23,7 @@ STAGES = 20  # of a lead history
 class Decisions:
     """The decisions of some matches. `notes` has a row for each, as in `Outcomes`, and `match` says whose it is."""
 
-    def __init__(self, game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> None:
+    def __init__(self, game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> None:
         opening = opening_needed(game, [agent] * game.seats, conditions)
         lineup = np.zeros((1, game.seats), np.int64)
         self._series = Series(game, [agent], lineup, budget.matches, opening=opening, watched=True)
@@ -81,7 +81,7 @@ class Decisions:
 
 def has_choices(game: Game) -> bool:
     """Whether random play ever meets two legal moves."""
-    trial = Decisions(game, load_agent("random"), Budget(TRIAL_MATCHES), Conditions(0, 1))
+    trial = Decisions(game, load_agent("random"), Budget(TRIAL_MATCHES), PlayConditions(0, 1))
     return bool((trial.notes[:, OPTIONS] > 1).any())
 
 

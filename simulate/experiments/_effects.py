@@ -17,7 +17,7 @@ from simulate.estimates import Estimate, Means, Rows
 from simulate.experiments import UNLIKE, Budget, Experiment, is_blind, warned
 from simulate.experiments._decisions import has_choices
 from simulate.experiments._pairings import Meetings, Pairing, meet
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from simulate.solvers.gains import exact_gains
 from simulate.solvers.values import solvable
 
@@ -46,7 +46,13 @@ def strongest(game: Game) -> str:
 
 
 def _run(
-    knows_streams: bool, beginner: str, opponent: str, game: Game, agent: Agent, budget: Budget, conditions: Conditions
+    knows_streams: bool,
+    beginner: str,
+    opponent: str,
+    game: Game,
+    agent: Agent,
+    budget: Budget,
+    conditions: PlayConditions,
 ) -> dict[str, Estimate]:
     rival = load_agent(opponent) if opponent else agent
     one_ply = load_agent("pimc:turns=1" if game.hidden else "alphabeta:turns=1")

@@ -11,7 +11,7 @@ from simulate.core.game import Game
 from simulate.estimates import Estimate, Z, mean_score
 from simulate.experiments import Budget
 from simulate.play.head_to_head import HeadToHead, head_to_head
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 BASELINE_MATCHES = 20_000
 EXTERNAL_MATCHES = 2000  # in their place, where matches are slow
@@ -19,7 +19,7 @@ EXTERNAL_MATCHES = 2000  # in their place, where matches are slow
 Rate = Callable[[HeadToHead], Floats]  # by match and agent
 
 
-def excess(game: Game, one: Agent, others: Agent, rate: Rate, budget: Budget, conditions: Conditions) -> Estimate:
+def excess(game: Game, one: Agent, others: Agent, rate: Rate, budget: Budget, conditions: PlayConditions) -> Estimate:
     """(w - b) / (1 - b), for the `rate` w of `one` among `others`, and the rate b over all seats of random play."""
     played = head_to_head(game, [one, *[others] * (game.seats - 1)], budget.matches, conditions, work_cap=budget.work)
     found, low, high = mean_score(rate(played)[:, 0], played.series.per_tape)
@@ -36,7 +36,7 @@ def excess(game: Game, one: Agent, others: Agent, rate: Rate, budget: Budget, co
     )
 
 
-def _baseline(game: Game, rate: Rate, conditions: Conditions) -> tuple[float, float]:
+def _baseline(game: Game, rate: Rate, conditions: PlayConditions) -> tuple[float, float]:
     """The rate in random play, and the half-width of its interval."""
     if game.sides == 2:  # their rates add up to 1
         return 0.5, 0.0

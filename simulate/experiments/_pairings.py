@@ -11,7 +11,7 @@ from simulate.core.game import Game
 from simulate.estimates import Estimate, Means
 from simulate.experiments import Budget
 from simulate.play.head_to_head import opening_needed
-from simulate.play.series import Conditions, Series, run
+from simulate.play.series import PlayConditions, Series, run
 
 
 class Pairing(NamedTuple):
@@ -42,7 +42,7 @@ class Meetings(NamedTuple):
         return Estimate(value, low, high, self.matches, {"unit": "matches a pairing", **details, **self.summary})
 
 
-def meet(game: Game, pairings: Sequence[Pairing], budget: Budget, conditions: Conditions) -> Meetings:
+def meet(game: Game, pairings: Sequence[Pairing], budget: Budget, conditions: PlayConditions) -> Meetings:
     """Play the pairings. The seats' random streams are shared too, so alike agents play alike matches."""
     names = {(agent.name, agent.foresight): agent for pairing in pairings for agent in pairing}
     roster, sides = list(names.values()), np.arange(max(2, game.sides))

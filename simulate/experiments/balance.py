@@ -13,7 +13,7 @@ from simulate.estimates import Estimate, mean_amount, mean_score
 from simulate.experiments import Budget, Experiment, needs_opponent, warned
 from simulate.play.head_to_head import HeadToHead, head_to_head
 from simulate.play.match import TRACE
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 OFTEN_CAPPED = 0.05  # of the matches
 FEW_MATCHES = 100
@@ -23,7 +23,7 @@ def build() -> Experiment:
     return Experiment(agent=lambda game: "mcts", run=run, unfit=needs_opponent)
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     agents = [agent] * game.seats
     played = head_to_head(game, agents, budget.matches, conditions, work_cap=budget.work, fixed_seats=True, opening=0)
     scores, lows, highs = map(list, zip(*map(played.score, range(game.seats)), strict=True))

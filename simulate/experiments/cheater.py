@@ -6,7 +6,7 @@ from simulate.core.game import Game
 from simulate.estimates import Estimate
 from simulate.experiments import Budget, Experiment, tree_search
 from simulate.experiments._pairings import Pairing, meet
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 
 def build() -> Experiment:
@@ -22,6 +22,6 @@ def unfit(game: Game, agent: Agent) -> str | None:
     return None if equal else f"with foresight {agent.name} would also search further. Give it turns=2"
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     met = meet(game, [Pairing(load_agent(agent.name, clairvoyant=True), agent)], budget, conditions)
     return met.estimate(met.mean_scores().column(0))

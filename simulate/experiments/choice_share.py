@@ -12,7 +12,7 @@ from simulate.estimates import Estimate
 from simulate.experiments import Budget, Experiment, warned
 from simulate.forecast.exact import exact_variances
 from simulate.forecast.survey import PILOT, VERSION, refuses, survey
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 AGENT = "softmax:blunder=0.05"  # one that never erred would leave nothing to choice in a simple game
 WORK = 400_000_000
@@ -25,7 +25,7 @@ def build() -> Experiment:
     return Experiment(agent=lambda game: AGENT, run=run, unfit=refuses, work=WORK, edition=str(VERSION))
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     if not (game.chance or game.hidden):
         return _exactly(float(survey(game, load_agent("random"), PILOT, None, conditions.aside()).has_choices))
     temperature = _temperature(agent)

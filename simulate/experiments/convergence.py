@@ -8,14 +8,14 @@ from simulate.estimates import Estimate, Means
 from simulate.experiments import Budget, Experiment
 from simulate.experiments._decisions import Decisions, needs_choices
 from simulate.play.match import NUMBER, OPTIONS
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 
 def build() -> Experiment:
     return Experiment(agent=lambda game: "random", run=run, unfit=needs_choices)
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     made = Decisions(game, agent, budget, conditions)
     if len(np.unique(made.notes[:, NUMBER])) < 2:
         return Estimate.undefined("a slope takes decisions at two move numbers", made.matches, "matches")

@@ -7,14 +7,14 @@ from simulate.core.game import Game
 from simulate.estimates import Estimate
 from simulate.experiments import Budget, Experiment
 from simulate.experiments._decisions import Decisions, needs_winner
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 
 def build() -> Experiment:
     return Experiment(agent=lambda game: "pipmc", run=run, unfit=needs_winner)
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     made = Decisions(game, agent, budget, conditions)
     shortfall = made.shortfall()
     behind = made.by_winners() & (shortfall > 0)

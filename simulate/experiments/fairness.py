@@ -7,14 +7,14 @@ from simulate.core.game import Game
 from simulate.estimates import Estimate, Means, Rows
 from simulate.experiments import Budget, Experiment, needs_opponent
 from simulate.play.head_to_head import head_to_head
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 
 def build() -> Experiment:
     return Experiment(agent=lambda game: "random", run=run, unfit=needs_opponent)
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     agents = [agent] * game.seats
     played = head_to_head(game, agents, budget.matches, conditions, work_cap=budget.work, fixed_seats=True)
     means = Means(np.c_[played.scores[:, 0], played.scores.mean(axis=1)], (0, 1))

@@ -13,7 +13,7 @@ from simulate.forecast import features, survey
 from simulate.forecast.likeness import differences, nearest
 from simulate.forecast.model import interval
 from simulate.forecast.reference import shipped_model
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 UNLIKE_WIDENS = 2  # the margin of error, which was not measured on such games
 OFTEN_CAPPED = 0.25  # of the matches
@@ -28,7 +28,7 @@ def _unfit(game: Game, agent: Agent) -> str | None:
     return survey.refuses(game, agent) or needs_opponent(game, agent)
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     measured = features.measure(game, agent, budget.matches, budget.work, conditions)
     values = {name: float(draws[0]) for name, draws in measured.features.items()}
     if measured.always_alike and values["turns"]:

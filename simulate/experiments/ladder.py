@@ -10,7 +10,7 @@ from simulate.core.game import Game
 from simulate.estimates import Estimate, Rows
 from simulate.experiments import Budget, Experiment, tree_search, warned
 from simulate.experiments._pairings import Pairing, meet, points
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 DOUBLINGS = 6
 
@@ -30,7 +30,7 @@ def _budgets(agent: Agent) -> list[int]:
     return sorted({max(1, round(top / 2**step)) for step in range(DOUBLINGS + 1)})
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     budgets = _budgets(agent)
     rungs = [load_agent(agent.name, **{agent.budget or "": size}) for size in budgets]
     met = meet(game, [Pairing(upper, lower) for lower, upper in itertools.pairwise(rungs)], budget, conditions)

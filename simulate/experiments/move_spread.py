@@ -6,13 +6,13 @@ from simulate.estimates import Estimate
 from simulate.experiments import Budget, Experiment
 from simulate.experiments._decisions import Decisions, needs_estimates
 from simulate.play.match import BEST, OPTIONS, WORST
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 
 def build() -> Experiment:
     return Experiment(agent=lambda game: "pipmc", run=run, unfit=needs_estimates)
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     made = Decisions(game, agent, budget, conditions)
     return made.mean(made.notes[:, BEST] - made.notes[:, WORST], made.notes[:, OPTIONS] > 1, "nobody had a choice")

@@ -6,12 +6,12 @@ from simulate.core.game import Game
 from simulate.estimates import Estimate
 from simulate.experiments import Budget, Experiment, needs_opponent
 from simulate.experiments._odd_one import excess
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 
 def build() -> Experiment:
     return Experiment(agent=lambda game: "pipmc", run=run, unfit=needs_opponent)
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     return excess(game, agent, load_agent("random"), lambda played: played.scores, budget, conditions)

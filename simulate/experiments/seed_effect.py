@@ -10,7 +10,7 @@ from simulate.core.agent import Agent
 from simulate.core.game import Game
 from simulate.estimates import Estimate, Means, Rows
 from simulate.experiments import Budget, Experiment, warned
-from simulate.play.series import Conditions, Series
+from simulate.play.series import PlayConditions, Series
 from simulate.play.series import run as play
 
 REPLAYS = 4
@@ -20,7 +20,7 @@ def build() -> Experiment:
     return Experiment(agent=lambda game: "pipmc", run=run)
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     tapes = max(2, -(-budget.matches // REPLAYS))
     series = Series(game, [agent], np.zeros((1, game.seats), np.int64), tapes * REPLAYS, REPLAYS)
     outcomes = play(series, conditions, budget.work)

@@ -8,7 +8,7 @@ from simulate.core.game import Game
 from simulate.estimates import Estimate, Rows
 from simulate.experiments import Budget, Experiment, by_sight, warned
 from simulate.experiments._pairings import Pairing, meet, points
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 LEVELS, FEWEST_LEVELS = 8, 3
 AHEAD = 9  # the level at which the regression line is read
@@ -23,7 +23,7 @@ def unfit(game: Game, agent: Agent) -> str | None:
     return None if "per_move" in agent_options(agent.name) else "it needs a tree search, uct or ismcts"
 
 
-def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> Estimate:
+def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     searches = [load_agent(agent.name, iterations=2 << level, per_move=True) for level in range(LEVELS + 1)]
     pairings = [Pairing(searches[level + 1], searches[level]) for level in range(LEVELS)]
     levels = LEVELS

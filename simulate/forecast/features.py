@@ -11,7 +11,7 @@ from simulate.core.external_game import ExternalGame
 from simulate.core.game import Game
 from simulate.forecast.survey import FEWEST, Survey, survey
 from simulate.forecast.turns import BITS, CHANCE_BITS, SURPRISES, TURNS
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 AGENT = "softmax"
 WORK = 1_200_000_000  # simulated moves, at most
@@ -32,7 +32,7 @@ class Measured(NamedTuple):
     summary: dict[str, Any]  # of the competent matches
 
 
-def measure(game: Game, agent: Agent, matches: int, work: int | None, conditions: Conditions) -> Measured:
+def measure(game: Game, agent: Agent, matches: int, work: int | None, conditions: PlayConditions) -> Measured:
     """Play the agent against itself, and then at random."""
     part = work and max(1, int(work * (EXTERNAL_PART if isinstance(game, ExternalGame) else COMPETENT_PART)))
     competent = survey(game, agent, min(matches, COMPETENT_MATCHES), part, conditions.during(0, 0.3), weighed=False)
@@ -61,7 +61,7 @@ def measure(game: Game, agent: Agent, matches: int, work: int | None, conditions
     return Measured(features, len(payoffs), cut_short or few, not np.ptp(payoffs, axis=0).any(), competent.summary)
 
 
-def _at_random(game: Game, most: int, work: int | None, conditions: Conditions) -> tuple[Survey, bool]:
+def _at_random(game: Game, most: int, work: int | None, conditions: PlayConditions) -> tuple[Survey, bool]:
     """Ever more random matches, until their share of choice is known closely. Also whether a cap ended them first."""
     matches = min(most, FIRST_MATCHES)
     while True:

@@ -23,7 +23,7 @@ from simulate.forecast.reference import (
     rows_of,
 )
 from simulate.games import load_game
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 AS_RATED = {"hearts": "hearts:target=75"}  # where the game's default is not a whole match
 SEED, MATCHES = 1, 2000
@@ -32,7 +32,7 @@ SEED, MATCHES = 1, 2000
 def measured(name: str, people: float, jobs: int | None = None) -> ReferenceGame:
     """A reference game with its features, and no forecast yet."""
     game = load_game(AS_RATED.get(name, name))
-    found = features.measure(game, load_agent(features.AGENT), MATCHES, features.WORK, Conditions(SEED, jobs))
+    found = features.measure(game, load_agent(features.AGENT), MATCHES, features.WORK, PlayConditions(SEED, jobs))
     values = {feature: _rounded(draws[0]) for feature, draws in found.features.items()}
     return ReferenceGame(name, game.name, game.version, people, 0, 0, 0, values)
 

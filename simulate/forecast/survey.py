@@ -16,7 +16,7 @@ from simulate.estimates import DRAWS
 from simulate.forecast.steps import VARIANCES, Effort, Probe, add_variances
 from simulate.forecast.turns import COUNTS, TURNS, TurnTree, count_choices
 from simulate.play.match import NOTED, WORK, Outcomes, Table
-from simulate.play.series import Conditions, Series, run
+from simulate.play.series import PlayConditions, Series, run
 
 VERSION = 1  # rises whenever a survey would count differently
 PILOT = 32  # random matches, to learn their length
@@ -81,7 +81,7 @@ def refuses(game: Game, agent: Agent) -> str | None:
 
 
 def survey(
-    game: Game, agent: Agent, matches: int, work: int | None, conditions: Conditions, weighed: bool = True
+    game: Game, agent: Agent, matches: int, work: int | None, conditions: PlayConditions, weighed: bool = True
 ) -> Survey:
     """Let the agent play itself. In a long game it plays on a smaller budget, but for the moves that are sampled.
 

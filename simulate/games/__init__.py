@@ -31,7 +31,7 @@ def load_game(spec: str, text: str | None = None) -> Game:
     For a file, `text` may stand in for what it holds.
     """
     if file := specs.game_file(spec):
-        from simulate.own import loading
+        from simulate.game_files import loading
 
         return loading.load(Path(file[0]), file[1], text)
     name, given = specs.split(spec)

@@ -18,8 +18,8 @@ from simulate.core.position import Position
 from simulate.core.rng import below, key_for, number_at
 from simulate.core.rules import Rules, rules_of
 from simulate.learning import move_network
-from simulate.learning.deep_cfr_steps import LEVELS, Lesson, Scratch, fit, sample
-from simulate.learning.methods import Method, Plan, Trained
+from simulate.learning.deep_cfr_steps import LEVELS, Lesson, TraversalBuffers, fit, sample
+from simulate.learning.methods import Plan, Trained, TrainingMethod
 from simulate.learning.reservoir import Reservoir
 from simulate.solvers.cfr import Solver
 
@@ -67,12 +67,12 @@ def _first(game: Game, plan: Plan) -> Trained:
     return Trained(strategy, memory | {"networks": np.array(networks), "round": np.array(0), "long": np.array(long)})
 
 
-def _scratch(game: Game, moves: int) -> Scratch:
+def _scratch(game: Game, moves: int) -> TraversalBuffers:
     def ints(*shape: int) -> Ints:
         return np.zeros(shape, np.int64)
 
     inputs = move_network.most_inputs(game)
-    return Scratch(
+    return TraversalBuffers(
         *(ints(1), ints(1), game.start.copy(), ints(game.width), np.zeros(game.width), ints(inputs), np.zeros(inputs)),
         *(np.zeros(2), ints(LEVELS, len(game.start)), ints(LEVELS, 3), ints(LEVELS, moves)),
         *np.zeros((2, LEVELS, moves)),
@@ -102,7 +102,13 @@ def _rounds(game: Game, plan: Plan, stage: Trained, jobs: int | None) -> Generat
 
 
 def _fit(
-    rules: Rules, weights: Floats, of_regrets: bool, examples: Reservoir, scratch: Scratch, number: int, work: float
+    rules: Rules,
+    weights: Floats,
+    of_regrets: bool,
+    examples: Reservoir,
+    scratch: TraversalBuffers,
+    number: int,
+    work: float,
 ) -> None:
     """Regrets are scaled to a size near 1, which changes no strategy."""
     held = np.flatnonzero(examples.totals)
@@ -136,4 +142,6 @@ def _strategy(
     move_network.write_shares(weights, False, inputs[:m], amounts[:m], moves, out)
 
 
-DEEP_CFR = Method("deep-cfr", 1, Plan(1, 2_000_000, 15_000_000), _refuses, move_network.vectors, _first, _rounds)
+DEEP_CFR = TrainingMethod(
+    "deep-cfr", 1, Plan(1, 2_000_000, 15_000_000), _refuses, move_network.vectors, _first, _rounds
+)

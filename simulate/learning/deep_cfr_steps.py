@@ -29,7 +29,7 @@ class Lesson(NamedTuple):
     choices: Reservoir  # the other seat's, for the average strategy
 
 
-class Scratch(NamedTuple):
+class TraversalBuffers(NamedTuple):
     """Scratch space. The last five have an entry per level."""
 
     stream: Ints
@@ -49,7 +49,14 @@ class Scratch(NamedTuple):
 
 @entry
 def sample(
-    rules: Rules, start: Ints, networks: Floats, lesson: Lesson, scratch: Scratch, long: bool, matches: int, work: int
+    rules: Rules,
+    start: Ints,
+    networks: Floats,
+    lesson: Lesson,
+    scratch: TraversalBuffers,
+    long: bool,
+    matches: int,
+    work: int,
 ) -> int:
     """Sample so many matches between the seats' `networks`, or as many as reach the work. Returns how many they were.
 
@@ -66,7 +73,7 @@ def sample(
 
 
 @kernel
-def _traverse(rules: Rules, networks: Floats, lesson: Lesson, scratch: Scratch, first: int) -> int:
+def _traverse(rules: Rules, networks: Floats, lesson: Lesson, scratch: TraversalBuffers, first: int) -> int:
     """Try the learner's moves from move `first` on, depth first. Returns the length of the last line of play.
 
     All lines share their random numbers, so that luck largely cancels between the moves of a decision.
@@ -94,7 +101,7 @@ def _traverse(rules: Rules, networks: Floats, lesson: Lesson, scratch: Scratch, 
 
 @kernel
 def _play_on(
-    rules: Rules, networks: Floats, lesson: Lesson, scratch: Scratch, first: int, tape: int, level: int
+    rules: Rules, networks: Floats, lesson: Lesson, scratch: TraversalBuffers, first: int, tape: int, level: int
 ) -> bool:
     """Play to the end, or to a decision at which to branch, whose moves are then listed. Returns whether it met one."""
     state, view, moves, shares = scratch.states[level], scratch.seen, scratch.moves, scratch.shares
@@ -126,13 +133,13 @@ def _play_on(
 
 
 @inlined
-def _swap(scratch: Scratch, i: int, j: int) -> None:
+def _swap(scratch: TraversalBuffers, i: int, j: int) -> None:
     scratch.moves[i], scratch.moves[j] = scratch.moves[j], scratch.moves[i]
     scratch.shares[i], scratch.shares[j] = scratch.shares[j], scratch.shares[i]
 
 
 @inlined
-def _shortlist(scratch: Scratch, n: int) -> int:
+def _shortlist(scratch: TraversalBuffers, n: int) -> int:
     """Of more moves than an example holds, keep the first and a random few, as if there were no others."""
     most = scratch.tried.shape[1]
     if n > most:
@@ -143,7 +150,7 @@ def _shortlist(scratch: Scratch, n: int) -> int:
 
 
 @kernel
-def _review(rules: Rules, lesson: Lesson, scratch: Scratch, level: int) -> float:
+def _review(rules: Rules, lesson: Lesson, scratch: TraversalBuffers, level: int) -> float:
     """Keep the regrets of a decision whose moves all have a value, and return its own."""
     n, values, seat, mean = scratch.levels[level, TRIED], scratch.values[level], scratch.states[level, TURN], 0.0
     for i in range(n):
@@ -163,7 +170,7 @@ def fit(
     of_regrets: bool,
     examples: Reservoir,
     held: Ints,
-    scratch: Scratch,
+    scratch: TraversalBuffers,
     scale: float,
     rate: float,
     work: int,

@@ -25,7 +25,7 @@ from simulate.games import holdem
 from simulate.games._shared.cards import PACK, some_of
 from simulate.games._shared.poker_hands import outs, ranks_of, strength, suit_with, value_of
 from simulate.games.holdem import BOARD, FOLD, HOLE, LINE, MOST_CHIPS, STAKE, round_of
-from simulate.learning.methods import Method, Plan, Trained
+from simulate.learning.methods import Plan, Trained, TrainingMethod
 from simulate.solvers.infosets import drawn
 
 LEVELS = 32  # of strength
@@ -227,6 +227,6 @@ def _refuses(game: Game) -> str | None:
     return None if game.apply is holdem.apply else only
 
 
-HOLDEM_CFR = Method(
+HOLDEM_CFR = TrainingMethod(
     "cfr", 1, Plan(1, 20_000_000, NO_CAP), _refuses, lambda game: SETS * PLAYED // LENGTH, _first, _rounds
 )

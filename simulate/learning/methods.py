@@ -30,7 +30,7 @@ class Trained(NamedTuple):
         return min(1.0, max(self.matches / plan.matches, self.work / plan.work))
 
 
-class Method(NamedTuple):
+class TrainingMethod(NamedTuple):
     """How an agent learns."""
 
     agent: str

@@ -15,7 +15,7 @@ from simulate.compiler.vectors import packed, unpacked
 from simulate.core import network
 from simulate.core.game import Game
 from simulate.core.rng import key_for
-from simulate.learning.methods import Method, Plan, Trained
+from simulate.learning.methods import Plan, Trained, TrainingMethod
 from simulate.learning.td_steps import Examples, Learner
 from simulate.threads import cores
 
@@ -86,4 +86,4 @@ def _between(ends: tuple[float, float], share: float) -> float:
     return ends[0] + share * (ends[1] - ends[0])
 
 
-TD = Method("td", 1, Plan(), cannot_learn, lambda game: network.FIRST_INPUT + game.inputs, Stage.first, stages)
+TD = TrainingMethod("td", 1, Plan(), cannot_learn, lambda game: network.FIRST_INPUT + game.inputs, Stage.first, stages)

@@ -21,7 +21,7 @@ from simulate.core.rng import key_for
 from simulate.errors import EngineError, SpecError
 from simulate.games import load_game
 from simulate.learning import weights
-from simulate.learning.methods import Method, Plan, Trained
+from simulate.learning.methods import Plan, Trained, TrainingMethod
 from simulate.learning.td_loop import TD
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ _KNOWN: dict[tuple[str, str, Path], Knowledge] = {}  # so a measure keeps its we
 _registered = functools.cache(load_game)  # a caller's copy of a game may start from another position
 
 
-def source(method: Method, file: str, matches: int = 0) -> Callable[[Game], Knowledge]:
+def source(method: TrainingMethod, file: str, matches: int = 0) -> Callable[[Game], Knowledge]:
     """`Agent.knowledge` for an agent's options: a `file` of weights, so many `matches` of training, or neither."""
     if file and matches:
         raise SpecError("weights from a file are already trained, so give either them or the length of a training.")
@@ -44,7 +44,7 @@ def source(method: Method, file: str, matches: int = 0) -> Callable[[Game], Know
 
 
 @functools.lru_cache(maxsize=32)
-def _unkept(game: Game, method: Method, matches: int) -> Knowledge:
+def _unkept(game: Game, method: TrainingMethod, matches: int) -> Knowledge:
     """It needs no digest, since the agent's name says all that it depends on."""
     _check(game, method)
     plan = Plan(method.plan.seed, matches, NO_CAP)
@@ -52,7 +52,7 @@ def _unkept(game: Game, method: Method, matches: int) -> Knowledge:
     return Knowledge(np.zeros(0, np.int64), stage.weights)
 
 
-def knowledge(game: Game, given: Path | None = None, method: Method = TD) -> Knowledge:
+def knowledge(game: Game, given: Path | None = None, method: TrainingMethod = TD) -> Knowledge:
     """The weights in the `given` file, else the kept ones, which are trained now if there are none."""
     _check(game, method)
     with _LOCK:
@@ -70,7 +70,7 @@ def knowledge(game: Game, given: Path | None = None, method: Method = TD) -> Kno
         return _KNOWN[_key(game, method, path)]
 
 
-def _check(game: Game, method: Method) -> None:
+def _check(game: Game, method: TrainingMethod) -> None:
     if reason := method.refuses(game):
         raise SpecError(f"{method.agent} cannot be trained for {game.name}: {reason}.")
 
@@ -81,7 +81,7 @@ def train(
     out: Path | None = None,
     jobs: int | None = None,
     progress: Callable[[float], None] = lambda share: None,
-    method: Method = TD,
+    method: TrainingMethod = TD,
 ) -> tuple[Trained, Path | None]:
     """Train weights into `out`, or in place of the kept ones, unless that file already holds this very training.
 
@@ -107,7 +107,12 @@ def train(
 
 
 def _finish(
-    game: Game, plan: Plan, method: Method, unfinished: Path, jobs: int | None, progress: Callable[[float], None]
+    game: Game,
+    plan: Plan,
+    method: TrainingMethod,
+    unfinished: Path,
+    jobs: int | None,
+    progress: Callable[[float], None],
 ) -> Trained:
     """Train to the end of the plan, saving to `unfinished` now and then, and when stopped."""
 
@@ -134,7 +139,7 @@ def _finish(
     return stage._replace(memory={})
 
 
-def _found(path: Path, game: Game, plan: Plan, method: Method) -> Trained | None:
+def _found(path: Path, game: Game, plan: Plan, method: TrainingMethod) -> Trained | None:
     """What the file holds, if it is sound and was trained by this plan."""
     try:
         followed, stage = weights.read(path, game, method)
@@ -153,11 +158,11 @@ def _check_writable(path: Path) -> None:
         raise SpecError(f"cannot write {path}: {error.strerror}. Give --out another place.") from None
 
 
-def _key(game: Game, method: Method, path: Path) -> tuple[str, str, Path]:
+def _key(game: Game, method: TrainingMethod, path: Path) -> tuple[str, str, Path]:
     return weights.signatures(game, method)[0], method.agent, path
 
 
-def _remember(game: Game, method: Method, path: Path, stage: Trained) -> None:
+def _remember(game: Game, method: TrainingMethod, path: Path, stage: Trained) -> None:
     _KNOWN[_key(game, method, path)] = Knowledge(np.zeros(0, np.int64), stage.weights, weights.digest(stage.weights))
 
 

@@ -18,13 +18,13 @@ from simulate.core.game import CHANCE, TURN, Game
 from simulate.core.rng import key_for, number_at
 from simulate.core.rules import pick, rules_of, running, step
 from simulate.errors import SpecError
-from simulate.learning.methods import Method, Plan, Trained
+from simulate.learning.methods import Plan, Trained, TrainingMethod
 from simulate.learning.td_loop import TD
 
 PROBE_STEPS = 400
 
 
-def kept_path(game: Game, method: Method = TD) -> Path:
+def kept_path(game: Game, method: TrainingMethod = TD) -> Path:
     """Where the game's weights are kept: in RATINGS_WEIGHTS, else in the user's data folder."""
     paths = [_folder() / f"{_stem(game.name, method.agent)}-{mark}.npz" for mark in signatures(game, method)]
     return next(filter(os.path.exists, paths), paths[0])
@@ -54,7 +54,7 @@ def digests(game: str, agent: str, given: str) -> list[str]:
 
 
 @functools.lru_cache(maxsize=64)
-def signatures(game: Game, method: Method = TD) -> tuple[str, ...]:
+def signatures(game: Game, method: TrainingMethod = TD) -> tuple[str, ...]:
     """One for each of its `versions`. They also follow the network's form, and the features of a random match."""
     rules, state, moves = rules_of(game, plain=True), game.start.copy(), np.zeros(game.width, np.int64)
     inputs, amounts = np.zeros(game.inputs + 1, np.int64), np.zeros(game.inputs + 1)
@@ -71,7 +71,7 @@ def signatures(game: Game, method: Method = TD) -> tuple[str, ...]:
     return tuple(f"{key_for(game.name, each, *form):016x}" for each in game.versions)
 
 
-def write(path: Path, game: Game, plan: Plan, stage: Trained, method: Method = TD) -> None:
+def write(path: Path, game: Game, plan: Plan, stage: Trained, method: TrainingMethod = TD) -> None:
     """Write the file, which appears only when it is whole."""
     about = {"game": game.name, "agent": method.agent, "signature": signatures(game, method)[0]}
     text = json.dumps({**about, "plan": plan, "done": [stage.matches, stage.work]})
@@ -79,7 +79,7 @@ def write(path: Path, game: Game, plan: Plan, stage: Trained, method: Method = T
         np.savez(file, allow_pickle=False, about=text, weights=unpacked(stage.weights), **stage.memory)
 
 
-def read(path: Path, game: Game, method: Method = TD) -> tuple[Plan, Trained]:
+def read(path: Path, game: Game, method: TrainingMethod = TD) -> tuple[Plan, Trained]:
     """The weights in a file, with how they were trained."""
     advice = f"Make new ones with: ratings train {game.name}" + f" --agent {method.agent}" * (method != TD)
     advice += f" --out {path}" * (path != kept_path(game, method))

@@ -1,5 +1,6 @@
-"""OpenSpiel's games, for the same compiled agents and experiments as the engine's own. See `docs/openspiel.md`.
+"""OpenSpiel's games, for the same compiled agents and experiments as the engine's own.
 
+See `docs/reference/openspiel.md`.
 Importing this imports neither OpenSpiel nor numba, so that the process of a `trial` starts quickly.
 """
 

@@ -16,7 +16,7 @@ from simulate.core.game import Game
 from simulate.core.rng import key_for
 from simulate.errors import SpecError, unknown
 from simulate.openspiel import kernels, steps, trial
-from simulate.openspiel.trial import Traits
+from simulate.openspiel.trial import ObservedTraits
 from simulate.openspiel.unfit import Unfit, refuse_kind
 
 VERSION = 1  # rises whenever matches would go differently in the same release of OpenSpiel
@@ -38,7 +38,9 @@ def load(spec: str) -> Game:
         return _game(short, json.dumps(_given(name, text, usual)))
     except Unfit as reason:
         asked = f"{name}:{text}" if text else name
-        raise SpecError(f"{asked} cannot be played: {reason}. See docs/openspiel.md for the games that can.") from None
+        raise SpecError(
+            f"{asked} cannot be played: {reason}. See docs/reference/openspiel.md for the games that can."
+        ) from None
 
 
 def _given(name: str, text: str, usual: dict[str, Any]) -> dict[str, Any]:
@@ -82,7 +84,7 @@ def _game(short: str, options: str) -> Game:
     )
 
 
-def _tried(short: str, options: dict[str, Any]) -> Traits:
+def _tried(short: str, options: dict[str, Any]) -> ObservedTraits:
     command = [sys.executable, "-P", "-m", trial.__name__, json.dumps([short, options])]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path(specs.__file__).parents[1]), *sys.path])}
     try:
@@ -97,4 +99,4 @@ def _tried(short: str, options: dict[str, Any]) -> Traits:
     found = json.loads(done.stdout)
     if isinstance(found, str):
         raise Unfit(found)
-    return Traits(*found)
+    return ObservedTraits(*found)

@@ -1,7 +1,7 @@
 """Trying out a game in random matches, to learn its traits or why it cannot be played.
 
-Run as a module, it takes the name and the options as JSON, and prints `Traits` or a reason. It gets a process of its
-own because OpenSpiel answers some options with a crash. It is the same every time.
+Run as a module, it takes the name and the options as JSON, and prints `ObservedTraits` or a reason. It gets a process
+of its own because OpenSpiel answers some options with a crash. It is the same every time.
 """
 
 import contextlib
@@ -28,7 +28,7 @@ SLOW = 0.02  # seconds of processor time for a step. Games lie far to either sid
 Kind = pyspiel.GameType
 
 
-class Traits(NamedTuple):
+class ObservedTraits(NamedTuple):
     """What a game that can be played is like."""
 
     options: dict[str, Any]  # those that make a difference
@@ -42,7 +42,7 @@ class Traits(NamedTuple):
     rounds: int  # of resampling, after which nothing depends on what a seat cannot see. 0 where it sees all
 
 
-def traits_of(name: str, options: dict[str, Any]) -> Traits:
+def traits_of(name: str, options: dict[str, Any]) -> ObservedTraits:
     """Raises Unfit, or whatever OpenSpiel does."""
     game, rng = pyspiel.load_game(name, options), random.Random(0)
     kind, seats = game.get_type(), game.num_players()
@@ -56,7 +56,7 @@ def traits_of(name: str, options: dict[str, Any]) -> Traits:
         raise Unfit("nobody ever has a move")
     play_out(running[0].clone(), 0)
     teams = _teams(kind, results)
-    return Traits(
+    return ObservedTraits(
         options=_needed(name, options),
         seats=seats,
         teams=teams,
@@ -153,7 +153,7 @@ def _room(game: Any, longest: int) -> int:
 def _main() -> None:
     answer = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # some games print
-    found: Traits | str
+    found: ObservedTraits | str
     try:
         found = traits_of(*json.loads(sys.argv[1]))
     except Unfit as reason:

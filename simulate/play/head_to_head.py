@@ -12,7 +12,7 @@ from simulate.core.game import Game
 from simulate.errors import SpecError
 from simulate.estimates import mean_amount, mean_score
 from simulate.play.match import TRACE, Outcomes
-from simulate.play.series import Conditions, Series, run
+from simulate.play.series import PlayConditions, Series, run
 
 TRIAL_MATCHES = 12
 OPENINGS = (0, 2, 4, 6, 8)
@@ -77,7 +77,7 @@ def head_to_head(
     game: Game,
     agents: Sequence[Agent],
     matches: int,
-    conditions: Conditions,
+    conditions: PlayConditions,
     *,
     work_cap: int | None = None,
     fixed_seats: bool = False,
@@ -89,7 +89,12 @@ def head_to_head(
 
 
 def schedule(
-    game: Game, agents: Sequence[Agent], matches: int, conditions: Conditions, fixed_seats: bool, opening: int | None
+    game: Game,
+    agents: Sequence[Agent],
+    matches: int,
+    conditions: PlayConditions,
+    fixed_seats: bool,
+    opening: int | None,
 ) -> Series:
     """The matches of a head-to-head."""
     if len(agents) != game.seats:
@@ -101,7 +106,7 @@ def schedule(
     return Series(game, agents, lineups, matches, per_tape, opening)
 
 
-def opening_needed(game: Game, agents: Sequence[Agent], conditions: Conditions) -> int:
+def opening_needed(game: Game, agents: Sequence[Agent], conditions: PlayConditions) -> int:
     """The fewest random first moves with which these agents, one per seat, seldom repeat a match.
 
     Agents that draw every time, in several ways, get none: random moves would only spoil a solved game.

@@ -14,7 +14,7 @@ from simulate.core.rng import key_for
 from simulate.errors import SpecError
 from simulate.play.head_to_head import opening_needed
 from simulate.play.match import Outcomes
-from simulate.play.series import Conditions, Series, run
+from simulate.play.series import PlayConditions, Series, run
 
 RUNGS = 6
 # The usual population's three constants: the weakest rung's budget per legal move and its share of careless moves, and
@@ -71,7 +71,12 @@ def agent_of(player: str) -> str:
 
 
 def season(
-    game: Game, agents: Sequence[Agent], players: int, matches: int, conditions: Conditions, work_cap: int | None = None
+    game: Game,
+    agents: Sequence[Agent],
+    players: int,
+    matches: int,
+    conditions: PlayConditions,
+    work_cap: int | None = None,
 ) -> Season:
     """Deal `agents` out in turn to `players` players, who meet at random in rounds. Each match has a fresh tape."""
     if game.sides < 2:

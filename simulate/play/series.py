@@ -43,7 +43,7 @@ class Journal(Protocol):
 
 
 @dataclass(frozen=True)
-class Conditions:
+class PlayConditions:
     """How matches are run. Only `seed`, `tapes_of` and `left_out` change their results."""
 
     seed: int
@@ -63,13 +63,15 @@ class Conditions:
         if self.scheduler is not None:
             cluster.reach(self.scheduler)
 
-    def during(self, start: float, end: float) -> "Conditions":
+    def during(self, start: float, end: float) -> "PlayConditions":
         """For a series that makes up the progress from the share `start` to `end`."""
         return replace(self, progress=lambda share: self.progress(start + share * (end - start)))
 
-    def aside(self) -> "Conditions":
+    def aside(self) -> "PlayConditions":
         """For a short series on the way, which is always whole, and neither journalled nor counted as progress."""
-        return Conditions(self.seed, self.jobs, scheduler=self.scheduler, tapes_of=self.tapes_of, played=self.played)
+        return PlayConditions(
+            self.seed, self.jobs, scheduler=self.scheduler, tapes_of=self.tapes_of, played=self.played
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,7 +163,7 @@ class Series:
         return hashlib.blake2b(text + self.cycle.tobytes(), digest_size=12).hexdigest()
 
 
-def run(series: Series, conditions: Conditions, work_cap: int | None = None) -> Outcomes:
+def run(series: Series, conditions: PlayConditions, work_cap: int | None = None) -> Outcomes:
     """Play the series, or only up to the end of the tape on which the simulated moves reach `work_cap`."""
     series = replace(series, tapes_of=conditions.tapes_of)
     kept = {} if conditions.played is None else conditions.played.setdefault(series.key(conditions.seed), {})
@@ -172,7 +174,7 @@ def run(series: Series, conditions: Conditions, work_cap: int | None = None) -> 
     return kept[limits]
 
 
-def _play(series: Series, conditions: Conditions, work_cap: int | None) -> Outcomes:
+def _play(series: Series, conditions: PlayConditions, work_cap: int | None) -> Outcomes:
     journal, key, total = conditions.journal, series.key(conditions.seed), series.matches
     parts = [Outcomes(*batch) for batch in journal.read(key)] if journal else []
     done = sum(len(batch.facts) for batch in parts)
@@ -193,7 +195,7 @@ def _play(series: Series, conditions: Conditions, work_cap: int | None) -> Outco
     return outcomes.first(min(total, (last // series.per_tape + 1) * series.per_tape))
 
 
-def batches(series: Series, conditions: Conditions, first: int) -> Generator[Outcomes, None, None]:
+def batches(series: Series, conditions: PlayConditions, first: int) -> Generator[Outcomes, None, None]:
     """The outcomes from match `first` on, in order. Closing it stops play within a move."""
     if conditions.scheduler is None:
         jobs = 1 if isinstance(series.game, ExternalGame) else conditions.jobs or cores()  # it holds Python's lock

@@ -11,7 +11,7 @@ import numpy as np
 from simulate.compiler.jit import Floats, Ints, entry
 from simulate.estimates import score_interval, student_interval
 from simulate.play.match import FACTS, Outcomes
-from simulate.play.series import Conditions, Series, batches
+from simulate.play.series import PlayConditions, Series, batches
 
 POINTS, PAYOFF = range(2)  # points are the score times the number of sides, and so are whole
 # Of each: the sum so far on the tape under way, the first tape's sum, and the other tapes' differences from it.
@@ -73,7 +73,7 @@ class Tally:
         return float(among + whole * off**2 + (sums[OPEN] - centre * rest) ** 2)
 
 
-def tallied(series: Series, conditions: Conditions) -> Tally:
+def tallied(series: Series, conditions: PlayConditions) -> Tally:
     """Play the whole series, and keep only its totals."""
     tally = Tally(series)
     with contextlib.closing(batches(series, conditions, 0)) as played:

@@ -16,7 +16,7 @@ from simulate.core.agent import Agent
 from simulate.core.game import Game
 from simulate.estimates import EXTRA, Estimate, Z
 from simulate.experiments import Budget, Experiment
-from simulate.play.series import GROUPS, Conditions
+from simulate.play.series import GROUPS, PlayConditions
 
 FEWEST_TAPES = 10  # to tell a correlation from
 
@@ -36,7 +36,7 @@ def replicated(experiment: Experiment) -> Experiment:
         found = experiment.run(*arguments)
         return {"": found} if isinstance(found, Estimate) else found
 
-    def run(game: Game, agent: Agent, budget: Budget, conditions: Conditions) -> dict[str, Estimate]:
+    def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> dict[str, Estimate]:
         conditions = dataclasses.replace(conditions, played={})
         whole, local = rows(game, agent, budget, conditions), dataclasses.replace(conditions, scheduler=None)
         sampled = any(row.n for row in whole.values())

@@ -15,7 +15,7 @@ from simulate.core.game import NO_MOVE, Game
 from simulate.core.position import Position
 from simulate.errors import EngineError
 from simulate.play.head_to_head import schedule
-from simulate.play.series import Conditions, Series
+from simulate.play.series import PlayConditions, Series
 from simulate.play.tally import Tally
 from simulate.tools.narration import MOST_STEPS, actors, result, retell
 from simulate.tools.views import is_seen, picture_for, view_of
@@ -47,7 +47,9 @@ def play_with_people(
         dataclasses.replace(agent, external=lambda: terminal, refuses=lambda game: None) if is_human(agent) else agent
         for agent in agents
     ]
-    series = dataclasses.replace(schedule(game, seated, matches, Conditions(seed), fixed_seats, opening), per_tape=1)
+    series = dataclasses.replace(
+        schedule(game, seated, matches, PlayConditions(seed), fixed_seats, opening), per_tape=1
+    )
     played = Tally(series)
     with series.table(seed, np.zeros(1, np.int64)) as table:
         for index in range(matches):

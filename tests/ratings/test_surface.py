@@ -17,7 +17,7 @@ from ratings.cli.main import app
 
 LISTING = Path(__file__).with_name("surface.txt")
 SET_BY_THE_ENGINE = [("ratings.kit.Game", name) for name in ("name", "spec", "text", "version")]
-PAGE = Path(__file__).parents[2] / "docs" / "python.md"
+PAGE = Path(__file__).parents[2] / "docs" / "guide" / "python.md"
 
 
 def commands(command=None, words=()):

@@ -6,11 +6,11 @@ import pandas as pd
 import ratings
 from ratings.benchmark.chess_share import chess_share
 from ratings.benchmark.diluted_chess import ChessCurve
-from ratings.jobs.published import published_measures
-from ratings.jobs.reference import published_spreads
+from ratings.loading.published import published_measures
 from ratings.stats.curves import Curve
 from ratings.store.database import writing
 from ratings.store.measures import Key, measured, save_measures
+from ratings.verdicts.reference import published_spreads
 from reports.ranking.method_info import CHANCE, ONE_PLY, SKILL
 from simulate.estimates import Estimate
 from simulate.games import game_names

@@ -20,8 +20,8 @@ import ratings
 import simulate
 from benchmarks import synthetic
 from benchmarks.cluster import Loopback
+from ratings.common.run import Run
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from simulate.agents import load_agent
 from simulate.cluster import batches, connection, dispatch, packing
 from simulate.core.agent import EXACTLY
@@ -31,7 +31,7 @@ from simulate.learning import weights
 from simulate.learning.td_loop import Plan
 from simulate.learning.training import train
 from simulate.play.match import WORK
-from simulate.play.series import Conditions, Series, run
+from simulate.play.series import PlayConditions, Series, run
 
 COMMAND = [sys.executable, "-c", "from ratings.cli.main import main; main()"]
 
@@ -101,9 +101,9 @@ def until(condition):
 
 def assert_alike(cluster, played, work_cap=None):
     before = tasks_done(cluster)
-    remote = run(played, Conditions(7, scheduler=cluster.address), work_cap)
+    remote = run(played, PlayConditions(7, scheduler=cluster.address), work_cap)
     assert tasks_done(cluster) > before
-    assert same(remote, run(played, Conditions(7), work_cap))
+    assert same(remote, run(played, PlayConditions(7), work_cap))
     return remote
 
 
@@ -145,7 +145,7 @@ def test_an_outside_engine_must_be_the_same_program(cluster, tmp_path):
         (folder / "engine").chmod(0o755)
 
     install(tmp_path, ENGINE)
-    played, conditions = series("chess", ["uci:command=./engine"] * 2, 4), Conditions(7, scheduler=cluster.address)
+    played, conditions = series("chess", ["uci:command=./engine"] * 2, 4), PlayConditions(7, scheduler=cluster.address)
     with pytest.raises(ClusterError, match=r"the worker \S+ refuses: uci: there is no program"):
         run(played, conditions)
     install(cluster.folder, ENGINE + "# another version")
@@ -165,7 +165,7 @@ def test_a_users_game_needs_no_file_on_the_workers_and_its_mistakes_are_told_ali
     long, messages = Series(played.game, played.roster[1:], np.array([[0, 0]]), 10**8), set()
     for scheduler in (None, cluster.address):
         with pytest.raises(GameError, match=r"mine\.py, line \d+: IndexError(?s:.*)state\[99\]") as raised:
-            run(long, Conditions(7, scheduler=scheduler))
+            run(long, PlayConditions(7, scheduler=scheduler))
         messages.add(str(raised.value))
     assert len(messages) == 1
 
@@ -178,7 +178,7 @@ def test_a_worker_refuses_another_version_of_a_game(cluster):
     played = series("ur", ["random", "random"], 4)
     newer = dataclasses.replace(played, game=dataclasses.replace(played.game, version=played.game.version + 1))
     with pytest.raises(ClusterError, match="refuses: it has another version of ur"):
-        run(newer, Conditions(7, scheduler=cluster.address))
+        run(newer, PlayConditions(7, scheduler=cluster.address))
 
 
 def test_killed_workers_and_late_ones_change_nothing(cluster, monkeypatch):
@@ -203,10 +203,10 @@ def test_killed_workers_and_late_ones_change_nothing(cluster, monkeypatch):
             cluster.add_worker("c")
             cluster.add_worker("d")
 
-    remote = run(played, Conditions(7, progress=progress, scheduler=cluster.address))
+    remote = run(played, PlayConditions(7, progress=progress, scheduler=cluster.address))
     cluster.observer.wait_for_workers(2, timeout=120)
     assert killed == ["a", "b"]
-    assert same(remote, run(played, Conditions(7))) and shares == sorted(shares) and shares[-1] == 1
+    assert same(remote, run(played, PlayConditions(7))) and shares == sorted(shares) and shares[-1] == 1
 
 
 def test_ctrl_c_cancels_the_tasks_and_keeps_what_is_finished(cluster, cli, rows, tmp_path):
@@ -317,7 +317,10 @@ def test_it_works_inside_an_event_loop_and_leaves_no_client(cluster):
         with pytest.raises(ValueError, match="No clients found"):
             distributed.default_client()
 
-    run(series("ur", ["random", "random"], 100), Conditions(1, progress=no_default_client, scheduler=cluster.address))
+    run(
+        series("ur", ["random", "random"], 100),
+        PlayConditions(1, progress=no_default_client, scheduler=cluster.address),
+    )
 
 
 def test_no_workers_other_code_and_a_lost_scheduler_are_told(cli, tmp_path, monkeypatch):

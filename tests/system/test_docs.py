@@ -18,7 +18,12 @@ from simulate.games import game_names
 from simulate.specs import names_in
 
 ROOT = Path(__file__).parents[2]
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md")]
+
+
+def read_page(name):
+    (page,) = ROOT.glob(f"docs/*/{name}.md")
+    return page.read_text()
 
 
 @pytest.mark.parametrize(
@@ -34,13 +39,13 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
     ],
 )
 def test_everything_is_documented(page, names):
-    text = (ROOT / "docs" / f"{page}.md").read_text()
+    text = read_page(page)
     assert [name for name in names if f"`{name}`" not in text] == []
 
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"](docs/{page.name}) |" not in readme] == []
+    assert [page.name for page in ROOT.glob("docs/*/*.md") if f"]({page.relative_to(ROOT)}) |" not in readme] == []
 
 
 def anchors(page):
@@ -75,7 +80,7 @@ def shell(command, **environment):
 
 def write_files(page):
     """Write each block that is marked `file=NAME` to the end of that file. Returns the page's text."""
-    text = (ROOT / "docs" / f"{page}.md").read_text()
+    text = read_page(page)
     for name, code in re.findall(r"```python file=(\S+)\n(.*?)```", text, re.DOTALL):
         with Path(Path(name).name).open("a") as file:
             file.write(code)
@@ -104,7 +109,9 @@ def test_the_example_measure_is_found_and_gives_the_known_rate(rows, monkeypatch
 
 def test_the_command_reference_is_up_to_date():
     shell("typer ratings.cli.main utils docs --name ratings --output new.md")
-    assert Path("new.md").read_text() == (ROOT / "docs" / "reference.md").read_text(), "renew it with: make reference"
+    assert Path("new.md").read_text() == (ROOT / "docs" / "reference" / "options.md").read_text(), (
+        "renew it with: make reference"
+    )
 
 
 @pytest.mark.parametrize(

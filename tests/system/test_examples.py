@@ -4,7 +4,7 @@
 |---|---|
 | `python file=NAME` | added to that file |
 | `console` | run in a shell at its real size, and must print what it shows |
-| `python`, `sql` | run; one with `>>>` is a doctest in `tests/ratings/api/test_api.py` |
+| `python`, `sql` | run; one with `>>>` is a doctest in `tests/ratings/test_api.py` |
 | anything else | searched for `ratings` commands, which must succeed on tiny budgets |
 
 A call that needs a live platform, a cluster or hours has its arguments parsed and bound, and goes no further.
@@ -23,7 +23,9 @@ import pytest
 
 import ratings
 from ratings.benchmark import diluted_chess
-from ratings.jobs import rules_verdict, selfplay_pools, study_plan
+from ratings.engine import selfplay_pools
+from ratings.studies import plan as study_plan
+from ratings.verdicts import from_rules as rules_verdict
 from simulate.experiments import Budget
 from simulate.learning import training
 from tests.system.props import results, write_props
@@ -33,7 +35,7 @@ MOST = {"matches": 60, "work": 2_000_000, "players": 6}
 PLATFORMS = {"ingest", "ingest_lichess", "ingest_chesscom", "ingest_fide", "ingest_ogs", "ingest_bga"}
 BLOCK = re.compile(r"^```(.*)\n((?s:.*?))^```", re.MULTILINE)
 COMMAND = re.compile(r'^(?:\$ )?ratings ((?:[^"\n]|"[^"]*")*)', re.MULTILINE)
-GENERATED = ROOT / "docs" / "reference.md"  # its blocks are forms of usage
+GENERATED = ROOT / "docs" / "reference" / "options.md"  # its blocks are forms of usage
 
 
 def cheap(name, function):
@@ -63,7 +65,7 @@ def shrink(patch):
         training, "train", lambda game, plan, *rest, **more: train(game, plan._replace(matches=60), *rest, **more)
     )
     patch.setattr(training, "_KNOWN", {})
-    patch.setattr("ratings.api.training.WORK", MOST["work"])
+    patch.setattr("ratings.engine.training.WORK", MOST["work"])
     patch.setattr(selfplay_pools, "LADDER_MATCHES", 200)
     patch.setattr(diluted_chess, "FITTED_SLOTS", 4000)
     patch.setattr(diluted_chess, "ASSUMED_SLOTS", 10_000)

@@ -17,7 +17,7 @@ from ratings.store.database import reading, writing
 from tests.fixtures.make import FOLDER, contents, layout
 
 VERSIONS = range(1, schema.current_version() + 1)
-ADVICE = "a change of schema needs a step in MIGRATIONS and a fixture: see docs/database.md"
+ADVICE = "a change of schema needs a step in MIGRATIONS and a fixture: see docs/reference/database.md"
 
 
 def recorded(version):

@@ -18,9 +18,10 @@ import traceback
 import duckdb
 
 import ratings
-from ratings.jobs import game_measure, published
+from ratings.engine import game_measure
+from ratings.loading import published
+from ratings.loading.loader import Staged
 from ratings.store import checkpoints, schema
-from ratings.store.loader import Staged
 from simulate.play import series
 
 HALFWAY = 12

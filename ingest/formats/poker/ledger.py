@@ -15,7 +15,7 @@ class Fault(Exception):
     """Why a hand is skipped."""
 
 
-class Ledger:
+class HandLedger:
     """A hand's bets and winnings. `live` is what others had to match; antes and dead blinds are `dead`."""
 
     def __init__(self) -> None:

@@ -13,7 +13,7 @@ import rtoml
 from ingest.batches import TOURNAMENT_CHIPS, Item
 from ingest.formats.poker import showdown
 from ingest.formats.poker.hands import Hand, in_zone, read_hands, split
-from ingest.formats.poker.ledger import CUT_OFF, ONE, UNBALANCED, Fault, Ledger
+from ingest.formats.poker.ledger import CUT_OFF, ONE, UNBALANCED, Fault, HandLedger
 from ingest.io.text import Text
 from ingest.options import Options
 from ingest.values.numbers import currency_in
@@ -26,7 +26,7 @@ _VARIANT, _STACKS = (
 _UNKNOWN = 1 << 80  # a stack that no bet uses up
 
 
-class Variant(NamedTuple):
+class PokerVariant(NamedTuple):
     """A game, and what is dealt by its showdown. Two `rankings` split the pot."""
 
     name: str
@@ -38,17 +38,17 @@ class Variant(NamedTuple):
 
 _HIGH, _SPLIT = (showdown.high,), (showdown.high, showdown.eight_or_better)
 VARIANTS = {
-    "FT": Variant("fixed-limit hold'em", _HIGH, 2, 5),
-    "NT": Variant("no-limit hold'em", _HIGH, 2, 5),
-    "NS": Variant("no-limit short-deck hold'em", (showdown.short_deck,), 2, 5),
-    "PO": Variant("pot-limit Omaha", _HIGH, 4, 5),
-    "FO/8": Variant("fixed-limit Omaha hi-lo", _SPLIT, 4, 5),
-    "F7S": Variant("fixed-limit stud", _HIGH, 7),
-    "F7S/8": Variant("fixed-limit stud hi-lo", _SPLIT, 7),
-    "FR": Variant("fixed-limit razz", (showdown.ace_to_five,), 7),
-    "N2L1D": Variant("no-limit single draw", (showdown.deuce_to_seven,), 5, draws=1),
-    "F2L3D": Variant("fixed-limit triple draw", (showdown.deuce_to_seven,), 5, draws=3),
-    "FB": Variant("fixed-limit badugi", (showdown.badugi,), 4, draws=3),
+    "FT": PokerVariant("fixed-limit hold'em", _HIGH, 2, 5),
+    "NT": PokerVariant("no-limit hold'em", _HIGH, 2, 5),
+    "NS": PokerVariant("no-limit short-deck hold'em", (showdown.short_deck,), 2, 5),
+    "PO": PokerVariant("pot-limit Omaha", _HIGH, 4, 5),
+    "FO/8": PokerVariant("fixed-limit Omaha hi-lo", _SPLIT, 4, 5),
+    "F7S": PokerVariant("fixed-limit stud", _HIGH, 7),
+    "F7S/8": PokerVariant("fixed-limit stud hi-lo", _SPLIT, 7),
+    "FR": PokerVariant("fixed-limit razz", (showdown.ace_to_five,), 7),
+    "N2L1D": PokerVariant("no-limit single draw", (showdown.deuce_to_seven,), 5, draws=1),
+    "F2L3D": PokerVariant("fixed-limit triple draw", (showdown.deuce_to_seven,), 5, draws=3),
+    "FB": PokerVariant("fixed-limit badugi", (showdown.badugi,), 4, draws=3),
 }
 
 
@@ -137,7 +137,7 @@ class _Play:
     """Replays a hand's actions. Players go by their seats, p1 and on."""
 
     def __init__(self, fields: dict[str, Any]) -> None:
-        self.ledger = Ledger()
+        self.ledger = HandLedger()
         self.stacks = {f"p{seat}": _exact(stack) for seat, stack in enumerate(fields["starting_stacks"], 1)}
         self._fields = fields
         self._holes = dict.fromkeys(self.stacks, "")  # of those who have not folded

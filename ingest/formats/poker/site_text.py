@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ingest.batches import TOURNAMENT_CHIPS, Item
 from ingest.formats.poker import titles
 from ingest.formats.poker.hands import Hand, read_hands, split
-from ingest.formats.poker.ledger import CUT_OFF, UNBALANCED, Fault, Ledger
-from ingest.formats.poker.sites import AMOUNT, SITES, Site, with_amounts
+from ingest.formats.poker.ledger import CUT_OFF, UNBALANCED, Fault, HandLedger
+from ingest.formats.poker.sites import AMOUNT, SITES, PokerSite, with_amounts
 from ingest.formats.poker.titles import amount_of
 from ingest.io.text import Text
 from ingest.options import Options
@@ -66,7 +66,7 @@ def _hand(text: str) -> Hand:
     return Hand(nets, stake, currency, played_at, titles.variant_in(title), site.name, header[1])
 
 
-def _stated_rake(ledger: Ledger, summary: str) -> int:
+def _stated_rake(ledger: HandLedger, summary: str) -> int:
     """The rake and the fees. After a cash-out the winnings need not come to the pot, so the bets must."""
     if not (total := _TOTAL.search(summary)):
         raise Fault(CUT_OFF)
@@ -83,8 +83,8 @@ def _rake_lines(body: str) -> int | None:
 class _Table:
     """Follows the lines of one hand."""
 
-    def __init__(self, site: Site, big_blind: int) -> None:
-        self.ledger = Ledger()
+    def __init__(self, site: PokerSite, big_blind: int) -> None:
+        self.ledger = HandLedger()
         self.big_blind = big_blind  # by the title, until one is posted in full
         self.head = ""  # the lines above the seats
         self.stack = ""  # one player's, as it is written

@@ -20,7 +20,7 @@ SIGN = r"(?:[A-Z]{0,2}\$|[^\x00-\x7f]{1,3})"
 AMOUNT = rf"(?:{SIGN} ?)?({NUMBER})(?: ?{SIGN})?(?: [A-Z]{{3}}\b)?"
 
 
-class Site(NamedTuple):
+class PokerSite(NamedTuple):
     """`header` opens a hand. Its groups are the hand's id and its title, which has the game, stakes and time."""
 
     name: str
@@ -93,12 +93,12 @@ _888 = {
 
 _GAME = r"Hand History [Ff]or Game (\w+) \*{5}.*\s+"
 SITES = [
-    Site("PokerStars", r"(?:PokerStars|Full Tilt(?! Poker))[\w .]{0,20}? (?:Hand|Game) #(\d+):(.*)", _STARS, ": "),
-    Site("GGPoker", r"Poker Hand #((?:(?<=^Poker Hand #)|[A-Z]+)\d+):(.*)", _GG, ": "),
-    Site("Full Tilt", r"Full ?Tilt ?Poker(?:\.\w+)? Game #(\d+):(.*)", _FULL_TILT),
-    Site("Winamax", r"Winamax Poker - .{0,200}?HandId: #([\d-]+)(.*)", _WINAMAX, silent_return=False),
-    Site("888", rf"\*{{5}} (?:\S+ ){{0,4}}{_GAME}(.* - \*\*\*.*)", _888, summary=False, names_bets=False),
-    Site("PartyPoker", rf"\*{{5}} (?:\S+ ){{0,4}}{_GAME}(.*)", _PARTY, summary=False, silent_return=False),
+    PokerSite("PokerStars", r"(?:PokerStars|Full Tilt(?! Poker))[\w .]{0,20}? (?:Hand|Game) #(\d+):(.*)", _STARS, ": "),
+    PokerSite("GGPoker", r"Poker Hand #((?:(?<=^Poker Hand #)|[A-Z]+)\d+):(.*)", _GG, ": "),
+    PokerSite("Full Tilt", r"Full ?Tilt ?Poker(?:\.\w+)? Game #(\d+):(.*)", _FULL_TILT),
+    PokerSite("Winamax", r"Winamax Poker - .{0,200}?HandId: #([\d-]+)(.*)", _WINAMAX, silent_return=False),
+    PokerSite("888", rf"\*{{5}} (?:\S+ ){{0,4}}{_GAME}(.* - \*\*\*.*)", _888, summary=False, names_bets=False),
+    PokerSite("PartyPoker", rf"\*{{5}} (?:\S+ ){{0,4}}{_GAME}(.*)", _PARTY, summary=False, silent_return=False),
 ]
 
 

@@ -15,9 +15,9 @@ from ingest.files import origins
 from ingest.formats.csv import Delimited
 from ingest.io.text import Text
 from ingest.options import Options
-from ingest.platforms.bga.games import STUDY_GAMES, Game, find_game, game_of, named_game
+from ingest.platforms.bga.games import STUDY_GAMES, BgaGame, find_game, game_of, named_game
 from ingest.platforms.bga.replies import OFFSET, listed_game
-from ingest.values.numbers import Column, Numbers
+from ingest.values.numbers import NumberColumn, Numbers
 from ingest.values.players import tidy_names
 from ingest.values.variants import letters
 from ingest.web.replies import ShapeError
@@ -36,7 +36,7 @@ _EXPORTS: tuple[dict[str, str], ...] = (
 
 
 def read_lists(
-    path: Path, game: str | None, known: Sequence[Game], as_of: datetime.datetime | None
+    path: Path, game: str | None, known: Sequence[BgaGame], as_of: datetime.datetime | None
 ) -> dict[tuple[str, bool], list[Item]]:
     """The rows of each game, or of `game` alone, by that game and whether they are a histogram's."""
     items, binned = _read_list(path, as_of)
@@ -69,7 +69,7 @@ def joined(items: Sequence[Item], binned: bool) -> tuple[pa.RecordBatch, list[Sk
     return _bins(rows) if binned else rows, [item for item in items if isinstance(item, Skipped)]
 
 
-def read_games(text: Text) -> list[Game]:
+def read_games(text: Text) -> list[BgaGame]:
     """The game list, from its rows as CSV."""
     grid = Delimited(text).under(lambda row: {"id", "displaynameen"} <= set(map(letters, row)))
     if grid is None:
@@ -80,7 +80,7 @@ def read_games(text: Text) -> list[Game]:
         cells = zip(map(letters, grid.header), chunk.columns, strict=True)
         columns = {keys[header]: tidy_names(column) for header, column in cells if header in keys}
         for key in columns.keys() & {"id", "games_played"}:
-            columns[key] = pa.array(numbers(Column(text.name, columns[key], large=True)), from_pandas=True)
+            columns[key] = pa.array(numbers(NumberColumn(text.name, columns[key], large=True)), from_pandas=True)
         for record, row in zip(chunk.records, pa.table(columns).to_pylist(), strict=True):
             try:
                 games += [listed_game(row)] if any(row.values()) else []

@@ -12,13 +12,13 @@ from urllib.parse import urlsplit
 from protego import Protego
 
 from ingest.errors import IngestError
-from ingest.platforms.bga.games import Game
+from ingest.platforms.bga.games import BgaGame
 from ingest.platforms.bga.replies import Rank, RefusalError, data_of, game_list, list_rows, ranks
 from ingest.values import utc
 from ingest.web import replies
 from ingest.web.http import AGENT, Client, NotFoundError, Reply, Site, TransientError
 from ingest.web.records import listed
-from ingest.web.sources import TOP, Load, Source, State, Steps
+from ingest.web.sources import TOP, Fetched, Source, State, Steps
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ def obey_robots(client: Client) -> None:
     client.pause = max(client.pause, rules.crawl_delay(AGENT) or 0)
 
 
-def games(client: Client) -> list[Game]:
+def games(client: Client) -> list[BgaGame]:
     """The site's game list."""
     obey_robots(client)
     reply = client.get(client.base + _GAME_LIST)
@@ -89,7 +89,7 @@ def ranking(source: Source, state: State, client: Client) -> Steps:
     with replies.reading(url):
         origin = listed(url, list_rows([Rank(*row) for row in rows[:limit]]))
     state.clear()
-    yield [Load(source.pool or pool_name(source.name, top), source.name, origin, TOP if top else None)]
+    yield [Fetched(source.pool or pool_name(source.name, top), source.name, origin, TOP if top else None)]
 
 
 def pool_name(game: str, top: bool) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from bs4 import BeautifulSoup
 
-from ingest.platforms.bga.games import Game
+from ingest.platforms.bga.games import BgaGame
 from ingest.web.records import Match, Side, event
 from ingest.web.replies import ShapeError, as_count, as_number, count, moment, need, optional
 
@@ -87,7 +87,7 @@ def _match(table: Any) -> Match:
     return match._replace(sides=sides, event=event(not count(table, "unranked"), "game"))
 
 
-def game_list(page: bytes) -> list[Game]:
+def game_list(page: bytes) -> list[BgaGame]:
     """The games in the script of the page /gamelist."""
     if b"globalUserInfos" in page:
         for script in BeautifulSoup(page, "html.parser").find_all("script"):
@@ -101,11 +101,11 @@ def game_list(page: bytes) -> list[Game]:
     raise ShapeError("the page holds no game list")
 
 
-def listed_game(row: Any) -> Game:
+def listed_game(row: Any) -> BgaGame:
     """One row of the game list, from JSON or as text from a table."""
     name = need(row, "name", str)
     played = row.get("games_played")
-    return Game(
+    return BgaGame(
         count(row, "id"),
         name,
         optional(row, "display_name_en", str) or name,

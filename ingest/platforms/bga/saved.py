@@ -17,13 +17,13 @@ from ingest.files import files_in, opened
 from ingest.io.streams import Stream, unpacked
 from ingest.io.text import Text
 from ingest.platforms.bga import exports, replies
-from ingest.platforms.bga.games import Game, game_of, named_game
+from ingest.platforms.bga.games import BgaGame, game_of, named_game
 from ingest.platforms.bga.live import PAGE, pool_name
 from ingest.platforms.bga.replies import Rank
-from ingest.web.filters import Selection
+from ingest.web.filters import GameFilter
 from ingest.web.records import Match, listed, match_loads
 from ingest.web.replies import ShapeError
-from ingest.web.sources import TOP, Load
+from ingest.web.sources import TOP, Fetched
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +33,8 @@ _BOTTOM = 2  # a lost first game leaves a player at 1, so every whole list of so
 class Saved:
     """Reads files, then gives their `loads` and the `games` of any game list. `game` is the one that a user named."""
 
-    def __init__(self, game: str | None, as_of: datetime.datetime | None, known: Sequence[Game]) -> None:
-        self.games: list[Game] = []
+    def __init__(self, game: str | None, as_of: datetime.datetime | None, known: Sequence[BgaGame]) -> None:
+        self.games: list[BgaGame] = []
         self._known, self._as_of = known, as_of
         self._game = game and game_of(game, known)
         self._ranks: list[Rank] = []
@@ -49,7 +49,7 @@ class Saved:
         for file in files:
             self._read_file(file.resolve())
 
-    def loads(self) -> Iterator[Load]:
+    def loads(self) -> Iterator[Fetched]:
         """Each game's exports, then all ranking pages as one list, then all finished tables."""
         yield from (self._export(game, binned) for game, binned in self._exports)
         if self._names["ranks"]:
@@ -91,7 +91,7 @@ class Saved:
         first, *others = dict.fromkeys(self._names[kind])
         return f"{first} and {len(others)} more" if others else first
 
-    def _ranking(self) -> Load:
+    def _ranking(self) -> Fetched:
         name = self._origin_name("ranks")
         game = named_game(self._game, name)
         if not self._ranks:
@@ -105,15 +105,15 @@ class Saved:
             log.warning("%s: %d ranks above the last are missing, so this is only part of the list.", name, missing)
         top = missing > 0 or _only_top([row.rating for row in self._ranks])
         origin = listed(name, replies.list_rows(self._ranks), self._as_of)
-        return Load(pool_name(game, top), game, origin, TOP if top else None)
+        return Fetched(pool_name(game, top), game, origin, TOP if top else None)
 
-    def _tables(self) -> Iterator[Load]:
+    def _tables(self) -> Iterator[Fetched]:
         matches = [match._replace(game=game_of(match.game, self._known)) for match in self._matches]
         if self._game:
             matches = [match if match.game == self._game else match._replace(fault="another game") for match in matches]
         if not (game := self._game or (matches and matches[0].game)):
             raise IngestError(f"{self._origin_name('tables')} holds no tables. Save the pages before it too.")
-        for load in match_loads(self._origin_name("tables"), matches, Selection({}), "", game):
+        for load in match_loads(self._origin_name("tables"), matches, GameFilter({}), "", game):
             yield load._replace(pool=f"bga/games/{load.game}")
 
     def _read_export(self, path: Path) -> None:
@@ -121,14 +121,14 @@ class Saved:
             self._exports.setdefault((game, binned), []).extend(items)
             self._names.setdefault((game, binned), []).append(str(path))
 
-    def _export(self, game: str, binned: bool) -> Load:
+    def _export(self, game: str, binned: bool) -> Fetched:
         rows, skipped = exports.joined(self._exports[game, binned], binned)
         origin = Origin(self._origin_name((game, binned)), [rows, *skipped])
         if binned:
-            return Load(f"bga/histogram/{game}", game, origin)
+            return Fetched(f"bga/histogram/{game}", game, origin)
         lists = pa.table(rows).filter(pc.is_valid(rows["rating"])).group_by("as_of").aggregate([("rating", "list")])
         top = any(map(_only_top, lists["rating_list"].to_pylist()))
-        return Load(pool_name(game, top), game, origin, TOP if top else None)
+        return Fetched(pool_name(game, top), game, origin, TOP if top else None)
 
 
 def _replies(text: str) -> Iterator[dict[str, Any]]:

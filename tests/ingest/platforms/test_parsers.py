@@ -14,7 +14,7 @@ from ingest.errors import IngestError
 from ingest.platforms import chesscom, lichess, ogs
 from ingest.platforms.bga import replies as bga_replies
 from ingest.platforms.bga.saved import Saved
-from ingest.web.filters import Selection
+from ingest.web.filters import GameFilter
 from ingest.web.http import Reply
 from ingest.web.records import match_loads
 from ingest.web.replies import ShapeError, parse_json
@@ -70,7 +70,7 @@ def test_games(name, data):
     reply, read = READERS[name]
     with contextlib.suppress(IngestError, ShapeError):
         matches = read(data.draw(altered(reply) | torn(json.dumps(reply))))
-        assert match_loads("u", matches, Selection({"time_control": "blitz"}), "pool", "chess")
+        assert match_loads("u", matches, GameFilter({"time_control": "blitz"}), "pool", "chess")
         assert all(match.fault or min(side.place for side in match.sides) == 1 for match in matches)
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import ratings
 from benchmarks import synthetic
+from ratings.common.run import Run
 from ratings.methods import Method, latent
-from ratings.runtime.run import Run
 from ratings.stats import posterior
 from ratings.stats.match_log import LOGIT, duel_log
 from ratings.stats.posterior import Posterior

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks import money_pools as made_up
+from ratings.common.run import Run
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from ratings.stats.money.amounts import Amounts
 from ratings.stats.money.win_rate import win_rate
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 from benchmarks import synthetic
+from ratings.common.run import Run
 from ratings.methods import Method
-from ratings.runtime.run import Run
 from ratings.stats.skill_share import SkillShare
 
 

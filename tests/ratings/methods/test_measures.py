@@ -17,14 +17,14 @@ import ratings
 from benchmarks import intervals, synthetic
 from ingest.batches import Origin, histogram
 from ratings.benchmark.coin_flips import diluted
-from ratings.jobs import pool_warnings
+from ratings.common.run import Run
+from ratings.loading.loader import load
 from ratings.methods import Method
 from ratings.methods.elo_fit import matches_needed
-from ratings.runtime.run import Run
+from ratings.results import pool_warnings
 from ratings.stats.elo_replay import best_fit, best_fit_near
 from ratings.stats.match_log import LOGIT, duel_log
 from ratings.stats.posterior import smoothed
-from ratings.store.loader import load
 
 RUN, QUICK = Run(1, 1), Run(1, 1, interval=False)
 

@@ -12,13 +12,13 @@ from bs4 import BeautifulSoup
 from scipy import stats
 
 import ratings
-from ratings.inputs.game_names import game_name
-from ratings.jobs import report as reporting
-from ratings.jobs.compare import current_measures, overview
+from ratings.common.game_names import game_name
 from ratings.store.measures import measure_frame
+from ratings.studies import study_report as reporting
+from ratings.studies.columns import current_measures, overview
 from reports.document import Plot
 from reports.figures import many_games, style
-from reports.report_data import ReportData, Traits
+from reports.report_data import GameTraits, ReportData
 from reports.sections import backgammon_xii, orderings, scale
 from simulate.forecast.reference import reference_games
 from tests.reports.made_up import HUMAN, NAMES, load_matches, row, store
@@ -37,7 +37,7 @@ def table_of(folder, name):
 
 def answer(section, rows, published=None):
     measures = pd.concat([measure_frame(rows), published], ignore_index=True)
-    traits = {game: Traits(2, game in DICE) for game in HUMAN}
+    traits = {game: GameTraits(2, game in DICE) for game in HUMAN}
     return " ".join(
         section.section(
             ReportData(measures, overview(measures), {}, traits, [], reporting.reference_frame(), {})
@@ -78,7 +78,7 @@ def test_it_opens_with_one_paragraph_and_one_figure_in_plain_words(report):
 
 def test_no_game_without_chance_is_on_the_scale_from_chance_to_skill(report):
     measures = current_measures(report / "ratings.duckdb")
-    traits = {game: Traits(2, game in DICE) for game in HUMAN}
+    traits = {game: GameTraits(2, game in DICE) for game in HUMAN}
     data = ReportData(measures, overview(measures), {}, traits, [], reporting.reference_frame(), {})
     drawn = {part.name: part.arguments for part in scale.section(data).parts if isinstance(part, Plot)}
     assert set(drawn["scale"][0]) & set(HUMAN) == set(DICE) and "chance" not in drawn["scale-without-chance"][-1]

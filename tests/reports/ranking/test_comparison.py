@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import ratings
-from ratings.jobs.compare import overview
 from ratings.store.database import writing
 from ratings.store.measures import measure_frame
+from ratings.studies.columns import overview
 from reports.ranking.agreement import agreement
 from reports.ranking.ranks import tied_ranks
 from reports.ranking.standing import in_a_sentence, standing

@@ -14,7 +14,7 @@ from simulate.errors import SpecError
 from simulate.games import game_names, load_game
 from simulate.play.head_to_head import head_to_head
 from simulate.play.match import TRACE, Table
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from simulate.search.alphabeta import DELAY, GUESS
 from simulate.tools.move_values import analyse
 from tests.simulate import guessing
@@ -191,7 +191,7 @@ def test_pimc_is_alphabeta_in_an_open_game(options):
 )
 def test_foresight_wins_ur(agent):
     agents = [load_agent(agent), load_agent(agent.replace("true", "false"))]
-    assert head_to_head(load_game("ur"), agents, 60, Conditions(1)).score(0)[1] > 0.6
+    assert head_to_head(load_game("ur"), agents, 60, PlayConditions(1)).score(0)[1] > 0.6
 
 
 def test_a_certain_blunder_is_random_play():
@@ -202,7 +202,7 @@ def test_a_certain_blunder_is_random_play():
 @pytest.mark.parametrize("agent", ["alphabeta", "uct"])
 def test_searches_refuse_hidden_information(agent):
     with pytest.raises(SpecError, match="hides information"):
-        head_to_head(load_game("kuhn-poker"), [load_agent(agent)] * 2, 2, Conditions(1))
+        head_to_head(load_game("kuhn-poker"), [load_agent(agent)] * 2, 2, PlayConditions(1))
 
 
 NO_EDGE = ("pasa", "tic-tac-die", "rock-paper-scissors")
@@ -215,12 +215,13 @@ SMALLER |= {name: f"{name}:target=1" for name in ("briscola", "dominoes", "schna
 def test_thinking_beats_random_play(name):
     """Matches are added until the interval clears the random rate, so a game costs only what it takes to show that."""
     game, opponent = load_game(SMALLER.get(name, name)), load_agent("random")
-    baseline = head_to_head(game, [opponent] * game.seats, 2000, Conditions(1, 1)).scores.mean()
+    baseline = head_to_head(game, [opponent] * game.seats, 2000, PlayConditions(1, 1)).scores.mean()
     for agent in map(load_agent, ("pipmc:rollouts=4", "uct:iterations=150", "alphabeta:nodes=300")):
         if not agent.refuses(game):
             agents = [agent, *[opponent] * (game.seats - 1)]
             scores = (
-                head_to_head(game, agents, tapes * game.seats, Conditions(tapes, 1)).score(0) for tapes in (8, 40, 1000)
+                head_to_head(game, agents, tapes * game.seats, PlayConditions(tapes, 1)).score(0)
+                for tapes in (8, 40, 1000)
             )
             assert any(low > baseline for _, low, _ in scores), agent.name
 

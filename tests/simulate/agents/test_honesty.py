@@ -10,7 +10,7 @@ from simulate.core.position import Position
 from simulate.games import game_names, load_game
 from simulate.play.head_to_head import head_to_head
 from simulate.play.match import TRACE
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from simulate.specs import names_in
 from tests.simulate.agents.test_agents import SMALLER, decisions, move_of
 from tests.simulate.playing import play
@@ -91,7 +91,7 @@ def test_honest_searches_beat_random_play(name, agent):
     game, others = load_game(SMALLER.get(name, name)), [load_agent("random")]
 
     def gains(first, tapes):
-        played = head_to_head(game, [first, *others * (game.seats - 1)], tapes * game.seats, Conditions(tapes, 1))
+        played = head_to_head(game, [first, *others * (game.seats - 1)], tapes * game.seats, PlayConditions(tapes, 1))
         return (played.payoffs if game.amounts else played.scores)[:, 0].reshape(tapes, -1).mean(axis=1)
 
     leads = (gains(load_agent(agent), tapes) - gains(others[0], tapes) for tapes in (12, 60, 300, 1500))

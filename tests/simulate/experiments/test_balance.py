@@ -7,7 +7,7 @@ import pytest
 from simulate.agents import load_agent
 from simulate.experiments import Budget, balance
 from simulate.games import load_game
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from tests.simulate.experiments.test_experiments import holds, measure
 
 
@@ -44,7 +44,7 @@ def test_chips_are_given_beside_the_pots():
 
 def test_it_warns_of_capped_matches():
     game = dataclasses.replace(load_game("tic-tac-toe"), cap=4)
-    row = balance.run(game, load_agent("random"), Budget(50), Conditions(1, 1))
+    row = balance.run(game, load_agent("random"), Budget(50), PlayConditions(1, 1))
     assert row.details["draws"] == row.details["capped_share"] == 1 and "100% of" in row.details["warnings"][0]
 
 

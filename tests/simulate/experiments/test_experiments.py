@@ -15,14 +15,14 @@ from simulate.experiments import NO_LIMIT, Budget, experiment_names, load_experi
 from simulate.experiments._pairings import Pairing, meet
 from simulate.experiments.skill_trace import _trace
 from simulate.games import load_game
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 
 def measures(method, spec, matches, agent=None, seed=1, jobs=1, work=None, precision=None, **options):
     game, experiment = load_game(spec), load_experiment(method, **options)
     agent = load_agent(agent or experiment.agent(game))
     assert experiment.refuses(game, agent) is None
-    return experiment.measure(game, agent, Budget(matches, work, precision), Conditions(seed, jobs))
+    return experiment.measure(game, agent, Budget(matches, work, precision), PlayConditions(seed, jobs))
 
 
 def measure(*arguments, **options):
@@ -60,7 +60,9 @@ def test_the_interval_of_a_mean_over_lopsided_pairings_covers(tapes):
 
 def test_pairings_score_each_agent_on_every_side():
     game, (strong, weak) = load_game("tic-tac-toe"), map(load_agent, ("alphabeta:depth=9", "random"))
-    met = meet(game, [Pairing(strong, weak), Pairing(weak, weak), Pairing(weak, strong)], Budget(400), Conditions(1, 1))
+    met = meet(
+        game, [Pairing(strong, weak), Pairing(weak, weak), Pairing(weak, strong)], Budget(400), PlayConditions(1, 1)
+    )
     assert met.scores.shape == (200, 3) and (met.scores[:, 0] >= 0.5).all() and met.scores[:, 0].mean() > 0.9
     assert (met.scores[:, 1] == 0.5).all() and (met.scores[:, 0] + met.scores[:, 2] == 1).all()
 
@@ -255,7 +257,7 @@ def test_every_measure_gives_an_interval_or_a_reason_whatever_the_threads(method
     if experiment.refuses(game, agent):
         assert game.sides == 1 or spec == "pasa" or method == "random-vs-search"
         return
-    one, three = (experiment.measure(game, agent, Budget(12, 1_000_000), Conditions(1, jobs)) for jobs in (1, 3))
+    one, three = (experiment.measure(game, agent, Budget(12, 1_000_000), PlayConditions(1, jobs)) for jobs in (1, 3))
     assert repr(one) == repr(three)
     for row in one.values():
         assert row.details["reason"] if row.value is None else row.low <= row.value <= row.high

@@ -14,12 +14,12 @@ from simulate.experiments import Budget, choice_share
 from simulate.forecast.exact import exact_variances
 from simulate.forecast.survey import survey
 from simulate.games import load_game
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from tests.simulate.experiments.test_experiments import holds, measure
 
 
 def sampled(spec, agent, matches, seed=1, jobs=1):
-    return survey(load_game(spec), load_agent(agent), matches, None, Conditions(seed, jobs))
+    return survey(load_game(spec), load_agent(agent), matches, None, PlayConditions(seed, jobs))
 
 
 @pytest.mark.parametrize(
@@ -126,4 +126,4 @@ def test_a_poor_sample_says_so():
 
 def test_a_game_that_is_always_drawn_has_no_share():
     game = dataclasses.replace(load_game("backgammon"), cap=4)
-    assert choice_share.run(game, load_agent("random"), Budget(20), Conditions(1, 1)).value is None
+    assert choice_share.run(game, load_agent("random"), Budget(20), PlayConditions(1, 1)).value is None

@@ -18,14 +18,14 @@ from simulate.forecast.reference import MARGIN, SCALE, accuracy, reference_games
 from simulate.forecast.survey import survey
 from simulate.forecast.turns import BITS, SURPRISES, TURNS
 from simulate.games import backgammon, load_game
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from tests.simulate.forecast import split_turns
 
 
 @functools.cache
 def forecast_of(game, seed=1, work=features.WORK):
     game = load_game(game) if isinstance(game, str) else game
-    return forecast.run(game, load_agent(features.AGENT), Budget(refit.MATCHES, work), Conditions(seed, 1))
+    return forecast.run(game, load_agent(features.AGENT), Budget(refit.MATCHES, work), PlayConditions(seed, 1))
 
 
 _evaluate = kernel(backgammon.evaluate)
@@ -59,13 +59,13 @@ def test_the_seed_hardly_matters(name):
 def test_choices_are_counted_by_whole_turns(tmp_path):
     """Each of the first four discs can go in any of seven columns."""
     for game, cap in ((load_game("connect-four"), 4), (split_turns.of("connect-four", tmp_path), 8)):
-        counts = survey(dataclasses.replace(game, cap=cap), load_agent("random"), 20, None, Conditions(1, 1)).counts
+        counts = survey(dataclasses.replace(game, cap=cap), load_agent("random"), 20, None, PlayConditions(1, 1)).counts
         assert (counts[:, [TURNS, SURPRISES]] == [4, 0]).all() and counts[:, BITS] == pytest.approx(math.log2(7**4))
 
 
 def test_dice_and_hidden_cards_are_surprises():
     for spec in ("backgammon", "battleship"):
-        counts = survey(load_game(spec), load_agent("random"), 5, None, Conditions(1, 1), weighed=False).counts
+        counts = survey(load_game(spec), load_agent("random"), 5, None, PlayConditions(1, 1), weighed=False).counts
         assert (counts[:, SURPRISES] == counts[:, TURNS] - 1).all()
 
 
@@ -149,7 +149,7 @@ def test_the_margin_holds_its_share_of_further_games():
 
 
 def test_the_manual_gives_todays_accuracy():
-    found, page = accuracy(), (Path(__file__).parents[3] / "docs" / "forecast.md").read_text()
+    found, page = accuracy(), (Path(__file__).parents[3] / "docs" / "guide" / "forecast.md").read_text()
     figures = re.findall(r"[\d.]+", re.search(r"^\| The forecast \|.*", page, re.MULTILINE)[0])
     ranks = found.spearman, found.spearman_with_chance, found.spearman_without_chance
     assert figures == [*(f"{rho:.2f}" for rho in ranks), f"{found.rmse:.0f}"]

@@ -24,7 +24,7 @@ from simulate.learning.holdem_cfr import HOLDEM_CFR, bucket
 from simulate.learning.methods import Plan
 from simulate.learning.reservoir import Reservoir, offer
 from simulate.play.head_to_head import head_to_head
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from simulate.tools.move_values import analyse
 from tests.simulate.agents.test_honesty import changes_with_the_deal
 from tests.simulate.games.boards import after
@@ -43,7 +43,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def duel(game, agent, rival, matches):
-    return head_to_head(game, [load_agent(agent), load_agent(rival)], matches, Conditions(1, 1))
+    return head_to_head(game, [load_agent(agent), load_agent(rival)], matches, PlayConditions(1, 1))
 
 
 def test_there_are_169_starting_hands_of_4_6_or_12_pairs_of_cards():
@@ -225,7 +225,7 @@ def test_what_deep_cfr_learned_travels_with_it():
 
 
 def test_the_command_trains_the_agent_that_suits_the_game(cli, rows, folder, monkeypatch):
-    monkeypatch.setattr("ratings.api.training.HANDS", 600)
+    monkeypatch.setattr("ratings.engine.training.HANDS", 600)
     [row] = rows("train", "leduc-poker", "--matches", 4000, "--out", "mine.npz", "--jobs", 1)
     assert row["agent"] == "deep-cfr" and 0 < row["exploitability"] < 2 and row["vs_random_low"] > 0
     played, _ = rows("play", "leduc-poker", "deep-cfr:weights=mine.npz", "always-call", "--matches", 600)

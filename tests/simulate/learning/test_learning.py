@@ -24,7 +24,7 @@ from simulate.learning import training, weights
 from simulate.learning.td_loop import PRIMING, TD, Plan, Stage
 from simulate.learning.td_steps import searcher
 from simulate.play.head_to_head import head_to_head
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from simulate.search.alphabeta import DELAY, ESTIMATE
 from tests.simulate.agents.test_agents import decisions
 from tests.simulate.playing import random_match
@@ -135,7 +135,7 @@ def test_it_learns_two_piece_ur_nearly_as_the_exact_solution_plays_it():
     stage, _ = training.train(SMALL_UR, Plan(1, 20_000, NO_CAP))
     assert (1 + plain_estimate(stage.weights, Position(SMALL_UR), 0)) / 2 == pytest.approx(0.51857291, abs=0.01)
     learner, one_ply = (
-        head_to_head(SMALL_UR, [load_agent(agent), load_agent("perfect")], 40_000, Conditions(1)).score(0)
+        head_to_head(SMALL_UR, [load_agent(agent), load_agent("perfect")], 40_000, PlayConditions(1)).score(0)
         for agent in ("td", "alphabeta:turns=1")
     )
     assert 0 < 0.5 - learner[1] < (0.5 - one_ply[2]) / 2, "it loses under half as much as the evaluation"
@@ -145,7 +145,8 @@ def test_backgammon_soon_beats_the_evaluation_that_primed_it():
     game = load_game("backgammon")
     training.train(game, Plan(1, 5000, NO_CAP))
     assert (
-        head_to_head(game, [load_agent("td"), load_agent("alphabeta:turns=1")], 1000, Conditions(1)).score(0)[1] > 0.5
+        head_to_head(game, [load_agent("td"), load_agent("alphabeta:turns=1")], 1000, PlayConditions(1)).score(0)[1]
+        > 0.5
     )
 
 

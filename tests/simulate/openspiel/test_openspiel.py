@@ -22,7 +22,7 @@ from simulate.games import load_game
 from simulate.openspiel import steps
 from simulate.play.head_to_head import head_to_head
 from simulate.play.match import LENGTH, TRACE, WORK, Table
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from simulate.tools.perft import perft
 from tests.simulate.agents.test_agents import move_of
 
@@ -38,7 +38,7 @@ def overlap(one, other):
 
 def facts(spec, agent, matches=12, jobs=1):
     game = load_game(spec)
-    return head_to_head(game, [load_agent(agent)] * game.seats, matches, Conditions(1, jobs)).outcomes.facts
+    return head_to_head(game, [load_agent(agent)] * game.seats, matches, PlayConditions(1, jobs)).outcomes.facts
 
 
 @pytest.mark.parametrize(
@@ -225,7 +225,7 @@ def test_without_the_shortcut_both_engines_play_the_very_same_matches():
     def played(spec):
         game = dataclasses.replace(load_game(spec), name="same streams", cap=99)  # a cap rules the shortcut out
         outcomes = head_to_head(
-            game, [load_agent("uct:iterations=30"), load_agent("pipmc:rollouts=1")], 10, Conditions(1, 1)
+            game, [load_agent("uct:iterations=30"), load_agent("pipmc:rollouts=1")], 10, PlayConditions(1, 1)
         ).outcomes
         return outcomes.payoffs.tolist(), outcomes.facts[:, LENGTH].tolist()
 

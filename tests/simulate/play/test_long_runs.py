@@ -19,7 +19,7 @@ from simulate.play import match
 from simulate.play.head_to_head import HeadToHead, head_to_head, schedule
 from simulate.play.match import FACTS, Outcomes
 from simulate.play.random_matches import RandomTable
-from simulate.play.series import MANY, Conditions
+from simulate.play.series import MANY, PlayConditions
 from simulate.play.tally import Tally, tallied
 
 RANDOM = load_agent("random")
@@ -37,7 +37,7 @@ def test_many_random_matches_are_those_of_the_usual_loop(spec, cap):
     game = load_game(spec)
     game = dataclasses.replace(game, cap=cap or game.cap)
     for opening, coupled in ((0, False), (3, True)):
-        few = schedule(game, [RANDOM] * game.seats, 300, Conditions(5), False, opening)
+        few = schedule(game, [RANDOM] * game.seats, 300, PlayConditions(5), False, opening)
         few = dataclasses.replace(few, coupled=coupled)
         many = dataclasses.replace(few, matches=MANY)
         assert isinstance(many.table(5, STOP), RandomTable) and not isinstance(few.table(5, STOP), RandomTable)
@@ -46,7 +46,7 @@ def test_many_random_matches_are_those_of_the_usual_loop(spec, cap):
 
 @pytest.mark.parametrize("other", [load_agent("random:blunder=0.5"), dataclasses.replace(RANDOM, foresight=1)])
 def test_other_agents_keep_the_usual_loop(other):
-    series = schedule(load_game("pig"), [RANDOM, other], MANY, Conditions(1), False, 0)
+    series = schedule(load_game("pig"), [RANDOM, other], MANY, PlayConditions(1), False, 0)
     assert not isinstance(series.table(1, STOP), RandomTable)
 
 
@@ -62,7 +62,7 @@ def test_a_search_plays_the_same_with_the_games_own_playout(spec, agent, monkeyp
     game, outcomes = load_game(spec), []
     for long_run in (np.inf, 0):
         monkeypatch.setattr(match, "LONG_RUN", long_run)
-        outcomes.append(head_to_head(game, [load_agent(agent)] * 2, 6, Conditions(1, 1)).outcomes)
+        outcomes.append(head_to_head(game, [load_agent(agent)] * 2, 6, PlayConditions(1, 1)).outcomes)
     assert_same(*outcomes)
     scratch = game.start.copy(), np.zeros(game.width, np.int64), np.zeros(1, np.int64)
     assert rules_of(game).rollout(*scratch, NO_TAPE) == NOT_PLAYED
@@ -106,13 +106,13 @@ def build():
     )
     game = load_game(str(path))
     with pytest.raises(GameError, match=r"rare\.py, line 11: IndexError"):
-        tallied(schedule(game, [RANDOM] * 2, 10**8, Conditions(1), True, 0), Conditions(1, 1))
+        tallied(schedule(game, [RANDOM] * 2, 10**8, PlayConditions(1), True, 0), PlayConditions(1, 1))
 
 
 @given(st.sampled_from(["pig", "hearts", "whist", "yahtzee"]), st.booleans(), st.integers(1, 40), st.integers(0, 999))
 def test_a_tally_has_the_figures_of_all_matches_at_once_whatever_the_batches(spec, fixed_seats, matches, seed):
     game, rng = load_game(spec), np.random.default_rng(seed)
-    series = schedule(game, [RANDOM] * game.seats, matches, Conditions(1), fixed_seats, 0)
+    series = schedule(game, [RANDOM] * game.seats, matches, PlayConditions(1), fixed_seats, 0)
     payoffs = np.tile(1e4 + 0.5 * rng.integers(1 + seed % 4, size=(matches, game.sides)), game.seats // game.sides)
     outcomes = Outcomes(payoffs, rng.integers(50, size=(matches, FACTS)), np.zeros(0))
     whole, at_once, in_parts = HeadToHead(series, outcomes), Tally(series), Tally(series)

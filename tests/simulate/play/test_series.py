@@ -12,11 +12,11 @@ from simulate.estimates import mean_score
 from simulate.games import load_game
 from simulate.play.head_to_head import head_to_head
 from simulate.play.match import LENGTH, TRACE, WORK
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 
 
 def played(game, agents, matches, seed=1, jobs=None, **options):
-    return head_to_head(load_game(game), [*map(load_agent, agents)], matches, Conditions(seed, jobs), **options)
+    return head_to_head(load_game(game), [*map(load_agent, agents)], matches, PlayConditions(seed, jobs), **options)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_the_work_cap_ends_play_with_a_whole_tape(jobs):
 
 def test_a_capped_match_is_a_draw():
     short = dataclasses.replace(load_game("connect-four"), cap=6)
-    result = head_to_head(short, [load_agent("random")] * 2, 10, Conditions(1))
+    result = head_to_head(short, [load_agent("random")] * 2, 10, PlayConditions(1))
     assert result.record(0) == {"wins": 0, "draws": 10, "losses": 0} and result.summary()["capped_share"] == 1
 
 
@@ -92,7 +92,7 @@ def test_intervals_cover_whether_or_not_a_tape_decides_both_matches(together):
 )
 def test_a_length_in_turns(spec, turns):
     game = load_game(spec)
-    summary = head_to_head(game, [load_agent("random")] * game.seats, 20, Conditions(1, 1)).summary()
+    summary = head_to_head(game, [load_agent("random")] * game.seats, 20, PlayConditions(1, 1)).summary()
     assert summary["mean_turns"] == summary.get(turns, turns)
 
 
@@ -100,7 +100,7 @@ def test_variants_can_share_their_dice():
     """Random play of Pig to 31 and to 30 is the same match, unless somebody lands on 30."""
 
     def lengths(target, tapes_of):
-        game, conditions = load_game(f"pig:target={target}"), Conditions(1, 1, tapes_of=tapes_of)
+        game, conditions = load_game(f"pig:target={target}"), PlayConditions(1, 1, tapes_of=tapes_of)
         return head_to_head(game, [load_agent("random")] * 2, 200, conditions).outcomes.facts[:, LENGTH]
 
     assert (

@@ -18,7 +18,7 @@ from simulate.errors import SpecError
 from simulate.games import kuhn_poker, leduc_poker, load_game, rock_paper_scissors
 from simulate.play.head_to_head import head_to_head
 from simulate.play.match import Table
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from simulate.solvers import cfr, gains, mccfr
 from simulate.solvers.cfr import Solver, equilibrium
 from simulate.solvers.gains import exact_gains
@@ -196,7 +196,7 @@ def test_a_large_game_is_sampled_with_a_warning(caplog):
     game = load_game("agram:players=3")
     with caplog.at_level(logging.WARNING):
         score = head_to_head(
-            game, [load_agent("cfr:iterations=2000"), *[load_agent("random")] * 2], 3000, Conditions(1, 1)
+            game, [load_agent("cfr:iterations=2000"), *[load_agent("random")] * 2], 3000, PlayConditions(1, 1)
         )
     assert "plays 100% of its choices at random" in caplog.text and score.score(0)[0] == pytest.approx(1 / 3, abs=0.035)
 
@@ -209,7 +209,7 @@ def test_a_game_that_forgets_is_sampled(caplog):
 
 def test_the_agent_refuses_an_open_game():
     with pytest.raises(SpecError, match="hides nothing"):
-        head_to_head(load_game("tic-tac-toe"), [load_agent("cfr")] * 2, 2, Conditions(1))
+        head_to_head(load_game("tic-tac-toe"), [load_agent("cfr")] * 2, 2, PlayConditions(1))
 
 
 def test_the_agent_ignores_the_tape_and_the_other_card():

@@ -15,7 +15,7 @@ from simulate.core.rules import NO_TAPE, rules_of
 from simulate.errors import SpecError
 from simulate.games import game_names, load_game
 from simulate.play.head_to_head import head_to_head
-from simulate.play.series import Conditions
+from simulate.play.series import PlayConditions
 from simulate.solvers.values import LIMIT, by_seat, obstacle, solution, solvable
 from tests.simulate.games.race_solver import first_seat_value
 
@@ -60,7 +60,7 @@ def _gets(state, out):
 
 def played(game, *agents, matches, fixed_seats=True):
     roster = [load_agent(agent) for agent in agents]
-    return head_to_head(game, roster, matches, Conditions(1, 1), fixed_seats=fixed_seats, opening=0)
+    return head_to_head(game, roster, matches, PlayConditions(1, 1), fixed_seats=fixed_seats, opening=0)
 
 
 def opinions(position):

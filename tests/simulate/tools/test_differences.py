@@ -11,14 +11,14 @@ from simulate.experiments import Budget, Experiment, load_experiment
 from simulate.games import load_game
 from simulate.play import series
 from simulate.play.head_to_head import head_to_head
-from simulate.play.series import GROUPS, Conditions
+from simulate.play.series import GROUPS, PlayConditions
 from simulate.tools.differences import difference, replicated
 
 RANDOM = load_agent("random")
 
 
 def measured(target, matches, seed=1, method="balance", agent=RANDOM):
-    game, conditions = load_game(f"pig:target={target}"), Conditions(seed, 1, tapes_of="pig")
+    game, conditions = load_game(f"pig:target={target}"), PlayConditions(seed, 1, tapes_of="pig")
     return replicated(load_experiment(method)).measure(game, agent, Budget(matches), conditions)[""]
 
 
@@ -44,7 +44,7 @@ def test_it_holds_the_exact_difference_and_is_no_wider_than_it_need_be():
 
 
 def test_for_a_mean_it_is_the_paired_interval():
-    games, conditions = [load_game(f"pig:target={target}") for target in (21, 20)], Conditions(1, 1, tapes_of="pig")
+    games, conditions = [load_game(f"pig:target={target}") for target in (21, 20)], PlayConditions(1, 1, tapes_of="pig")
     one, other = (head_to_head(game, [RANDOM] * 2, 4000, conditions, fixed_seats=True).scores[:, 0] for game in games)
     (mean, low, high), found = mean_amount(one - other), difference(measured(21, 4000), measured(20, 4000))
     assert found.value == pytest.approx(mean) and found.high - found.low == pytest.approx(high - low, rel=0.3)
@@ -60,7 +60,7 @@ def test_variants_that_have_not_differed_yet_still_may():
 def test_replicates_change_no_value_and_take_no_play(method, monkeypatch):
     played, play = [], series._play
     monkeypatch.setattr(series, "_play", lambda *arguments: played.append(1) or play(*arguments))
-    game, conditions = load_game("pig:target=10"), Conditions(1, 1, tapes_of="pig")
+    game, conditions = load_game("pig:target=10"), PlayConditions(1, 1, tapes_of="pig")
     plain, usual = load_experiment(method).measure(game, RANDOM, Budget(400), conditions)[""], len(played)
     row = measured(10, 400, method=method)
     assert row[:4] == plain[:4] and len(played) == 2 * usual
@@ -76,7 +76,7 @@ def test_a_measure_that_decides_when_to_stop_is_replicated_on_the_matches_that_i
         return Estimate(played.matches, None, None, played.matches, {})
 
     experiment = replicated(Experiment(agent=str, run=until_400))
-    row = experiment.measure(load_game("pig:target=2"), RANDOM, Budget(1), Conditions(1, 1))[""]
+    row = experiment.measure(load_game("pig:target=2"), RANDOM, Budget(1), PlayConditions(1, 1))[""]
     assert sum(row.value - value for value in row.details["replicates"]) == row.value
 
 

@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from ingest.platforms.bga.games import STUDY_GAMES
-from ratings.inputs.game_names import shipped_table
+from ratings.common.game_names import shipped_table
 from tests.ingest.platforms.conftest import query, stored
 from tests.ingest.platforms.replies import bga_game_page, bga_page
 from tests.ingest.platforms.server import Answer

@@ -1,1 +1,0 @@
-"""The functions that `ratings` exports, one module per group of commands."""

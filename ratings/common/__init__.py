@@ -1,0 +1,1 @@
+"""What all commands share: checking arguments, seeds and threads, and progress."""

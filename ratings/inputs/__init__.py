@@ -1,1 +1,0 @@
-"""Checking and reading what callers pass."""

@@ -1,0 +1,1 @@
+"""Loading files and platforms into pools."""

@@ -1,0 +1,134 @@
+"""Running sources: fetch a step with no connection open, store it with the source's progress, and go on."""
+
+import contextlib
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from ingest.aliases import resolved
+from ingest.errors import IngestError
+from ingest.platforms.registry import PULLS, SITES
+from ingest.web.http import Client, NotFoundError
+from ingest.web.sources import Fetched, Source
+from ratings.common.game_names import game_name
+from ratings.errors import DataError, RatingsError, UsageError
+from ratings.loading.loader import Counts, Staged, stage
+from ratings.loading.routes import with_route
+from ratings.store.aliases import stored_aliases
+from ratings.store.database import Location, locate, reading, writing
+from ratings.store.pools import all_pools
+from ratings.store.sources import Remembered, forget_source, recall, save_source
+
+log = logging.getLogger(__name__)
+
+
+class SourceError(DataError):
+    """One source or more failed. `rows` counts what was stored all the same."""
+
+    def __init__(self, message: str, rows: pd.DataFrame | None = None) -> None:
+        super().__init__(message)
+        self.rows = pd.DataFrame(columns=list(Counts._fields)) if rows is None else rows
+
+
+class Pull:
+    """The sources of one command. They share a client for each site, so that its pace holds across them."""
+
+    def __init__(self, db: Location, counts: Iterable[Counts] = ()) -> None:
+        self.db = db
+        self.counts = list(counts)
+        self._failures: list[tuple[str, Exception]] = []
+        self._clients: dict[tuple[str, str | None], Client] = {}
+        self._aliases: dict[str, Mapping[str, str]] = {}
+
+    def client(self, site: str, base_url: str | None) -> Client:
+        """The client for a site."""
+        if (site, base_url) not in self._clients:
+            self._clients[site, base_url] = Client(SITES[site], base_url)
+        return self._clients[site, base_url]
+
+    @contextlib.contextmanager
+    def attempt(self, title: str) -> Iterator[None]:
+        """Keep a failure for the end."""
+        try:
+            yield
+        except (IngestError, RatingsError) as error:
+            self._failures.append((title, error))
+
+    def pull(self, source: Source, players: int | None = None) -> None:
+        """Fetch and store what is new in a source. `players` is a crawl's budget, which may grow between runs."""
+        known = recall(self.db, source)  # this also spares a download that could not be stored
+        known.state.update({"players": players} if players else {})
+        site = f"{source.platform}-dumps" if source.what == "dump" else source.platform
+        log.info("Fetching %s", source)
+        before = len(self.counts)
+        with self.attempt(str(source)):
+            client = self.client(site, source.base_url)
+            try:
+                with contextlib.closing(PULLS[source.platform, source.what](source, known.state, client)) as steps:
+                    for loads in steps:
+                        self.store(loads, source, known)
+            except NotFoundError:
+                if not known.pools and (stray := recall(self.db, source).source_id):  # such as a misspelt seed
+                    with writing(self.db) as con:
+                        forget_source(con, stray)
+                raise
+            if not known.pools:
+                log.warning("%s has nothing to load so far.", source)
+            elif len(self.counts) == before:
+                self.counts += [Counts(pool, 0, 0, 0, 0) for pool in known.pools.values()]
+
+    def store(self, loads: Sequence[Fetched], source: Source, known: Remembered | None = None) -> None:
+        """Store one step, and the progress of the source that it came from, all or nothing."""
+        if known:
+            loads = [load._replace(pool=known.pools.setdefault(load.pool, load.pool)) for load in loads]
+        self._learn_aliases(load.pool for load in loads)
+        counts = []
+        with contextlib.ExitStack() as stack:
+            staged = [stack.enter_context(stage([load.origin], self._aliases.get(load.pool))) for load in loads]
+            con = stack.enter_context(writing(self.db))
+            for load, records in zip(loads, staged, strict=True):
+                counts += _write(con, load, records, source)
+            if known:
+                save_source(con, known, str(source))
+        self.counts += counts
+
+    def _learn_aliases(self, pools: Iterable[str]) -> None:
+        """Look up each pool's aliases once, since opening the database is much of the cost of a step."""
+        if (fresh := set(pools) - self._aliases.keys()) and locate(self.db).exists():
+            with reading(self.db) as con:
+                self._aliases |= {pool: resolved(stored_aliases(con, pool)) for pool in fresh}
+
+    def finish(self) -> pd.DataFrame:
+        """A row for each pool. Raises if a source failed."""
+        for client in self._clients.values():
+            client.close()
+        rows = pd.DataFrame(self.counts, columns=list(Counts._fields))
+        rows = rows.groupby("pool", sort=False, as_index=False).sum()
+        if len(self._failures) == 1 and rows.empty and isinstance(self._failures[0][1], UsageError):
+            raise self._failures[0][1]
+        if lines := [f"{title}: {error}" for title, error in self._failures]:
+            heading = [f"{len(lines)} sources failed."] * (len(lines) > 1)
+            raise SourceError("\n".join(heading + lines), rows)
+        return rows
+
+
+def pull_all(sources: Iterable[Source], db: Location, players: int | None = None) -> pd.DataFrame:
+    """Pull each source, whether or not those before it failed."""
+    run = Pull(db)
+    for source in sources:
+        run.pull(source, players)
+    return run.finish()
+
+
+def _write(con: DuckDBPyConnection, load: Fetched, records: Staged, source: Source) -> list[Counts]:
+    held = all_pools(con).get(load.pool)
+    if held and held.kind == "ratings" and bool(held.details.get("top")) != bool((load.details or {}).get("top")):
+        raise UsageError(
+            f"the pool '{load.pool}' would mix whole rating lists with lists of only the best. Give another --pool."
+        )
+    details = load.details
+    if load.facts or any(spool.kind == "matches" for spool in records.spools.values()):
+        details = with_route(held.details if held else {}, source, load.facts)
+    return records.write(con, pool=load.pool, game=game_name(load.game), source=source.platform, details=details)

@@ -1,0 +1,368 @@
+"""Loading a file again: what its earlier loads stored and it has since corrected does not stay."""
+
+import contextlib
+import datetime
+import hashlib
+import json
+import logging
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from ingest.batches import ATTRIBUTES, PLAYER
+from ingest.files import NAMELESS
+from ingest.io.streams import MIB
+from ratings.errors import DataError
+from ratings.loading import versions
+from ratings.loading.spool import MATCH_ID, Spool, SpoolCounts
+from ratings.store.edit import drop_loads, drop_pool, revise
+
+log = logging.getLogger(__name__)
+
+
+class Reload(NamedTuple):
+    """How the files of a load stand to their earlier loads."""
+
+    replace: bool = False  # whether their present content is all that may stay of them
+    part: Mapping[str, str] = {}  # the `sheet` and the `query`, if any, which choose what is read of a file
+    within: tuple[str, ...] = ()  # how the origins begin that it replaces too: a folder's, or those without a name
+    every_game: bool = True  # false if the rows of other games were left out
+    flags: tuple[str, ...] = ()  # the options that say how to read them, for a report to quote
+
+
+class FileLoad(NamedTuple):
+    """An earlier load, which is `legacy` if version 0.1 made it."""
+
+    ingest_id: int
+    pool: str
+    origin: str
+    ingested_at: datetime.datetime
+    read: int
+    added: int
+    records: int  # added, and duplicates
+    sha256: str | None
+    size: int | None
+    legacy: bool
+
+
+class Reloading(NamedTuple):
+    """The earlier loads into one pool, by origin, and whether they are to be replaced."""
+
+    loads: Mapping[str, list[FileLoad]]
+    replace: bool
+
+
+def earlier_loads(con: DuckDBPyConnection, pool: str, reload: Reload) -> list[FileLoad]:
+    """The loads, oldest first, that read the same part of their files, into a pool or those of its games."""
+    rows = con.execute(
+        """SELECT ingest_id, pool, origin, ingested_at, read, added, added + duplicates, sha256, size, details->'part'
+        FROM ingests WHERE pool = $1 OR starts_with(pool, $1 || '/') ORDER BY ingest_id""",
+        [pool],
+    ).fetchall()
+
+    def alike(part: Mapping[str, str]) -> bool:
+        return reload.part.get("sheet") in (None, part.get("sheet")) if reload.replace else part == reload.part
+
+    return [FileLoad._make((*row, part is None)) for *row, part in rows if alike(json.loads(part or "{}"))]
+
+
+def drop_vanished(
+    con: DuckDBPyConnection, loads: list[FileLoad], read: Collection[tuple[str, str]], reload: Reload
+) -> None:
+    """Under `replace`, drop the loads of a file or a game that is no longer there. `read` has each pool and origin."""
+    pools, origins = {pool for pool, _ in read}, {origin for _, origin in read}
+    ours = [load for load in loads if load.origin in origins or load.origin.startswith(reload.within)]
+    others = [load for load in loads if load.pool in pools]
+    if (
+        reload.replace
+        and not ours
+        and len({load.origin for load in others}) == 1
+        and Path(others[0].origin).is_absolute()
+    ):
+        ours = others  # the pool's only file has a new name
+    vanished = [
+        load for load in ours if (load.pool, load.origin) not in read and (reload.every_game or load.pool in pools)
+    ]
+    if not reload.replace:
+        for pool, origin in {(load.pool, load.origin) for load in vanished if load.added}:
+            log.warning(
+                "%s no longer has the results that it gave to '%s'. They stay; --replace removes them.", origin, pool
+            )
+    elif vanished:
+        drop_loads(con, [load.ingest_id for load in vanished])
+        log.warning(
+            "removed the earlier load of %s%s.",
+            vanished[0].origin,
+            f" and {len(vanished) - 1:,} more" * (len(vanished) > 1),
+        )
+        for pool in {load.pool for load in vanished}:
+            if pool in pools or con.execute("SELECT 1 FROM ingests WHERE pool = ?", [pool]).fetchall():
+                revise(con, pool)
+            else:
+                drop_pool(con, pool)
+    elif not ours and others:
+        log.warning(
+            "--replace found no earlier load from this path, and what other files gave stays. To start anew, first "
+            "run 'ratings pools drop'."
+        )
+
+
+def correct_matches(con: DuckDBPyConnection, spool: Spool, players: str, reloading: Reloading) -> bool:
+    """Delete the earlier versions of the files' matches, so that a corrected file is stored afresh. False if none is.
+
+    Otherwise there are three tables of spooled matches: `slots` gives them the numbers of arrival that are now free, so
+    that they are replayed where they were; `renewed` lists those that are not new; and `withheld` those to leave out.
+    """
+    by_origin, replace = dict(reloading.loads), reloading.replace
+    files = {
+        index: earlier
+        for index, tally in enumerate(spool.tallies)
+        if (earlier := by_origin.pop(tally.origin, None)) and (replace or not _only_grown(tally, earlier))
+    }
+    originals = {
+        (Path(load.origin).name, load.read): load
+        for loads in reloading.loads.values()
+        for load in loads
+        if load.legacy and load.added
+    }
+    for index, tally in enumerate(spool.tallies if originals and not replace else ()):
+        own = any(load.added for load in reloading.loads.get(tally.origin, ()))
+        if tally.added and not own and (original := originals.get((Path(tally.origin).name, _read(tally)))):
+            files[index] = [original]  # this may be a copy of it
+    if not files:
+        return False
+    _describe(con, spool, players, files)
+    differing = "SELECT DISTINCT origin FROM old ANTI JOIN new USING (origin, match_id, whole)"
+    unsure = {index for (index,) in con.execute(differing).fetchall()}
+    unsure |= {index for index in files if replace or all(load.legacy or not load.added for load in files[index])}
+    if not unsure:
+        return False
+    chosen = f"origin IN (SELECT unnest({sorted(unsure)}))"
+    columns = "origin, played_at, pairing, outcome, core, whole, match_id AS id"
+    columns += ", entries" * _has_legacy(files)
+    olds = con.execute(f"SELECT {columns}, arrival, ingest_id FROM old WHERE {chosen} ORDER BY arrival").df()
+    news = con.execute(f"SELECT {columns}, n, fresh FROM new WHERE {chosen} ORDER BY n").df()
+    rows = news.groupby("origin").indices
+    plans = []
+    for origin, old in olds.groupby("origin").indices.items():
+        assert isinstance(origin, int | np.integer)
+        sides = (side.reset_index(drop=True) for side in (olds.iloc[old], news.iloc[rows.get(origin, _NONE)]))
+        plans.append(_plan(spool.tallies[origin], files[int(origin)], replace, *sides))
+    for name in _Plan._fields:
+        con.register(name, pd.DataFrame({"value": np.concatenate([_NONE, *(getattr(plan, name) for plan in plans)])}))
+    con.execute(
+        """DELETE FROM participants WHERE arrival IN (FROM deleted);
+        DELETE FROM matches WHERE arrival IN (FROM deleted);
+        CREATE OR REPLACE TEMP TABLE slots (n, arrival) AS FROM placed POSITIONAL JOIN places;
+        CREATE OR REPLACE TEMP TABLE withheld (n) AS FROM held;
+        CREATE OR REPLACE TEMP TABLE renewed (n) AS FROM again;
+        DROP TABLE old; DROP TABLE new"""
+    )
+    return True
+
+
+def correct_lists(
+    con: DuckDBPyConnection, spool: Spool, pool: str, names: tuple[str, str, str], reloading: Reloading
+) -> None:
+    """Delete the rows that a file gave before and has since corrected, or under `replace` all that it lacks.
+
+    `names` are those of the table, and of its columns for the key and the value. The new rows are in `staged`.
+    """
+    table, key, value = names
+    listed = "pool = $pool" + " AND system = 'listed'" * (table == "ratings")
+    for index, tally in enumerate(spool.tallies):
+        if loads := reloading.loads.get(tally.origin):
+            # Version 0.1 did not note which load gave a row, so its rows are this file's if it loaded no other.
+            alone = not any(
+                load.legacy and load.added for other in reloading.loads.values() if other is not loads for load in other
+            )
+            ours = f"{listed} AND coalesce(ingest_id IN (SELECT unnest($loads)), {alone})"
+            twin = (
+                f"FROM staged WHERE origin = {index} AND staged.as_of = {table}.as_of AND staged.{key} = {table}.{key}"
+            )
+            stale = f"NOT EXISTS ({twin} AND staged.{value} = {table}.{value})"
+            given = {"pool": pool, "loads": [load.ingest_id for load in loads]}
+            if not reloading.replace:  # if most of a date's rows are missing, this is another page of the list
+                ours += f" AND as_of IN (SELECT as_of FROM staged WHERE origin = {index})"
+                found = con.execute(f"SELECT avg(EXISTS ({twin})::INT) FROM {table} WHERE {ours}", given).fetchall()[0][
+                    0
+                ]
+                stale += "" if (found or 0) >= 0.5 else f" AND EXISTS ({twin})"
+            tally.removed = con.execute(f"DELETE FROM {table} WHERE {ours} AND {stale}", given).fetchall()[0][0]
+            tally.rewritten = bool(tally.removed)
+
+
+_NONE = np.zeros(0, np.int64)
+
+
+class _Plan(NamedTuple):
+    """What to do about one file. `deleted` and `places` are numbers of arrival; the rest are spooled matches."""
+
+    deleted: np.ndarray = _NONE
+    placed: np.ndarray = _NONE
+    places: np.ndarray = _NONE
+    held: np.ndarray = _NONE  # not stored, though new
+    again: np.ndarray = _NONE  # stored afresh, though not new
+
+
+def _plan(tally: SpoolCounts, loads: list[FileLoad], replace: bool, old: pd.DataFrame, new: pd.DataFrame) -> _Plan:
+    name, n = Path(tally.origin).name, new["n"].to_numpy()
+    old["row"] = pd.Index(new["id"]).get_indexer(pd.Index(old["id"]))
+    legacy = old["ingest_id"].isin([load.ingest_id for load in loads if load.legacy]).to_numpy()
+    by_id = old[old["row"] >= 0]
+    corrected = (by_id["outcome"].to_numpy() != new["outcome"].to_numpy()[by_id["row"]]).any()
+    if legacy.all():
+        old["row"] = versions.recognised(old, new)
+    # A file that was only saved again, or copied, has as many records as it had, and among them all that were stored.
+    resaved = legacy.all() and loads[-1].read == _read(tally) and (old["row"] >= 0).all() and not corrected
+    copied = loads[0].origin != tally.origin
+    if copied and not (resaved and old["played_at"].notna().all()):
+        return _Plan()
+    if not replace and (resaved or _untouched(tally, loads)):
+        if new["fresh"].any() or len(by_id) < len(old):
+            warn_of_new_reading(tally)
+        return _Plan(held=n)
+    row = old["row"].to_numpy()
+    kept = row >= 0
+    removed, doubtful = (~kept, False) if replace else versions.compare(old, new)
+    reread = legacy.all() and not (replace or kept.any()) and versions.same_days(old, new)  # with other players
+    if doubtful or reread:
+        raise DataError(
+            f"{name} has changed since it was loaded, and {(~kept).sum():,} of its matches are no longer in it. If it "
+            "was corrected, give --replace. If it holds new results, load it under another name."
+        )
+    if not replace and not new["fresh"].any():
+        removed = removed & ~legacy  # that release also stored byes and the like
+    same = {column: old[column][kept].to_numpy() == new[column].to_numpy()[row[kept]] for column in ("core", "whole")}
+    changed = ~np.where(legacy[kept] & (not replace), same["core"], same["whole"])
+    twins = new["fresh"].to_numpy()[row[kept]]
+    tally.removed, tally.left = (
+        int(removed.sum() + (changed & ~twins & ~legacy[kept]).sum()),
+        int((~kept & ~removed).sum()),
+    )
+    moved = replace and not np.array_equal(row, np.arange(len(row)))
+    if not (removed.any() or changed.any() or twins.any() or moved):
+        return _Plan()
+    tally.rewritten = True
+    freed = old["arrival"].to_numpy()[kept | removed]
+    stored = n[np.union1d(row[kept], np.flatnonzero(new["fresh"]))]
+    count = min(len(freed), len(stored))
+    return _Plan(freed, stored[:count], freed[:count], again=n[row[kept][~changed | legacy[kept]]])
+
+
+def _read(tally: SpoolCounts) -> int:
+    return tally.records + sum(item.records for item in tally.skipped.values())
+
+
+def warn_of_new_reading(tally: SpoolCounts) -> None:
+    """Say why a file's records were not stored."""
+    log.warning(
+        "%s has not changed since an earlier release loaded it, so the pool is left as it is. It now reads "
+        "differently: give --replace to store it so.",
+        Path(tally.origin).name,
+    )
+
+
+def warn_of_copies(spool: Spool, reloading: Reloading) -> None:
+    """Matches without a date or an id are known by their file's path, so a copy of the file adds them again."""
+    first = (
+        {} if reloading.replace else {load.sha256: origin for origin, own in reloading.loads.items() for load in own}
+    )
+    for tally in (tally for tally in spool.tallies if tally.added and tally.file.sha256):
+        if (original := first.setdefault(tally.file.sha256, tally.origin)) != tally.origin:
+            log.warning(
+                "%s has the same bytes as %s, so their results now count twice. If it is a copy, run 'ratings pools "
+                "drop' and load one of them.",
+                *(tally.origin, original),
+            )
+            return
+
+
+def left_alone(spool: Spool, reloading: Reloading) -> bool:
+    """Whether none of a load's files has changed since version 0.1 loaded it, so that nothing is to be stored."""
+    return not reloading.replace and all(
+        (loads := reloading.loads.get(tally.origin)) and _untouched(tally, loads) for tally in spool.tallies
+    )
+
+
+def _only_grown(tally: SpoolCounts, loads: list[FileLoad]) -> bool:
+    """Whether a file is as at its last load but for any rows at its end, which spares comparing every match."""
+    last = loads[-1]
+    if tally.file.sha256 == last.sha256:
+        return not tally.added
+    if not last.size or tally.duplicates < last.records or not os.path.isfile(tally.origin):  # noqa: PTH113 (it may be an address)
+        return False
+    digest = hashlib.sha256()
+    with contextlib.suppress(OSError), Path(tally.origin).open("rb") as file:
+        for start in range(0, last.size, MIB):
+            digest.update(piece := file.read(min(MIB, last.size - start)))
+        return digest.hexdigest() == last.sha256 and piece.endswith(b"\n")
+    return False
+
+
+def _untouched(tally: SpoolCounts, loads: list[FileLoad]) -> bool:
+    """Whether a file is as it was when version 0.1, which kept no digest, last added from it."""
+    last = next((load for load in reversed(loads) if load.added), loads[0])
+    if not last.legacy or tally.origin.startswith(NAMELESS):
+        return last.legacy
+    try:
+        return Path(tally.origin).stat().st_mtime < last.ingested_at.replace(tzinfo=datetime.UTC).timestamp()
+    except OSError:  # an address
+        return False
+
+
+def _has_legacy(files: Mapping[int, list[FileLoad]]) -> bool:
+    return any(load.legacy for loads in files.values() for load in loads)
+
+
+def _describe(con: DuckDBPyConnection, spool: Spool, players: str, files: Mapping[int, list[FileLoad]]) -> None:
+    """Make `old` and `new`: the matches of some files as they are stored and as they are now, with hashes of them."""
+    pairs = [(index, load.ingest_id) for index, loads in files.items() for load in loads]
+    con.register("earlier", pd.DataFrame(pairs, columns=["origin", "ingest_id"]))
+    later = ("round", "name", "amount", "stake", "rake", "currency")  # what version 0.1 did not keep
+    of_player, of_match = (
+        ", ".join(name for name in names if name not in later) for names in (PLAYER.names, ATTRIBUTES.names)
+    )
+    # DuckDB's hash of several values is nearly linear, so it is hashed again before those of a match are summed.
+    sums = f"""bit_xor(hash(player)) AS players, bit_xor(hash(hash(player, place))) AS outcome,
+        bit_xor(hash(hash({of_player}))) AS sides, bit_xor(hash(hash(player, name, amount))) AS extras"""
+    hashes = f"""played_at, hash(players, round) AS pairing, outcome,
+        hash(sides, {of_match}) AS core, hash(core, extras, round, stake, rake, currency) AS whole"""
+    if _has_legacy(files):
+        sums, hashes = sums + ", list({'player': player, 'place': place}) AS entries", hashes + ", entries"
+    with spool.scanned(con, "players"):
+        con.execute(f"CREATE OR REPLACE TEMP TABLE summed AS SELECT n, {sums} FROM {players} GROUP BY n")
+    with spool.scanned(con, "matches"):
+        con.execute(
+            f"""CREATE OR REPLACE TEMP TABLE new AS
+            SELECT origin, n, hash({MATCH_ID}) AS match_id, n NOT IN (SELECT n FROM rejected) AS fresh, {hashes}
+            FROM spooled JOIN summed USING (n) LEFT JOIN repeats USING (n)
+            WHERE origin IN (SELECT origin FROM earlier) AND n NOT IN (FROM unfit)"""
+        )
+    con.execute(
+        f"""DROP TABLE summed;
+        DELETE FROM new WHERE n IN (
+            SELECT n FROM new WHERE match_id IN (SELECT match_id FROM new SEMI JOIN copies USING (n))
+            QUALIFY n > min(n) OVER (PARTITION BY origin, match_id));
+        CREATE OR REPLACE TEMP TABLE old AS
+        WITH ours AS (FROM matches JOIN earlier USING (ingest_id)),
+        summed AS (SELECT arrival, {sums} FROM participants SEMI JOIN ours USING (arrival) GROUP BY arrival)
+        SELECT origin, arrival, ingest_id, hash(match_id) AS match_id, {hashes} FROM ours JOIN summed USING (arrival)"""
+    )
+
+
+def report(tallies: list[SpoolCounts]) -> None:
+    """Say what became of the matches that the files no longer have."""
+    for count, message in (
+        ("removed", "%s has changed: removed %s that it has corrected or no longer has."),
+        ("left", "%s no longer has %s from earlier loads. They stay; if they were wrong, give --replace."),
+    ):
+        if found := [tally for tally in tallies if getattr(tally, count)]:
+            total = sum(getattr(tally, count) for tally in found)
+            name = Path(found[0].origin).name + f", like {len(found) - 1:,} more," * (len(found) > 1)
+            log.warning(message, name, f"{total:,} stored record{'s' * (total > 1)}")

@@ -1,0 +1,127 @@
+"""Batches kept in temporary files until all are read, so that no connection is open while they are made."""
+
+import contextlib
+import dataclasses
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
+
+from ingest.batches import ATTRIBUTES, PLACES_SHOWN, PLAYER, Fingerprint, Skipped, kind_of
+from ratings.errors import DataError
+from ratings.loading.identity import match_hashes
+
+KIND_NAMES = {"matches": "matches", "ratings": "a rating list", "histogram": "a rating histogram"}
+
+GATHERED = 20_000  # records; smaller batches are joined, since each costs as much as thousands of records
+# A spooled match's id, given `repeats`, which numbers the matches of one file that would otherwise share an id.
+MATCH_ID = "coalesce(id, printf('%016x', content)) || coalesce('-' || occurrence, '')"
+
+
+@dataclasses.dataclass
+class SpoolCounts:
+    """What one origin gave to one pool."""
+
+    origin: str
+    unit: str
+    file: Fingerprint = Fingerprint()  # noqa: RUF009
+    records: int = 0
+    added: int = 0
+    duplicates: int = 0
+    removed: int = 0  # records of its earlier loads that it has corrected
+    left: int = 0  # records of its earlier loads that it lacks, and that stay
+    rewritten: bool = False
+    skipped: dict[str, Skipped] = dataclasses.field(default_factory=dict)
+
+    def skip(self, more: Skipped) -> None:
+        """Count records that were left out."""
+        known = self.skipped.get(more.reason, Skipped(more.reason, 0))
+        places = (*known.places, *more.places)[:PLACES_SHOWN]
+        self.skipped[more.reason] = Skipped(more.reason, known.records + more.records, places)
+
+    def counts(self) -> tuple[int, int, int, int]:
+        """Read, added, duplicates and skipped."""
+        skipped = sum(item.records for item in self.skipped.values())
+        return self.added + self.duplicates + skipped, self.added, self.duplicates, skipped
+
+
+class Spool:
+    """The records bound for one pool. Each has `n`, its number in order of arrival, and `origin`, its tally's index."""
+
+    def __init__(self, folder: Path, files: contextlib.ExitStack) -> None:
+        folder.mkdir()
+        self.kind: str | None = None
+        self.size = 0
+        self.has_amounts = False  # known once all is written
+        self.tallies: list[SpoolCounts] = []
+        self._folder = folder
+        self._waiting: list[tuple[int, pa.RecordBatch]] = []
+        self._written = 0
+        self._writers: dict[str, pa.RecordBatchStreamWriter] = {}
+        self._files = files.enter_context(contextlib.ExitStack())
+        self._thread = files.enter_context(ThreadPoolExecutor(1))  # hashes and writes while the next batch is read
+        self._writing: Future[None] | None = None
+
+    def add(self, batch: pa.RecordBatch) -> None:
+        """Keep a batch of the last tally's origin."""
+        kind, tally = kind_of(batch), self.tallies[-1]
+        if self.kind not in (None, kind):
+            raise DataError(
+                f"{tally.origin} holds {KIND_NAMES[kind]}, but what came before it holds {KIND_NAMES[self.kind]}. "
+                "Load them into separate pools."
+            )
+        self.kind = kind
+        self.size += batch.num_rows
+        tally.records += batch.num_rows
+        self._waiting.append((len(self.tallies) - 1, batch))
+        if self.size - self._written >= GATHERED or len(self._waiting) >= 500:
+            self._flush()
+
+    def finish(self) -> None:
+        """Write all that is left."""
+        while self._waiting or self._writing:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._writing:
+            self._writing.result()
+        self._writing = self._thread.submit(self._keep, self._waiting, self._written) if self._waiting else None
+        self._waiting, self._written = [], self.size
+
+    def _keep(self, waiting: list[tuple[int, pa.RecordBatch]], first: int) -> None:
+        indices, batches = zip(*waiting, strict=True)
+        batch = pa.concat_batches(batches) if len(batches) > 1 else batches[0]
+        owner = np.repeat(np.arange(len(batches), dtype=np.int32), [batch.num_rows for batch in batches])
+        n, origin = np.arange(first, first + batch.num_rows), np.array(indices, np.int32)[owner]
+        if self.kind != "matches":
+            self._write("listed", n=n, origin=origin, **dict(zip(batch.schema.names, batch.columns, strict=True)))
+            return
+        names = pa.DictionaryArray.from_arrays(owner, [self.tallies[index].origin for index in indices])
+        content, file = match_hashes(batch, names)
+        key = {"n": n, "origin": origin, "id": batch["match_id"], "content": content}
+        self._write("keys", **key, file=file, number=batch["number"], rest=batch["rest"])
+        self._write("matches", **key, **{name: batch[name] for name in ATTRIBUTES.names})
+        players = batch["players"].flatten()
+        self.has_amounts |= players.field("amount").null_count < len(players)
+        owner = np.repeat(n, np.asarray(pc.list_value_length(batch["players"])))
+        self._write("players", n=owner, **{field.name: players.field(field.name) for field in PLAYER})
+
+    @contextlib.contextmanager
+    def scanned(self, con: DuckDBPyConnection, name: str) -> Iterator[None]:
+        """Let one query read the file `name` once, as the relation `spooled`."""
+        with pa.OSFile(str(self._folder / name)) as file:
+            con.register("spooled", pa.ipc.open_stream(file))
+            yield
+            con.unregister("spooled")
+
+    def _write(self, name: str, /, **columns: object) -> None:
+        batch = pa.record_batch(columns)
+        if name not in self._writers:
+            file = self._files.enter_context(pa.OSFile(str(self._folder / name), "wb"))
+            options = pa.ipc.IpcWriteOptions(compression="lz4")
+            self._writers[name] = self._files.enter_context(pa.ipc.new_stream(file, batch.schema, options=options))
+        self._writers[name].write_batch(batch)

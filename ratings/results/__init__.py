@@ -1,0 +1,1 @@
+"""Ratings and measures from the match results in a pool."""

@@ -1,1 +1,0 @@
-"""How work is run: seeds, threads and progress."""

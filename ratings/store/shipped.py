@@ -1,0 +1,65 @@
+"""The shipped table: measures from self-play that come with the package, so that a study need not play them."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from ratings.common.game_names import shipped_table
+from ratings.store.database import Location, writing
+from ratings.store.measures import FIGURES, Key, Measure, save_measures, stored_measures
+from reports.ranking.columns import SHIPPED
+from reports.ranking.method_info import BY_RULES, FORECAST
+from simulate.estimates import Estimate
+
+FILE = "shipped_measures.csv"
+DIGITS = 6
+
+
+def shipped_measures() -> list[Measure]:
+    """Its rows."""
+    return from_table(shipped_table(FILE))
+
+
+def load_shipped(db: Location) -> None:
+    """Make the database's shipped rows those of the table, whichever release stored them.
+
+    The verdict on a shipped forecast is not in the table, and stays for as long as the forecast does.
+    """
+    rows = shipped_measures()
+    with writing(db) as con:
+        stored = {key: row for key, row in stored_measures(con).items() if key.source == SHIPPED}
+        dropped = stored.keys() - {row.key for row in rows}
+        kept = {row.key.game for row in rows if row.key.method == FORECAST.method and stored.get(row.key) == row}
+        dropped -= {Key(game, None, BY_RULES.method, BY_RULES.setting, SHIPPED) for game in kept}
+        save_measures(con, [row for row in rows if stored.get(row.key) != row], dropped)
+
+
+def from_table(records: Iterable[dict[str, str]]) -> list[Measure]:
+    """Measures from the records of such a table."""
+    rows = []
+    for record in records:
+        value, low, high = (float(record[name]) if record[name] else None for name in FIGURES)
+        key = Key(record["game"], None, record["method"], record["setting"], SHIPPED)
+        rows.append(Measure(key, Estimate(value, low, high, int(record["n"]), json.loads(record["details"]))))
+    return rows
+
+
+def as_table(rows: Iterable[Measure]) -> str:
+    """The text of such a table."""
+    text = io.StringIO()
+    table = csv.writer(text, lineterminator="\n")
+    table.writerow(["game", "method", "setting", *Estimate._fields])
+    for key, (*figures, details) in sorted(rows, key=lambda row: row.key):
+        about = json.dumps(_rounded(details), separators=(",", ":"))
+        table.writerow([key.game, key.method, key.setting, *_rounded(figures), about])
+    return text.getvalue()
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _rounded(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    return float(f"{value:.{DIGITS}g}") if isinstance(value, float) else value

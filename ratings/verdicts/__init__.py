@@ -1,0 +1,1 @@
+"""Spreads of skill, and the verdicts that set them against 50%-chess."""
