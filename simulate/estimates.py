@@ -1,74 +1,98 @@
-"""An estimate with its interval, and the intervals of means over tapes."""
+"""An estimate with its 95% interval, and the intervals of means over tapes.
+
+A tape is one sequence of random numbers for the dice and deals. Matches that share a tape (common random numbers) are not
+independent, so each tape counts as one observation.
+"""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypedDict, Unpack, cast
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations
-EXTRA = Z * Z / 2  # the wins, and the losses, that are added for an interval
-DRAWS = 20_000
+EXTRA = Z * Z / 2  # the wins, and the losses, that Agresti and Coull's interval adds to the observed ones
+DRAWS = 20_000  # the size of a random sample from which an interval is read
 
 Rows = NDArray[np.float64]
 
 
-class Details(TypedDict, total=False):
-    """The details that mean the same for every measure. Each measure adds figures of its own."""
+@dataclass(frozen=True)
+class Caution:
+    """A reason to doubt a figure, with the next step for the user.
 
-    unit: str  # what `n` counts
-    reason: str  # why there is no value
-    warnings: list[str]
-    command: str  # what makes the row again
-    recipe: dict[str, Any]
+    `rules_out` names the verdicts that cannot be given in spite of it. A flaw that narrows a spread rules out "chance",
+    one that widens it rules out "skill", and a mere remark rules out neither.
+    """
+
+    text: str
+    rules_out: tuple[Literal["skill", "chance"], ...] = ()
 
 
 class Estimate(NamedTuple):
-    """A value with its 95% interval."""
+    """A value with its 95% interval, from `n` observations.
+
+    `details` holds the measure's side figures. Two of its keys mean the same for all measures: `unit` says what `n`
+    counts, and `reason` says why there is no value.
+    """
 
     value: float | None
     low: float | None
     high: float | None
     n: int
     details: dict[str, Any]
+    cautions: tuple[Caution, ...] = ()
 
     @classmethod
     def undefined(cls, reason: str, n: int, unit: str) -> "Estimate":
-        """No value, and why."""
+        """Make an estimate that has no value, for the given reason."""
         return cls(None, None, None, n, {"unit": unit, "reason": reason})
 
     @property
-    def about(self) -> Details:
-        """The details, typed for the keys that all measures share."""
-        return cast(Details, self.details)
+    def reason(self) -> str | None:
+        """The reason why there is no value, or None."""
+        return self.details.get("reason")
 
-    def noting(self, **shared: Unpack[Details]) -> "Estimate":
-        """A copy with more of those."""
-        return self._replace(details={**self.details, **shared})
+    def noting(self, **details: Any) -> "Estimate":
+        """Return a copy with these details added."""
+        return self._replace(details=self.details | details)
+
+    def warned(self, *cautions: Caution) -> "Estimate":
+        """Return a copy with these cautions after its own."""
+        return self._replace(cautions=(*self.cautions, *cautions))
 
 
 def mean_score(scores: ArrayLike, per_tape: int = 1) -> tuple[float, float, float]:
-    """The mean of scores between 0 and 1, and its interval. Each run of `per_tape` scores is one observation.
+    """Return the mean of scores between 0 and 1, and its interval. Each run of `per_tape` scores is one observation.
 
     As in Agresti and Coull (1998), about two wins and two losses are added for the interval. So it has a width even
     when every tape gave the same score.
     """
     values = np.asarray(scores, np.float64)
     tape = np.arange(len(values)) // per_tape
-    sizes, totals = np.bincount(tape) / per_tape, np.bincount(tape, values) / per_tape
-    return score_interval(
-        float(values.mean()), totals.sum(), sizes.sum(), lambda centre: ((totals - centre * sizes) ** 2).sum()
-    )
+    sizes = np.bincount(tape) / per_tape
+    totals = np.bincount(tape, values) / per_tape
+
+    def squares(centre: float) -> float:
+        return float(((totals - centre * sizes) ** 2).sum())
+
+    return score_interval(float(values.mean()), totals.sum(), sizes.sum(), squares)
 
 
 def score_interval(
     mean: float, total: float, tapes: float, squares: Callable[[float], float]
 ) -> tuple[float, float, float]:
-    """The same from the `total` of the tapes' mean scores, and the sum of their `squares` about a given centre."""
+    """Return a mean score with its Agresti-Coull interval, from sums over the tapes.
+
+    `total` is the sum of the tapes' mean scores, and `squares` gives the sum of their squared distances from a centre.
+    """
     n = tapes + 2 * EXTRA
     centre = (total + EXTRA) / n
-    reach = Z * np.sqrt(squares(centre) + EXTRA * (centre**2 + (1 - centre) ** 2)) / n
-    return mean, max(0.0, min(mean, float(centre - reach))), min(1.0, max(mean, float(centre + reach)))
+    half_width = Z * np.sqrt(squares(centre) + EXTRA * (centre**2 + (1 - centre) ** 2)) / n
+    low = min(mean, float(centre - half_width))
+    high = max(mean, float(centre + half_width))
+    return mean, max(0.0, low), min(1.0, high)
 
 
 class Means:
@@ -87,16 +111,23 @@ class Means:
 
     @np.errstate(divide="ignore", invalid="ignore")
     def of(self, function: Callable[[Rows], ArrayLike]) -> tuple[float, float, float]:
-        """The value of a function of the means, and its interval. It is handed many rows of means at once."""
-        value, drawn = (np.asarray(function(rows), float) for rows in (self.means[None], self._draws(function)))
+        """Return the value of a function of the means, and its interval. The function gets many rows of means at once."""
+        value = np.asarray(function(self.means[None]), float)
+        drawn = np.asarray(function(self._draws(function)), float)
         low, high = np.quantile(np.append(drawn[np.isfinite(drawn)], value), [0.025, 0.975])
         return float(value[0]), float(min(low, value[0])), float(max(high, value[0]))
 
     def _draws(self, function: Callable[[Rows], ArrayLike]) -> Rows:
-        (low, high), ones = self._ends, np.ones_like(self.means)
-        inside, steps = self._centre(ones)[0], np.diag(1e-4 * (high - low) * ones)
-        bearing = np.subtract(function(inside + steps), function(inside - steps)) ** 2
-        centre, n = self._centre(bearing / bearing.sum() if 0 < bearing.sum() < np.inf else ones)
+        """Sample the means from their joint normal distribution, one row for each draw."""
+        low, high = self._ends
+        ones = np.ones_like(self.means)
+        inside, _ = self._centre(ones)
+        steps = np.diag(1e-4 * (high - low) * ones)
+        influence = np.subtract(function(inside + steps), function(inside - steps)) ** 2
+        if 0 < influence.sum() < np.inf:
+            centre, n = self._centre(influence / influence.sum())
+        else:
+            centre, n = self._centre(ones)
         squares = (self._tapes - centre).T @ (self._tapes - centre)
         squares += np.diag(EXTRA * ((centre - low) ** 2 + (high - centre) ** 2))
         rng = np.random.default_rng(0)
@@ -105,25 +136,27 @@ class Means:
         )
 
     def _centre(self, shares: Rows) -> tuple[Rows, Rows]:
-        """Each column's mean and its number of tapes, with a share of the added ones."""
+        """Return each column's mean and number of tapes, once the column has its share of the added tapes."""
         n = len(self._tapes) + 2 * EXTRA * shares
         return (self._tapes.sum(axis=0) + EXTRA * shares * sum(self._ends)) / n, n
 
     def column(self, index: int) -> tuple[float, float, float]:
-        """One of the means, and its interval."""
+        """Return the mean of one column, and its interval."""
         return self.of(lambda means: means[:, index])
 
 
 def mean_amount(amounts: ArrayLike) -> tuple[float, float | None, float | None]:
-    """The mean of independent amounts, and Student's interval where they differ."""
+    """Return the mean of independent amounts with Student's interval, or with none if they are all the same."""
     values = np.asarray(amounts, np.float64)
     mean = float(values.mean())
-    return student_interval(mean, values.std(ddof=1), len(values)) if np.ptp(values) else (mean, None, None)
+    if np.ptp(values) == 0:
+        return mean, None, None
+    return student_interval(mean, values.std(ddof=1), len(values))
 
 
 def student_interval(mean: float, deviation: float, n: int) -> tuple[float, float, float]:
-    """The mean of `n` amounts with this standard deviation, and its interval."""
+    """Return the mean of `n` amounts that have this standard deviation, with Student's interval."""
     from scipy.special import stdtrit
 
-    reach = float(stdtrit(n - 1, 0.975) * deviation / np.sqrt(n))
-    return mean, mean - reach, mean + reach
+    half_width = float(stdtrit(n - 1, 0.975) * deviation / np.sqrt(n))
+    return mean, mean - half_width, mean + half_width

@@ -34,7 +34,7 @@ class FittedChess:
     def to(cls, log: MatchLog, name: str, run: Run, fit: Method | None = None) -> "FittedChess":
         """Fit the pool's spread, by default as `latent`, and draw each player's skill from what results say of it."""
         fit = fit or Method("latent")
-        spread, low, high, _, details = fit(log, run)
+        spread, low, high, _, details, _ = fit(log, run)
         if not (spread and low and high):
             why = details.get("reason", "its spread of skills cannot be told from 0, or has no upper bound")
             raise DataError(f"the pool '{name}' cannot be the reference: {why}. Give --reference a larger one.")

@@ -77,11 +77,11 @@ def _as_wide_as(engines: Engines, anchor: Anchor, run: Run) -> Chess:
 
 def chess_share(spread: Estimate, method: str, curves: Sequence[ChessCurve | None]) -> Estimate:
     """Read a spread off the first curve, and its interval off them all, allowing for their own errors."""
-    value, low, high, n, _ = spread
+    value, low, high, n, *_ = spread
     found = [one for one in curves if one]
     details: dict[str, Any] = {"unit": "players", "method": method, "spread": value, "verdict": "undecided"}
     if len(found) < len(curves) or (value is None and low is None):
-        reason = spread.about.get("reason", f"{method} has no value for chess with so few games. Load more matches")
+        reason = spread.details.get("reason", f"{method} has no value for chess with so few games. Load more matches")
         return Estimate(None, None, None, n, details | {"reason": reason})
     curve = found[0].curve
     details |= {"floor": curve.at(0), "half_chess": curve.at(0.5), "curve": dict(zip(*curve, strict=True))}

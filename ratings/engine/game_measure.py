@@ -55,7 +55,7 @@ class GameMeasure:
         with writing(db) as con:
             save_measures(con, rows)
         for key, row in rows:
-            for warning in row.about.get("warnings", []):
+            for warning in row.details.get("warnings", []):
                 log.warning("%s of %s: %s", ":".join(filter(None, (key.method, key.setting))), key.game, warning)
         return rows
 

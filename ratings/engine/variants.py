@@ -20,7 +20,7 @@ from ratings.engine.game_measure import GameMeasure
 from ratings.errors import UsageError
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
-from ratings.store.measures import Key, Measure, measure_frame, stored_measures
+from ratings.store.measures import ESTIMATE_COLUMNS, Key, Measure, measure_frame, stored_measures
 from ratings.store.recipes import PlayRecipe
 from reports.sweep import DIFFERENCE
 from simulate import specs
@@ -116,7 +116,7 @@ def compared(variants: Sequence[Variant], measures: Sequence[Sequence[Measure]])
 
 def column_for(key: str) -> str:
     """An option's column, which must not be one of the others."""
-    return f"option_{key}" if key in (*Key._fields, *Estimate._fields, *DIFFERENCE) else key
+    return f"option_{key}" if key in (*Key._fields, *ESTIMATE_COLUMNS, *DIFFERENCE) else key
 
 
 def _gap(row: Estimate, first: Estimate | None) -> Difference:

@@ -35,7 +35,7 @@ def of_winnings(data: Winnings, method: Method, run: Run) -> Estimate:
     busiest = np.argsort(-log.games(), kind="stable")[: min(central[0], MOST_WIN_RATES) if central else 0]
     accounts = [_account(data, player) for player in busiest]
     warnings = [*unsound, *hiding, *(_in_words(account, unit.name) for account in accounts)]
-    warnings += [*estimate.about.get("warnings", []), *unit.cautions, *pool_warnings.few_players(log.players)]
+    warnings += [*estimate.details.get("warnings", []), *unit.cautions, *pool_warnings.few_players(log.players)]
     found = {"hides_skill": hiding + unsound, "feigns_skill": unsound, "accounts": accounts}
     details = estimate.details | {"amount_unit": unit.name} | {name: value for name, value in found.items() if value}
     return estimate._replace(details=details).noting(warnings=warnings)

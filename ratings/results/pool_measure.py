@@ -27,7 +27,7 @@ from ratings.store.pools import Pool
 from ratings.store.recipes import PoolRecipe
 from ratings.store.settings import one_spelling, store_rows
 from ratings.store.winnings import MOSTLY, Winnings, amount_share, read_winnings
-from simulate.estimates import Estimate
+from simulate.estimates import Caution, Estimate
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,18 @@ Data = Matches | Winnings | RatingList
 class PoolMeasure:
     """One measure of one pool, ready to run. With `skill`, it is of the pool diluted by coin flips."""
 
-    def __init__(self, pool: Pool, method: Method, selection: Selection, seed: int, skill: float | None = None) -> None:
+    def __init__(
+        self,
+        pool: Pool,
+        method: Method,
+        selection: Selection,
+        seed: int,
+        skill: float | None = None,
+        *,
+        key: Key | None = None,
+        command: str | None = None,
+        cautions: Sequence[Caution] = (),
+    ) -> None:
         self.pool, self._skill, self.given_k = pool, skill, method.options.get("k")
         self.method = Method(method.name, **one_spelling(method.options))
         self.method.given = method.given
@@ -69,10 +80,10 @@ class PoolMeasure:
         self.selection = Selection(**one_spelling(selection._asdict()))
         self.options = {"skill": skill, **self.method.options, **self.selection._asdict()}
         self.usual = method.usual | ({"advantage": None} if self._keeps_seats else {})
-        self.key = Key(pool.game, pool.name, method.name, setting_of(self.options, self.usual), pool.source)
+        self.key = key or Key(pool.game, pool.name, method.name, setting_of(self.options, self.usual), pool.source)
         self.recipe = PoolRecipe(revision=pool.revision, seed=seed, options=self.options)
-        self.command = self.spelled("spread" if skill is None else "coinflip")
-        self.warnings: list[str] = []  # beyond those that the data give
+        self.command = command or self.spelled("spread" if skill is None else "coinflip")
+        self.warnings = [caution.text for caution in cautions]  # beyond those that the data give
         if pool.kind not in method.traits.pools or (pool.kind != "matches" and skill is not None):
             wanted = method.name if skill is None else "coinflip"
             raise UsageError(
@@ -110,7 +121,7 @@ class PoolMeasure:
     def run(self, db: Location, run: Run) -> Measure:
         """Work the measure out, give its warnings, and store it."""
         row = self.measure(self.read(db), run)
-        for warning in filter(None, [row.estimate.about.get("reason"), *row.estimate.about["warnings"]]):
+        for warning in filter(None, [row.estimate.details.get("reason"), *row.estimate.details["warnings"]]):
             log.warning("%s: %s", self.pool.name, warning)
         return store_rows(db, [row])[0]
 
@@ -126,7 +137,7 @@ class PoolMeasure:
                     estimate = estimate._replace(details=estimate.details | {"engines": engine_win_rates(data)})
             else:
                 estimate, warnings = self._of_log(data, run) if isinstance(data, Matches) else self._of_list(data)
-        estimate = estimate.noting(warnings=estimate.about.get("warnings", []) + warnings + self.warnings)
+        estimate = estimate.noting(warnings=estimate.details.get("warnings", []) + warnings + self.warnings)
         return measured(self.key, estimate, self.recipe.json(), self.command)
 
     def spelled(self, command: str, **more: Any) -> str:

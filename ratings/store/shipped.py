@@ -8,7 +8,7 @@ from typing import Any
 
 from ratings.common.game_names import shipped_table
 from ratings.store.database import Location, writing
-from ratings.store.measures import FIGURES, Key, Measure, save_measures, stored_measures
+from ratings.store.measures import ESTIMATE_COLUMNS, FIGURES, Key, Measure, save_measures, stored_measures
 from reports.ranking.columns import SHIPPED
 from reports.ranking.method_info import BY_RULES, FORECAST
 from simulate.estimates import Estimate
@@ -50,8 +50,8 @@ def as_table(rows: Iterable[Measure]) -> str:
     """The text of such a table."""
     text = io.StringIO()
     table = csv.writer(text, lineterminator="\n")
-    table.writerow(["game", "method", "setting", *Estimate._fields])
-    for key, (*figures, details) in sorted(rows, key=lambda row: row.key):
+    table.writerow(["game", "method", "setting", *ESTIMATE_COLUMNS])
+    for key, (*figures, details, _) in sorted(rows, key=lambda row: row.key):
         about = json.dumps(_rounded(details), separators=(",", ":"))
         table.writerow([key.game, key.method, key.setting, *_rounded(figures), about])
     return text.getvalue()

@@ -38,7 +38,7 @@ def current_measures(db: Location) -> pd.DataFrame:
     told = [row for row in rows if row.key in stale and "tapes_of" not in row.recipe]  # a sweep leaves many
     for key, found in told[:MOST_WARNINGS]:
         what = f"{key.method} of {key.pool or key.game}, which is out of date as {stale[key]} has changed"
-        log.warning("left out %s. Renew it with: %s", what, found.about["command"])
+        log.warning("left out %s. Renew it with: %s", what, found.details["command"])
     if more := told[MOST_WARNINGS:]:
         games = sorted({key.game for key, _ in more})
         log.warning("left out %s more that are out of date, of %s", len(more), ", ".join(games))

@@ -33,5 +33,5 @@ def given_measures(frame: pd.DataFrame) -> list[Measure]:
         if key in rows:
             raise DataError(f"row {number} of the measures gives {method} of {game} again. Keep one of them.")
         details.pop("recipe", None)
-        rows[key] = Measure(key, Estimate._make([*map(row.get, (*FIGURES, "n")), details]))
+        rows[key] = Measure(key, Estimate._make([*map(row.get, (*FIGURES, "n")), details, ()]))
     return list(rows.values())

@@ -50,7 +50,7 @@ def rules_verdicts(
     for job in jobs:
         forecast, choices = stored[job.key], stored.get(job.key._replace(method=CHOICE_SHARE.method))
         rows += store_rows(db, [by_rules(forecast, choices, benchmark, series, reference)])
-        for caution in rows[-1].estimate.about["warnings"]:
+        for caution in rows[-1].estimate.details["warnings"]:
             log.warning("%s: %s", job.key.game, caution)
     return rows
 
@@ -66,13 +66,13 @@ def by_rules(
     spread, series = forecast.estimate, None if series == 1 else series
     by_lot = bool(spread.details.get("chance") and choices and choices.estimate.value == 0)
     cautions = [*_cautions(spread, by_lot), *[NARROW_REFERENCE] * bool(reference and reference.is_narrow)]
-    share = judged(spread, FORECAST.method, curves_of(benchmark), series, cautions).noting(unit=spread.about["unit"])
+    share = judged(spread, FORECAST.method, curves_of(benchmark), series, cautions).noting(unit=spread.details["unit"])
     if by_lot:  # which needs no model, and holds for a series of any length
         endless = dict.fromkeys(("horizon", "horizon_low", "horizon_high"))
         share = Estimate(0.0, 0.0, 0.0, share.n, share.details | endless | {"verdict": "chance", "by_lot": True})
     flags = {"reference": reference and reference.name, "series": series}
     key = forecast.key._replace(method=CHESS_SHARE, setting=setting_of({"method": FORECAST.method, **flags}, {}))
-    spec = shlex.split(spread.about["command"])[2]
+    spec = shlex.split(spread.details["command"])[2]
     command = shlex.join(["ratings", "verdict", "--rules", spec, *as_flags(**flags, seed=forecast.recipe["seed"])])
     return verdict_row(key, share, benchmark.estimate.details["assumed"], forecast.recipe, command)
 
@@ -82,6 +82,6 @@ def _cautions(forecast: Estimate, by_lot: bool) -> Iterator[Caution]:
         yield NO_CHOICES
     elif forecast.value is not None:
         yield FROM_RULES
-        yield from map(Caution, forecast.about.get("warnings", []))
+        yield from map(Caution, forecast.details.get("warnings", []))
         yield from [UNLIKE] * bool(forecast.details["unlike"])
         yield from [NO_CHANCE] * (not forecast.details["chance"])

@@ -96,7 +96,7 @@ class PoolJudge:
         data = self.spread.read(db)
         spread = self.spread.measure(data, run)
         row = self.judge(data, spread.estimate, run)
-        for caution in row.estimate.about["warnings"]:
+        for caution in row.estimate.details["warnings"]:
             log.warning("%s: %s", self.spread.pool.name, caution)
         return store_rows(db, [spread, row])[1]
 
@@ -105,7 +105,7 @@ class PoolJudge:
         method, doubted = self.spread.method, {"skill": "feigns_skill", "chance": "hides_skill"}
         cautions = [
             Caution(text, tuple(verdict for verdict in ANY if text in spread.details.get(doubted[verdict], ())))
-            for text in spread.about.get("warnings", [])
+            for text in spread.details.get("warnings", [])
         ]
         if isinstance(data, Winnings):
             return self._on_amounts(data, spread, cautions, run)
@@ -165,7 +165,7 @@ def published_verdicts(
 ) -> list[Measure]:
     """Store the `chess-share` of each game of a published source."""
     rows = judge_published(half_chess(source, reference, run), series, reference)
-    for caution in rows[0].estimate.about["warnings"]:
+    for caution in rows[0].estimate.details["warnings"]:
         log.warning("%s: %s", source, caution)
     return store_rows(db, rows)
 
@@ -221,7 +221,7 @@ def judged(
         share = chess_share(spread, method, longer)
     texts = [caution.text for caution in cautions]
     if "reason" in share.details and not any(caution.rules_out == ANY for caution in cautions):
-        texts.insert(0, share.about["reason"])
+        texts.insert(0, share.details["reason"])
     details: dict[str, Any] = dict(zip(("horizon", "horizon_low", "horizon_high"), ends, strict=True))
     details |= {"spread_low": spread.low, "spread_high": spread.high, "series": series or 1}
     details |= {"warnings": texts, "cautions": [f"{text[0].upper()}{text[1:]}." for text in texts]}
@@ -242,7 +242,7 @@ def verdict_frame(rows: Sequence[Measure]) -> pd.DataFrame:
     verdicts = [
         {**about, "game": key.game, "pool": key.pool or key.source, "value": about["spread"], "chess_share": share}
         | {"low": low, "high": high, "wider_than_chess": bool(about.get("wider_than_chess"))}
-        for key, (share, low, high, _, about) in rows
+        for key, (share, low, high, _, about, _) in rows
     ]
     more = [
         "wider_than_chess",

@@ -9,7 +9,7 @@ from simulate.core.agent import Agent
 from simulate.core.external_game import within_work
 from simulate.core.game import Game
 from simulate.errors import OverBudget, SpecError
-from simulate.estimates import Estimate
+from simulate.estimates import Caution, Estimate
 from simulate.play.series import PlayConditions
 
 FIRST_ROUND = 100  # matches, on the way to a precision
@@ -83,7 +83,7 @@ def _reach(row: Estimate) -> float:
 
 def warned(row: Estimate, *warnings: str) -> Estimate:
     """The estimate with more warnings."""
-    return row._replace(details=row.details | {"warnings": [*row.details.get("warnings", []), *warnings]})
+    return row.warned(*map(Caution, warnings))
 
 
 def is_blind(game: Game, agent: Agent) -> bool:
