@@ -1,1 +1,1 @@
-"""Published tables and game names, as CSV with their sources."""
+"""The tables that ship with the package: published figures, game names and the catalogue of measures."""

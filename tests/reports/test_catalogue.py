@@ -1,0 +1,18 @@
+"""The catalogue of measures, against the registries and the manual."""
+
+from ratings.methods import Method
+from ratings_data.catalogue import MEASURES, Family, Ranks, measure_names
+from simulate.experiments import experiment_names
+
+
+def test_the_catalogue_lists_exactly_the_measures_that_exist():
+    assert sorted(measure_names(Family.RESULTS)) == sorted([*Method.names(), "chess-share"])
+    assert sorted(measure_names(Family.SELFPLAY)) == sorted([*experiment_names(), "selfplay-spread"])
+    assert sorted(measure_names(ranks=Ranks.SPREAD)) == sorted(Method.spreads())
+
+
+def test_every_measure_is_described_in_full():
+    for measure in MEASURES.values():
+        assert "" not in measure, measure.name
+        assert "-" not in measure.plain_name
+        assert measure.advice.endswith("?") == measure.recommended, measure.name
