@@ -1,13 +1,54 @@
 """Loading the packages that `ratings` stands on, and finding its public names, each on first use."""
 
-import ast
-import functools
 import importlib.util
-import inspect
 import sys
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
+
+# The module that defines each public name.
+MODULES = {
+    "DataError": "ratings.errors",
+    "RatingsError": "ratings.errors",
+    "SourceError": "ratings.loading.pull",
+    "UsageError": "ratings.errors",
+    "agreement": "ratings.studies.comparison",
+    "analyse": "ratings.engine.analysis",
+    "check": "ratings.engine.own_games",
+    "coinflip": "ratings.verdicts.spread",
+    "compare": "ratings.studies.comparison",
+    "drop_pool": "ratings.store.manage",
+    "export": "ratings.store.manage",
+    "figures": "ratings.studies.reporting",
+    "games": "ratings.engine.play",
+    "history": "ratings.results.rate",
+    "ingest": "ratings.loading.refresh",
+    "ingest_bga": "ratings.loading.bga",
+    "ingest_chesscom": "ratings.loading.platforms",
+    "ingest_fide": "ratings.loading.platforms",
+    "ingest_file": "ratings.loading.files",
+    "ingest_lichess": "ratings.loading.platforms",
+    "ingest_ogs": "ratings.loading.platforms",
+    "measure": "ratings.engine.measure",
+    "merge_players": "ratings.store.manage",
+    "new_game": "ratings.engine.own_games",
+    "perft": "ratings.engine.play",
+    "play": "ratings.engine.play",
+    "pools": "ratings.store.manage",
+    "predict": "ratings.results.rate",
+    "rate": "ratings.results.rate",
+    "rename_pool": "ratings.store.manage",
+    "report": "ratings.studies.reporting",
+    "selfplay": "ratings.engine.measure",
+    "solve": "ratings.engine.solving",
+    "sources": "ratings.loading.refresh",
+    "spread": "ratings.verdicts.spread",
+    "sql": "ratings.store.query",
+    "study": "ratings.studies.study",
+    "sweep": "ratings.engine.sweep",
+    "train": "ratings.engine.training",
+    "verdict": "ratings.verdicts.verdict",
+}
 
 
 def load_packages() -> None:
@@ -25,25 +66,10 @@ def load_packages() -> None:
             raise ImportError(f"ratings needs its own package '{name}', but {place} was imported first. Rename that.")
 
 
-@functools.cache
-def _homes() -> dict[str, str]:
-    """The module of each name that `ratings/__init__.py` imports for type checkers."""
-    source = ast.parse(Path(__file__).with_name("__init__.py").read_bytes())
-    block = next(node.body for node in source.body if isinstance(node, ast.If))
-    return {alias.name: str(node.module) for node in block if isinstance(node, ast.ImportFrom) for alias in node.names}
-
-
-@functools.cache
 def attribute(name: str) -> Any:
-    """The version, a public class, or a public function that checks its arguments."""
+    """Return the version or a public name of `ratings`, importing its module if need be."""
     if name == "__version__":
         return importlib.import_module("importlib.metadata").version("chance-skill")
-    if name not in _homes():
+    if name not in MODULES:
         raise AttributeError(f"module 'ratings' has no attribute '{name}'")
-    found = getattr(importlib.import_module(_homes()[name]), name)
-    if inspect.isfunction(found):
-        from ratings.common.type_checks import checked  # imports pandas, which --help can do without
-
-        found = checked(found)
-        found.__module__ = "ratings"  # where pickle must look for it
-    return found
+    return getattr(importlib.import_module(MODULES[name]), name)

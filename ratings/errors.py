@@ -1,18 +1,10 @@
 """The errors of the Python API. The command line prints their message and exits with 1 or 2."""
 
-import functools
 import logging
-from collections.abc import Callable
-from typing import ParamSpec, TypeVar
 
-from ingest.errors import IngestError
-from reports.errors import ColumnError, OutputError
 from reports.text import printable
-from simulate.core.error_lines import tracing
-from simulate.errors import ClusterError, EngineError, GameError, SpecError
 
-P = ParamSpec("P")
-T = TypeVar("T")
+PACKAGES = ("ingest", "ratings", "reports", "simulate")  # also the names of the product's top-level loggers
 
 
 class RatingsError(Exception):
@@ -23,34 +15,22 @@ class RatingsError(Exception):
 
 
 class DataError(RatingsError):
-    """Bad data, a failed source or an unusable database. Exit status 1."""
+    """Bad data, a failed source or an unusable database. The command line exits with status 1."""
 
 
 class UsageError(RatingsError):
-    """An unknown name or an argument that does not fit. Exit status 2."""
+    """An unknown name or an argument that does not fit. The command line exits with status 2."""
 
 
-def _as_text(record: logging.LogRecord) -> bool:
-    if record.name.partition(".")[0] in ("ingest", "ratings", "reports", "simulate"):
-        record.msg, record.args = printable(record.getMessage()), None
+def _make_printable(record: logging.LogRecord) -> bool:
+    """Escape the control characters in one of our log messages, which may quote a name from an untrusted file."""
+    package = record.name.partition(".")[0]
+    if package in PACKAGES:
+        record.msg = printable(record.getMessage())
+        record.args = None
     return True
 
 
-if logging.lastResort:  # which prints our warnings in a program that has not set up logging
-    logging.lastResort.addFilter(_as_text)
-
-
-def public(function: Callable[P, T]) -> Callable[P, T]:
-    """Mark a function of the API: the other packages' errors leave it as a `RatingsError`."""
-
-    @functools.wraps(function)
-    def translated(*args: P.args, **kwargs: P.kwargs) -> T:
-        try:
-            with tracing():
-                return function(*args, **kwargs)
-        except (IngestError, ClusterError, EngineError, GameError, OutputError) as error:
-            raise DataError(str(error)) from error
-        except (SpecError, ColumnError) as error:
-            raise UsageError(str(error)) from error
-
-    return translated
+# The handler of last resort prints our warnings in a program that has not set up logging.
+if logging.lastResort:
+    logging.lastResort.addFilter(_make_printable)

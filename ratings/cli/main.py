@@ -9,8 +9,7 @@ import typer
 
 from ratings.cli import comparison, engine, ingest, own_games, pools, rating, spreads, sweeps, values
 from ratings.cli.common import say
-from ratings.common.progress import PACKAGES
-from ratings.errors import RatingsError, UsageError
+from ratings.errors import PACKAGES, RatingsError, UsageError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(ingest.app, name="ingest")

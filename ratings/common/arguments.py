@@ -18,7 +18,7 @@ Day = str | datetime.date | None
 GameSpec = str | os.PathLike[str]
 
 
-def listed(names: str | Iterable[str]) -> list[str]:
+def as_list(names: str | Iterable[str]) -> list[str]:
     """One name or several, as a list."""
     return [names] if isinstance(names, str) else list(names)
 

@@ -8,11 +8,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 
+from ratings.errors import PACKAGES
 from reports.text import one_line
 
 log = logging.getLogger(__name__)
 
-PACKAGES = ("ingest", "ratings", "reports", "simulate")
 LINE_SECONDS, LINE_SHARE = 30.0, 0.0625  # the least between two lines on one task
 STEP_LINES = 10  # the most on a series of steps
 

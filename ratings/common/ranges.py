@@ -1,4 +1,4 @@
-"""The range of every number that a caller can give, by the option's name. It is the same in all functions."""
+"""The range of every number that a caller can give, by the name of the option."""
 
 import contextlib
 import math
@@ -7,57 +7,87 @@ from typing import Any
 
 from ratings.errors import UsageError
 
-LARGEST = 10**18  # for an option that is not listed: it fits the 64 bits of compiled code
-POINTS = 1_000_000  # on the Elo scale
+Range = tuple[float, float]  # the least and the greatest value allowed
 
-# These size arrays or threads. Their upper ends already take gigabytes.
-SIZES = {"depth": (1, 10_000), "jobs": (1, 4096), "matches": (1, 100_000_000), "players": (1, 10_000_000)}
-RANGES: dict[str, tuple[float, float]] = {
+LARGEST = 10**18  # fits the 64 bits of compiled code
+MOST_POINTS = 1_000_000  # on the Elo scale
+ANY_NUMBER: Range = (-LARGEST, LARGEST)  # for an option that has no range of its own
+
+# These options size arrays or threads. Their upper ends already take gigabytes.
+SIZES: dict[str, Range] = {
+    "depth": (1, 10_000),
+    "jobs": (1, 4096),
+    "matches": (1, 100_000_000),
+    "players": (1, 10_000_000),
+}
+RANGES: dict[str, Range] = {
     **SIZES,
-    **dict.fromkeys(("limit", "min_games", "series", "work"), (1, LARGEST)),
-    **dict.fromkeys(("min_players", "opening"), (0, LARGEST)),
-    **dict.fromkeys(("period", "precision"), (1e-6, LARGEST)),
-    **dict.fromkeys(("advantage", "start"), (-POINTS, POINTS)),
-    "k": (0, POINTS),
+    "advantage": (-MOST_POINTS, MOST_POINTS),
+    "k": (0, MOST_POINTS),
+    "limit": (1, LARGEST),
+    "min_games": (1, LARGEST),
+    "min_players": (0, LARGEST),
+    "opening": (0, LARGEST),
+    "period": (1e-6, LARGEST),
+    "precision": (1e-6, LARGEST),
     "sample": (1e-6, 1),
     "seed": (-(10**100), 10**100),
+    "series": (1, LARGEST),
+    "start": (-MOST_POINTS, MOST_POINTS),
     "tau": (1e-6, 1000),
+    "work": (1, LARGEST),
 }
-_AS_TEXT = ("k", "k_games", "k_rating")  # which also take several numbers between commas
+_NUMBERS_AS_TEXT = ("k", "k_games", "k_rating")  # these options also take several numbers between commas
 
 
-def check_ranges(options: Mapping[str, Any], function: str = "") -> None:
-    """Refuse any number among a function's options that is out of its range."""
-    # Beside another limit, a measure's matches may stand for "no end". A pool's are all drawn up beforehand.
-    as_it_goes = function in ("measure", "sweep") and "selfplay-spread" not in str(options.get("method")).lower()
-    open_ended = as_it_goes and (options.get("work") or options.get("precision"))
-    ranges = RANGES | {"matches": (1, LARGEST)} if open_ended else RANGES
+def check_ranges(options: Mapping[str, Any], overrides: Mapping[str, Range] | None = None) -> None:
+    """Raise a `UsageError` for the first number among `options` that is out of its range.
+
+    `overrides` holds ranges to use in place of those in `RANGES`. Options that are not numbers are passed over.
+    """
+    ranges = {**RANGES, **(overrides or {})}
     for name, value in options.items():
-        low, high = ranges.get(name, (-LARGEST, LARGEST))
-        for number in _numbers(name, value):
+        low, high = ranges.get(name, ANY_NUMBER)
+        for number in _numbers_in(name, value):
             if not low <= number <= high:
-                end = f"at least {_shown(low)}" if number < low else f"at most {_shown(high)}"
-                wanted = end if abs(number) < math.inf else "a finite number"
-                raise UsageError(f"--{name.replace('_', '-')} must be {wanted}, not {value}.")
+                raise UsageError(f"--{name.replace('_', '-')} must be {_requirement(number, low, high)}, not {value}.")
 
 
 @contextlib.contextmanager
 def within_memory(options: Mapping[str, Any]) -> Iterator[None]:
-    """A size that is in its range may still be too large for this machine."""
+    """Turn a `MemoryError` into a `UsageError` that names the sizes among `options`, if there are any.
+
+    A size that is in its range may still be too large for this machine.
+    """
     try:
         yield
     except MemoryError as error:
-        if sizes := [f"--{name} {options[name]}" for name in SIZES if type(options.get(name)) is int]:
-            raise UsageError(f"there is not enough memory for {' '.join(sizes)}. Ask for less.") from error
-        raise
+        sizes = [f"--{name} {options[name]}" for name in SIZES if type(options.get(name)) is int]
+        if not sizes:
+            raise
+        raise UsageError(f"there is not enough memory for {' '.join(sizes)}. Ask for less.") from error
 
 
-def _numbers(name: str, value: Any) -> list[float]:
-    if isinstance(value, str) and name in _AS_TEXT:
-        with contextlib.suppress(ValueError):  # a word such as "fit" is for the rating system to judge
+def _numbers_in(name: str, value: Any) -> list[float]:
+    """Return the numbers that an option's value holds: none, one, or several between commas."""
+    if isinstance(value, str) and name in _NUMBERS_AS_TEXT:
+        try:
             return [float(part) for part in value.split(",")]
-    return [value] if isinstance(value, int | float) and not isinstance(value, bool) else []
+        except ValueError:  # a word such as "fit" is for the rating system to judge
+            return []
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return [value]
+    return []
 
 
-def _shown(end: float) -> str:
-    return f"{end:,}" if abs(end) < LARGEST else f"{end:g}"
+def _requirement(number: float, low: float, high: float) -> str:
+    """Say which requirement a number outside the range breaks, as in "at least 1"."""
+    if isinstance(number, float) and not math.isfinite(number):
+        return "a finite number"
+    if number < low:
+        return f"at least {_format_limit(low)}"
+    return f"at most {_format_limit(high)}"
+
+
+def _format_limit(limit: float) -> str:
+    return f"{limit:,}" if abs(limit) < LARGEST else f"{limit:g}"

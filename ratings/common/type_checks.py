@@ -1,8 +1,6 @@
-"""Holding the arguments of a public function to its annotations and ranges, so that a wrong one is refused at once."""
+"""Checking an argument against its type annotation, and describing both in the words of an error message."""
 
 import datetime
-import functools
-import inspect
 import os
 import reprlib
 import types
@@ -14,10 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratings.common.ranges import check_ranges, within_memory
-from ratings.errors import UsageError
-
-_WORDS = {
+_TYPE_NAMES = {
     str: "text",
     int: "a whole number",
     float: "a number",
@@ -27,71 +22,75 @@ _WORDS = {
     Path: "a path",
     pd.DataFrame: "a frame",
     Callable: "a function",
+    Mapping: "a dict of text",
 }
+_LIST_NAME = "a list of such"
+_COLLECTIONS = (Sequence, Iterable, Mapping)
 
 
-class _Misfit(Exception):
-    """Holds the value, or the item in it, that is of no type wanted."""
+class WrongTypeError(Exception):
+    """An argument does not fit its annotation. `value` is the argument, or the item in it that does not fit."""
+
+    def __init__(self, value: object) -> None:
+        super().__init__(value)
+        self.value = value
 
 
-def checked(function: Callable[..., Any]) -> Callable[..., Any]:
-    """`function`, with NumPy's scalars passed as Python's, and a series or any other iterable as a list."""
-    signature = inspect.signature(function, eval_str=True)
+def convert(value: Any, annotation: Any) -> Any:
+    """Return `value` in the form that `annotation` asks for, or raise a `WrongTypeError`.
 
-    @functools.wraps(function)
-    def call(*args: Any, **kwargs: Any) -> Any:
-        try:
-            bound = signature.bind(*args, **kwargs)
-        except TypeError as error:
-            raise TypeError(f"{function.__name__}() {error}") from None
-        for name, value in bound.arguments.items():
-            wanted = signature.parameters[name].annotation
-            try:
-                bound.arguments[name] = _fitted(value, wanted)
-            except _Misfit as misfit:
-                found = _shown(misfit.args[0])
-                raise UsageError(f"in {function.__name__}(), {name} takes {_words(wanted)}, not {found}.") from None
-        check_ranges(bound.arguments, function.__name__)
-        with within_memory(bound.arguments):
-            return function(*bound.args, **bound.kwargs)
-
-    return call
-
-
-def _kinds(wanted: Any) -> list[tuple[Any, tuple[Any, ...]]]:
-    """Each alternative of an annotation: its class, and what it holds."""
-    union = typing.get_origin(wanted) in (typing.Union, types.UnionType)
-    return [(typing.get_origin(one) or one, typing.get_args(one)) for one in (wanted.__args__ if union else [wanted])]
-
-
-def _fitted(value: Any, wanted: Any) -> Any:
-    value = value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
-    kinds = dict(_kinds(wanted))
-    for kind in kinds.keys() - {Sequence, Iterable, Mapping}:
-        if isinstance(value, int | float if kind is float else kind) and isinstance(value, bool) == (kind is bool):
-            return value
-    if Mapping in kinds and isinstance(value, Mapping):
-        return {_fitted(key, kinds[Mapping][0]): _fitted(item, kinds[Mapping][1]) for key, item in value.items()}
-    if items := kinds.get(Sequence) or kinds.get(Iterable):
+    NumPy's scalars become Python's, and a series, an array or any other collection becomes a list. Text is never read
+    as a number. One text may stand where a list is asked for, and is returned as it is.
+    """
+    if isinstance(value, np.number | np.bool_ | np.str_):
+        value = value.item()
+    alternatives = _alternatives(annotation)
+    if any(_is_instance(value, kind) for kind in alternatives if kind not in _COLLECTIONS):
+        return value
+    if Mapping in alternatives and isinstance(value, Mapping):
+        key_type, item_type = alternatives[Mapping]
+        return {convert(key, key_type): convert(item, item_type) for key, item in value.items()}
+    item_types = alternatives.get(Sequence) or alternatives.get(Iterable)
+    if item_types:
         if isinstance(value, str):
             return value
         if pd.api.types.is_list_like(value) and not isinstance(value, Mapping | pd.DataFrame):
-            return [_fitted(item, items[0]) for item in value]
-    raise _Misfit(value)
+            return [convert(item, item_types[0]) for item in value]
+    raise WrongTypeError(value)
 
 
-def _words(wanted: Any) -> str:
-    words = [
-        _WORDS.get(kind) or ("a dict of text" if kind is Mapping else "a list of such")
-        for kind, _ in _kinds(wanted)
-        if kind is not types.NoneType
-    ]
-    return " or ".join(["text", *words] if words == ["a list of such"] else words)
+def describe_type(annotation: Any) -> str:
+    """Say what an annotation accepts, as in "text or a frame"."""
+    names = [_TYPE_NAMES.get(kind, _LIST_NAME) for kind in _alternatives(annotation) if kind is not types.NoneType]
+    if names == [_LIST_NAME]:
+        names.insert(0, _TYPE_NAMES[str])
+    return " or ".join(names)
 
 
-def _shown(value: object) -> str:
-    if isinstance(value, pd.DataFrame | pd.Series):
-        return "a frame" if isinstance(value, pd.DataFrame) else "a series"
+def describe_value(value: object) -> str:
+    """Say briefly what a caller passed, as in "the int 8"."""
+    if value is None:
+        return "None"
+    if isinstance(value, pd.DataFrame):
+        return "a frame"
+    if isinstance(value, pd.Series):
+        return "a series"
     if isinstance(value, os.PathLike):
         return f"the path '{os.fspath(value)}'. Give it as str(path)"
-    return "None" if value is None else f"the {type(value).__name__} {reprlib.repr(value)}"
+    return f"the {type(value).__name__} {reprlib.repr(value)}"
+
+
+def _alternatives(annotation: Any) -> dict[Any, tuple[Any, ...]]:
+    """Map each class that an annotation allows to its type arguments: `str | Sequence[int]` has `Sequence: (int,)`."""
+    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
+    members = typing.get_args(annotation) if is_union else [annotation]
+    return {typing.get_origin(member) or member: typing.get_args(member) for member in members}
+
+
+def _is_instance(value: object, kind: type) -> bool:
+    """Like `isinstance`, except that a whole number counts as a float, and True and False count only as bools."""
+    if isinstance(value, bool):
+        return kind is bool
+    if kind is float:
+        return isinstance(value, int | float)
+    return isinstance(value, kind)

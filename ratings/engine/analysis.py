@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ratings.common.arguments import GameSpec
+from ratings.common.public import public
 from ratings.defaults import SEED
 from ratings.engine.play import position_in
-from ratings.errors import public
 from simulate.agents import load_agent
 from simulate.tools import move_values
 

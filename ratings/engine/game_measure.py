@@ -7,6 +7,7 @@ import shlex
 
 from ratings.common.arguments import as_flags
 from ratings.common.progress import task
+from ratings.common.ranges import LARGEST, check_ranges
 from ratings.common.run import Run
 from ratings.defaults import MATCHES, WORK
 from ratings.results.pool_measure import SOURCE
@@ -20,6 +21,9 @@ from simulate.experiments import NO_LIMIT, Budget, load_experiment
 from simulate.play.series import PlayConditions
 
 log = logging.getLogger(__name__)
+
+# A measure plays its matches as it goes, so beside another limit a huge `matches` may stand for "no end".
+OPEN_ENDED = {"matches": (1, LARGEST)}
 
 
 class GameMeasure:
@@ -74,6 +78,8 @@ def budget_for(
     method: str, matches: int | None = None, work: int | None = None, precision: float | None = None
 ) -> Budget:
     """The limits that a user gave, or else the method's usual ones."""
+    if not (work or precision):
+        check_ranges({"matches": matches})
     if not (matches or precision):
         experiment = load_experiment(method)
         work, precision = work or experiment.work or WORK, experiment.precision

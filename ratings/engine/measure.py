@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ratings.common.arguments import GameSpec, engine_games, listed, one_of
+from ratings.common.arguments import GameSpec, as_list, engine_games, one_of
 from ratings.common.by_name import shared_out
+from ratings.common.public import public
+from ratings.common.ranges import check_ranges
 from ratings.common.run import Run
 from ratings.defaults import MATCHES, POOL_WORK, SEED
-from ratings.engine.game_measure import GameMeasure, budget_for
+from ratings.engine.game_measure import OPEN_ENDED, GameMeasure, budget_for
 from ratings.engine.selfplay_pools import SELFPLAY_SPREAD, UCT, selfplay_pool, selfplay_spread, uct_spread
-from ratings.errors import UsageError, public
+from ratings.errors import UsageError
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.measures import Measure, measure_frame
@@ -24,7 +26,7 @@ from simulate.play.population import usual_agents
 log = logging.getLogger(__name__)
 
 
-@public
+@public(ranges=OPEN_ENDED)
 def measure(
     games: GameSpec | Sequence[GameSpec],
     method: str | Sequence[str],
@@ -46,7 +48,9 @@ def measure(
     ± `precision`. Given `matches` or `precision`, only the limits that are given hold. `beginner` and `opponent` are
     for `borm` and `dreef`. The only `agent` that `selfplay-spread` takes is `uct`.
     """
-    methods = [one_of("method", name, [*experiment_names(), SELFPLAY_SPREAD]) for name in listed(method)]
+    methods = [one_of("method", name, [*experiment_names(), SELFPLAY_SPREAD]) for name in as_list(method)]
+    if SELFPLAY_SPREAD in methods:  # the matches of a pool are all drawn up beforehand
+        check_ranges({"matches": matches})
     run, chosen = Run(seed, jobs, scheduler=scheduler), engine_games(games)
     others = [name for name in dict.fromkeys(methods) if name != SELFPLAY_SPREAD]
     if SELFPLAY_SPREAD in methods and (
@@ -101,7 +105,7 @@ def selfplay(
     """
     run, rows = Run(seed, jobs, scheduler=scheduler), []
     for game in engine_games(games):
-        roster = [load_agent(agent) for agent in listed(agents)] or usual_agents(game, players)
+        roster = [load_agent(agent) for agent in as_list(agents)] or usual_agents(game, players)
         pool = selfplay_pool(db, game, roster, players, _pool_budget(matches, work), run)
         rows.append((pool.name, pool.details["players"], pool.details["matches"]))
     return pd.DataFrame(rows, columns=["pool", "players", "matches"])

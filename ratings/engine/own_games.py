@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from ratings.common.arguments import GameSpec, engine_game
-from ratings.errors import DataError, UsageError, public
+from ratings.common.public import public
+from ratings.errors import DataError, UsageError
 from simulate.checks.review import review
 from simulate.core.error_lines import listed
 from simulate.errors import unknown

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from ratings.common.arguments import GameSpec, engine_game, listed
+from ratings.common.arguments import GameSpec, as_list, engine_game
 from ratings.common.progress import task
+from ratings.common.public import public
 from ratings.defaults import SEED
-from ratings.errors import UsageError, public
+from ratings.errors import UsageError
 from simulate.agents import load_agent
 from simulate.core.position import Position
 from simulate.games import game_names, game_options, load_game
@@ -46,7 +47,7 @@ def position_in(game: GameSpec, moves: str | Sequence[str], fen: str | None) -> 
     """The position after `moves`, which may stand between spaces or commas, from the start or from `fen`."""
     rules = engine_game(game)
     start = Position(rules) if fen is None else Position.parse(rules, fen)
-    return start.play(" ".join(listed(moves)).replace(",", " ").split())
+    return start.play(" ".join(as_list(moves)).replace(",", " ").split())
 
 
 @public
@@ -71,7 +72,7 @@ def play(
 
     The agent `human` reads its moves from standard input, so give it `matches=1`.
     """
-    rules, roster = engine_game(game), [load_agent(agent) for agent in listed(agents)]
+    rules, roster = engine_game(game), [load_agent(agent) for agent in as_list(agents)]
     if any(map(is_human, roster)):
         if scheduler is not None:
             raise UsageError("human plays at this terminal, so leave out --scheduler.")

@@ -4,7 +4,8 @@ import pandas as pd
 
 from ratings.common.arguments import GameSpec, engine_game
 from ratings.common.progress import task
-from ratings.errors import UsageError, public
+from ratings.common.public import public
+from ratings.errors import UsageError
 from simulate.core.game import Game
 from simulate.errors import SpecError
 from simulate.solvers import cfr, values

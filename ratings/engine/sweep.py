@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from ratings.common.arguments import GameSpec, listed, one_of
+from ratings.common.arguments import GameSpec, as_list, one_of
+from ratings.common.public import public
 from ratings.common.run import Run
 from ratings.defaults import SEED, SWEPT
-from ratings.engine.game_measure import budget_for as budget_for
+from ratings.engine.game_measure import OPEN_ENDED, budget_for
 from ratings.engine.selfplay_pools import SELFPLAY_SPREAD
 from ratings.engine.variants import VariantMeasure, column_for, compared, variants_of
-from ratings.errors import UsageError, public
+from ratings.errors import UsageError
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.measures import Measure
@@ -23,7 +24,7 @@ from simulate.experiments import experiment_names
 log = logging.getLogger(__name__)
 
 
-@public
+@public(ranges=OPEN_ENDED)
 def sweep(
     game: GameSpec,
     vary: Mapping[str, str | Sequence[str | int | float | bool]],
@@ -46,9 +47,9 @@ def sweep(
     again. The other arguments are as in `measure`.
     """
     run, folder = Run(seed, jobs, scheduler=scheduler), Path(out).expanduser()
-    if SELFPLAY_SPREAD in map(str.lower, listed(method)):
+    if SELFPLAY_SPREAD in map(str.lower, as_list(method)):
         raise UsageError(f"{SELFPLAY_SPREAD} cannot share its dice. Give the variants to 'ratings measure'.")
-    methods = dict.fromkeys(one_of("method", name, experiment_names()) for name in listed(method) or SWEPT)
+    methods = dict.fromkeys(one_of("method", name, experiment_names()) for name in as_list(method) or SWEPT)
     variants = variants_of(game, vary)
     planned = [
         [VariantMeasure(variant, name, agent, budget_for(name, matches, work, precision), seed) for name in methods]

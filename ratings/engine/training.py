@@ -8,8 +8,9 @@ import pandas as pd
 
 from ratings.common.arguments import GameSpec, engine_game
 from ratings.common.progress import task
+from ratings.common.public import public
 from ratings.defaults import MATCHES, SEED, WORK
-from ratings.errors import UsageError, public
+from ratings.errors import UsageError
 from simulate.agents import load_agent
 from simulate.core.game import NO_CAP, Game
 from simulate.errors import unknown

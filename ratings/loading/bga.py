@@ -15,7 +15,8 @@ from ingest.web.sources import Source
 from ratings.common.arguments import Day, one_of
 from ratings.common.game_names import game_name
 from ratings.common.periods import period
-from ratings.errors import UsageError, public
+from ratings.common.public import public
+from ratings.errors import UsageError
 from ratings.loading.bga_games import save_games, stored_games
 from ratings.loading.platforms import checked_base, list_sources
 from ratings.loading.pull import Pull

@@ -22,7 +22,8 @@ from ingest.values.spellings import Spellings, folded
 from ratings.common.arguments import Day, as_flags
 from ratings.common.game_names import game_name
 from ratings.common.periods import period, written
-from ratings.errors import DataError, UsageError, public
+from ratings.common.public import public
+from ratings.errors import DataError, UsageError
 from ratings.loading.loader import Counts, Staged, skipped_lines, stage, warn_of_skipped
 from ratings.loading.reloads import Reload, earlier_loads
 from ratings.loading.url_loads import Addresses

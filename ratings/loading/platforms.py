@@ -18,9 +18,10 @@ from ingest.platforms import chesscom, fide, lichess, lichess_dumps
 from ingest.values.variants import letters
 from ingest.web.filters import SPEEDS
 from ingest.web.sources import Source
-from ratings.common.arguments import Day, listed, one_of
+from ratings.common.arguments import Day, as_list, one_of
 from ratings.common.periods import period
-from ratings.errors import UsageError, public
+from ratings.common.public import public
+from ratings.errors import UsageError
 from ratings.loading.pull import Pull, pull_all
 from ratings.store.database import Location
 from simulate.errors import unknown
@@ -66,7 +67,7 @@ def ingest_lichess(
     options |= {"bots": bots, "sample": sample}
     if what in ("distribution", "leaderboard"):
         perfs = [perf for perf in fork.perfs() if (what, perf) != ("distribution", "correspondence")]  # it has no page
-        chosen = [_spelt("rating", name, perfs, fork.variants) for name in listed(names)] or perfs
+        chosen = [_spelt("rating", name, perfs, fork.variants) for name in as_list(names)] or perfs
         return pull_all(list_sources(site, what, chosen, pool, base_url, options), db)
     chosen = _named(what, names)
     if (site, what) == ("lidraughts", "team"):
@@ -122,7 +123,7 @@ def ingest_chesscom(
         chosen = [name.lower() for name in _named(what, names)]
         return pull_all(_sources("chesscom", what, chosen, pool, base_url, options), db, players)
     short = {name: name.removeprefix("live_") for name in chesscom.LEADERBOARDS}
-    boards = [_spelt("leaderboard", name, short, short) for name in listed(names)]
+    boards = [_spelt("leaderboard", name, short, short) for name in as_list(names)]
     sources = list_sources("chesscom", what, boards or list(short), pool, base_url, options)
     return pull_all(sources if boards else _sources("chesscom", what, [""], None, base_url, {}), db)
 
@@ -138,10 +139,10 @@ def ingest_fide(
     db: Location = None,
 ) -> pd.DataFrame:
     """Pull FIDE's `standard` (the default), `rapid` or `blitz` list: the current one, or those of `months`."""
-    speeds = [one_of("list", name, fide.LISTS) for name in listed(lists)] or ["standard"]
+    speeds = [one_of("list", name, fide.LISTS) for name in as_list(lists)] or ["standard"]
     list_sources("fide", "list", speeds, pool, base_url, {})
     sources = []
-    for month in listed(months) or [""]:
+    for month in as_list(months) or [""]:
         if month and not re.fullmatch(_MONTH, month):
             raise UsageError(f"--month takes a month such as 2024-03, not '{month}'.")
         if month and month < f"{fide.SPLIT:%Y-%m}" and speeds != ["standard"]:
@@ -207,7 +208,7 @@ def _route(
     what: str | None, names: str | Sequence[str], crawl: str | Sequence[str], players: int | None, kinds: Sequence[str]
 ) -> tuple[str, list[str]]:
     """The kind of source and its names, which for a crawl are its seeds."""
-    if seeds := [str(name).strip() for name in listed(crawl)]:
+    if seeds := [str(name).strip() for name in as_list(crawl)]:
         if what or names:
             raise UsageError(f"--crawl is a source of its own, so leave out '{what}'. Repeat --crawl for more seeds.")
         if not all(name.strip(".") for name in seeds):
@@ -219,7 +220,7 @@ def _route(
         raise UsageError(f"say what to pull: {', '.join(kinds)}, or --crawl NAME.")
     if (what := one_of("source", what, kinds)) != "club" and players:
         raise UsageError(f"--players applies to --crawl and to a club, not to '{what}'. Leave it out.")
-    return what, listed(names)
+    return what, as_list(names)
 
 
 def _sources(
@@ -261,7 +262,7 @@ def _no_filters(what: str, filters: dict[str, Any]) -> None:
 
 
 def _named(what: str, names: str | Sequence[str]) -> list[str]:
-    chosen = [str(name).strip() for name in listed(names)]
+    chosen = [str(name).strip() for name in as_list(names)]
     if not chosen or not all(name.strip(".") for name in chosen):
         raise UsageError(f"'{what}' needs {'a month such as 2013-01' if what == 'dump' else 'a name or id'} after it.")
     return chosen

@@ -5,7 +5,8 @@ import logging
 import pandas as pd
 
 from ingest.web.sources import Source
-from ratings.errors import UsageError, public
+from ratings.common.public import public
+from ratings.errors import UsageError
 from ratings.loading.bga import TERMS
 from ratings.loading.files import ingest_file
 from ratings.loading.loader import Counts

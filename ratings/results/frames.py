@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ratings.common.arguments import listed
+from ratings.common.arguments import as_list
 from ratings.errors import UsageError
 from ratings.store.database import Location, ScratchDatabase, in_memory
 
@@ -35,7 +35,7 @@ def as_pools(
     elif given := [name for name, value in how._asdict().items() if value is not None]:
         raise UsageError(f"{given[0]}= says how to read a frame, and a pool is read already. Leave it out.")
     else:
-        yield listed(pools), db
+        yield as_list(pools), db
 
 
 @contextlib.contextmanager

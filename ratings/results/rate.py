@@ -10,8 +10,9 @@ import pandas as pd
 
 from ingest.files import Source
 from ingest.values.spellings import folded
-from ratings.common.arguments import Day, listed
-from ratings.errors import DataError, UsageError, public
+from ratings.common.arguments import Day, as_list
+from ratings.common.public import public
+from ratings.errors import DataError, UsageError
 from ratings.results import pool_warnings
 from ratings.results.frames import FrameOptions, as_pool
 from ratings.results.start_ratings import given_ratings
@@ -115,10 +116,10 @@ def history(
         system, k=k, k_games=k_games, k_rating=k_rating, start=start, advantage=advantage, period=period, tau=tau
     )
     title, named, names = _read(pool, FrameOptions(game, columns, dates), Selection.of(since, until, where), db)
-    if not listed(players):
+    if not as_list(players):
         raise UsageError("a history needs a player. Name one.")
     matches, numbers = named.log, {name: number for number, name in enumerate(named.names)}
-    players = [_player(name, numbers, names) for name in listed(players)]
+    players = [_player(name, numbers, names) for name in as_list(players)]
     rated = chosen(matches, given_ratings(initial, named, db), trace="after")
     if (after := rated.after) is None:
         raise UsageError(f"{chosen.name} gives each player one rating for all time. Choose another --system.")
@@ -166,7 +167,7 @@ def predict(
     `system, expected, observed, n`, for the favourite. A fitted K is fitted to the first half. Other arguments are as
     in `rate`.
     """
-    chosen = {spec: System(spec) for spec in listed(systems) or COMPARED}
+    chosen = {spec: System(spec) for spec in as_list(systems) or COMPARED}
     title, (matches, _, _), _ = _read(pool, FrameOptions(game, columns, dates), Selection.of(since, until, where), db)
     if matches.matches < 2:
         raise DataError(f"'{title}' has one match, so there is none to predict.")

@@ -9,7 +9,8 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from ingest.values.spellings import folded
-from ratings.errors import UsageError, public
+from ratings.common.public import public
+from ratings.errors import UsageError
 from ratings.store import aliases as stored
 from ratings.store import edit
 from ratings.store.database import Location, reading, writing

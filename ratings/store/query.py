@@ -8,7 +8,8 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from ratings.errors import UsageError, public
+from ratings.common.public import public
+from ratings.errors import UsageError
 from ratings.store.database import Location, reading
 
 _ONLY_READS = "'ratings sql' only reads. Save its rows with --format csv, or change the database with a DuckDB client."

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ratings.common.arguments import listed
-from ratings.errors import UsageError, public
+from ratings.common.arguments import as_list
+from ratings.common.public import public
+from ratings.errors import UsageError
 from ratings.store.database import Location, in_memory, writing
 from ratings.store.measures import save_measures
 from ratings.studies.columns import compared
@@ -30,13 +31,13 @@ def compare(
     ones. It needs only `game, method, value`. If any figures are from the shipped table, `shipped` names their columns.
     """
     # A comma parts games, unless what follows is one more option of the same game.
-    names = [name for text in listed(games) for name in re.split(r",(?!\s*\w+=)", text) if name.strip()]
+    names = [name for text in as_list(games) for name in re.split(r",(?!\s*\w+=)", text) if name.strip()]
     if measures is None:
-        return compared(db, listed(columns), names, min_players).ordering()
+        return compared(db, as_list(columns), names, min_players).ordering()
     with in_memory() as scratch:
         with writing(scratch) as con:
             save_measures(con, given_measures(measures))
-        return compared(scratch, listed(columns), names, min_players).ordering()
+        return compared(scratch, as_list(columns), names, min_players).ordering()
 
 
 @public

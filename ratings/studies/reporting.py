@@ -10,9 +10,10 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ratings.common.arguments import Day, as_flags, listed
+from ratings.common.arguments import Day, as_flags, as_list
+from ratings.common.public import public
 from ratings.defaults import SEED
-from ratings.errors import UsageError, public
+from ratings.errors import UsageError
 from ratings.store.database import Location, reading
 from ratings.store.logs import Selection
 from ratings.store.pools import find_pool
@@ -41,9 +42,9 @@ def report(
     computes what is missing. The other arguments are then as in `verdict`.
     """
     selection = Selection.of(since, until, where)
-    if listed(pools):
+    if as_list(pools):
         paths = write_document(
-            Path(out).expanduser(), _on_pools(listed(pools), reference, series, selection, seed, jobs, db)
+            Path(out).expanduser(), _on_pools(as_list(pools), reference, series, selection, seed, jobs, db)
         )
     elif reference or series or any(selection):
         raise UsageError(
@@ -70,9 +71,9 @@ def figures(
     db: Location = None,
 ) -> dict[str, Figure]:
     """The figures of the `report` on these pools, as Matplotlib's, by the names of their files."""
-    if not listed(pools):
+    if not as_list(pools):
         raise UsageError("figures are of a pool. Name one.")
-    document = _on_pools(listed(pools), reference, series, Selection.of(since, until, where), seed, jobs, db)
+    document = _on_pools(as_list(pools), reference, series, Selection.of(since, until, where), seed, jobs, db)
     return {plot.name: plot.draw(*plot.arguments) for plot in document.walk() if isinstance(plot, Plot)}
 
 

@@ -12,9 +12,9 @@ import pandas as pd
 from ratings.benchmark.assumptions import MEASURED_AS
 from ratings.common.arguments import GameSpec, engine_games
 from ratings.common.progress import in_steps
+from ratings.common.public import public
 from ratings.common.run import Run
 from ratings.defaults import SEED
-from ratings.errors import public
 from ratings.loading.published import load_published
 from ratings.methods import Method
 from ratings.results.pool_measure import SOURCE, PoolMeasure

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from ratings.common.arguments import Day, listed, one_of
+from ratings.common.arguments import Day, as_list, one_of
+from ratings.common.public import public
 from ratings.common.run import Run
 from ratings.defaults import SEED
-from ratings.errors import DataError, UsageError, public
+from ratings.errors import DataError, UsageError
 from ratings.methods import Method
 from ratings.results.frames import FrameOptions, as_pools
 from ratings.results.pool_measure import pool_measures, takes, usual_spread
@@ -50,7 +51,7 @@ def spread(
     with its `game`, `columns` and `dates`, and nothing is stored.
     Rows: `game, pool, method, setting, source, value, low, high, n, details`.
     """
-    methods = [one_of("method", name, [*Method.names(), CHESS_SHARE]) for name in listed(method or ())]
+    methods = [one_of("method", name, [*Method.names(), CHESS_SHARE]) for name in as_list(method or ())]
     if reference is not None and CHESS_SHARE not in methods:
         raise UsageError(f"--reference applies only to --method {CHESS_SHARE}.")
     options = {"min_games": min_games, "draws": draws, "advantage": advantage, "system": system, "k": k}
@@ -98,7 +99,7 @@ def coinflip(
     """The spread of a pool once a share 1 - `skill` of its results is replaced by chance. See `spread`."""
     if not 0 <= skill <= 1:
         raise UsageError(f"--skill is a share from 0 to 1, not {skill:g}. For 50%-chess give 0.5.")
-    methods = [one_of("method", name, Method.names()) for name in listed(method or ())]
+    methods = [one_of("method", name, Method.names()) for name in as_list(method or ())]
     options = {"min_games": min_games, "draws": draws, "advantage": advantage, "system": system, "k": k}
     selection, run = Selection.of(since, until, where), Run(seed, jobs, scheduler=scheduler)
     with as_pools(pool, FrameOptions(game, columns, dates), db) as (names, store):

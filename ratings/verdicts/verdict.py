@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from ratings.benchmark.assumptions import MEASURED_AS
-from ratings.common.arguments import Day, GameSpec, engine_games, listed, one_of
+from ratings.common.arguments import Day, GameSpec, as_list, engine_games, one_of
+from ratings.common.public import public
 from ratings.common.run import Run
 from ratings.defaults import SEED
-from ratings.errors import UsageError, public
+from ratings.errors import UsageError
 from ratings.methods import Method
 from ratings.results.frames import FrameOptions, as_pools, load_frame
 from ratings.results.pool_measure import pool_measures, takes
@@ -62,7 +63,7 @@ def verdict(
     Rows: `game, pool, method, value, floor, half_chess, chess_share, low, high, verdict, wider_than_chess, assumed,
     horizon, cautions`.
     """
-    methods = [one_of("method", name, Method.spreads()) for name in listed(method or ())]
+    methods = [one_of("method", name, Method.spreads()) for name in as_list(method or ())]
     options = {"min_games": min_games, "draws": draws, "advantage": advantage, "system": system, "k": k}
     selection, run = Selection.of(since, until, where), Run(seed, jobs, scheduler=scheduler)
     unfiltered = all(value is None for value in (*options.values(), *selection))

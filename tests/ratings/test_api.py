@@ -257,6 +257,12 @@ def test_help_dir_and_pickle():
     assert pickle.loads(pickle.dumps(ratings.rate)) is ratings.rate
 
 
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_function_is_the_same_in_the_module_that_defines_it(name):
+    function = getattr(ratings, name)
+    assert function.__module__ != "ratings" and getattr(sys.modules[function.__module__], name) is function
+
+
 def test_the_import_is_light():
     code = "import sys, ratings; print(ratings.__version__, {'pandas', 'numba', 'duckdb'} & set(sys.modules))"
     assert re.fullmatch(r"\d+\.\d+\.\d+ set\(\)\n", subprocess.check_output([sys.executable, "-c", code], text=True))
