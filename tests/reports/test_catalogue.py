@@ -8,7 +8,8 @@ from simulate.experiments import experiment_names
 def test_the_catalogue_lists_exactly_the_measures_that_exist():
     assert sorted(measure_names(Family.RESULTS)) == sorted([*Method.names(), "chess-share"])
     assert sorted(measure_names(Family.SELFPLAY)) == sorted([*experiment_names(), "selfplay-spread"])
-    assert sorted(measure_names(ranks=Ranks.SPREAD)) == sorted(Method.spreads())
+    in_elo_points = [name for name in Method.names() if Method(name).traits.unit == "Elo points"]
+    assert sorted(measure_names(ranks=Ranks.SPREAD)) == sorted(in_elo_points)
 
 
 def test_every_measure_is_described_in_full():
