@@ -1,4 +1,8 @@
-"""Playing games for tests. Run as a module, it prints a game's transcript for another process to compare."""
+"""Playing games for tests.
+
+Run as a module, it reads one game's spec from each line of its input, and answers each with a line of JSON that holds
+the game's transcript, for another process to compare.
+"""
 
 import dataclasses
 import json
@@ -19,14 +23,14 @@ HONEST_SEARCHERS = ("alphabeta:nodes=40", "uct:iterations=8")
 
 
 def play(game, agents, matches, seed=1, record=None):
-    """Outcomes of matches between `agents`, which are repeated to fill the seats."""
+    """Return the outcomes of matches between `agents`, which are repeated to fill the seats."""
     table = Table(game, [load_agent(agent) for agent in agents], seed, 0, np.zeros(1, np.int64))
     lineup = [seat % len(agents) for seat in range(game.seats)]
     return table.play(lineup, np.arange(matches), np.arange(matches), record)
 
 
 def random_match(game, seed):
-    """Every position of one random match."""
+    """Return every position of one random match."""
     record = np.full(200_000, NO_MOVE)
     play(game, ["random"], 1, seed, record)
     positions = [Position(game)]
@@ -36,27 +40,38 @@ def random_match(game, seed):
 
 
 def check_game(spec):
-    """The game passes `ratings check` without a warning."""
-    found = review(load_game(spec))
-    assert found.mistakes == found.warnings == []
+    """Assert that the game passes `ratings check` without a mistake or a warning."""
+    findings = review(load_game(spec))
+    assert findings.mistakes == findings.warnings == []
 
 
 def transcript(spec):
-    """The outcomes of a few matches at random and under search: short enough to play uncompiled.
+    """Return the outcomes of a few matches at random and under search, which are short enough to play uncompiled.
 
     Searches start a few moves before the end of a random match, so that they see both results and evaluations.
     """
     game = load_game(spec)
     played = {"random": play(game, ["random"], 2)}
-    late = random_match(game, 0)[-7:][0].state
-    endgame = dataclasses.replace(game, start=late, cap=min(game.cap, int(late[MOVES]) + 8))
-    for agent in SEARCHERS + (() if game.hidden else HONEST_SEARCHERS):
+
+    last_positions = random_match(game, 0)[-7:]
+    late_state = last_positions[0].state
+    endgame = dataclasses.replace(game, start=late_state, cap=min(game.cap, int(late_state[MOVES]) + 8))
+    searchers = SEARCHERS if game.hidden else SEARCHERS + HONEST_SEARCHERS
+    for agent in searchers:
         played[agent] = play(endgame, [agent, "random"], 1)
-    played["opening"] = play(dataclasses.replace(game, cap=4), SEARCHERS[:1], 1)
+
+    opening = dataclasses.replace(game, cap=4)
+    played["opening"] = play(opening, SEARCHERS[:1], 1)
     return {name: [part.tolist() for part in outcomes[:2]] for name, outcomes in played.items()}
 
 
+def _answer_specs():
+    """Print the transcript of each game named on standard input, and how many functions were compiled for it."""
+    for line in sys.stdin:
+        with event.install_recorder("numba:compile") as compiling:
+            result = transcript(line.strip())
+        print(json.dumps({"transcript": result, "compiled": len(compiling.buffer)}), flush=True)
+
+
 if __name__ == "__main__":
-    with event.install_recorder("numba:compile") as compiling:
-        result = transcript(sys.argv[1])
-    print(json.dumps({"transcript": result, "compiled": len(compiling.buffer)}))
+    _answer_specs()
