@@ -11,7 +11,7 @@ from simulate.agents import load_agent
 from simulate.experiments import Budget, load_experiment
 from simulate.games import load_game
 from simulate.play.series import PlayConditions
-from simulate.tools.differences import difference, replicated
+from simulate.sweeps import difference, replicated
 
 SWEEPS = 300
 LONG = 400_000  # matches, for a truth

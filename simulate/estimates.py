@@ -160,3 +160,29 @@ def student_interval(mean: float, deviation: float, n: int) -> tuple[float, floa
 
     half_width = float(stdtrit(n - 1, 0.975) * deviation / np.sqrt(n))
     return mean, mean - half_width, mean + half_width
+
+
+def newcombe_difference(
+    first: tuple[float, float, float],
+    second: tuple[float, float, float],
+    correlation: float = 0.0,
+    stretch: float = 1.0,
+) -> tuple[float, float, float]:
+    """Return the first estimate less the second, with Newcombe's (1998) interval, which keeps their skew.
+
+    Args:
+        first: a value, and the low and high ends of its interval.
+        second: the value to subtract, and the ends of its interval.
+        correlation: the correlation of the two errors, 0 for independent estimates.
+        stretch: a factor that widens the interval, for a correlation that is itself an estimate.
+    """
+
+    def combined(one: float, other: float) -> float:
+        return stretch * float(np.sqrt(one * one + other * other - 2 * correlation * one * other))
+
+    first_value, first_low, first_high = first
+    second_value, second_low, second_high = second
+    gap = first_value - second_value
+    below = combined(first_value - first_low, second_high - second_value)
+    above = combined(first_high - first_value, second_value - second_low)
+    return gap, gap - below, gap + above

@@ -43,7 +43,7 @@ class GameMeasure:
     def recipe(self) -> PlayRecipe:
         """Asking for it trains an agent that has no weights yet."""
         recipe = PlayRecipe.of(self._game, [self._agent], self._seed, self._budget)
-        return dataclasses.replace(recipe, edition=self._experiment.edition)
+        return dataclasses.replace(recipe, edition=self._experiment.version)
 
     def answered_by(self, stored: Measure | None) -> bool:
         """Whether a stored row is this very measure, with at least this budget."""

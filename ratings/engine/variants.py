@@ -27,7 +27,7 @@ from simulate import specs
 from simulate.core.game import Game
 from simulate.estimates import Estimate
 from simulate.experiments import Budget
-from simulate.tools.differences import Difference, difference, replicated
+from simulate.sweeps import Difference, difference, replicated
 
 log = logging.getLogger(__name__)
 

@@ -113,7 +113,7 @@ def why_stale(row: Measure, pools: Mapping[str, Pool]) -> str | None:
 def _edition(method: str) -> str | None:
     from simulate.experiments import load_experiment
 
-    return load_experiment(method).edition
+    return load_experiment(method).version
 
 
 def _other_rules(game: str, played: PlayRecipe) -> bool:

@@ -41,7 +41,7 @@ class Experiment:
     """What to play for when the user names neither matches nor a precision."""
     work: int | None = None
     """The cap on work when the user names no limit, if it is not the usual one."""
-    edition: str | None = None
+    version: str | None = None
     """Changes whenever the same matches would give another value, which makes stored measures stale."""
 
     def refuses(self, game: Game, agent: Agent) -> str | None:
@@ -84,6 +84,13 @@ def _reach(row: Estimate) -> float:
 def warned(row: Estimate, *warnings: str) -> Estimate:
     """The estimate with more warnings."""
     return row.warned(*map(Caution, warnings))
+
+
+def by_setting(result: Estimate | dict[str, Estimate]) -> dict[str, Estimate]:
+    """Return the result of `Experiment.run` as estimates by setting. A single estimate has the empty setting."""
+    if isinstance(result, Estimate):
+        return {"": result}
+    return result
 
 
 def is_blind(game: Game, agent: Agent) -> bool:

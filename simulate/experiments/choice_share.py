@@ -22,7 +22,7 @@ NO_VARIANCE = 1e-15
 
 
 def build() -> Experiment:
-    return Experiment(agent=lambda game: AGENT, run=run, unfit=refuses, work=WORK, edition=str(VERSION))
+    return Experiment(agent=lambda game: AGENT, run=run, unfit=refuses, work=WORK, version=str(VERSION))
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:

@@ -20,8 +20,8 @@ OFTEN_CAPPED = 0.25  # of the matches
 
 
 def build() -> Experiment:
-    edition = f"{key_for(survey.VERSION, shipped_model()):x}"
-    return Experiment(agent=lambda game: features.AGENT, run=run, unfit=_unfit, work=features.WORK, edition=edition)
+    version = f"{key_for(survey.VERSION, shipped_model()):x}"
+    return Experiment(agent=lambda game: features.AGENT, run=run, unfit=_unfit, work=features.WORK, version=version)
 
 
 def _unfit(game: Game, agent: Agent) -> str | None:

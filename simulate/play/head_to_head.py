@@ -1,5 +1,6 @@
 """Head-to-head play: one agent per seat, with the seats rotating on each tape."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,12 +11,12 @@ from simulate.compiler.jit import Floats
 from simulate.core.agent import Agent
 from simulate.core.game import Game
 from simulate.errors import SpecError
-from simulate.estimates import mean_amount, mean_score
 from simulate.play.match import TRACE, Outcomes
 from simulate.play.series import PlayConditions, Series, run
+from simulate.play.tally import Tally
 
-TRIAL_MATCHES = 12
-OPENINGS = (0, 2, 4, 6, 8)
+TRIAL_MATCHES = 12  # played to see whether the agents repeat themselves
+OPENINGS = (0, 2, 4, 6, 8)  # the numbers of random first moves that are tried
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,50 +28,55 @@ class HeadToHead:
 
     @property
     def matches(self) -> int:
-        """How many were played."""
+        """The number of matches that were played."""
         return len(self.outcomes.facts)
 
     @property
     def payoffs(self) -> Floats:
-        """What each agent got."""
-        return np.take_along_axis(self.outcomes.payoffs, self.series.lineups(0, self.matches).argsort(axis=1), axis=1)
+        """Each agent's payoff in each match."""
+        seat_of_agent = self.series.lineups(0, self.matches).argsort(axis=1)
+        return np.take_along_axis(self.outcomes.payoffs, seat_of_agent, axis=1)
 
     @property
     def drawn(self) -> np.ndarray:
-        """The matches in which all sides tie."""
+        """Whether each match was a tie among all sides."""
         return np.ptp(self.outcomes.payoffs, axis=1) == 0
 
     @property
     def scores(self) -> Floats:
-        """1 for finishing first, alone or tied, and 0 otherwise. A tie among all gives 1 / the number of sides."""
+        """Each agent's score in each match: 1 if first, alone or tied, else 0. A draw gives 1 / sides."""
         return self._on_top(self.payoffs)
 
     @property
     def lasts(self) -> Floats:
-        """The same for finishing last."""
+        """Each agent's last places: 1 if last, alone or tied, else 0. A draw gives 1 / sides."""
         return self._on_top(-self.payoffs)
 
     def _on_top(self, payoffs: Floats) -> Floats:
-        return np.where(self.drawn[:, None], 1 / self.series.game.sides, payoffs == payoffs.max(axis=1, keepdims=True))
+        is_highest = payoffs == payoffs.max(axis=1, keepdims=True)
+        return np.where(self.drawn[:, None], 1 / self.series.game.sides, is_highest)
+
+    @functools.cached_property
+    def _tally(self) -> Tally:
+        tally = Tally(self.series)
+        tally.add(self.outcomes)
+        return tally
 
     def score(self, agent: int) -> tuple[float, float, float]:
-        """The agent's mean score, with an interval that counts tapes."""
-        return mean_score(self.scores[:, agent], self.series.per_tape)
+        """Return the agent's mean score and its 95% interval, which counts tapes."""
+        return self._tally.score(agent)
 
     def amount(self, agent: int) -> tuple[float, float | None, float | None]:
-        """The agent's mean payoff, with an interval that counts tapes: a deal is played from every seat."""
-        payoffs, tape = self.payoffs[:, agent], np.arange(self.matches) // self.series.per_tape
-        mean = payoffs.mean()
-        return mean_amount(mean + np.bincount(tape, payoffs - mean) * (tape[-1] + 1) / self.matches)
+        """Return the agent's mean payoff and its 95% interval, which counts tapes."""
+        return self._tally.amount(agent)
 
     def record(self, agent: int) -> dict[str, int]:
-        """The agent's wins, draws and losses."""
-        draws, losses = int(self.drawn.sum()), int((self.scores[:, agent] == 0).sum())
-        return {"wins": self.matches - draws - losses, "draws": draws, "losses": losses}
+        """Return the agent's wins, draws and losses."""
+        return self._tally.record(agent)
 
     def summary(self) -> dict[str, Any]:
-        """How far the series got, and what its matches were like."""
-        return self.series.summary(self.outcomes)
+        """Return how far the series got and what its matches were like."""
+        return self._tally.summary()
 
 
 def head_to_head(
@@ -83,7 +89,17 @@ def head_to_head(
     fixed_seats: bool = False,
     opening: int | None = None,
 ) -> HeadToHead:
-    """Play `matches` matches. Without `opening`, it has as many random first moves as it takes to vary them."""
+    """Play `matches` matches among `agents`, one for each seat.
+
+    Args:
+        game: the game to play.
+        agents: one agent for each seat.
+        matches: the number of matches.
+        conditions: the seed, and how the matches are run.
+        work_cap: stop at the end of the tape on which the simulated moves reach this number.
+        fixed_seats: keep each agent in its seat, and give every match a fresh tape.
+        opening: the number of random first moves. By default, as many as it takes to vary the matches.
+    """
     series = schedule(game, agents, matches, conditions, fixed_seats, opening)
     return HeadToHead(series, run(series, conditions, work_cap))
 
@@ -96,7 +112,7 @@ def schedule(
     fixed_seats: bool,
     opening: int | None,
 ) -> Series:
-    """The matches of a head-to-head."""
+    """Return the series of a head-to-head without playing it. `head_to_head` explains the arguments."""
     if len(agents) != game.seats:
         raise SpecError(f"{game.name} has {game.seats} seats, so give {game.seats} agents, not {len(agents)}.")
     per_tape = 1 if fixed_seats else game.seats
@@ -107,7 +123,7 @@ def schedule(
 
 
 def opening_needed(game: Game, agents: Sequence[Agent], conditions: PlayConditions) -> int:
-    """The fewest random first moves with which these agents, one per seat, seldom repeat a match.
+    """Return the fewest random first moves with which these agents, one per seat, seldom repeat a match.
 
     Agents that draw every time, in several ways, get none: random moves would only spoil a solved game.
     """
@@ -116,7 +132,9 @@ def opening_needed(game: Game, agents: Sequence[Agent], conditions: PlayConditio
     for opening in OPENINGS:
         series = Series(game, agents, np.arange(game.seats)[None], TRIAL_MATCHES, opening=opening)
         trial = run(series, conditions.aside())
-        different, all_drawn = len(set(trial.facts[:, TRACE])), not np.ptp(trial.payoffs, axis=1).any()
-        if different >= (TRIAL_MATCHES // 3 if all_drawn else TRIAL_MATCHES - 1):
+        different = len(set(trial.facts[:, TRACE]))
+        all_drawn = not np.ptp(trial.payoffs, axis=1).any()
+        enough = TRIAL_MATCHES // 3 if all_drawn else TRIAL_MATCHES - 1
+        if different >= enough:
             break
     return opening

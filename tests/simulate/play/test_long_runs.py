@@ -14,6 +14,7 @@ import ratings
 from simulate.agents import load_agent
 from simulate.core.rules import NO_TAPE, NOT_PLAYED, rules_of, with_own_playout
 from simulate.errors import GameError
+from simulate.estimates import mean_amount, mean_score
 from simulate.games import load_game
 from simulate.play import match
 from simulate.play.head_to_head import HeadToHead, head_to_head, schedule
@@ -80,7 +81,7 @@ def test_loops_that_other_processes_compiled_are_not_mixed_up():
     assert float(first) == pytest.approx(7.626, abs=0.05)  # by enumeration
 
 
-def test_a_rare_slip_in_a_users_game_is_told_with_its_line(tmp_path):
+def test_a_rare_mistake_in_a_users_game_is_told_with_its_line(tmp_path):
     (path := tmp_path / "rare.py").write_text(
         """from ratings.kit import BODY, OVER, TURN, Game, award, new_state
 
@@ -119,12 +120,18 @@ def test_a_tally_has_the_figures_of_all_matches_at_once_whatever_the_batches(spe
     at_once.add(outcomes)
     for rows in np.array_split(np.arange(matches), 1 + seed % 7):
         in_parts.add(Outcomes(payoffs[rows], outcomes.facts[rows], outcomes.notes))
-    assert in_parts.summary() == whole.summary()
+    assert in_parts.summary() == series.summary(outcomes)
+    tape = np.arange(matches) // series.per_tape
     for agent in range(game.seats):
         assert (in_parts.score(agent), in_parts.amount(agent)) == (at_once.score(agent), at_once.amount(agent))
-        assert in_parts.record(agent) == whole.record(agent)
-        assert in_parts.score(agent) == pytest.approx(whole.score(agent), rel=1e-12)
-        np.testing.assert_allclose(*(np.array(one.amount(agent), float) for one in (in_parts, whole)), rtol=1e-12)
+        # The plain formulas, on the arrays of all matches:
+        scores, amounts = whole.scores[:, agent], whole.payoffs[:, agent]
+        draws, losses = whole.drawn.sum(), (scores == 0).sum()
+        assert in_parts.record(agent) == {"wins": matches - draws - losses, "draws": draws, "losses": losses}
+        assert in_parts.score(agent) == pytest.approx(mean_score(scores, series.per_tape), rel=1e-12)
+        by_tape = amounts.mean() + np.bincount(tape, amounts - amounts.mean()) * (tape[-1] + 1) / matches
+        expected = np.array(mean_amount(by_tape), float)
+        np.testing.assert_allclose(np.array(in_parts.amount(agent), float), expected, rtol=1e-12)
 
 
 def test_play_keeps_no_match_and_gives_one_answer_on_any_threads():

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simulate.agents import load_agent
-from simulate.estimates import Estimate, mean_amount
+from simulate.estimates import Estimate, mean_amount, newcombe_difference
 from simulate.experiments import Budget, Experiment, load_experiment
 from simulate.games import load_game
 from simulate.play import series
 from simulate.play.head_to_head import head_to_head
-from simulate.play.series import GROUPS, PlayConditions
-from simulate.tools.differences import difference, replicated
+from simulate.play.series import PlayConditions
+from simulate.sweeps import GROUPS, difference, replicated
 
 RANDOM = load_agent("random")
 
@@ -91,3 +91,9 @@ def test_it_turns_round_with_its_rows(seed, tapes):
     one, other = (Estimate(*np.sort(rng.random(3))[[1, 0, 2]], tapes, {"replicates": rng.random(GROUPS)}) for _ in "ab")
     gap, low, high = difference(one, other)
     assert low < gap < high and difference(other, one) == pytest.approx((-gap, -high, -low))
+
+
+def test_newcombes_worked_example():
+    """56/70 less 48/80, from their Wilson intervals, by method 10 of Newcombe (1998)."""
+    found = newcombe_difference((0.8, 0.69183, 0.87695), (0.6, 0.49045, 0.70038))
+    assert found == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
