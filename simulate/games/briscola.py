@@ -83,4 +83,8 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def picture(state: Ints) -> str:
-    return tricks.table(state) + tricks.listed("points", state[POINTS:WINS]) + tricks.listed("deals won", state[WINS:])
+    return (
+        tricks.table(state)
+        + tricks.score_line("points", state[POINTS:WINS])
+        + tricks.score_line("deals won", state[WINS:])
+    )

@@ -143,4 +143,4 @@ def picture(state: Ints) -> str:
     text = tricks.table(state)
     if state[TO_CHOOSE]:
         text += f"\nto pass {('left', 'right', 'across')[state[DEALS] & 3]}: {names(state[CHOSEN])}"
-    return text + tricks.listed("points before this deal", state[SCORE:]) if state[TARGET] else text
+    return text + tricks.score_line("points before this deal", state[SCORE:]) if state[TARGET] else text

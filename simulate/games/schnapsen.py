@@ -161,5 +161,5 @@ def move_name(state: Ints, move: int) -> str:
 
 def picture(state: Ints) -> str:
     closed = f"\nclosed by seat {state[CLOSER]}, against {state[AT_CLOSING]} points" if state[CLOSER] else ""
-    scores = tricks.listed("points", state[POINTS:SCORE]) + tricks.listed("game points", state[SCORE:])
+    scores = tricks.score_line("points", state[POINTS:SCORE]) + tricks.score_line("game points", state[SCORE:])
     return tricks.table(state) + closed + scores

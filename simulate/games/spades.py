@@ -107,5 +107,5 @@ def move_name(state: Ints, move: int) -> str:
 def picture(state: Ints) -> str:
     made = 0 if state[TURN] == CHANCE else 4 - state[TO_BID]
     bids = [state[BID + seat] or "nil" if (seat - state[FIRST]) % 4 < made else "-" for seat in range(4)]
-    sides = tricks.listed("scores", state[SCORE:BAGS]) + tricks.listed("bags", state[BAGS:])
-    return tricks.table(state) + tricks.listed("bids", bids) + sides
+    sides = tricks.score_line("scores", state[SCORE:BAGS]) + tricks.score_line("bags", state[BAGS:])
+    return tricks.table(state) + tricks.score_line("bids", bids) + sides

@@ -220,6 +220,6 @@ def table(state: Ints) -> str:
     return "\n".join(lines)
 
 
-def listed(label: str, numbers: Iterable[object]) -> str:
+def score_line(label: str, numbers: Iterable[object]) -> str:
     """A further line for the `table`, with a number for each seat or side."""
     return f"\n{label}: {' '.join(map(str, numbers))}"
