@@ -22,7 +22,7 @@ from ratings.common.run import Run
 from ratings.methods import Method
 from ratings.stats.match_log import LOGIT
 from ratings.store.database import reading
-from ratings.store.logs import Selection, read_log
+from ratings.store.matches import Selection, read_log
 from ratings.store.pools import find_pool
 from ratings.systems import System
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ingest import batches
-from ratings.loading.loader import load
+from ratings.loading.stage import load
 from ratings.stats.money.amounts import Amounts
 
 

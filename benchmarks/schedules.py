@@ -15,7 +15,7 @@ from benchmarks import synthetic
 from ratings.common.run import Run
 from ratings.methods import Method
 from ratings.store.database import reading
-from ratings.store.logs import Selection, read_log
+from ratings.store.matches import Selection, read_log
 from ratings.store.pools import find_pool
 from reports.tables import render
 

@@ -22,7 +22,9 @@ if TYPE_CHECKING:  # type checkers read these imports here, and `_lazy` when the
     from ratings.loading.pull import SourceError
     from ratings.loading.refresh import ingest, sources
     from ratings.results.rate import history, predict, rate
-    from ratings.store.manage import drop_pool, export, merge_players, pools, rename_pool
+    from ratings.store.aliases import merge_players
+    from ratings.store.export import export
+    from ratings.store.pools import drop_pool, pools, rename_pool
     from ratings.store.query import sql
     from ratings.studies.comparison import agreement, compare
     from ratings.studies.reporting import figures, report

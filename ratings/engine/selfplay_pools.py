@@ -13,12 +13,12 @@ from ratings.common.arguments import as_flags
 from ratings.common.progress import task
 from ratings.common.run import Run
 from ratings.errors import UsageError
-from ratings.loading.loader import load
+from ratings.loading.stage import load
 from ratings.methods import Method
 from ratings.results.pool_measure import SOURCE, PoolMeasure
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
-from ratings.store.logs import Selection
+from ratings.store.matches import Selection
 from ratings.store.measures import Measure
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import PlayRecipe
@@ -130,8 +130,8 @@ def selfplay_pool(
     name, players = name or f"{SOURCE}/{game.name}", players or players_for(game, len(agents), budget.matches)
     recipe = PlayRecipe.of(game, agents, run.seed, budget, players)
     with Checkpoints(db, job=f"{name} {recipe.json()}") as journal:
-        pool = _stored(db, game, name)  # an older release stored no amounts
-        if pool and _recipe(game, pool) == recipe and (pool.details.get("amounts") or not game.amounts):
+        pool = _stored(db, game, name)
+        if pool and _recipe(game, pool) == recipe:
             return pool
         with task(f"Playing {name}") as progress:
             conditions = PlayConditions(run.seed, run.jobs, progress, journal, run.scheduler)

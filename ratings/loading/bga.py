@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from ingest.platforms.bga import live
 from ingest.platforms.bga.games import STUDY_GAMES, BgaGame, find_game, game_of, warn_if_frozen
@@ -17,9 +19,9 @@ from ratings.common.game_names import game_name
 from ratings.common.periods import period
 from ratings.common.public import public
 from ratings.errors import UsageError
-from ratings.loading.bga_games import save_games, stored_games
 from ratings.loading.platforms import checked_base, list_sources
 from ratings.loading.pull import Pull
+from ratings.loading.stage import Counts
 from ratings.store.database import Location, locate, reading, writing
 from simulate.errors import unknown
 
@@ -132,3 +134,18 @@ def _fetch_games(run: Pull, base_url: str | None) -> None:
 def _store_games(run: Pull, games: list[BgaGame]) -> None:
     with writing(run.db) as con:
         run.counts.append(save_games(con, games))
+
+
+def stored_games(con: DuckDBPyConnection) -> list[BgaGame]:
+    """Every game, the most played first."""
+    query = f"SELECT {', '.join(BgaGame._fields)} FROM bga_games ORDER BY games_played DESC, id"
+    return [BgaGame(*row) for row in con.execute(query).fetchall()]
+
+
+def save_games(con: DuckDBPyConnection, games: Sequence[BgaGame]) -> Counts:
+    """Add games, and renew the rows of those that are known. The counts stand under the table's name."""
+    latest = {game.id: game for game in games}
+    added = len(latest.keys() - {game.id for game in stored_games(con)})
+    con.register("fresh", pa.Table.from_pylist([game._asdict() for game in latest.values()]))
+    con.execute("DELETE FROM bga_games WHERE id IN (SELECT id FROM fresh); INSERT INTO bga_games BY NAME FROM fresh")
+    return Counts("bga_games", len(games), added, len(games) - added, 0)

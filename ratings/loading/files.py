@@ -1,35 +1,42 @@
 """Loading files."""
 
 import codecs
+import contextlib
+import itertools
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
 
 from ingest.aliases import read_aliases, resolved
 from ingest.batches import Item, Layout, Origin, sifted
-from ingest.files import NAMELESS, Source
+from ingest.files import NAMELESS, Source, all_origins
 from ingest.options import Options
+from ingest.platforms import url
 from ingest.platforms.url import is_url
 from ingest.tables.columns import ROLES
 from ingest.tables.shown import Shown
 from ingest.values.dates import ORDERS
 from ingest.values.spellings import Spellings, folded
+from ingest.web import sources as web
+from ingest.web.http import Client, shown
 from ratings.common.arguments import Day, as_flags
 from ratings.common.game_names import game_name
 from ratings.common.periods import period, written
 from ratings.common.public import public
 from ratings.errors import DataError, UsageError
-from ratings.loading.loader import Counts, Staged, skipped_lines, stage, warn_of_skipped
-from ratings.loading.reloads import Reload, earlier_loads
-from ratings.loading.url_loads import Addresses
+from ratings.loading.corrections import Reload, earlier_loads
+from ratings.loading.stage import Counts, Staged, skipped_lines, stage, warn_of_skipped
 from ratings.store.aliases import held_spellings, store_aliases, stored_aliases
 from ratings.store.database import Location, locate, reading, writing
 from ratings.store.pools import Pool, all_pools
+from ratings.store.sources import recall, save_source
 from simulate.errors import unknown
 
 log = logging.getLogger(__name__)
@@ -197,3 +204,55 @@ def _understanding(staged: Staged) -> pd.DataFrame:
     rows = [(item.name, item.shape, role, *shown) for item in staged.layouts for role, shown in item.columns.items()]
     frame = pd.DataFrame(rows, columns=["file", "shape", "role", "header", "example"])
     return frame.drop_duplicates(["file", "shape", "role", "header"], ignore_index=True)
+
+
+class Addresses:
+    """Reads the `files` of a load, fetching those that are addresses.
+
+    They are remembered as one source, since they may be pages of one list, with the `arguments` of `ingest_file` that a
+    refresh must repeat.
+    """
+
+    def __init__(self, files: Sequence[Source], pool: str, arguments: Mapping[str, Any], db: Location) -> None:
+        self._files, self._pool = files, pool
+        self._urls = [str(file) for file in files if url.is_url(file)]
+        given = {name: value for name, value in arguments.items() if value} | {"sources": self._urls}
+        self._source = web.Source("file", "", " ".join(self._urls), pool, None, given)
+        self._obstacle = _obstacle(self._urls, len(files), arguments)
+        self._known = recall(db, self._source) if self._urls and not self._obstacle else None
+
+    def unchanged(self) -> bool:
+        """Whether the pool holds all of it already, by the servers' word."""
+        if not self._known or self._known.pools.get(self._pool) != self._pool:
+            return False
+        with contextlib.closing(Client(url.SITE)) as client:
+            return all(url.is_unchanged(client, address, self._known.state.get(address)) for address in self._urls)
+
+    def origins(self, options: Options) -> Iterator[Origin]:
+        """What each file or address holds."""
+        seen = self._known.state if self._known else {}
+        with contextlib.closing(Client(url.SITE)) as client:
+            for on_web, files in itertools.groupby(self._files, url.is_url):
+                if on_web:
+                    yield from (
+                        Origin(shown(name), url.read_url(client, name, options, seen)) for name in map(str, files)
+                    )
+                else:
+                    yield from all_origins(files, options)
+
+    def remember(self, con: DuckDBPyConnection, counts: Sequence[Counts]) -> None:
+        """Note the addresses, in the transaction that stores what they held."""
+        if self._known:
+            pools = {name: name for name in (self._pool, *(row.pool for row in counts))}
+            save_source(con, self._known._replace(pools=pools), str(self._source))
+        elif self._urls:
+            log.info("'ratings ingest' will not refresh this load, as %s.", self._obstacle)
+
+
+def _obstacle(urls: list[str], files: int, arguments: Mapping[str, Any]) -> str | None:
+    """Why a load cannot be remembered."""
+    if any(shown(address) != address for address in urls):
+        return "an address seems to hold a secret"
+    if len(urls) < files:
+        return "part of it is not on the web"
+    return "it is the list of one date" if arguments.get("as_of") else None

@@ -4,7 +4,7 @@ import numpy as np
 
 from ingest.values import utc
 from ratings.common.game_names import shipped_table
-from ratings.loading.loader import Counts
+from ratings.loading.stage import Counts
 from ratings.store.database import Location, writing
 from ratings.store.measures import Key, Measure, save_measures, stored_measures
 from simulate.estimates import Estimate, mean_score

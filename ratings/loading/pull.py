@@ -14,8 +14,8 @@ from ingest.web.http import Client, NotFoundError
 from ingest.web.sources import Fetched, Source
 from ratings.common.game_names import game_name
 from ratings.errors import DataError, RatingsError, UsageError
-from ratings.loading.loader import Counts, Staged, stage
 from ratings.loading.routes import with_route
+from ratings.loading.stage import Counts, Staged, stage
 from ratings.store.aliases import stored_aliases
 from ratings.store.database import Location, locate, reading, writing
 from ratings.store.pools import all_pools

@@ -9,9 +9,9 @@ from ratings.common.public import public
 from ratings.errors import UsageError
 from ratings.loading.bga import TERMS
 from ratings.loading.files import ingest_file
-from ratings.loading.loader import Counts
 from ratings.loading.published import load_published
 from ratings.loading.pull import Pull
+from ratings.loading.stage import Counts
 from ratings.store.database import Location, reading, writing
 from ratings.store.sources import Remembered, all_sources, forget_source
 

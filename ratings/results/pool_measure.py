@@ -21,11 +21,10 @@ from ratings.results.pool_amounts import engine_win_rates, of_winnings
 from ratings.stats.match_log import Array, MatchLog
 from ratings.store.conditions import PoolConditions, read_conditions
 from ratings.store.database import Location, reading
-from ratings.store.logs import RatingList, Selection, read_list, read_log
-from ratings.store.measures import Key, Measure, measured, setting_of
+from ratings.store.matches import RatingList, Selection, read_list, read_log
+from ratings.store.measures import Key, Measure, measured, setting_of, store_rows
 from ratings.store.pools import Pool
-from ratings.store.recipes import PoolRecipe
-from ratings.store.settings import one_spelling, store_rows
+from ratings.store.recipes import PoolRecipe, one_spelling
 from ratings.store.winnings import MOSTLY, Winnings, amount_share, read_winnings
 from simulate.estimates import Caution, Estimate
 

@@ -5,7 +5,7 @@ import numpy as np
 from ratings.benchmark.diluted_chess import SAMPLE, pairing_correlation
 from ratings.results.hidden_skill import group_sizes, is_top
 from ratings.stats.match_log import Array, MatchLog
-from ratings.store.logs import RatingList
+from ratings.store.matches import RatingList
 
 FEW_GAMES = {
     "latent": 3,

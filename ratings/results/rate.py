@@ -21,10 +21,9 @@ from ratings.stats.elo_replay import best_fit
 from ratings.stats.match_log import MatchLog
 from ratings.store.aliases import player_names
 from ratings.store.database import Location, reading, writing
-from ratings.store.logs import NamedLog, Selection, read_log
+from ratings.store.matches import NamedLog, Selection, read_log, save_replay
 from ratings.store.measures import setting_of
 from ratings.store.pools import find_pool
-from ratings.store.replays import save_replay
 from ratings.systems import System
 from simulate.errors import unknown
 from simulate.estimates import Z

@@ -14,7 +14,7 @@ from ingest.options import Options
 from ingest.values.players import Screen
 from ratings.errors import DataError, UsageError
 from ratings.store.database import Location, reading
-from ratings.store.logs import NamedLog
+from ratings.store.matches import NamedLog
 from ratings.store.pools import all_pools
 from ratings.systems import Given
 

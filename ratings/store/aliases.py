@@ -1,12 +1,19 @@
 """The spellings that a pool remembers, so that every load spells its players alike, and merging stored players."""
 
+import logging
+import os
 from collections.abc import Mapping
+from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from ingest.values.spellings import folded
+from ratings.common.public import public
 from ratings.errors import UsageError
-from ratings.store.edit import revise
+from ratings.store.database import Location, reading, writing
+from ratings.store.pools import all_pools, find_pool, revise
 
 _FAMILY = "(pool = $1 OR starts_with(pool, $1 || '/'))"
 
@@ -75,7 +82,7 @@ def store_aliases(con: DuckDBPyConnection, pool: str, aliases: Mapping[str, str]
     _remember(con, pool, aliases, False)
 
 
-def merge_players(con: DuckDBPyConnection, pool: str, aliases: Mapping[str, str]) -> int:
+def _merge_in_pool(con: DuckDBPyConnection, pool: str, aliases: Mapping[str, str]) -> int:
     """Give stored players the names in `aliases`, and remember them. Counts the matches lost to an alias of nobody."""
     earlier = dict(con.execute("SELECT alias, player FROM aliases WHERE pool = ? AND merged", [pool]).fetchall())
     held, renamed = set(held_players(con, [pool])), set(earlier.values())
@@ -129,3 +136,48 @@ def _remember(con: DuckDBPyConnection, pool: str, aliases: Mapping[str, str], me
     _give(con, aliases)
     con.execute("DELETE FROM aliases WHERE pool = ? AND coalesce(merged, false) = ?", [pool, merged])
     con.execute("INSERT INTO aliases SELECT ?, alias, player, ? FROM given", [pool, merged])
+
+
+log = logging.getLogger(__name__)
+
+
+@public
+def merge_players(
+    pool: str, *, aliases: str | os.PathLike[str] | Mapping[str, str] | None = None, db: Location = None
+) -> pd.DataFrame:
+    """Join stored players under one name each, in `pool` and the pools of its games. Later loads do the same.
+
+    `aliases` is a file or a mapping of spellings to players. Returns the merges made, as `alias, player`. Without
+    `aliases` it returns likely pairs, and changes nothing.
+    """
+    from ingest.aliases import likely_pairs, read_aliases, resolved  # imports every reader
+
+    with reading(db) as con:
+        family = [name for name in all_pools(con) if f"{name}/".startswith(f"{pool}/")] or [find_pool(con, pool).name]
+        players = held_players(con, family)
+        if aliases is None:
+            pairs = never_met(con, family, list(likely_pairs(players)))
+            log.info("Nothing was changed. Save the right pairs as CSV, and give that file as --aliases.")
+            return pd.DataFrame(pairs, columns=["alias", "player"], dtype=str)
+    given = resolved(list(aliases.items()) if isinstance(aliases, Mapping) else read_aliases(Path(aliases)))
+    # A pool holds each name in its first spelling, which the aliases need not have.
+    held, first = set(players), {folded(player): player for player in reversed(players)}
+    spelt = {alias if alias in held else first.get(folded(alias), alias): player for alias, player in given.items()}
+    spelt |= {
+        first[folded(player)]: player
+        for player in given.values()
+        if player not in held and folded(player) in first and first[folded(player)] not in spelt
+    }
+    merges = {alias: player for alias, player in spelt.items() if alias != player}
+    with writing(db) as con:
+        lost = sum(_merge_in_pool(con, name, merges) for name in family)
+    if lost:
+        log.warning("removed %s of the matches, in which a player is now nobody.", f"{lost:,}")
+    if absent := [alias for alias in merges if alias not in held]:
+        log.warning(
+            "'%s' has no player for %d of the aliases, first %r. They hold for later loads.",
+            pool,
+            len(absent),
+            absent[0],
+        )
+    return pd.DataFrame([pair for pair in merges.items() if pair[0] in held], columns=["alias", "player"], dtype=str)

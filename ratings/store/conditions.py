@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from ratings.store.logs import Selection, chosen_matches
+from ratings.store.matches import Selection, chosen_matches
 from ratings.store.pools import Pool
 
 SAMPLE = 100_000  # matches

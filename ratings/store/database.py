@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 Location = str | os.PathLike[str] | None
 
+MEMORY_LIMIT = "900MB"  # for the queries that go through a whole pool; DuckDB spills the rest to disk
+
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "storage_compatibility_version": "v1.2.0",  # so that older DuckDB clients open the file
     "autoinstall_known_extensions": False,

@@ -1,17 +1,20 @@
 """Writing a pool as a table that the readers load back equal."""
 
 import itertools
+import os
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from ingest.batches import ATTRIBUTES, PLAYER
 from ingest.io.temp_folders import scratch_folder
 from ingest.tables.columns import ESCAPED
+from ratings.common.public import public
 from ratings.errors import DataError, UsageError
-from ratings.loading.loader import MEMORY_LIMIT
-from ratings.store.pools import Pool
+from ratings.store.database import MEMORY_LIMIT, Location, reading
+from ratings.store.pools import Pool, find_pool
 
 _FORMATS = {".csv": "FORMAT csv", ".csv.gz": "FORMAT csv, COMPRESSION gzip", ".parquet": "FORMAT parquet"}
 _OF_POOL = "JOIN pools USING (pool) WHERE pool = $pool"
@@ -60,3 +63,11 @@ def write_pool(con: DuckDBPyConnection, pool: Pool, path: Path) -> int:
     except (OSError, duckdb.IOException) as error:
         raise DataError(f"cannot write {path}: {getattr(error, 'strerror', error)}. Give another path.") from error
     return rows
+
+
+@public
+def export(pool: str, path: str | os.PathLike[str], *, db: Location = None) -> pd.DataFrame:
+    """Write a pool to a new .csv, .csv.gz or .parquet file that loads back equal. Returns `pool, path, rows`."""
+    with reading(db) as con:
+        rows = write_pool(con, find_pool(con, pool), Path(path).expanduser())
+    return pd.DataFrame({"pool": [pool], "path": [os.fspath(path)], "rows": [rows]})

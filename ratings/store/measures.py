@@ -8,6 +8,7 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from ingest.values import utc
+from ratings.store.database import Location, writing
 from reports.tables import plain
 from simulate.estimates import Caution, Estimate
 
@@ -94,6 +95,13 @@ def save_measures(con: DuckDBPyConnection, rows: Iterable[Measure], replaced: It
     con.execute(f"DELETE FROM measures USING fresh WHERE {same_key}")
     con.execute("INSERT INTO measures BY NAME FROM fresh")
     con.unregister("fresh")
+
+
+def store_rows(db: Location, rows: list[Measure]) -> list[Measure]:
+    """Save measures in a transaction of their own, and return them."""
+    with writing(db) as con:
+        save_measures(con, rows)
+    return rows
 
 
 def stored_measures(con: DuckDBPyConnection) -> dict[Key, Measure]:

@@ -4,25 +4,10 @@ Users query these tables directly, so they are a public interface. The big ones 
 matches would not fit in memory, and loads find duplicates with an anti-join instead.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
-
-# MIGRATIONS[i] is the SQL that takes a database from version i + 1 to version i + 2. It changes tables only:
-# views and comments are made anew from RELATIONS. A released step is never edited.
-MIGRATIONS = [
-    """CREATE TABLE counters (last_ingest_id BIGINT NOT NULL);
-    INSERT INTO counters SELECT coalesce(max(ingest_id), 0) FROM ingests""",
-    """ALTER TABLE ingests ADD COLUMN sha256 VARCHAR; ALTER TABLE ingests ADD COLUMN encoding VARCHAR;
-    ALTER TABLE ingests ADD COLUMN size BIGINT;
-    ALTER TABLE ratings ADD COLUMN ingest_id BIGINT; ALTER TABLE histograms ADD COLUMN ingest_id BIGINT;
-    ALTER TABLE matches ADD COLUMN round VARCHAR; ALTER TABLE participants ADD COLUMN name VARCHAR;
-    ALTER TABLE ratings ADD COLUMN name VARCHAR; ALTER TABLE aliases ADD COLUMN merged BOOLEAN""",
-    """ALTER TABLE participants ADD COLUMN amount DOUBLE; ALTER TABLE matches ADD COLUMN stake DOUBLE;
-    ALTER TABLE matches ADD COLUMN rake DOUBLE; ALTER TABLE matches ADD COLUMN currency VARCHAR;
-    ALTER TABLE ratings ADD COLUMN k DOUBLE; ALTER TABLE ratings ADD COLUMN inactive BOOLEAN""",
-    "CREATE TABLE journals (source_id BIGINT NOT NULL, step BIGINT NOT NULL, entry JSON NOT NULL)",
-]
 
 
 class Relation(NamedTuple):
@@ -55,7 +40,7 @@ RELATIONS = {
     ),
     "counters": Relation(
         "One row: what keeps a pool's revision from being given out twice.",
-        [("last_ingest_id", "BIGINT NOT NULL", "That of the last load into a pool, even if the pool is gone.")],
+        [("last_ingest_id", "BIGINT NOT NULL", "The number of the last load, even if its pool is gone.")],
     ),
     "pools": Relation(
         "One row per body of results for one game.",
@@ -190,17 +175,95 @@ RELATIONS = {
             ("duplicates", "BIGINT NOT NULL", "Records that the pool already held."),
             ("skipped", "BIGINT NOT NULL", "Records that hold no usable result."),
             ("details", "JSON", "The skipped records by reason, with their first places; and how many it removed."),
-            ("sha256", "VARCHAR", "Of the file's bytes, before any unpacking. Null where no single file was read."),
-            ("encoding", "VARCHAR", "Those that its text was read in, such as utf-8 or cp1252. Null if it has none."),
-            ("size", "BIGINT", "Of the file, in bytes."),
+            ("sha256", "VARCHAR", "The digest of the file, before any unpacking. Null if no single file was read."),
+            ("encoding", "VARCHAR", "How the file's text was decoded, such as utf-8 or cp1252. Null if it has none."),
+            ("size", "BIGINT", "The size of the file, in bytes."),
         ],
     ),
 }
 
 
+def _respell_settings(con: DuckDBPyConnection) -> None:
+    """Give each stored setting its standard spelling. Of rows that then share a key, the latest stays."""
+    from ratings.store.recipes import respelled  # that module needs this one
+
+    # On a rating list even the default K is a choice, so a setting that names one there is left as it is.
+    rows = con.execute(
+        """SELECT measures.rowid, pool, method, setting FROM measures JOIN pools USING (pool)
+        WHERE kind = 'matches' OR NOT regexp_matches(setting, '(^|,)k=') ORDER BY measured_at DESC"""
+    ).fetchall()
+    keys = set()
+    for row_id, pool, method, setting in rows:
+        standard = respelled(setting)
+        if (pool, method, standard) in keys:
+            con.execute("DELETE FROM measures WHERE rowid = ?", [row_id])
+        elif standard != setting:
+            con.execute("UPDATE measures SET setting = ? WHERE rowid = ?", [standard, row_id])
+        keys.add((pool, method, standard))
+
+
+def _drop_selfplay_without_amounts(con: DuckDBPyConnection) -> None:
+    """Drop the self-play pools of games for amounts that hold none. They are played again when they are needed."""
+    # OpenSpiel's games are not known by name. One for amounts has other scores than those of a win, a draw and a loss.
+    rows = con.execute(
+        """SELECT pool FROM pools JOIN matches USING (pool) JOIN participants USING (arrival)
+        WHERE source = 'selfplay' GROUP BY pool, game
+        HAVING count(amount) = 0 AND (
+            regexp_matches(game, '^(kuhn-poker|leduc-poker|yahtzee:.*players=1)')
+            OR starts_with(game, 'openspiel/') AND (count(DISTINCT score) > 3 OR max(score) > 1))"""
+    ).fetchall()
+    for (pool,) in rows:
+        con.execute("DELETE FROM participants WHERE arrival IN (SELECT arrival FROM matches WHERE pool = ?)", [pool])
+        for table in ("matches", "ratings", "aliases", "measures", "ingests", "pools"):
+            con.execute(f"DELETE FROM {table} WHERE pool = ?", [pool])
+
+
+# A pull that had Lichess apply --rated or --variant may have missed games, so it starts again.
+_RESTART_FILTERED_PULLS = """
+    UPDATE sources SET state = '{}'
+    WHERE (request->>'platform') IN ('lichess', 'playstrategy', 'lidraughts') AND (request->>'what') = 'user'
+    AND json_keys(request, 'options') && ['rated', 'variant'] AND (state->>'unfiltered') IS NULL"""
+
+Change = str | Callable[[DuckDBPyConnection], None]
+
+# For each version, the changes that lead to it from the one before, in order: SQL, or a function of the connection.
+# They change only tables and rows: views and comments are made anew from RELATIONS. A released step is never edited.
+MIGRATIONS: dict[int, list[Change]] = {
+    2: [
+        "CREATE TABLE counters (last_ingest_id BIGINT NOT NULL)",
+        "INSERT INTO counters SELECT coalesce(max(ingest_id), 0) FROM ingests",
+    ],
+    3: [
+        "ALTER TABLE ingests ADD COLUMN sha256 VARCHAR",
+        "ALTER TABLE ingests ADD COLUMN encoding VARCHAR",
+        "ALTER TABLE ingests ADD COLUMN size BIGINT",
+        "ALTER TABLE ratings ADD COLUMN ingest_id BIGINT",
+        "ALTER TABLE histograms ADD COLUMN ingest_id BIGINT",
+        "ALTER TABLE matches ADD COLUMN round VARCHAR",
+        "ALTER TABLE participants ADD COLUMN name VARCHAR",
+        "ALTER TABLE ratings ADD COLUMN name VARCHAR",
+        "ALTER TABLE aliases ADD COLUMN merged BOOLEAN",
+    ],
+    4: [
+        "ALTER TABLE participants ADD COLUMN amount DOUBLE",
+        "ALTER TABLE matches ADD COLUMN stake DOUBLE",
+        "ALTER TABLE matches ADD COLUMN rake DOUBLE",
+        "ALTER TABLE matches ADD COLUMN currency VARCHAR",
+        "ALTER TABLE ratings ADD COLUMN k DOUBLE",
+        "ALTER TABLE ratings ADD COLUMN inactive BOOLEAN",
+    ],
+    5: ["CREATE TABLE journals (source_id BIGINT NOT NULL, step BIGINT NOT NULL, entry JSON NOT NULL)"],
+    6: [
+        _respell_settings,
+        _drop_selfplay_without_amounts,
+        _RESTART_FILTERED_PULLS,
+    ],
+}
+
+
 def current_version() -> int:
-    """The version that this release writes."""
-    return len(MIGRATIONS) + 1
+    """Return the version of the schema that this release writes."""
+    return max(MIGRATIONS)
 
 
 def create(con: DuckDBPyConnection) -> None:
@@ -215,14 +278,18 @@ def create(con: DuckDBPyConnection) -> None:
 
 def migrate(con: DuckDBPyConnection, version: int) -> None:
     """Bring a database from `version` to the current one, inside the caller's transaction."""
-    for step in MIGRATIONS[version - 1 :]:
-        con.execute(step)
+    for next_version in range(version + 1, current_version() + 1):
+        for change in MIGRATIONS[next_version]:
+            if isinstance(change, str):
+                con.execute(change)
+            else:
+                change(con)
     _describe(con)
     con.execute("UPDATE schema_version SET version = ?", [current_version()])
 
 
 def _describe(con: DuckDBPyConnection) -> None:
-    """Make the views, and comment on everything."""
+    """Create the views, and put a comment on every relation and column."""
     for name, relation in RELATIONS.items():
         if relation.query:
             names = ", ".join(f'"{column}"' for column, _, _ in relation.columns)

@@ -11,7 +11,7 @@ from ingest.batches import NOT_MONEY
 from ratings.errors import UsageError
 from ratings.stats.match_log import Array
 from ratings.stats.money.amounts import Amounts
-from ratings.store.logs import Selection, chosen_matches, matches_in_order, numbered, read_entries
+from ratings.store.matches import Selection, chosen_matches, matches_in_order, numbered, read_entries
 from ratings.store.pools import Pool
 
 MOSTLY = 0.5  # the share of its results that have an amount, from which a pool is one of amounts

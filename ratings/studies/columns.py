@@ -12,8 +12,7 @@ from ratings.errors import DataError, UsageError
 from ratings.store.database import Location, reading
 from ratings.store.measures import measure_frame, stored_measures
 from ratings.store.pools import all_pools
-from ratings.store.recipes import why_stale
-from ratings.store.settings import respelled
+from ratings.store.recipes import respelled, why_stale
 from reports.ranking.agreement import FEWEST_GAMES
 from reports.ranking.columns import Column, by_engines
 from reports.ranking.comparison import Comparison, line_up

@@ -14,10 +14,9 @@ from ratings.methods import Method
 from ratings.results.pool_measure import PoolMeasure
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
-from ratings.store.logs import Selection
-from ratings.store.measures import Key, Measure, stored_measures
+from ratings.store.matches import Selection
+from ratings.store.measures import Key, Measure, store_rows, stored_measures
 from ratings.store.recipes import PoolRecipe
-from ratings.store.settings import store_rows
 from ratings.studies.plan import Order
 from ratings.verdicts import half_chess
 from ratings.verdicts.reference import Reference

@@ -18,11 +18,10 @@ from ratings.results.pool_amounts import money_shown
 from ratings.results.pool_measure import SOURCE, Matches, PoolMeasure
 from ratings.store.aliases import stored_aliases
 from ratings.store.database import Location, reading
-from ratings.store.logs import RatingList, Selection
-from ratings.store.measures import Key, Measure, setting_of, stored_measures
+from ratings.store.matches import RatingList, Selection
+from ratings.store.measures import Key, Measure, setting_of, store_rows, stored_measures
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import PoolRecipe
-from ratings.store.settings import store_rows
 from ratings.store.winnings import Winnings
 from ratings.verdicts.judge import CHESS_SHARE, PoolJudge, published_verdicts, verdict_method
 from ratings.verdicts.reference import published_spreads

@@ -15,7 +15,7 @@ from ratings.common.public import public
 from ratings.defaults import SEED
 from ratings.errors import UsageError
 from ratings.store.database import Location, reading
-from ratings.store.logs import Selection
+from ratings.store.matches import Selection
 from ratings.store.pools import find_pool
 from reports.document import Plot, Section
 from reports.html.page import write_document

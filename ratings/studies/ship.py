@@ -12,8 +12,8 @@ import typer
 from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.engine.selfplay_pools import ladder_pool
+from ratings.loading import shipped
 from ratings.results.pool_measure import SOURCE
-from ratings.store import shipped
 from ratings.store.database import Location, reading
 from ratings.store.measures import Measure
 from ratings.store.pools import all_pools

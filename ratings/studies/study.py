@@ -16,15 +16,14 @@ from ratings.common.public import public
 from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.loading.published import load_published
+from ratings.loading.shipped import load_shipped
 from ratings.methods import Method
 from ratings.results.pool_measure import SOURCE, PoolMeasure
 from ratings.store.database import Location, reading
-from ratings.store.logs import Selection
-from ratings.store.measures import stored_measures
+from ratings.store.matches import Selection
+from ratings.store.measures import store_rows, stored_measures
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import why_stale
-from ratings.store.settings import store_rows
-from ratings.store.shipped import load_shipped
 from ratings.studies import plan as study_plan
 from ratings.studies.orders import Stored, as_steps, renewed
 from ratings.studies.study_report import write_report

@@ -16,7 +16,7 @@ from ratings.loading.published import citations
 from ratings.stats.elo_replay import best_fit
 from ratings.stats.match_log import Array
 from ratings.store.database import Location, reading
-from ratings.store.logs import Selection, read_list, read_log
+from ratings.store.matches import Selection, read_list, read_log
 from ratings.store.measures import Measure, stored_measures
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import played_by

@@ -10,8 +10,7 @@ from ratings.common.run import Run
 from ratings.engine.game_measure import GameMeasure, budget_for
 from ratings.errors import UsageError
 from ratings.store.database import Location
-from ratings.store.measures import Measure, setting_of
-from ratings.store.settings import store_rows
+from ratings.store.measures import Measure, setting_of, store_rows
 from ratings.studies import plan as study_plan
 from ratings.studies.orders import as_steps, now_stored
 from ratings.verdicts.half_chess import at_hand, curves_of, half_chess

@@ -11,13 +11,13 @@ from ratings.common.arguments import as_flags
 from ratings.common.progress import task
 from ratings.common.run import Run
 from ratings.defaults import SEED
+from ratings.loading.shipped import shipped_measures
 from ratings.results.pool_measure import SOURCE
 from ratings.stats.curves import Curve
 from ratings.store.database import Location, writing
 from ratings.store.measures import Key, Measure, measured, stored_measures
 from ratings.store.pools import all_pools
 from ratings.store.recipes import PoolRecipe, why_stale
-from ratings.store.shipped import shipped_measures
 from ratings.verdicts.reference import Reference
 from reports.ranking.columns import SHIPPED
 from reports.ranking.method_info import HALF_CHESS

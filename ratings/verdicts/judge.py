@@ -22,10 +22,9 @@ from ratings.results.pool_measure import SOURCE, Data, Matches, PoolMeasure, usu
 from ratings.stats.match_log import MatchLog
 from ratings.store.conditions import dated_share
 from ratings.store.database import Location, reading
-from ratings.store.logs import RatingList
-from ratings.store.measures import Key, Measure, measured, setting_of
+from ratings.store.matches import RatingList
+from ratings.store.measures import Key, Measure, measured, setting_of, store_rows
 from ratings.store.pools import Pool
-from ratings.store.settings import store_rows
 from ratings.store.winnings import Winnings
 from ratings.verdicts.half_chess import curves_of, half_chess
 from ratings.verdicts.reference import Reference, published_spreads

@@ -17,7 +17,7 @@ from ratings.methods.horizon import usual_fit
 from ratings.results import hidden_skill
 from ratings.store.conditions import read_conditions
 from ratings.store.database import Location, reading
-from ratings.store.logs import Selection, read_log
+from ratings.store.matches import Selection, read_log
 from ratings.store.measures import Measure
 from ratings.store.pools import find_pool
 from ratings.store.recipes import PoolRecipe

@@ -13,7 +13,7 @@ from ratings.methods.horizon import usual_fit
 from ratings.results.pool_measure import SOURCE, Data, Matches, PoolMeasure
 from ratings.stats.match_log import Array, MatchLog
 from ratings.store.database import Location, reading
-from ratings.store.logs import RatingList, Selection
+from ratings.store.matches import RatingList, Selection
 from ratings.store.measures import Measure
 from ratings.store.pools import all_pools
 from ratings.store.winnings import Winnings

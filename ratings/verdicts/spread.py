@@ -14,7 +14,7 @@ from ratings.methods import Method
 from ratings.results.frames import FrameOptions, as_pools
 from ratings.results.pool_measure import pool_measures, takes, usual_spread
 from ratings.store.database import Location, ScratchDatabase, reading
-from ratings.store.logs import Selection
+from ratings.store.matches import Selection
 from ratings.store.measures import Measure, measure_frame
 from ratings.store.pools import all_pools, find_pool
 from ratings.verdicts.judge import CHESS_SHARE, PoolJudge, verdict_method

@@ -15,7 +15,7 @@ from ratings.methods import Method
 from ratings.results.frames import FrameOptions, as_pools, load_frame
 from ratings.results.pool_measure import pool_measures, takes
 from ratings.store.database import Location, ScratchDatabase, locate, writing
-from ratings.store.logs import Selection
+from ratings.store.matches import Selection
 from ratings.store.pools import all_pools
 from ratings.verdicts.from_rules import rules_verdicts
 from ratings.verdicts.judge import PoolJudge, published_verdicts, verdict_frame, verdict_method

@@ -109,7 +109,9 @@ def test_a_migration_that_is_only_in_the_log_is_replayed(db):
 def test_a_failed_migration_changes_nothing(db, monkeypatch):
     db.write_bytes(unpacked(1))
     with monkeypatch.context() as patch:
-        patch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "DELETE FROM matches; FROM no_such_table"])
+        patch.setattr(
+            schema, "MIGRATIONS", schema.MIGRATIONS | {VERSIONS.stop: ["DELETE FROM matches", "FROM nil"]}
+        )
         with pytest.raises(duckdb.CatalogException):
             ratings.pools()
     with duckdb.connect(db, read_only=True) as con:

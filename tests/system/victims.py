@@ -20,7 +20,7 @@ import duckdb
 import ratings
 from ratings.engine import game_measure
 from ratings.loading import published
-from ratings.loading.loader import Staged
+from ratings.loading.stage import Staged
 from ratings.store import checkpoints, schema
 from simulate.play import series
 

@@ -10,7 +10,7 @@ import pytest
 import ratings
 from ratings.common.run import Run
 from ratings.engine.selfplay_pools import Field
-from ratings.store import shipped
+from ratings.loading import shipped
 from ratings.studies import plan as study_plan
 from ratings.studies import ship
 from ratings.studies.columns import current_measures

@@ -8,7 +8,7 @@ import pytest
 import ratings
 from ingest.batches import Origin, duels, histogram, matches, rating_list
 from ingest.errors import IngestError
-from ratings.loading.loader import load
+from ratings.loading.stage import load
 from tests.ingest.loading import query
 
 DAY = datetime.datetime(2024, 3, 1)

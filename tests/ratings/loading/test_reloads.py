@@ -80,7 +80,7 @@ def test_edits_and_their_undoing(later):
 def test_a_file_that_has_only_grown_is_not_compared_match_by_match(monkeypatch):
     put(dated(*DAYS[:3], ""))
     with monkeypatch.context() as patch:
-        patch.delattr("ratings.loading.reloads._describe")
+        patch.delattr("ratings.loading.corrections._describe")
         assert put(dated(*DAYS, "")) == (6, 3, 3, 0)
     put(dated("2024-03-14,b,a", *DAYS[1:], DAYS[0], ""))
     put(dated("2024-03-14,b,x", *DAYS[1:], DAYS[0], ""))

@@ -18,7 +18,7 @@ from benchmarks import intervals, synthetic
 from ingest.batches import Origin, histogram
 from ratings.benchmark.coin_flips import diluted
 from ratings.common.run import Run
-from ratings.loading.loader import load
+from ratings.loading.stage import load
 from ratings.methods import Method
 from ratings.methods.elo_fit import matches_needed
 from ratings.results import pool_warnings

@@ -6,7 +6,7 @@ import pytest
 
 import ratings
 from ingest.batches import Origin, duels
-from ratings.loading.loader import load
+from ratings.loading.stage import load
 from tests.ingest.loading import put, query, stored
 
 CLUB = "date,winner,loser\n2024-03-14,Cleo,Bram\n2024-03-15,Celo,Dov\n2024-03-16,Cleo,Ada\n"

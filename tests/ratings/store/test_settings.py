@@ -6,8 +6,7 @@ import pytest
 
 import ratings
 from benchmarks import synthetic
-from ratings.store.database import writing
-from ratings.store.settings import respelled
+from ratings.store.recipes import respelled
 
 
 @pytest.fixture(autouse=True)
@@ -35,15 +34,18 @@ def test_spellings_of_one_setting_share_a_row(rows, setting, spellings):
     assert settings() == [setting] and len(values) == 1
 
 
-def test_an_old_spelling_stays_until_its_meaning_is_measured_again(db):
+def test_a_setting_may_be_typed_in_any_spelling():
     ratings.spread("club", method="rating-sd", k=32)
-    with writing(db) as con:
-        con.execute("UPDATE measures SET setting = 'system=elo:k=32.0'")
-    ratings.spread("club", method="rating-sd", k=16)
-    assert settings() == ["k=16", "system=elo:k=32.0"]
-    ratings.spread("club", method="rating-sd", k="32")
-    assert settings() == ["k=16", "k=32"]
-    assert len(ratings.compare("rating-sd:k=32.0")) == 1
+    assert len(ratings.compare("rating-sd:system=elo:k=32.0")) == 1
+
+
+def test_one_verdict_on_a_list_does_not_delete_another():
+    players = pd.DataFrame({"player": [f"p{n}" for n in range(40)], "rating": range(1300, 1700, 10), "games": 50})
+    ratings.ingest_file(players, pool="list")
+    ratings.verdict("list", k=20, reference="club", jobs=1)
+    ratings.verdict("list", reference="club", jobs=1)
+    stored = ratings.sql("SELECT setting FROM measures WHERE method = 'chess-share' ORDER BY 1")
+    assert list(stored["setting"]) == ["k=20,reference=club", "reference=club"]
 
 
 @pytest.mark.parametrize("setting", ["uct", "uct:iterations=5,blunder=0.1", "skill=0.5,draws=half", "where=x IN (1,2)"])

@@ -60,9 +60,8 @@ def test_the_shipped_figures_are_those_of_the_study(rows, shared):
 
 def test_an_older_database_is_migrated_even_by_a_query(rows, monkeypatch):
     rows("ingest")
-    monkeypatch.setattr(
-        schema, "MIGRATIONS", [*schema.MIGRATIONS, "ALTER TABLE measures ADD COLUMN extra INT DEFAULT 7"]
-    )
+    step = {schema.current_version() + 1: ["ALTER TABLE measures ADD COLUMN extra INT DEFAULT 7"]}
+    monkeypatch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS | step)
     assert rows("sql", "SELECT count(*) AS n, min(extra) AS extra FROM measures") == [{"n": 110, "extra": 7}]
     assert rows("sql", "FROM schema_version") == [{"version": schema.current_version()}]
 

@@ -7,7 +7,7 @@ import pytest
 
 import ratings
 from ratings.common.run import Run
-from ratings.store import shipped
+from ratings.loading import shipped
 from ratings.store.measures import Measure, measure_frame
 from ratings.store.recipes import why_stale
 from ratings.studies import plan as study_plan

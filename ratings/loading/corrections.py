@@ -20,7 +20,7 @@ from ingest.io.streams import MIB
 from ratings.errors import DataError
 from ratings.loading import versions
 from ratings.loading.spool import MATCH_ID, Spool, SpoolCounts
-from ratings.store.edit import drop_loads, drop_pool, revise
+from ratings.store.pools import delete_pool, drop_loads, revise
 
 log = logging.getLogger(__name__)
 
@@ -104,7 +104,7 @@ def drop_vanished(
             if pool in pools or con.execute("SELECT 1 FROM ingests WHERE pool = ?", [pool]).fetchall():
                 revise(con, pool)
             else:
-                drop_pool(con, pool)
+                delete_pool(con, pool)
     elif not ours and others:
         log.warning(
             "--replace found no earlier load from this path, and what other files gave stays. To start anew, first "

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from ingest.batches import ATTRIBUTES, PLACES_SHOWN, PLAYER, Skipped
 from ingest.values import utc
 from ratings.loading.amounts import update_amounts
-from ratings.loading.reloads import Reloading, correct_lists, correct_matches, left_alone, warn_of_new_reading
+from ratings.loading.corrections import Reloading, correct_lists, correct_matches, left_alone, warn_of_new_reading
 from ratings.loading.spool import MATCH_ID, Spool
 
 log = logging.getLogger(__name__)

@@ -30,16 +30,22 @@ from ingest.values.spellings import Spellings
 from ratings.common.game_names import game_name
 from ratings.errors import DataError, UsageError
 from ratings.loading.amounts import MONEY, played_for, warn_of_mixed
-from ratings.loading.merge import merge_matches, merge_snapshots
-from ratings.loading.reloads import FileLoad, Reload, Reloading, drop_vanished, earlier_loads, report, warn_of_copies
+from ratings.loading.corrections import (
+    FileLoad,
+    Reload,
+    Reloading,
+    drop_vanished,
+    earlier_loads,
+    report,
+    warn_of_copies,
+)
+from ratings.loading.duplicates import merge_matches, merge_snapshots
 from ratings.loading.spool import KIND_NAMES, Spool, SpoolCounts
-from ratings.store.database import Location, writing
-from ratings.store.edit import drop_loads, drop_pool, next_ingest_id
-from ratings.store.pools import Pool, all_pools
+from ratings.store.database import MEMORY_LIMIT, Location, writing
+from ratings.store.pools import Pool, all_pools, delete_pool, drop_loads, next_ingest_id
 
 log = logging.getLogger(__name__)
 
-MEMORY_LIMIT = "900MB"
 MAX_GAMES = 200
 
 
@@ -180,7 +186,7 @@ class Staged:
         con.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
         con.execute("UPDATE counters SET last_ingest_id = ?", [next_ingest_id(con) - 1])  # before any load is dropped
         if replace:
-            drop_pool(con, pool)
+            delete_pool(con, pool)
         pools = all_pools(con)
         names = {named: self._pool_for(con, named, pool, game, pools) for named in self.spools}
         earlier: dict[str, dict[str, list[FileLoad]]] = collections.defaultdict(dict)
