@@ -10,9 +10,10 @@ from typing import BinaryIO
 
 @contextlib.contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """A partial file to write, which then takes the place of `path`.
+    """Open a partial file to write, which takes the place of `path` when the block ends without an error.
 
-    The first writer to finish removes all other partial files, also killed writers'. Its file stands for all.
+    Several processes may write the same content at once. The first to finish removes all other partial files, including
+    those of killed writers, and its file stands for all of them.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.{uuid.uuid4().hex[:16]}.partial")
@@ -21,8 +22,8 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             yield file
         try:
             partial.replace(path)
-        except FileNotFoundError:
-            path.stat()
+        except FileNotFoundError:  # another writer finished first, and removed this partial file
+            path.stat()  # raises if the file is missing after all
         for other in path.parent.glob(f"{glob.escape(path.name)}.{'[0-9a-f]' * 16}.partial"):
             with contextlib.suppress(OSError):
                 other.unlink()

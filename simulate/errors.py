@@ -1,7 +1,9 @@
-"""What the engine raises."""
+"""The errors that the engine raises."""
 
 import difflib
 from collections.abc import Iterable
+
+_MOST_LISTED = 15  # names in one message
 
 
 class SpecError(Exception):
@@ -25,10 +27,12 @@ class OverBudget(Exception):
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
-    """The message for a name that is not among `known`, with the nearest one or a short list."""
+    """Return the message for a name that is not among `known`, with the nearest known name or a short list."""
     names = sorted(set(known))
     if close := difflib.get_close_matches(name.lower(), names, n=1):
         return f"unknown {kind} '{name}'. Did you mean '{close[0]}'?"
     if not names:
         return f"unknown {kind} '{name}'. There are none to choose from."
-    return f"unknown {kind} '{name}'. Choose from: {', '.join(names[:15])}{', ...' if len(names) > 15 else '.'}"
+    choices = ", ".join(names[:_MOST_LISTED])
+    ending = ", ..." if len(names) > _MOST_LISTED else "."
+    return f"unknown {kind} '{name}'. Choose from: {choices}{ending}"

@@ -32,5 +32,4 @@ def check(game: Game, db: Db = None, style: Format = Style.table) -> None:
 
     Example: ratings check ./my_game.py
     """
-    row = ratings.check(game)
-    emit(row if style in (Style.csv, Style.json) else row.drop(columns="most_moves"), style)
+    emit(ratings.check(game), style)

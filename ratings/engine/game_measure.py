@@ -47,7 +47,7 @@ class GameMeasure:
 
     def answered_by(self, stored: Measure | None) -> bool:
         """Whether a stored row is this very measure, with at least this budget."""
-        return stored is not None and PlayRecipe.read(stored.recipe, self._game).covers(self.recipe)
+        return stored is not None and PlayRecipe(**stored.recipe).covers(self.recipe)
 
     def run(self, db: Location, run: Run, journal: Checkpoints, label: str = "") -> list[Measure]:
         """Play it, going on from what the journal holds, and store its rows."""

@@ -10,7 +10,7 @@ from ratings.common.arguments import GameSpec, engine_game
 from ratings.common.public import public
 from ratings.errors import DataError, UsageError
 from simulate.checks.review import review
-from simulate.core.error_lines import listed
+from simulate.core.error_lines import join_mistakes
 from simulate.errors import unknown
 from simulate.specs import names_in
 
@@ -40,13 +40,13 @@ def check(game: GameSpec) -> pd.DataFrame:
     """Look for mistakes in a game's code. They raise a `DataError` that gives their lines. Warnings are logged.
 
     One row, on the random matches: `game, players, chance, hidden, matches, mean_length, widest_choice, capped_share`,
-    `mean_turns`, and `most_moves`, which is an older name of `widest_choice`.
+    `mean_turns`.
     """
     rules = engine_game(game)
     played, mistakes, _ = review(rules)
     if mistakes:
-        raise DataError(listed(mistakes))
+        raise DataError(join_mistakes(mistakes))
     row = {"game": rules.name, "players": rules.seats, "chance": played.chance, "hidden": rules.hidden}
-    row |= {"matches": played.matches, "mean_length": played.mean_length, "most_moves": played.widest_choice}
+    row |= {"matches": played.matches, "mean_length": played.mean_length}
     row |= {"capped_share": played.capped_share, "widest_choice": played.widest_choice}
     return pd.DataFrame([row | {"mean_turns": played.mean_turns if rules.seats > 1 else None}])

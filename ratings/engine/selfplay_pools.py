@@ -69,7 +69,7 @@ def field_job(db: Location, game: Game, field: Field, method: Method, budget: Bu
 
 def spread_job(game: Game, pool: Pool, seed: int, skill: float | None = None) -> PoolMeasure:
     """The `selfplay-spread` of a pool. One of other agents than the usual ones gets a setting of its own."""
-    job, played = PoolMeasure(pool, Method("latent"), Selection(), seed, skill), _recipe(game, pool)
+    job, played = PoolMeasure(pool, Method("latent"), Selection(), seed, skill), _recipe(pool)
     usual, uct = _is_usual(game, pool), pool.name == _uct_pool(game)
     agents = UCT if uct else "" if usual else "agents=other"
     job.key = job.key._replace(method=SELFPLAY_SPREAD, setting=",".join(filter(None, [agents, job.key.setting])))
@@ -108,7 +108,7 @@ def ladder_pool(db: Location, run: Run) -> Pool:
     if chosen and not _is_usual(chess, chosen):
         return chosen
     ladder, agents = _stored(db, chess, LADDER), wide_ladder()
-    if ladder and _recipe(chess, ladder).agents == {agent.name: agent.edition(chess) for agent in agents}:
+    if ladder and _recipe(ladder).agents == {agent.name: agent.full_version(chess) for agent in agents}:
         return ladder
     return selfplay_pool(db, chess, agents, None, Budget(LADDER_MATCHES), run, LADDER)
 
@@ -118,7 +118,7 @@ def kept_pool(db: Location, game: Game, least: Budget, run: Run) -> Pool:
     agents, pool = usual_agents(game), _stored(db, game, f"{SOURCE}/{game.name}")
     if pool and not _is_usual(game, pool):
         return pool
-    if pool and _recipe(game, pool).covers(PlayRecipe.of(game, agents, run.seed, least)):
+    if pool and _recipe(pool).covers(PlayRecipe.of(game, agents, run.seed, least)):
         return pool
     return selfplay_pool(db, game, agents, None, least, run)
 
@@ -131,7 +131,7 @@ def selfplay_pool(
     recipe = PlayRecipe.of(game, agents, run.seed, budget, players)
     with Checkpoints(db, job=f"{name} {recipe.json()}") as journal:
         pool = _stored(db, game, name)
-        if pool and _recipe(game, pool) == recipe:
+        if pool and _recipe(pool) == recipe:
             return pool
         with task(f"Playing {name}") as progress:
             conditions = PlayConditions(run.seed, run.jobs, progress, journal, run.scheduler)
@@ -156,15 +156,15 @@ def _stored(db: Location, game: Game, name: str) -> Pool | None:
         pool = all_pools(con).get(name)
     if pool and pool.source != SOURCE:
         raise UsageError(f"the pool '{name}' holds results that you loaded. Rename it with 'ratings pools rename'.")
-    return pool if pool and _recipe(game, pool).game_version == game.version else None
+    return pool if pool and _recipe(pool).game_version == game.version else None
 
 
-def _recipe(game: Game, pool: Pool) -> PlayRecipe:
-    return PlayRecipe.read(pool.details["recipe"], game)
+def _recipe(pool: Pool) -> PlayRecipe:
+    return PlayRecipe(**pool.details["recipe"])
 
 
 def _is_usual(game: Game, pool: Pool) -> bool:
-    return set(_recipe(game, pool).agents) == {agent.name for agent in usual_agents(game)}
+    return set(_recipe(pool).agents) == {agent.name for agent in usual_agents(game)}
 
 
 def _batches(game: Game, played: Season) -> Iterator[pa.RecordBatch]:

@@ -1,9 +1,6 @@
-"""All that a game file imports. `ratings new-game` writes an example, and `docs/guide/own-game.md` explains it.
+"""All that a game file imports. `ratings new-game` writes an example, and `docs/guide/own-game.md` explains it."""
 
-`deck` is not in `__all__`, and no constant may join it: that could change the version of a file with `import *`.
-"""
-
-from ratings.kit import deck as deck
+from ratings.kit import deck
 from simulate.compiler.jit import Floats, Ints
 from simulate.core.game import BODY, CHANCE, NO_MOVE, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below, draw, shuffle
@@ -21,6 +18,7 @@ __all__ = [
     "Ints",
     "award",
     "below",
+    "deck",
     "draw",
     "new_state",
     "prospects",

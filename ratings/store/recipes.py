@@ -65,16 +65,8 @@ class PlayRecipe:
         if (file := specs.game_file(game.spec)) or game.name.startswith(specs.OPENSPIEL):
             guest = {"seats": int(game.seats), "chance": bool(game.chance)}
             guest |= {"file": file[0], "digest": digests.digest(game.text or "")} if file else {}
-        editions = {agent.name: agent.edition(game) for agent in agents}
+        editions = {agent.name: agent.full_version(game) for agent in agents}
         return cls(game_version=game.version, agents=editions, seed=seed, guest=guest, players=players, **vars(budget))
-
-    @classmethod
-    def read(cls, stored: Mapping[str, Any], game: "Game") -> Self:
-        """A stored recipe, with today's version and digest if its own stand for the same rules."""
-        if stored["game_version"] not in game.versions[1:]:
-            return cls(**stored)
-        guest = stored["guest"] | {"digest": digests.digest(game.text or "")}
-        return cls(**{**stored, "game_version": game.version, "guest": guest})
 
     def json(self) -> dict[str, Any]:
         """As it is stored."""

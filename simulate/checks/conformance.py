@@ -1,7 +1,6 @@
 """The conformance test: what every game must satisfy, tried on the positions of random matches.
 
 A few matches run as plain Python, where every index is checked, beside the compiled rules. Many more run compiled.
-A file that fails is refused, so a new demand belongs in `review`, where it leaves older files playable.
 """
 
 import random

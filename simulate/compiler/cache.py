@@ -21,10 +21,16 @@ from numba.core import caching, compiler, serialize, typeinfer
 from simulate.atomic_files import atomic_write
 from simulate.compiler.cache_folders import cache_folder
 
+_CHECKSUM_BYTES = 32  # a SHA-256 digest, with which each file begins
+_MARSHAL_FORMAT = 2  # later formats vary with reference counts
+
 
 def cached_njit(function: Callable[..., Any], signature: Any, **options: Any) -> Any:
-    """As `numba.njit`, with the machine code kept on disk where its module has a folder."""
-    dispatcher = numba.njit(pipeline_class=_Uncollected, **options)(function)
+    """Compile `function` as `numba.njit` does, and keep the machine code in its module's cache folder, if any.
+
+    With a `signature` the function is compiled at once, and only for those types. With None it is compiled when called.
+    """
+    dispatcher = numba.njit(pipeline_class=_CompilerWithoutGC, **options)(function)
     if folder := cache_folder(function.__module__):
         dispatcher._cache = _Cache(function, folder)
     if signature is not None:
@@ -35,14 +41,15 @@ def cached_njit(function: Callable[..., Any], signature: Any, **options: Any) ->
 
 
 def fingerprint(function: Callable[..., Any]) -> str:
-    """Tells a function from the others in its module's folder, by its code and the values that it encloses."""
-    bound = serialize.dumps([function.__defaults__, *(cell.cell_contents for cell in function.__closure__ or ())])
-    code = marshal.dumps(function.__code__, 2)  # later formats vary with reference counts
+    """Return a hash of a function's code and enclosed values, which tells it from the others in its cache folder."""
+    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    bound = serialize.dumps([function.__defaults__, *enclosed])
+    code = marshal.dumps(function.__code__, _MARSHAL_FORMAT)
     return hashlib.sha256(repr((function.__module__, code, bound)).encode()).hexdigest()[:24]
 
 
-class _Uncollected(compiler.Compiler):  # type: ignore[misc]
-    """Compiling makes so many objects that looking for garbage meanwhile would take a tenth of its time."""
+class _CompilerWithoutGC(compiler.Compiler):  # type: ignore[misc]
+    """Numba's compiler with garbage collection paused, which would otherwise take a tenth of the time."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         with contextlib.ExitStack() as stack:
@@ -53,31 +60,42 @@ class _Uncollected(compiler.Compiler):  # type: ignore[misc]
 
 
 class _Cache(caching.NullCache):  # type: ignore[misc]
+    """The cached machine code of one function, behind the interface that numba's dispatcher expects."""
+
     def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        self._function, self._folder = function, folder
+        self._function = function
+        self._folder = folder
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Return the compiled function for `signature`, or None if its file is missing or damaged."""
         context.refresh()
         with contextlib.suppress(OSError):
             path = self._path(signature, context.codegen())
             content = path.read_bytes()
-            if content[:32] == _checksum(path, content[32:]):
-                return compiler.CompileResult._rebuild(context, *pickle.loads(content[32:]))
+            checksum, pickled = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+            if checksum == _checksum(path, pickled):
+                return compiler.CompileResult._rebuild(context, *pickle.loads(pickled))
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if not result.library.has_dynamic_globals:  # addresses, which hold in this process only
-            path, content = self._path(signature, result.codegen), serialize.dumps(result._reduce())
-            with contextlib.suppress(OSError), atomic_write(path) as file:
-                file.write(_checksum(path, content) + content)
+        """Write a compiled function to its file. A failure to write is ignored."""
+        if result.library.has_dynamic_globals:  # the code holds addresses, which are valid in this process only
+            return
+        path = self._path(signature, result.codegen)
+        pickled = serialize.dumps(result._reduce())
+        with contextlib.suppress(OSError), atomic_write(path) as file:
+            file.write(_checksum(path, pickled) + pickled)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        function, code = self._function, self._function.__code__
+        """Return the file for this function, these types, this processor and this version of Python."""
+        function = self._function
         arguments, result = numba.core.sigutils.normalize_signature(signature)
         key = repr((fingerprint(function), [*map(str, arguments)], str(result), codegen.magic_tuple(), sys.version))
-        name = f"{Path(code.co_filename).stem}.{function.__name__}".replace("<", "").replace(">", "")
+        module = Path(function.__code__.co_filename).stem
+        name = f"{module}.{function.__name__}".replace("<", "").replace(">", "")
         return self._folder / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:24]}.nbc"
 
 
 def _checksum(path: Path, content: bytes) -> bytes:
+    """Hash a file's content together with its name, so that a renamed file counts as damaged."""
     return hashlib.sha256(path.name.encode() + content).digest()

@@ -1,7 +1,7 @@
 """Calling Python from a kernel.
 
-Numba's object mode needs its memory manager, and a ctypes callback swallows exceptions. This call takes Python's lock,
-and leaves an exception as numba does its own, so errors and Ctrl-C pass through the kernels above it.
+Numba's object mode needs its memory manager, and a ctypes callback swallows exceptions. The call made here takes the
+GIL, and reports an exception the way numba reports its own, so errors and Ctrl-C pass through the calling kernels.
 """
 
 from typing import Any
@@ -18,9 +18,10 @@ _WRITABLE = 0x200  # PyBUF_WRITE
 
 
 def called_back(function: F) -> F:
-    """Let kernels call a module's function as it is. It gets integers, and arrays as buffers, and returns a number.
+    """Let kernels call a module-level Python function without compiling it.
 
-    Compiled code knows it by name and not by address, so that it can be cached.
+    The function gets integers as they are and arrays as memory views, and must return a number. Compiled code refers to
+    it by name and not by address, so that the code can be cached.
     """
     symbol = f"{function.__module__}.{function.__name__}"
     binding.add_symbol(symbol, id(function))
@@ -34,10 +35,10 @@ def called_back(function: F) -> F:
     def call(context: Any, builder: Any, sig: Any, args: list[Any]) -> Any:
         api = context.get_python_api(builder)
         lock = api.gil_ensure()
-        objects = [_boxed(context, builder, api, *pair) for pair in zip(sig.args, args, strict=True)]
+        objects = [_boxed(context, builder, api, kind, value) for kind, value in zip(sig.args, args, strict=True)]
         result = api.call_function_objargs(api.get_c_object(symbol), objects)
-        for each in objects:
-            api.decref(each)
+        for argument in objects:
+            api.decref(argument)
         with builder.if_then(cgutils.is_null(builder, result), likely=False):
             api.gil_release(lock)
             context.call_conv.return_exc(builder)
@@ -52,9 +53,13 @@ def called_back(function: F) -> F:
 
 
 def _boxed(context: Any, builder: Any, api: Any, kind: Any, value: Any) -> Any:
+    """Generate code that turns a kernel's integer or array into a Python `int` or a writable `memoryview`."""
     if not isinstance(kind, types.Array):
         return api.long_from_longlong(value)
-    array, flags = context.make_array(kind)(context, builder, value), ir.IntType(32)(_WRITABLE)
-    arguments = [builder.bitcast(array.data, api.cstring), builder.mul(array.nitems, array.itemsize), flags]
-    shape = ir.FunctionType(api.pyobj, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, shape, "PyMemoryView_FromMemory"), arguments)
+    array = context.make_array(kind)(context, builder, value)
+    address = builder.bitcast(array.data, api.cstring)
+    byte_count = builder.mul(array.nitems, array.itemsize)
+    arguments = [address, byte_count, ir.IntType(32)(_WRITABLE)]
+    function_type = ir.FunctionType(api.pyobj, [argument.type for argument in arguments])
+    make_view = cgutils.get_or_insert_function(builder.module, function_type, "PyMemoryView_FromMemory")
+    return builder.call(make_view, arguments)

@@ -1,4 +1,4 @@
-"""Functions that kernels carry out as machine instructions, and Python as they are written."""
+"""Functions that are machine instructions in a kernel, and run as written when Python calls them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,12 +10,17 @@ from simulate.compiler.jit import F
 
 
 def intrinsic(signature: Any, emit: Callable[..., Any]) -> Callable[[F], F]:
-    """In kernels, replace the decorated function by what `emit(context, builder, *arguments)` generates."""
+    """Return a decorator that replaces a function, in kernels, by what `emit(context, builder, *arguments)` makes."""
 
     def register(plain: F) -> F:
         key = f"{plain.__module__}.{plain.__name__} {signature}"
-        infer_global(plain, typing_key=key)(type(key, (ConcreteTemplate,), {"cases": [signature]}))
-        lower_builtin(key, *signature.args)(lambda context, builder, _, values: emit(context, builder, *values))
+        template = type(key, (ConcreteTemplate,), {"cases": [signature]})
+        infer_global(plain, typing_key=key)(template)
+
+        def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            return emit(context, builder, *values)
+
+        lower_builtin(key, *signature.args)(lower)
         return plain
 
     return register

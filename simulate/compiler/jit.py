@@ -21,37 +21,50 @@ Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 F = TypeVar("F", bound=Callable[..., Any])
 
-INT, FLOAT, BOOL, VOID = numba.int64, numba.float64, numba.boolean, numba.void
-INTS, FLOATS = INT[::1], FLOAT[::1]
+# Numba's types, from which signatures are made: INT(INTS, INT) takes an array and an integer, and returns an integer.
+INT = numba.int64
+FLOAT = numba.float64
+BOOL = numba.boolean
+VOID = numba.void
+INTS = INT[::1]
+FLOATS = FLOAT[::1]
+
 ENABLED = not numba.config.DISABLE_JIT
 
 _LOCK = threading.RLock()
 
 
 def kernel(function: F) -> F:
-    """Let compiled code call `function`. Kernels must not call themselves; see `compiled` for that."""
+    """Mark a function that compiled code may call. A kernel must not call itself; `compiled` allows recursion."""
     register_part(function, inlined=False, _nrt=False)
     return function
 
 
 def inlined(function: F) -> F:
-    """A kernel that is always compiled into its caller. For small functions in hot loops."""
+    """Mark a kernel that is always compiled into its caller. Use it for small functions in hot loops."""
     register_part(function, inlined=True, _nrt=False)
     return function
 
 
 def entry(function: F) -> F:
-    """A kernel for Python to call. It is compiled at its first call, for the types of that call's arguments."""
-    return cast(F, functools.wraps(function)(lambda *args: compiled(function, None)(*args)))
+    """Mark a kernel for Python to call. It is compiled at its first call, for the types of that call's arguments."""
+
+    @functools.wraps(function)
+    def call_compiled(*args: Any) -> Any:
+        return compiled(function, None)(*args)
+
+    return cast(F, call_compiled)
 
 
 def compiled(function: F, signature: Any) -> F:
-    """`function` as machine code that releases the GIL: from the cache, or compiled now.
+    """Return `function` as machine code that releases the GIL, loading it from the cache or compiling it.
 
     A recursive function must be replaced by the result under its own name, since it finds itself by that name.
     """
+    if not ENABLED:
+        return function
     with _LOCK:
-        return cast(F, _compiled(function, signature)) if ENABLED else function
+        return cast(F, _compiled(function, signature))
 
 
 @functools.cache

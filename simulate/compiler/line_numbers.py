@@ -1,7 +1,7 @@
-"""A numba pipeline whose errors carry their line, as a traceback's last entry.
+"""Compiling a user's functions so that each error tells its line, as the last entry of the traceback.
 
 Numba gives a line only to a `raise` statement, and none to an index out of bounds. And of all the errors that it finds
-in a function's types, it raises only the first.
+in a function's types, it raises only the first. The pipeline here adds the lines, and records all the errors.
 """
 
 import functools
@@ -13,11 +13,11 @@ from numba.core import callconv, compiler_machinery, cpu, lowering, registry, ty
 
 from simulate.compiler.parts import Part, register_part
 
-REFUSALS: dict[Callable[..., Any], list[Exception]] = {}  # all errors of each function's last compilation
+COMPILE_ERRORS: dict[Callable[..., Any], list[Exception]] = {}  # all those of each function's last compilation
 
 
 def has_type(value: Any) -> bool:
-    """Whether compiled code can read the value, or call it."""
+    """Return whether numba has a type for the value, so that compiled code can read it or call it."""
     context = registry.cpu_target.typing_context
     registry.cpu_target.target_context.refresh()
     try:
@@ -34,6 +34,8 @@ def checked_kernel(function: Callable[..., Any]) -> None:
 
 
 class _Convention(callconv.CPUCallConv):  # type: ignore[misc]
+    """Numba's calling convention, changed to attach the current source line to each exception."""
+
     def return_user_exc(self, builder: Any, exc: Any, exc_args: Any = None, loc: Any = None, **_: Any) -> None:
         lower = self.context.lower
         if builder is lower.builder:  # and not that of a routine of numba's, which other functions share
@@ -42,37 +44,52 @@ class _Convention(callconv.CPUCallConv):  # type: ignore[misc]
 
 
 class _Context(cpu.CPUContext):  # type: ignore[misc]
+    """A target context that uses `_Convention`."""
+
     call_conv = property(_Convention)
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
+    """Numba's generator of LLVM code, switched to `_Context`."""
+
     def init(self) -> None:
         super().init()
-        self.context.__class__, self.context.lower = _Context, self  # this context is a copy, for this function alone
+        self.context.__class__ = _Context  # this context is a copy, for this function alone
+        self.context.lower = self
         self.context.error_model = callconv.PythonErrorModel(self.context.call_conv)
 
 
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
 class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    """The compiler pass that runs `_Lower`."""
+
     _name = "lowering_with_lines"
     lowering_class = _Lower
 
 
 class _WithLines(Part):
+    """The pipeline that adds line numbers, and records a failed compilation's errors in `COMPILE_ERRORS`."""
+
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        REFUSALS.pop(function, None)
+        COMPILE_ERRORS.pop(function, None)
         try:
             return super().compile_extra(function)
         except Exception as error:
-            *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-            in_types = frame.f_code is typeinfer.TypeInferer.propagate.__code__
-            REFUSALS[function] = frame.f_locals.get("errors", [error]) if in_types else [error]
+            COMPILE_ERRORS[function] = _all_errors(error)
             raise
 
     def define_pipelines(self) -> list[Any]:
         (manager,) = super().define_pipelines()
-        manager.passes = [
-            (_Lowering if step is typed_passes.NativeLowering else step, about) for step, about in manager.passes
-        ]
+        for index, (step, description) in enumerate(manager.passes):
+            if step is typed_passes.NativeLowering:
+                manager.passes[index] = (_Lowering, description)
         manager.finalize()
         return [manager]
+
+
+def _all_errors(error: Exception) -> list[Exception]:
+    """Return every error that type inference had collected when it raised `error`, or else just that one."""
+    innermost_frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
+    if innermost_frame.f_code is typeinfer.TypeInferer.propagate.__code__:
+        return innermost_frame.f_locals.get("errors", [error])
+    return [error]

@@ -14,6 +14,8 @@ from numba.core.typing import templates
 
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A code library that is only ever linked into others, and so is neither optimised nor made into machine code."""
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -27,7 +29,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class Part(compiler.Compiler):  # type: ignore[misc]
-    """The pipeline that stops there."""
+    """A numba pipeline that compiles a function only as far as its callers need in order to link it in."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
@@ -35,14 +37,20 @@ class Part(compiler.Compiler):  # type: ignore[misc]
 
 
 def register_part(function: Callable[..., Any], inlined: bool, pipeline: type = Part, **options: Any) -> None:
-    """Let compiled code call `function`. One that is not `inlined` itself is so where its caller is."""
-    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": pipeline}
-    usual = templates.make_overload_template(function, lambda *_, **__: function, options, False, "never")
+    """Let compiled code call `function`. `options` are those of `numba.njit`.
 
-    class Shared(usual):  # type: ignore[misc, valid-type]
+    An `inlined` function is always compiled into its caller. Any other is inlined only where its caller is.
+    """
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": pipeline}
+    template = templates.make_overload_template(
+        function, lambda *_, **__: function, options, strict=False, inline="never"
+    )
+
+    class Shared(template):  # type: ignore[misc, valid-type]
         def _get_impl(self, args: Any, kws: Any) -> Any:
             """Numba keeps a copy for each set of the caller's flags, so show it only the one that matters."""
-            caller, flags = targetconfig.ConfigStack.top_or_none(), compiler.Flags()
+            caller = targetconfig.ConfigStack.top_or_none()
+            flags = compiler.Flags()
             flags.forceinline = inlined or bool(caller and caller.forceinline)
             with targetconfig.ConfigStack().enter(flags):
                 return super()._get_impl(args, kws)

@@ -49,7 +49,8 @@ class Pointer:
     """A compiled function, which both Python and kernels can call."""
 
     def __init__(self, function: Callable[..., Any], signature: Any) -> None:
-        self._plain, self._function = function, compiled(function, signature)
+        self._plain = function
+        self._function = compiled(function, signature)
         self.result = cast(Any, self._function).overloads[signature.args]
         self.address = self.result.library.get_pointer_to_function(self.result.fndesc.llvm_func_name)
         self._numba_type_ = PointerType(signature)
@@ -58,13 +59,15 @@ class Pointer:
         return self._function(*args)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """What stands for it in the `fingerprint` of a kernel that encloses it."""
+        """Pickle the pointer as a text, which stands for it in the `fingerprint` of a kernel that encloses it."""
         folder = cache_folder(self._plain.__module__)
-        return str, (f"{folder.name} {fingerprint(self._plain)}" if folder else uuid.uuid4().hex,)
+        if folder is None:  # the function's version is unknown, so no cached kernel may match
+            return str, (uuid.uuid4().hex,)
+        return str, (f"{folder.name} {fingerprint(self._plain)}",)
 
 
 def pointer(function: F, signature: Any) -> F:
-    """`function` in a form that can be passed to a kernel."""
+    """Compile `function` for `signature`, and return it in a form that can be passed to a kernel."""
     return cast(F, _pointer(function, signature)) if ENABLED else function
 
 
@@ -73,7 +76,8 @@ _pointer = functools.cache(Pointer)
 
 def named_apart(function: F) -> F:
     """Give a closure a name of its own. Machine code is found by name, and that of several may come from the cache."""
-    function.__qualname__ = f"{function.__name__}_{fingerprint(function) if ENABLED else ''}"
+    if ENABLED:
+        function.__qualname__ = f"{function.__name__}_{fingerprint(function)}"
     return function
 
 
@@ -83,6 +87,7 @@ typeof_impl.register(Pointer)(lambda value, _: value._numba_type_)
 
 @unbox(PointerType)  # type: ignore[untyped-decorator]
 def _unbox(_: PointerType, value: Any, c: Any) -> Any:
+    """Generate code that reads the address of a `Pointer` that Python passes to a kernel."""
     address = c.pyapi.object_getattr_string(value, "address")
     native = c.pyapi.long_as_voidptr(address)
     c.pyapi.decref(address)
@@ -91,7 +96,9 @@ def _unbox(_: PointerType, value: Any, c: Any) -> Any:
 
 @lower_constant(PointerType)  # type: ignore[untyped-decorator]
 def _enclosed(context: Any, builder: Any, kind: PointerType, value: Pointer) -> Any:
-    library, description = value.result.library, value.result.fndesc
+    """Link the function of an enclosed `Pointer` into the enclosing kernel, to be inlined there."""
+    library = value.result.library
+    description = value.result.fndesc
     library._get_module_for_linking().get_function(description.llvm_func_name).add_function_attribute("alwaysinline")
     context.add_linking_libs([library])
     return builder.bitcast(context.declare_function(builder.module, description), context.get_value_type(kind))
@@ -99,7 +106,9 @@ def _enclosed(context: Any, builder: Any, kind: PointerType, value: Pointer) -> 
 
 @lower_builtin(_CALL, PointerType, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
 def _call(context: Any, builder: Any, sig: Any, args: list[Any]) -> Any:
-    target, convention = sig.args[0].signature, context.call_conv
+    """Generate a call through a pointer, which passes any exception on to the caller."""
+    target = sig.args[0].signature
+    convention = context.call_conv
     function = builder.bitcast(args[0], convention.get_function_type(target.return_type, target.args).as_pointer())
     status, result = convention.call_function(builder, function, target.return_type, target.args, args[1:])
     with builder.if_then(status.is_error, likely=False):

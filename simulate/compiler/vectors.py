@@ -21,6 +21,9 @@ Vector: TypeAlias = NDArray[np.float32]
 LENGTH = 128
 CELLS = LENGTH // 2
 
+_CACHE_LINE_BYTES = 64
+_CELL_BYTES = 8
+
 _WIDE = ir.VectorType(ir.FloatType(), LENGTH)
 _INDEX = ir.IntType(32)
 
@@ -34,45 +37,50 @@ register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager,
 
 
 def packed(vectors: NDArray[Any]) -> Floats:
-    """A copy of a table of vectors as an array of doubles. It starts on a cache line, so that no load straddles two."""
-    room = np.empty(len(vectors) * CELLS + 8)
-    array = room[-room.ctypes.data % 64 // 8 :][: len(vectors) * CELLS]
+    """Copy a table of vectors into an array of doubles that starts on a cache line, so that no load straddles two."""
+    length = len(vectors) * CELLS
+    room = np.empty(length + _CACHE_LINE_BYTES // _CELL_BYTES)
+    bytes_to_next_line = -room.ctypes.data % _CACHE_LINE_BYTES
+    first = bytes_to_next_line // _CELL_BYTES
+    array = room[first : first + length]
     unpacked(array)[:] = vectors
     return array
 
 
 def unpacked(array: Floats) -> NDArray[np.float32]:
-    """The vectors of an array, as a table that shares its memory."""
+    """Return the vectors of an array as a table that shares its memory."""
     return array[: len(array) // CELLS * CELLS].view(np.float32).reshape(-1, LENGTH)
 
 
 def _address(context: Any, builder: Any, array: Any, index: Any) -> Any:
+    """Generate the address of vector number `index` in an array of doubles."""
     data = context.make_array(FLOATS)(context, builder, array).data
     return builder.gep(builder.bitcast(data, _WIDE.as_pointer()), [index])
 
 
 def _shuffled(builder: Any, vector: Any, places: list[int]) -> Any:
+    """Generate a vector made of the elements of `vector` at `places`."""
     return builder.shuffle_vector(vector, vector, ir.VectorType(_INDEX, len(places))(places))
 
 
 def _emit_load(context: Any, builder: Any, array: Any, index: Any) -> Any:
-    return builder.load(_address(context, builder, array, index), align=8)
+    return builder.load(_address(context, builder, array, index), align=_CELL_BYTES)
 
 
 @intrinsic(_VECTOR(FLOATS, INT), _emit_load)
 def load(array: Floats, index: int) -> Vector:
-    """One of the vectors of an array."""
+    """Return vector number `index` of an array."""
     return unpacked(array)[index].copy()
 
 
 def _emit_store(context: Any, builder: Any, array: Any, index: Any, vector: Any) -> Any:
-    builder.store(vector, _address(context, builder, array, index), align=8)
+    builder.store(vector, _address(context, builder, array, index), align=_CELL_BYTES)
     return context.get_dummy_value()
 
 
 @intrinsic(VOID(FLOATS, INT, _VECTOR), _emit_store)
 def store(array: Floats, index: int, vector: Vector) -> None:
-    """Replace one of the vectors of an array."""
+    """Replace vector number `index` of an array."""
     unpacked(array)[index] = vector
 
 
@@ -83,7 +91,7 @@ def _emit_plus(_: Any, builder: Any, vector: Any, factor: Any, other: Any) -> An
 
 @intrinsic(_VECTOR(_VECTOR, FLOAT, _VECTOR), _emit_plus)
 def plus(vector: Vector, factor: float, other: Vector) -> Vector:
-    """`vector` plus `factor` times `other`."""
+    """Return `vector + factor * other`."""
     return vector + np.float32(factor) * other
 
 
@@ -93,20 +101,22 @@ def _emit_gated(_: Any, builder: Any, vector: Any, gate: Any) -> Any:
 
 @intrinsic(_VECTOR(_VECTOR, _VECTOR), _emit_gated)
 def gated(vector: Vector, gate: Vector) -> Vector:
-    """`vector` where `gate` is above 0, and 0 elsewhere."""
+    """Return `vector` where `gate` is above 0, and 0 elsewhere."""
     return np.where(gate > 0, vector, np.float32(0))
 
 
 def _emit_dot(_: Any, builder: Any, left: Any, right: Any) -> Any:
     terms = builder.fmul(left, right)
     while (half := terms.type.count // 2) > 0:
-        terms = builder.fadd(*(_shuffled(builder, terms, [*range(first, first + half)]) for first in (0, half)))
+        first_half = _shuffled(builder, terms, list(range(half)))
+        second_half = _shuffled(builder, terms, list(range(half, 2 * half)))
+        terms = builder.fadd(first_half, second_half)
     return builder.fpext(builder.extract_element(terms, _INDEX(0)), ir.DoubleType())
 
 
 @intrinsic(FLOAT(_VECTOR, _VECTOR), _emit_dot)
 def dot(left: Vector, right: Vector) -> float:
-    """The sum of the products, found by adding one half to the other until one number is left."""
+    """Return the dot product. The terms are summed by adding one half to the other until one number is left."""
     terms = left * right
     while (half := len(terms) // 2) > 0:
         terms = terms[:half] + terms[half:]

@@ -16,15 +16,15 @@ from simulate.core.rules import RULES, Rules
 class Mind(NamedTuple):
     """All that an agent has to work with. A choice must not depend on what an earlier one left in the scratch space."""
 
-    settings: Floats
-    stream: Ints
+    settings: Floats  # the numbers in `Agent.settings`
+    stream: Ints  # the agent's own random numbers
     work: Ints  # one cell, to which the agent adds the moves that it simulates
-    ints: Ints
-    floats: Floats
-    keys: Ints  # with `learned`, its `Knowledge`, which all threads share
-    learned: Floats
-    moves: Ints  # with `values`, what it thinks of each move. They are empty unless it is `asked`
-    values: Floats
+    ints: Ints  # scratch space
+    floats: Floats  # scratch space
+    keys: Ints  # `Knowledge.keys`, which all threads share
+    learned: Floats  # `Knowledge.learned`, which all threads share
+    moves: Ints  # the moves whose values the agent reports with `tell`. Empty unless the agent is `asked`
+    values: Floats  # the value of each of those moves
 
 
 class Knowledge(NamedTuple):
@@ -32,12 +32,13 @@ class Knowledge(NamedTuple):
 
     keys: Ints
     learned: Floats
-    digest: str = ""  # tells it from other knowledge under the same options, so that stored measures go stale
+    digest: str = ""  # differs between two trainings under the same options, so that stored measures go stale
 
 
 _NOTHING = Knowledge(np.zeros(0, np.int64), np.zeros(0))
 
-EXACTLY = -1  # for `Agent.foresight`
+EXACTLY = -1  # the `Agent.foresight` of an agent that knows the other agents' random streams
+_PADDING = 16  # cells on either side of an array from `apart`: two cache lines
 
 Choose = Callable[[Rules, Ints, Mind, int], int]
 
@@ -46,7 +47,7 @@ _CHOOSE = INT(RULES, INTS, MIND, INT)
 
 
 class Player(NamedTuple):
-    """An agent in a seat."""
+    """An agent in a seat, in the form that kernels take. The last three fields are those of `Agent`."""
 
     choose: Choose
     mind: Mind
@@ -65,7 +66,7 @@ class Program(Protocol):
         """Forget the last match."""
 
     def choose(self, history: list[str]) -> tuple[str, int]:
-        """The move that follows `history`, and the work that it took."""
+        """Return the name of the move that follows `history`, and the work that choosing it took."""
 
     def close(self) -> None:
         """End the program."""
@@ -76,72 +77,87 @@ class Agent:
     """An agent with its options set. It has either `choose` or `external`."""
 
     choose: Choose | None = None
-    """`(rules, state, mind, tape)`: the move. It leaves `state` as it is. An honest agent gets its view and NO_TAPE."""
+    """`(rules, state, mind, tape)`: return the move, and leave `state` as it is. An honest agent is given its seat's
+    view as the state, and NO_TAPE."""
     external: Callable[[], Program] | None = None
-    """Starts the program that plays for it."""
+    """`()`: start the outside program that plays for the agent."""
     scratch: Callable[[Game], tuple[int, int]] = lambda game: (0, 0)
-    """The lengths of `Mind.ints` and `Mind.floats` for a game."""
+    """`(game)`: return the lengths of `Mind.ints` and `Mind.floats`."""
     settings: tuple[float, ...] = ()
+    """The options that `choose` reads from `Mind.settings`."""
     knowledge: Callable[[Game], Knowledge] = lambda game: _NOTHING
-    """It is asked for often, so it must keep what takes time to make."""
+    """`(game)`: return what the agent knows beforehand. This is called often, so it must cache what is slow to make."""
     budget: str | None = None
-    """The option that sets how much it searches, if any."""
+    """The name of the option that sets how much the agent searches, if any."""
     refuses: Callable[[Game], str | None] = lambda game: None
-    """Why it cannot play a game, if it cannot."""
+    """`(game)`: return the reason why the agent cannot play the game, or None if it can."""
     clairvoyant: bool = False
-    """Whether it is handed the tape and the whole position."""
+    """Whether the agent is handed the tape and the whole position."""
     plays_out: bool = False
-    """Whether most of its work is playouts, so that a long run gains by `with_own_playout`."""
+    """Whether most of the agent's work is playouts, so that a long run gains by `with_own_playout`."""
     steady: bool = False
-    """Whether chance enters its play only through ties, so that two such agents may repeat one match."""
+    """Whether chance enters the agent's play only through ties, so that two such agents may repeat one match."""
     foresight: int = 0
     """Set by `dreef` and `borm`. Unless it is 0, the match loop tries each move against the very agents at the table,
     on the match's tape: with this many guesses at their random streams, or knowing them EXACTLY."""
     version: int = 1
-    """Rises whenever it would play differently, which makes stored measures stale."""
+    """A number to raise whenever the agent would play differently, which makes stored measures stale."""
     blunder: float = 0.0
     """Set by the registry: the probability of a random move."""
     name: str = ""
     """Set by the registry: the name, with the options that differ from the defaults."""
 
     def compile(self) -> Choose:
-        """`choose` as the match loop takes it."""
+        """Compile `choose`, and return it in the form that the match loop takes."""
         assert self.choose
         return pointer(self.choose, _CHOOSE)
 
-    def edition(self, game: Game) -> str:
-        """Changes whenever the agent would play the game differently under the same name."""
+    def full_version(self, game: Game) -> str:
+        """Return `version` and the digest of what the agent knows. The text changes whenever its play would."""
         return f"{self.version} {self.knowledge(game).digest}".strip()
 
     def seated(self, game: Game, choose: Choose, asked: bool = False) -> Player:
-        """A new player of the game. Each seat of each thread needs its own."""
-        (ints, floats), known, opinions = self.scratch(game), self.knowledge(game), game.width * asked
+        """Return a new player of the game. Each seat of each thread needs its own.
+
+        `choose` comes from `compile`, or talks to an outside program. An `asked` player reports its moves' values.
+        """
+        int_cells, float_cells = self.scratch(game)
+        knowledge = self.knowledge(game)
+        reported_moves = game.width if asked else 0
         mind = Mind(
-            *(np.array(self.settings, np.float64), apart(1), apart(1), apart(ints), apart(floats, np.float64)),
-            *(known.keys, known.learned, apart(opinions), apart(opinions, np.float64)),
+            settings=np.array(self.settings, np.float64),
+            stream=apart(1),
+            work=apart(1),
+            ints=apart(int_cells),
+            floats=apart(float_cells, np.float64),
+            keys=knowledge.keys,
+            learned=knowledge.learned,
+            moves=apart(reported_moves),
+            values=apart(reported_moves, np.float64),
         )
         return Player(choose, mind, self.blunder, self.clairvoyant, self.foresight)
 
 
 @inlined
 def asked(mind: Mind) -> bool:
-    """Whether the agent is to `tell` the value of every move that it can, even of a forced one."""
+    """Return whether the agent is to `tell` the value of every move that it can, even of a forced one."""
     return len(mind.values) > 0
 
 
 @inlined
 def tell(mind: Mind, index: int, move: int, value: float) -> None:
-    """If asked, note a move's worth to the mover, from 0 to 1. Indices run from 0 without gaps."""
+    """Report a move's value to the mover, from 0 to 1, if the agent is `asked`. Indices run from 0 without gaps."""
     if asked(mind):
-        mind.moves[index], mind.values[index] = move, value
+        mind.moves[index] = move
+        mind.values[index] = value
 
 
 def apart(length: int, kind: type = np.int64) -> Any:
-    """An array of zeros that shares no cache line with another, which would slow down the thread that has that one."""
-    return np.zeros(length + 32, kind)[16:-16]
+    """Return an array of zeros that shares no cache line with another array, as sharing would slow threads down."""
+    return np.zeros(length + 2 * _PADDING, kind)[_PADDING:-_PADDING]
 
 
 def needs_open_game(clairvoyant: bool) -> Callable[[Game], str | None]:
-    """`Agent.refuses` for a search of the position as it is given, which cannot work from a seat's view."""
+    """Return the `Agent.refuses` of a search that needs the whole position, and cannot work from a seat's view."""
     reason = "the game hides information. Use ismcts, pimc or pipmc, or cheat with clairvoyant=true"
     return lambda game: reason if game.hidden and not clairvoyant else None

@@ -1,4 +1,4 @@
-"""A game whose rules live in another engine, and so are slow and hold Python's lock. It is no part of a user's game."""
+"""Games whose rules live in another engine, such as OpenSpiel. They are slow, and hold Python's GIL."""
 
 import dataclasses
 from collections.abc import Callable
@@ -27,12 +27,15 @@ class ExternalGame(Game):
 
 
 def cost_of(game: Game) -> int:
-    """The simulated moves that each step of a game counts as."""
+    """Return the number of simulated moves that each step of a game counts as."""
     return game.cost if isinstance(game, ExternalGame) else 1
 
 
 def within_work(game: Game, work: int | None) -> Game:
-    """The game for a run with a cap on work. That is checked between matches, and an external match can take hours."""
+    """Return the game with a limit on each match, if it is external and the run has a cap on `work`.
+
+    The cap itself is checked only between matches, and one match of an external game can take hours.
+    """
     if work and isinstance(game, ExternalGame):
         return dataclasses.replace(game, patience=max(work, LEAST_PATIENCE))
     return game

@@ -15,15 +15,19 @@ from simulate.compiler.jit import Floats, Ints, inlined
 MOVES = 0  # moves made. The engine counts decisions; where the dice make a move for a player, the game adds it
 DRAWS = 1  # chance events so far, counted by the engine: the position on the tape
 TURN = 2  # who acts, set by the game: a seat from 0 up, CHANCE or OVER
-BODY = 3
+BODY = 3  # the first of the game's own cells
 
-CHANCE = -1
-OVER = -2
+# What state[TURN] holds when no seat is to act.
+CHANCE = -1  # a die is thrown, or a card dealt
+OVER = -2  # the match has ended
 CAPPED = -3  # set by the engine at the move cap
 
 NO_MOVE = -1
 MAX_SEATS = 6
-NO_CAP = 1 << 62
+NO_CAP = 1 << 62  # the `cap` of a game that always ends
+
+
+# The defaults of the optional functions of `Game`.
 
 
 def _cells(state: Ints) -> str:
@@ -60,7 +64,40 @@ def _nothing_to_deal(state: Ints, seat: int, stream: Ints) -> None:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Game:
-    """A game with its options set: its traits as data, and its rules as functions that numba can compile."""
+    """A game with its options set: its traits as data, and its rules as functions that numba can compile.
+
+    Args:
+        start: The first position, from `new_state`.
+        width: The most moves or chance outcomes in any position.
+        legal: `legal(state, moves)` writes the moves or outcomes into `moves`, and returns how many there are.
+        apply: `apply(state, move)` makes a move or an outcome, and sets `state[TURN]`.
+        payoffs: `payoffs(state, out)` writes each seat's result of a finished match. Higher is better.
+        picture: `picture(state)` returns the position as text.
+        move_name: `move_name(state, move)` returns a name without spaces or commas.
+        weight: `weight(state, outcome)` returns the relative likelihood of a chance outcome.
+        evaluate: `evaluate(state, seat)` returns a guess at the seat's prospects, from -1 to 1.
+        sample: `sample(state, moves, number)` returns a random move without listing them all.
+        conceal: `conceal(state, seat)` blanks all that the seat cannot see.
+        resample: `resample(state, seat, stream)` fills those blanks at random.
+        features: `features(state, seat, inputs, amounts)` describes a position to the network of `td`.
+        fold: `fold(state)` turns a position into the one that stands for its mirror images.
+        parse: `parse(text)` returns a position from the game's notation.
+        seats: The number of players, from 1 to 6.
+        teams: The number of teams, in a game with partnerships.
+        tricks: Whether all moves come in tricks, of one by each seat.
+        chance: Whether CHANCE ever acts.
+        amounts: The least and the most that a payoff can be, where payoffs are chips or points.
+        inputs: How many inputs `features` may name.
+        cap: The number of moves at which a match is drawn.
+        identity: How many leading cells tell positions apart.
+        version: The version of the rules. The engine sets it for a game file.
+        name: The game's name with its options. The engine sets it.
+        spec: The text that loads the game again. The engine sets it.
+        text: The code of a game file. The engine sets it.
+
+    Example:
+        Game(start=new_state(BODY + 9), width=9, legal=legal, apply=apply, payoffs=payoffs)
+    """
 
     start: Ints
     """The first position."""
@@ -79,7 +116,7 @@ class Game:
     move_name: Callable[[Ints, int], str] = _number
     """`(state, move)`: a name without spaces or commas, unique among the legal moves. Not compiled."""
     weight: Callable[[Ints, int], float] = _equal_weight
-    """`(state, outcome)`: its relative likelihood, above 0."""
+    """`(state, outcome)`: the outcome's relative likelihood, above 0."""
     evaluate: Callable[[Ints, int], float] = _no_evaluation
     """`(state, seat)`: a guess at the seat's prospects, from -1 (lost) to 1 (won), also at chance nodes."""
     sample: Callable[[Ints, Ints, int], int] = _no_sample
@@ -99,11 +136,13 @@ class Game:
     """`(text)`: a position from the game's notation, such as FEN. It raises ValueError. Not compiled."""
 
     seats: int = 2
+    """The number of players, from 1 to MAX_SEATS."""
     teams: int | None = None
-    """With partnerships, their number. Seat s then belongs to team s % teams."""
+    """The number of teams, in a game with partnerships. Seat s then belongs to team s % teams."""
     tricks: bool = False
     """Whether all moves come in tricks, of one by each seat."""
     chance: bool = False
+    """Whether CHANCE ever acts."""
     amounts: tuple[float, float] | None = None
     """The least and the most that a payoff can be, where payoffs are chips or points. Else only their order counts."""
     inputs: int = 0
@@ -114,13 +153,11 @@ class Game:
     """How many leading cells identify a position for search, where the rest hold history or follow from them.
     MOVES and DRAWS never count."""
     version: int = 1
-    """Rises whenever matches would go differently, which makes stored measures stale."""
-    text_version: int | None = None
-    """Set by the registry: the version that release 0.1.0 gave a user's file. It follows the text, comments and all."""
+    """A number to raise whenever matches would go differently, which makes stored measures stale."""
     name: str = ""
     """Set by the registry: the name, with the options that differ from the defaults."""
     spec: str = ""
-    """Set by the registry: what loads it again. That is its name, but for a file, whose whole path it gives."""
+    """Set by the registry: the text that loads the game again. It is the name, with the whole path for a file."""
     text: str | None = None
     """Set by the registry: the code of a game that came from a user's file."""
 
@@ -134,14 +171,20 @@ class Game:
         """The number of teams, or of seats where everyone plays alone."""
         return self.teams or self.seats
 
-    @property
-    def versions(self) -> tuple[int, ...]:
-        """Each version under which matches or weights of these very rules may be stored, today's first."""
-        return (self.version,) if self.text_version is None else (self.version, self.text_version)
-
 
 def new_state(size: int, turn: int = 0) -> Ints:
-    """A position of `size` cells in all, empty but for who acts."""
+    """Make a position whose cells are all 0, except the one that says who acts.
+
+    Args:
+        size: The number of cells in all, counting the engine's cells before BODY.
+        turn: Who acts first: a seat from 0 up, or CHANCE.
+
+    Returns:
+        The position, an array of 64-bit integers.
+
+    Example:
+        start = new_state(BODY + 9, CHANCE)
+    """
     state = np.zeros(size, np.int64)
     state[TURN] = turn
     return state
@@ -149,14 +192,41 @@ def new_state(size: int, turn: int = 0) -> Ints:
 
 @inlined
 def award(out: Floats, lead: int) -> None:
-    """The payoffs of two seats: the first wins if `lead` is above 0, the second if below, and 0 is a draw."""
-    out[0] = 1.0 if lead > 0 else 0.0 if lead < 0 else 0.5
+    """Write the payoffs of a game of two seats: 1 for a win, 0 for a loss and 0.5 for a draw.
+
+    Args:
+        out: The array that `payoffs` was given.
+        lead: The first seat's lead. Above 0 the first seat wins, below 0 the second, and 0 is a draw.
+
+    Returns:
+        Nothing. The payoffs are written into `out`.
+
+    Example:
+        award(out, state[SCORE] - state[SCORE + 1])
+    """
+    if lead > 0:
+        out[0] = 1.0
+    elif lead < 0:
+        out[0] = 0.0
+    else:
+        out[0] = 0.5
     out[1] = 1.0 - out[0]
 
 
 @inlined
 def prospects(lead: float, seat: int) -> float:
-    """The evaluation for one of two seats, from the first seat's lead. A lead of 1 gives it a three-in-four chance."""
+    """Turn the first seat's lead into a value for `evaluate` to return, in a game of two seats.
+
+    Args:
+        lead: The first seat's lead, scaled so that a lead of 1 wins three matches in four.
+        seat: The seat whose prospects are wanted. With more than two seats, pass 0 and that seat's own lead.
+
+    Returns:
+        A number between -1 (lost) and 1 (won).
+
+    Example:
+        return prospects((state[SCORE] - state[SCORE + 1]) / 10, seat)
+    """
     value = lead / (1.0 + abs(lead))
     return value if seat == 0 else -value
 

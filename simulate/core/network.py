@@ -16,14 +16,21 @@ from simulate.compiler.vectors import CELLS, LENGTH, Vector, dot, gated, load, p
 Features: TypeAlias = Callable[[Ints, int, Ints, Floats], int]
 
 BIASES, OUTPUT, FIRST_INPUT = range(3)  # the vectors of the weights
-LISTED, AGE, COST, LISTS = range(4)  # the ints of a memory. COST is that of the last estimate, in simulated moves
+
+# The integer cells of the memory that `estimate` keeps between calls.
+LISTED = 0  # how many inputs the last position listed
+AGE = 1  # how many estimates were made since the sums were fresh
+COST = 2  # the work of the last estimate, in simulated moves
+LISTS = 3  # where the lists of inputs begin
+
 OLDEST = 1000  # estimates, after which the sums are made afresh, before rounding errors add up
-INPUT_SPREAD, OUTPUT_SPREAD = 0.2, 0.1  # of untrained weights
+INPUT_SPREAD = 0.2  # the largest untrained weight of an input
+OUTPUT_SPREAD = 0.1  # the largest untrained weight of the output
 OUTPUT_RATE = 0.1  # the output's weights learn more slowly than the rest, since every example moves them
 
 
 def untrained(inputs: int, key: int) -> Floats:
-    """Small random weights."""
+    """Return small random weights for a network with so many `inputs`, seeded by `key`."""
     vectors = np.random.default_rng(key).uniform(-1, 1, (FIRST_INPUT + inputs, LENGTH))
     vectors[OUTPUT] *= OUTPUT_SPREAD
     vectors[FIRST_INPUT:] *= INPUT_SPREAD
@@ -33,48 +40,66 @@ def untrained(inputs: int, key: int) -> Floats:
 
 @inlined
 def inputs_of(weights: Floats) -> int:
-    """How many inputs the network has."""
+    """Return the number of inputs of the network with these weights."""
     return len(weights) // CELLS - FIRST_INPUT
 
 
 @inlined
 def memory_size(inputs: int) -> tuple[int, int]:
-    """How many ints and floats `estimate` needs as its memory: the sums, and six lists with a cell to spare."""
+    """Return how many ints and floats `estimate` needs as its memory: the sums, and six lists with a cell to spare."""
     return LISTS + 3 * (inputs + 1), CELLS + 3 * (inputs + 1)
 
 
 @inlined
 def forget(weights: Floats, ints: Ints, floats: Floats) -> None:
-    """Make a memory ready for `estimate`, whatever it holds."""
+    """Reset the memory in `ints` and `floats`, whatever it holds, so that `estimate` can use it."""
     ints[LISTED] = ints[AGE] = 0
     store(floats, 0, load(weights, BIASES))
-    known = floats[CELLS : CELLS + inputs_of(weights)]
-    for i in range(len(known)):
-        known[i] = 0.0
+    last_amounts = floats[CELLS : CELLS + inputs_of(weights)]
+    for i in range(len(last_amounts)):
+        last_amounts[i] = 0.0
 
 
 @kernel
 def estimate(features: Features, state: Ints, seat: int, weights: Floats, ints: Ints, floats: Floats) -> float:
-    """The seat's prospects in a position between turns."""
+    """Return the seat's prospects in a position between turns. `ints` and `floats` are the memory of the last call."""
     if ints[AGE] == OLDEST:
         forget(weights, ints, floats)
     size = inputs_of(weights) + 1
-    before, inputs, changed = ints[LISTS:], ints[LISTS + size :], ints[LISTS + 2 * size :]
-    known, amounts, changes = floats[CELLS:], floats[CELLS + size :], floats[CELLS + 2 * size :]
-    n, m = features(state, seat, inputs, amounts), 0
-    for i in range(n):
-        index, change = inputs[i], amounts[i] - known[inputs[i]]
-        changed[m], changes[m], known[index] = index, change, 0.0
-        m += change != 0
-    for i in range(ints[LISTED]):  # those that are still known are no longer listed
-        index, change = before[i], -known[before[i]]
-        changed[m], changes[m], known[index] = index, change, 0.0
-        m += change != 0
-    for i in range(n):
-        before[i], known[inputs[i]] = inputs[i], amounts[i]
-    sums = _summed(load(floats, 0), weights, changed, changes, m)
+    last_inputs = ints[LISTS:]
+    inputs = ints[LISTS + size :]
+    changed_inputs = ints[LISTS + 2 * size :]
+    last_amounts = floats[CELLS:]  # indexed by input, unlike the two lists below
+    amounts = floats[CELLS + size :]
+    changes = floats[CELLS + 2 * size :]
+    listed = features(state, seat, inputs, amounts)
+
+    # Each input is written to the list of changes, and kept only if it has changed. This spares a branch.
+    changed = 0
+    for i in range(listed):
+        index = inputs[i]
+        change = amounts[i] - last_amounts[index]
+        changed_inputs[changed] = index
+        changes[changed] = change
+        last_amounts[index] = 0.0
+        changed += change != 0
+    for i in range(ints[LISTED]):  # an input that still has an amount has dropped out of the position
+        index = last_inputs[i]
+        change = -last_amounts[index]
+        changed_inputs[changed] = index
+        changes[changed] = change
+        last_amounts[index] = 0.0
+        changed += change != 0
+
+    for i in range(listed):
+        index, amount = inputs[i], amounts[i]
+        last_inputs[i] = index
+        last_amounts[index] = amount
+    sums = _summed(load(floats, 0), weights, changed_inputs, changes, changed)
     store(floats, 0, sums)
-    ints[LISTED], ints[AGE], ints[COST] = n, ints[AGE] + 1, 2 + (n + 2 * m) // 5
+    ints[LISTED] = listed
+    ints[AGE] += 1
+    ints[COST] = 2 + (listed + 2 * changed) // 5
     return _output(weights, sums)
 
 
@@ -92,11 +117,13 @@ def learn(weights: Floats, inputs: Ints, amounts: Floats, n: int, target: float,
 
 @inlined
 def _shift(weights: Floats, index: int, factor: float, direction: Vector) -> None:
+    """Add `factor * direction` to vector number `index` of the weights."""
     store(weights, index, plus(load(weights, index), factor, direction))
 
 
 @inlined
 def _summed(sums: Vector, weights: Floats, inputs: Ints, amounts: Floats, n: int) -> Vector:
+    """Return the hidden units' `sums` with the weights of the first `n` inputs added, each times its amount."""
     for i in range(n):
         sums = plus(sums, amounts[i], load(weights, FIRST_INPUT + inputs[i]))
     return sums
@@ -104,9 +131,12 @@ def _summed(sums: Vector, weights: Floats, inputs: Ints, amounts: Floats, n: int
 
 @inlined
 def _output(weights: Floats, sums: Vector) -> float:
-    """Nearly the logistic function, but in arithmetic that every machine rounds alike, and slower to reach its ends."""
+    """Return the network's value, from -1 to 1, for the given sums of its hidden units.
+
+    The curve is nearly logistic, but slower to reach its ends. It uses only arithmetic that all machines round alike.
+    """
     lead = dot(gated(sums, sums), load(weights, OUTPUT))
-    odds = 1 + abs(lead) / 8
+    odds = 1 + abs(lead) / 8  # squared three times, this is close to exp(abs(lead))
     for _ in range(3):
         odds *= odds
     value = 1 - 2 / (1 + odds)

@@ -1,4 +1,4 @@
-"""A position to step through from Python, by the names of moves. It runs the rules uncompiled."""
+"""A position to step through from Python, by the names of moves. The rules run uncompiled."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ from simulate.errors import SpecError
 
 
 class Position:
-    """A game's position, the first one unless `state` is given. It does not change: `after` gives a new one."""
+    """A position of a game: the first one, unless `state` is given. It never changes, and `after` returns a new one."""
 
     def __init__(self, game: Game, state: Ints | None = None) -> None:
         self.game = game
@@ -20,7 +20,7 @@ class Position:
 
     @classmethod
     def parse(cls, game: Game, text: str) -> "Position":
-        """A position from the game's own notation."""
+        """Read a position from the game's own notation, such as FEN."""
         if game.parse is None:
             raise SpecError(f"{game.name} has no notation for positions. Reach one with --moves.")
         try:
@@ -39,24 +39,25 @@ class Position:
         return not running(self.state)
 
     def legal(self) -> list[int]:
-        """The moves, or at a chance node the outcomes."""
+        """Return the legal moves, or at a chance node the outcomes."""
         if self.over:
             return []
         moves = np.zeros(self.game.width, np.int64)
-        return [int(move) for move in moves[: self.game.legal(self.state, moves)]]
+        count = self.game.legal(self.state, moves)
+        return [int(move) for move in moves[:count]]
 
     def named(self) -> dict[str, int]:
-        """The legal moves by name."""
+        """Return the legal moves by their names."""
         return {self.game.move_name(self.state, move): move for move in self.legal()}
 
     def after(self, move: int) -> "Position":
-        """The position after a legal move."""
+        """Return the position after a legal move."""
         result = Position(self.game, self.state)
         step(self._rules, result.state, move)
         return result
 
     def play(self, names: Iterable[str]) -> "Position":
-        """The position after a sequence of moves and outcomes, given by name."""
+        """Return the position after a sequence of moves and outcomes, given by name."""
         position = self
         for number, name in enumerate(names, 1):
             moves = position.named()
@@ -67,7 +68,7 @@ class Position:
         return position
 
     def payoffs(self) -> list[float]:
-        """Each seat's result, once the match is over."""
+        """Return each seat's result. The match must be over."""
         out = np.zeros(self.game.seats)
         settle(self._rules, self.state, out)
         return [float(payoff) for payoff in out]

@@ -12,9 +12,10 @@ from simulate.core.external_game import cost_of
 from simulate.core.game import CAPPED, CHANCE, DRAWS, MOVES, NO_CAP, NO_MOVE, TURN, Game
 from simulate.core.rng import below, draw, fraction, number_at, skip
 
-NO_TAPE = -1
-NOT_PLAYED = -1
+NO_TAPE = -1  # in place of a tape: chance comes from the caller's stream
+NOT_PLAYED = -1  # from `Rules.rollout`: there is no shortcut, so play step by step
 
+# Numba's signature of each compiled function of a game, in the order of the fields of `Rules`.
 SIGNATURES = {
     "legal": INT(INTS, INTS),
     "apply": VOID(INTS, INT),
@@ -30,7 +31,7 @@ SIGNATURES = {
 
 
 class Rules(NamedTuple):
-    """The functions and traits of a `Game`. `least` equals `most` where payoffs are not amounts."""
+    """The functions and traits of a `Game`, as kernels take them. `least` equals `most` unless payoffs are amounts."""
 
     legal: Callable[[Ints, Ints], int]
     apply: Callable[[Ints, int], None]
@@ -53,7 +54,8 @@ class Rules(NamedTuple):
     hidden: bool
 
 
-RULES = types.NamedTuple([*map(PointerType, SIGNATURES.values()), *[INT] * 6, FLOAT, FLOAT, BOOL], Rules)
+_FUNCTION_TYPES = [PointerType(signature) for signature in SIGNATURES.values()]
+RULES = types.NamedTuple([*_FUNCTION_TYPES, INT, INT, INT, INT, INT, INT, FLOAT, FLOAT, BOOL], Rules)
 
 
 def _no_rollout(state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
@@ -61,11 +63,11 @@ def _no_rollout(state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
 
 
 def rules_of(game: Game, plain: bool = False) -> Rules:
-    """The game's rules, compiled on first use. With `plain` they are left as Python, for calls from Python."""
-    given = {"rollout": _no_rollout} | vars(game)
-    functions: dict[str, Any] = {
-        name: given[name] if plain else pointer(given[name], signature) for name, signature in SIGNATURES.items()
-    }
+    """Return a game's rules, compiled on first use. With `plain` they are left as Python, for calls from Python."""
+    fields: dict[str, Any] = {"rollout": _no_rollout} | vars(game)  # only an external game has a rollout
+    functions = {}
+    for name, signature in SIGNATURES.items():
+        functions[name] = fields[name] if plain else pointer(fields[name], signature)
     least, most = game.amounts or (0, 0)
     return Rules(
         **functions,
@@ -83,7 +85,7 @@ def rules_of(game: Game, plain: bool = False) -> Rules:
 
 @functools.cache
 def with_own_playout(rules: Rules) -> Rules:
-    """The same rules, with a playout that is compiled together with them. It is quicker, and plays just the same."""
+    """Return the rules with a playout that is compiled together with them. It is quicker, and plays the same moves."""
 
     def rollout(state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
         return _step_by_step(rules, state, moves, stream, NO_TAPE) if tape == NO_TAPE else NOT_PLAYED
@@ -100,15 +102,15 @@ def copy(source: Ints, target: Ints) -> None:
 
 @inlined
 def running(state: Ints) -> bool:
-    """Whether the match goes on."""
+    """Return whether the match goes on."""
     return state[TURN] >= CHANCE
 
 
 @inlined
 def step(rules: Rules, state: Ints, move: int) -> None:
-    """Make a move or a chance outcome, and keep the counts."""
+    """Make a move or a chance outcome, count it in MOVES or DRAWS, and end the match if it has reached the cap."""
     by_chance = state[TURN] == CHANCE
-    state[DRAWS] += by_chance
+    state[DRAWS] += by_chance  # one of the two counts rises by 1, without a branch in the hottest loop of all
     state[MOVES] += not by_chance
     rules.apply(state, move)
     if state[MOVES] >= rules.cap and running(state):
@@ -117,7 +119,7 @@ def step(rules: Rules, state: Ints, move: int) -> None:
 
 @inlined
 def pick(rules: Rules, state: Ints, moves: Ints, number: int) -> int:
-    """The uniform move, or the weighted outcome, that a random number stands for."""
+    """Return the uniform move, or the weighted outcome, that a random number stands for. `moves` is scratch space."""
     move = rules.sample(state, moves, number)
     if move != NO_MOVE:
         return move
@@ -126,17 +128,17 @@ def pick(rules: Rules, state: Ints, moves: Ints, number: int) -> int:
         raise ValueError("the game is not over, but has no legal move")
     if state[TURN] != CHANCE:
         return moves[below(number, n)]
-    left = fraction(number) * total_weight(rules, state, moves, n)
+    remaining = fraction(number) * total_weight(rules, state, moves, n)
     for i in range(n - 1):
-        left -= rules.weight(state, moves[i])
-        if left < 0:
+        remaining -= rules.weight(state, moves[i])
+        if remaining < 0:
             return moves[i]
     return moves[n - 1]
 
 
 @inlined
 def total_weight(rules: Rules, state: Ints, outcomes: Ints, n: int) -> float:
-    """The sum of the weights of the first `n` outcomes."""
+    """Return the sum of the weights of the first `n` outcomes."""
     total = 0.0
     for i in range(n):
         total += rules.weight(state, outcomes[i])
@@ -145,28 +147,37 @@ def total_weight(rules: Rules, state: Ints, outcomes: Ints, n: int) -> float:
 
 @inlined
 def next_number(state: Ints, stream: Ints, tape: int) -> int:
-    """The random number for the next step: from the tape at a chance node, if there is one, else from the stream."""
-    return number_at(tape, state[DRAWS]) if tape != NO_TAPE and state[TURN] == CHANCE else draw(stream)
+    """Return the next step's random number: from the tape at a chance node, if there is one, else from the stream."""
+    if tape != NO_TAPE and state[TURN] == CHANCE:
+        return number_at(tape, state[DRAWS])
+    return draw(stream)
 
 
 @inlined
 def playout(rules: Rules, state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
-    """Play at random to the end. Returns the number of steps."""
-    fits = rules.cost == 1 or (tape == NO_TAPE and rules.cap == NO_CAP)  # an external game's shortcut knows neither
-    steps = rules.rollout(state, moves, stream, tape) if fits else NOT_PLAYED
-    return _step_by_step(rules, state, moves, stream, tape) if steps == NOT_PLAYED else steps
+    """Play at random from `state` to the end of the match, and return the number of steps."""
+    # The shortcut of an external game, whose cost is above 1, can follow neither a tape nor a cap.
+    if rules.cost == 1 or (tape == NO_TAPE and rules.cap == NO_CAP):
+        steps = rules.rollout(state, moves, stream, tape)
+        if steps != NOT_PLAYED:
+            return steps
+    return _step_by_step(rules, state, moves, stream, tape)
 
 
 @inlined
 def _step_by_step(rules: Rules, state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
-    """As with `next_number`, but the stream stays in a register."""
+    """Play at random to the end, one step at a time, and return the number of steps.
+
+    The random numbers are those of `next_number`, but the stream's position is kept in a register until the end.
+    """
     steps = drawn = 0
     first = stream[0]
     while running(state):
-        taped = (tape != NO_TAPE) & (state[TURN] == CHANCE)
+        taped = (tape != NO_TAPE) & (state[TURN] == CHANCE)  # `and`, without a branch
         number = number_at(tape, state[DRAWS]) if taped else number_at(first, drawn)
         step(rules, state, pick(rules, state, moves, number))
-        steps, drawn = steps + 1, drawn + (not taped)
+        steps += 1
+        drawn += not taped  # the stream moves on unless the tape gave the number
     skip(stream, drawn)
     return steps
 
@@ -183,18 +194,22 @@ def settle(rules: Rules, state: Ints, payoffs: Floats) -> None:
 
 @inlined
 def standing(rules: Rules, payoffs: Floats, seat: int) -> float:
-    """The seat's place as a share: 1 for first and 0 for last, with ties sharing. A lone player's is its amount."""
+    """Return the seat's place as a share: 1 for first and 0 for last, with ties sharing.
+
+    A lone player's standing is its amount, as a share of the range of amounts.
+    """
     if rules.sides == 1:
         return _share_of_range(rules, payoffs[seat])
     beaten = -0.5  # its own side ties with it
     for side in range(rules.sides):
-        beaten += 1.0 if payoffs[seat] > payoffs[side] else 0.5 if payoffs[seat] == payoffs[side] else 0.0
+        tie = 0.5 if payoffs[seat] == payoffs[side] else 0.0
+        beaten += 1.0 if payoffs[seat] > payoffs[side] else tie
     return beaten / (rules.sides - 1)
 
 
 @inlined
 def worth(rules: Rules, payoffs: Floats, seat: int) -> float:
-    """What a search maximises, from 0 to 1: the amount where payoffs are amounts, else the standing."""
+    """Return what a search maximises, from 0 to 1: the amount where payoffs are amounts, else the standing."""
     return standing(rules, payoffs, seat) if rules.least == rules.most else _share_of_range(rules, payoffs[seat])
 
 

@@ -10,8 +10,8 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from simulate.compiler.jit import INTS, VOID, compiled
-from simulate.compiler.line_numbers import REFUSALS, checked_kernel
-from simulate.core.error_lines import OWN_FILES, at_line, listed
+from simulate.compiler.line_numbers import COMPILE_ERRORS, checked_kernel
+from simulate.core.error_lines import OWN_FILES, at_line, join_mistakes
 from simulate.core.game import Game
 from simulate.core.rules import SIGNATURES
 from simulate.errors import GameError
@@ -59,7 +59,7 @@ def compile_rules(game: Game, path: str) -> None:
     if certain or failed:
         plain = [*certain, *in_text(game)]
         others = {line: text for line, text in reversed(refused) if line not in dict(plain)}  # the first of each line
-        raise GameError(listed(told([*plain, *others.items()], path)))
+        raise GameError(join_mistakes(told([*plain, *others.items()], path)))
 
 
 def in_text(game: Game, compiles: bool = False) -> Iterator[Slip]:
@@ -115,9 +115,11 @@ def _named(function: Callable[..., Any], code: CodeType) -> Iterator[tuple[str, 
 
 def _in_refusal(error: Exception, name: str, functions: list[Function], path: str) -> Iterator[Slip]:
     """The errors within the user's functions, or else in what the first of them returns."""
-    failed = [function for function in functions if function.__code__.co_filename == path and function in REFUSALS]
+    failed = [
+        function for function in functions if function.__code__.co_filename == path and function in COMPILE_ERRORS
+    ]
     for function in failed:
-        for each in REFUSALS[function]:
+        for each in COMPILE_ERRORS[function]:
             line = refusals.line_of(each, path)
             if line or not any(slip for other in failed for slip in [*_in_names(other), *slips.slips(other)]):
                 yield line or function.__code__.co_firstlineno, refusals.reason(each)

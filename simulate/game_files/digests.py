@@ -11,9 +11,9 @@ def digest(text: str) -> str:
 
 
 def is_digest_of(stored: str, text: str) -> bool:
-    """Whether `stored` stands for this code. Release 0.1.0 stored a hash of the text itself, which counts too."""
+    """Return whether `stored` is the digest of this code. Text that is not valid Python has no digest."""
     try:
-        return stored in (_hashed(text), digest(text))
+        return stored == digest(text)
     except (SyntaxError, ValueError):
         return False
 

@@ -14,7 +14,7 @@ import numpy as np
 from simulate import specs
 from simulate.checks.review import review
 from simulate.compiler.cache_folders import cache_folder, declare
-from simulate.core.error_lines import blame, listed, tracing
+from simulate.core.error_lines import blame, join_mistakes, tracing
 from simulate.core.game import Game
 from simulate.errors import GameError, SpecError
 from simulate.game_files import compiling, digests, guards, source, validation
@@ -46,20 +46,20 @@ def _load(path: Path, given: str, text: str) -> Game:
         raise SpecError(f"{path.name}: {error}") from None
     if fault := validation.fault(game):
         raise GameError(blame(build, fault))
-    version, text_version = (_version(code, module, game) for code in (digests.syntax(text), text))
+    version = _version(digests.syntax(text), module, game)
     imports = source.imports(text)
     kit = _KIT if any(name.startswith("ratings.kit") for name in imports) else []
     declare(module.__name__, str(version), [__name__, *kit, *imports])
     name, spec = (specs.written(head, options, usual) for head in (path.name, str(path)))
     game = guards.guarded(game, module.__name__)
-    game = dataclasses.replace(game, name=name, spec=spec, text=text, version=version, text_version=text_version)
+    game = dataclasses.replace(game, name=name, spec=spec, text=text, version=version)
     compiling.compile_rules(game, str(path))
     try:
         with tracing():
             _check_once(game, cache_folder(module.__name__))
     except GameError as error:  # of which a slip may be the cause
         raise GameError(
-            listed([*compiling.told(compiling.in_text(game, compiles=True), str(path)), str(error)])
+            join_mistakes([*compiling.told(compiling.in_text(game, compiles=True), str(path)), str(error)])
         ) from error
     return game
 

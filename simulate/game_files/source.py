@@ -4,7 +4,6 @@ import ast
 import hashlib
 import importlib.util
 import inspect
-import pkgutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -16,17 +15,6 @@ from simulate.errors import GameError, SpecError
 
 MOST_ROUNDS = 1_000_000  # of one `while` loop
 _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "pandas", "ratings", "scipy", "simulate"}
-# A copy of a built-in game is a game file. These are the names that one from release 0.1.0 imports, and today's.
-_MOVED = {
-    "simulate.bits": "simulate.compiler.bits",
-    "simulate.jit": "simulate.compiler.jit",
-    "simulate.protocol": "simulate.core.game",
-    "simulate.streams": "simulate.core.rng",
-    "simulate.solvers.solution.SelfSolving": "simulate.core.game.SelfSolving",
-} | {
-    f"simulate.games._{path.stem}": f"simulate.games._shared.{path.stem}"
-    for path in Path(__file__).parents[1].glob("games/_shared/[!_]*.py")
-}
 
 
 def read(path: Path) -> str:
@@ -50,11 +38,6 @@ def run(path: Path, text: str, options: str) -> ModuleType:
             if name.partition(".")[0] not in _LIBRARIES:
                 reason = f"a game is one file, so that an edit cannot go unseen. It cannot import '{name}'."
                 raise GameError(at_line(str(path), line, reason))
-            if name in _MOVED:
-                parent, _, old = name.rpartition(".")
-                setattr(importlib.import_module(parent), old, moved := pkgutil.resolve_name(_MOVED[name]))
-                if inspect.ismodule(moved):
-                    sys.modules[name] = moved
         code = compile(_BoundLoops(str(path)).visit(tree), str(path), "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as error:
         reason = f"{type(error).__name__}: {getattr(error, 'msg', error)}."

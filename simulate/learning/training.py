@@ -159,7 +159,7 @@ def _check_writable(path: Path) -> None:
 
 
 def _key(game: Game, method: TrainingMethod, path: Path) -> tuple[str, str, Path]:
-    return weights.signatures(game, method)[0], method.agent, path
+    return weights.signature(game, method), method.agent, path
 
 
 def _remember(game: Game, method: TrainingMethod, path: Path, stage: Trained) -> None:

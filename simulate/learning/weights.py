@@ -26,8 +26,7 @@ PROBE_STEPS = 400
 
 def kept_path(game: Game, method: TrainingMethod = TD) -> Path:
     """Where the game's weights are kept: in RATINGS_WEIGHTS, else in the user's data folder."""
-    paths = [_folder() / f"{_stem(game.name, method.agent)}-{mark}.npz" for mark in signatures(game, method)]
-    return next(filter(os.path.exists, paths), paths[0])
+    return _folder() / f"{_stem(game.name, method.agent)}-{signature(game, method)}.npz"
 
 
 def _folder() -> Path:
@@ -54,8 +53,8 @@ def digests(game: str, agent: str, given: str) -> list[str]:
 
 
 @functools.lru_cache(maxsize=64)
-def signatures(game: Game, method: TrainingMethod = TD) -> tuple[str, ...]:
-    """One for each of its `versions`. They also follow the network's form, and the features of a random match."""
+def signature(game: Game, method: TrainingMethod = TD) -> str:
+    """Hash what weights depend on: the game's version, the network's form, and the features of a random match."""
     rules, state, moves = rules_of(game, plain=True), game.start.copy(), np.zeros(game.width, np.int64)
     inputs, amounts = np.zeros(game.inputs + 1, np.int64), np.zeros(game.inputs + 1)
     seen = []
@@ -68,12 +67,12 @@ def signatures(game: Game, method: TrainingMethod = TD) -> tuple[str, ...]:
             n = game.features(state, index % game.seats, inputs, amounts)
             seen.append(sorted(zip(inputs[:n].tolist(), amounts[:n].tolist(), strict=True)))
     form = game.inputs, LENGTH, method.version, seen
-    return tuple(f"{key_for(game.name, each, *form):016x}" for each in game.versions)
+    return f"{key_for(game.name, game.version, *form):016x}"
 
 
 def write(path: Path, game: Game, plan: Plan, stage: Trained, method: TrainingMethod = TD) -> None:
     """Write the file, which appears only when it is whole."""
-    about = {"game": game.name, "agent": method.agent, "signature": signatures(game, method)[0]}
+    about = {"game": game.name, "agent": method.agent, "signature": signature(game, method)}
     text = json.dumps({**about, "plan": plan, "done": [stage.matches, stage.work]})
     with atomic_write(path) as file:
         np.savez(file, allow_pickle=False, about=text, weights=unpacked(stage.weights), **stage.memory)
@@ -97,7 +96,7 @@ def read(path: Path, game: Game, method: TrainingMethod = TD) -> tuple[Plan, Tra
         raise SpecError(f"{path} holds weights for {name}, not for {game.name}. Name another file.")
     if (agent := about.get("agent", TD.agent)) != method.agent:
         raise SpecError(f"{path} holds weights for {agent}, not for {method.agent}. Name another file.")
-    if mark not in signatures(game, method):
+    if mark != signature(game, method):
         raise SpecError(f"{path} holds weights for another version of {name} or of its network. {advice}")
     if table.shape != (method.vectors(game), LENGTH) or table.dtype != np.float32 or not np.isfinite(table).all():
         raise damaged

@@ -12,9 +12,9 @@ from simulate.compiler.jit import FLOAT, INT, INTS, VOID, Floats, Ints, compiled
 from simulate.core.agent import PLAYER, Agent, Mind, Player
 from simulate.core.external_game import ExternalGame
 from simulate.core.game import CAPPED, CHANCE, MAX_SEATS, MOVES, NO_CAP, NO_MOVE, TURN, Game
-from simulate.core.rng import key_for, number_at, scramble
-from simulate.core.rules import RULES, Rules, copy, pick, rules_of, running, settle, step, with_own_playout
-from simulate.core.turns import Scratch, by_chance, decide, foresee
+from simulate.core.rng import key_for, number_at
+from simulate.core.rules import RULES, Rules, copy, pick, rules_of, running, settle, with_own_playout
+from simulate.core.turns import Course, Scratch, advance, by_chance, decide, foresee
 from simulate.errors import OverBudget
 from simulate.play.external_agents import ExternalAgents
 
@@ -52,15 +52,6 @@ class Outcomes(NamedTuple):
         """Those of the first matches."""
         facts = self.facts[:matches]
         return Outcomes(self.payoffs[:matches], facts, self.notes[: facts[:, NOTED].sum()])
-
-
-class Course(NamedTuple):
-    """A match so far, as its facts tell it."""
-
-    steps: int
-    turns: int
-    last_mover: int
-    trace: int
 
 
 class Keys(NamedTuple):
@@ -196,16 +187,6 @@ def _play_matches(
         facts[row, NOTED] = noted
         for seat in range(rules.seats):
             facts[row, WORK] += players[seat].mind.work[0] * rules.cost
-
-
-@inlined
-def advance(rules: Rules, state: Ints, move: int, course: Course) -> Course:
-    """Make a step of a match, and return its course with that step."""
-    mover, made, turns, last_mover = state[TURN], state[MOVES], course.turns, course.last_mover
-    step(rules, state, move)
-    if state[MOVES] > made:
-        turns, last_mover = turns + ((mover != last_mover) | (mover == CHANCE)), mover
-    return Course(course.steps + 1, turns, last_mover, scramble(course.trace ^ move))
 
 
 @inlined

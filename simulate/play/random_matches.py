@@ -16,8 +16,8 @@ from simulate.core.external_game import ExternalGame
 from simulate.core.game import CHANCE, DRAWS, MOVES, TURN, Game
 from simulate.core.rng import number_at, scramble
 from simulate.core.rules import Rules, copy, pick, running
-from simulate.core.turns import Scratch
-from simulate.play.match import Course, Keys, Outcomes, Table, advance, conclude
+from simulate.core.turns import Course, Scratch, advance
+from simulate.play.match import Keys, Outcomes, Table, conclude
 
 AHEAD = 16  # moves whose random numbers are drawn together, by vector instructions. A power of two
 

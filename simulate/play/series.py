@@ -166,7 +166,7 @@ class Series:
 
     def key(self, seed: int) -> str:
         """Return a hash that identifies these very matches, however many of them are played."""
-        agents = [(agent.name, agent.foresight, agent.edition(self.game)) for agent in self.roster]
+        agents = [(agent.name, agent.foresight, agent.full_version(self.game)) for agent in self.roster]
         manner = (seed, self.per_tape, self.opening, self.coupled, self.watched, self.tapes_of, FACTS)
         text = repr((self.game.name, self.game.version, agents, manner)).encode()
         return hashlib.blake2b(text + self.cycle.tobytes(), digest_size=12).hexdigest()

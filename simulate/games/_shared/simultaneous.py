@@ -9,16 +9,27 @@ from simulate.core.error_lines import MisuseError
 from simulate.core.game import BODY, NO_MOVE, TURN, Game
 from simulate.core.rng import below, draw
 
-UNSEEN = -2
+UNSEEN = -2  # in a seat's view: another seat has chosen, but the choice is hidden
 
 
 def simultaneous(game: Game, choices: int) -> Game:
-    """The game with a hidden cell for each seat, from the cell `choices` on.
+    """Hide each seat's choice from the others, so that choices made in turn count as made at the same time.
 
-    It holds NO_MOVE until `apply` stores the seat's move there, and `apply` sets it back once all are revealed. A fresh
-    deal gives each seat that has chosen one of its legal moves at random.
+    Each seat gets a cell that holds NO_MOVE until `apply` stores the seat's move there. Once the last seat has chosen,
+    `apply` carries out the moves and sets the cells back. Agents take a hidden choice for a random legal move.
+
+    Args:
+        game: The game.
+        choices: The first of the game's own cells for the choices. There must be one for each seat.
+
+    Returns:
+        The game for `build` to return.
+
+    Example:
+        return simultaneous(game, CHOSEN)
     """
-    seats, width, legal, own_conceal, own_resample = game.seats, game.width, game.legal, game.conceal, game.resample
+    seats, width, legal = game.seats, game.width, game.legal
+    own_conceal, own_resample = game.conceal, game.resample
     if not BODY <= choices <= len(game.start) - seats:
         raise MisuseError(f"simultaneous takes the first of {seats} cells of your own, one for each seat's choice")
     start = game.start.copy()
@@ -32,10 +43,12 @@ def simultaneous(game: Game, choices: int) -> Game:
 
     def resample(state: Ints, seat: int, stream: Ints) -> None:
         own_resample(state, seat, stream)
-        turn, moves = state[TURN], np.empty(width, np.int64)
+        turn = state[TURN]
+        moves = np.empty(width, np.int64)
         for other in range(seats):
             if state[choices + other] == UNSEEN:
-                state[TURN], state[choices + other] = other, NO_MOVE
+                state[TURN] = other  # go back to when that seat was to choose
+                state[choices + other] = NO_MOVE
                 n = legal(state, moves)
                 if n < 1:
                     raise MisuseError(

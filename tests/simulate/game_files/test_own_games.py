@@ -57,7 +57,7 @@ def test_every_command_takes_the_new_game(cli, rows):
     assert cli("new-game", "first").code == 2
     game = "./My Games/first.py:places=2"
     (checked,) = rows("check", game)
-    assert checked | {"game": "first.py:places=2", "chance": True, "mean_length": 4, "most_moves": 6} == checked
+    assert checked | {"game": "first.py:places=2", "chance": True, "mean_length": 4, "widest_choice": 6} == checked
     assert [row["nodes"] for row in rows("perft", game, 4)] == [6, 12, 72, 144]
     assert rows("solve", game)[0]["value"] == pytest.approx(digits((0, 0), (0, 0), 0))
     assert rows("analyse", game, "--moves", 6)[0]["move"] == "0"
