@@ -1,7 +1,8 @@
-"""Defaults that the Python API and the command line share. Importing this costs nothing."""
+"""Defaults that the Python API and the command line share. This module imports nothing, so `--help` can read it."""
 
 SEED = 1
-MATCHES = 2000  # of a measure, and of a self-play pool
-WORK = 2_000_000_000  # simulated moves per measure, unless the matches are given
-POOL_WORK = 10_000_000_000  # the same per self-play pool
-SWEPT = ("forecast", "choice-share", "balance")  # the measures of a sweep
+PLAY_MATCHES = 100  # the matches of `play`
+MATCHES = 2000  # the matches of each pairing in a measure, and of a self-play pool
+WORK = 2_000_000_000  # the most moves that a measure simulates, unless its matches are given
+POOL_WORK = 10_000_000_000  # the most moves that a self-play pool simulates, unless its matches are given
+SWEPT = ("forecast", "choice-share", "balance")  # the measures that `sweep` takes of each variant

@@ -1,25 +1,28 @@
 """The `ratings` command: its subcommands, and how errors and messages reach the terminal."""
 
-import importlib.metadata
 import logging
 import sys
 from typing import Annotated
 
 import typer
 
-from ratings.cli import comparison, engine, ingest, own_games, pools, rating, spreads, sweeps, values
-from ratings.cli.common import say
+import ratings
+from ratings.cli import engine, ingest, pools, results, studies, verdicts
+from ratings.cli.output import print_message
 from ratings.errors import PACKAGES, RatingsError, UsageError
+
+EXIT_BAD_DATA = 1
+EXIT_BAD_USAGE = 2
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(ingest.app, name="ingest")
-for group in (comparison, rating, spreads, engine, own_games, sweeps, values, pools):
-    app.add_typer(group.app)
+for subject in (studies, results, verdicts, engine, pools):
+    app.add_typer(subject.app)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"ratings {importlib.metadata.version('chance-skill')}")
+        print(f"ratings {ratings.__version__}")
         raise typer.Exit
 
 
@@ -32,24 +35,27 @@ def root(
     """How much of a game is skill, and how much is chance? Start with: ratings study"""
 
 
-class _Messages(logging.Handler):
-    """Writes to whatever standard error is at the time, since a progress bar takes it over while it shows."""
+class _MessageHandler(logging.Handler):
+    """A log handler that writes to the standard error of the moment, which a progress bar replaces while it shows."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+        message = record.getMessage()
+        if record.levelno >= logging.WARNING:
+            message = f"warning: {message}"
+        print_message(message)
 
 
-_MESSAGES = _Messages()
+_HANDLER = _MessageHandler()  # a single one, so that calling `main` again does not double the messages
 
 
 def main() -> None:
-    """Run the command line. Exits with 1 for bad data, 2 for bad usage and 130 on Ctrl-C."""
+    """Run the command line. It exits with 1 for bad data, 2 for bad usage and 130 on Ctrl-C."""
     for package in PACKAGES:
         logger = logging.getLogger(package)
         logger.setLevel(logging.INFO)
-        logger.addHandler(_MESSAGES)
+        logger.addHandler(_HANDLER)
     try:
         app(prog_name="ratings")
     except RatingsError as error:
-        say(f"error: {error}")
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        print_message(f"error: {error}")
+        sys.exit(EXIT_BAD_USAGE if isinstance(error, UsageError) else EXIT_BAD_DATA)

@@ -1,80 +1,99 @@
 """The commands that show, change and export what the database holds."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import ratings
-from ratings.cli.common import Db, Format, Style, emit, refuse_early
+from ratings.cli.options import Style, reject_options_before_subcommand, with_options
+from ratings.cli.output import print_rows
 
 if TYPE_CHECKING:
     import pandas as pd
+
+QUERY_DIGITS = 9  # a query does its own rounding, so its numbers are shown more fully than other commands'
 
 app = typer.Typer()
 pools = typer.Typer()
 app.add_typer(pools, name="pools")
 
+PoolName = Annotated[str, typer.Argument(help="A pool. See 'ratings pools'.")]
+
 
 @pools.callback(invoke_without_command=True)
-def show(context: typer.Context, db: Db = None, style: Format = Style.table) -> None:
+@with_options()
+def list_pools(context: typer.Context, *, style: Style, **options: Any) -> None:
     """List the pools, or with a subcommand, rename or drop one or merge its players."""
     if context.invoked_subcommand is None:
-        _emit_pools(ratings.pools(db=db), style)
+        _print_pools(ratings.pools(**options), style)
     else:
-        refuse_early(context)
+        reject_options_before_subcommand(context)
 
 
 @pools.command()
-def rename(pool: str, new_name: str, db: Db = None, style: Format = Style.table) -> None:
+@with_options()
+def rename(
+    pool: PoolName,
+    new_name: Annotated[str, typer.Argument(help="A name that no pool has yet.")],
+    *,
+    style: Style,
+    **options: Any,
+) -> None:
     """Rename a pool, with its measures."""
-    _emit_pools(ratings.rename_pool(pool, new_name, db=db), style)
+    _print_pools(ratings.rename_pool(pool, new_name, **options), style)
 
 
 @pools.command()
-def drop(pool: str, db: Db = None, style: Format = Style.table) -> None:
+@with_options()
+def drop(pool: PoolName, *, style: Style, **options: Any) -> None:
     """Delete a pool, with its ratings and measures."""
-    _emit_pools(ratings.drop_pool(pool, db=db), style)
+    _print_pools(ratings.drop_pool(pool, **options), style)
 
 
 @pools.command()
+@with_options()
 def merge(
-    pool: str,
+    pool: PoolName,
     aliases: Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV of alias,player to merge.")] = None,
-    db: Db = None,
-    style: Format = Style.table,
+    *,
+    style: Style,
+    **options: Any,
 ) -> None:
     """Join the spellings of a pool's players. Without --aliases, list likely pairs and change nothing.
 
     Example: ratings pools merge club --format csv > names.csv
     """
-    emit(ratings.merge_players(pool, aliases=aliases, db=db), style)
+    print_rows(ratings.merge_players(pool, aliases=aliases, **options), style)
 
 
 @app.command()
+@with_options()
 def export(
-    pool: str,
+    pool: PoolName,
     path: Annotated[Path, typer.Argument(help="A new .csv, .csv.gz or .parquet file.")],
-    db: Db = None,
-    style: Format = Style.table,
+    *,
+    style: Style,
+    **options: Any,
 ) -> None:
     """Write a pool to a file that 'ratings ingest file' loads back equal.
 
     Example: ratings export club club.csv
     """
-    emit(ratings.export(pool, path, db=db), style)
+    print_rows(ratings.export(pool, path, **options), style)
 
 
 @app.command()
-def sql(
-    query: Annotated[str, typer.Argument(help="DuckDB's SQL.")], db: Db = None, style: Format = Style.table
-) -> None:
+@with_options()
+def sql(query: Annotated[str, typer.Argument(help="DuckDB's SQL.")], *, style: Style, **options: Any) -> None:
     """Run a read-only query.
 
     Example: ratings sql "SELECT game, value FROM measures WHERE method = 'elo-fit'"
     """
-    emit(ratings.sql(query, db=db), style, digits=9)
+    print_rows(ratings.sql(query, **options), style, digits=QUERY_DIGITS)
 
 
-def _emit_pools(rows: "pd.DataFrame", style: Style) -> None:
-    emit(rows.assign(**{end: rows[end].dt.strftime("%Y-%m-%d") for end in ("first", "last")}), style)
+def _print_pools(rows: "pd.DataFrame", style: Style) -> None:
+    """Print rows that describe pools, with the first and last dates as days."""
+    days = {column: rows[column].dt.strftime("%Y-%m-%d") for column in ("first", "last")}
+    print_rows(rows.assign(**days), style)

@@ -1,0 +1,50 @@
+"""How commands print: rows and paragraphs to standard output, and messages to standard error."""
+
+import shutil
+import sys
+import textwrap
+from typing import TYPE_CHECKING
+
+from ratings.cli.options import Style
+from reports.text import WIDTH, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def print_rows(rows: "pd.DataFrame", style: Style, digits: int | None = None) -> None:
+    """Print a frame to standard output. Formats for people round to about `digits` digits.
+
+    CSV keeps each name exactly, unless it goes to a terminal, where control characters are replaced.
+    """
+    from reports.tables import DIGITS, render  # imports pandas, which --help can do without
+
+    text = render(rows, style, _terminal_width(), digits or DIGITS)
+    if sys.stdout.isatty():
+        text = printable(text)
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
+def print_measures(rows: "pd.DataFrame", style: Style) -> None:
+    """Print measure rows. Formats for people show only the main figures of each row's `details`."""
+    from reports.tables import gist
+
+    if not style.for_programs:
+        rows = rows.assign(details=rows["details"].map(gist))
+    print_rows(rows, style)
+
+
+def print_paragraph(paragraph: str) -> None:
+    """Print a paragraph that goes with a table to standard output, wrapped to fit the terminal."""
+    width = min(_terminal_width(), WIDTH)
+    print(textwrap.fill(printable(paragraph), width, break_long_words=False, break_on_hyphens=False))
+
+
+def print_message(message: str) -> None:
+    """Print a message to standard error."""
+    print(printable(message), file=sys.stderr)
+
+
+def _terminal_width() -> int:
+    return shutil.get_terminal_size((WIDTH, 0)).columns
