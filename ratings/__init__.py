@@ -1,13 +1,13 @@
 """How much of a game is skill, and how much is chance?
 
-Each command is one function here, and returns a pandas frame. What is public is in `__all__`, and in `ratings.kit` for
-game files. A function's module is imported on first use, so that a query does not wait for the compiler or the plotting
-library.
+Each command is one function here, and returns a pandas frame. The public names are those in `__all__`, and for game
+files those in `ratings.kit`. A function's module is imported on first use, so that a query does not wait for the
+compiler or the plotting library.
 """
 
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # type checkers read these imports here, and `_lazy` when the program runs
+if TYPE_CHECKING:  # for type checkers and editors; a running program finds the same names through `_lazy.MODULES`
     from ratings.engine.analysis import analyse
     from ratings.engine.measure import measure, selfplay
     from ratings.engine.own_games import check, new_game
@@ -35,7 +35,7 @@ if TYPE_CHECKING:  # type checkers read these imports here, and `_lazy` when the
     __version__: str
 else:
     from ratings._lazy import attribute as __getattr__  # noqa: F401
-    from ratings._lazy import load_packages as _load_packages
+    from ratings._packages import load_packages as _load_packages
 
     _load_packages()
 

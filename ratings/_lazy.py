@@ -1,9 +1,6 @@
-"""Loading the packages that `ratings` stands on, and finding its public names, each on first use."""
+"""Finding the public names of `ratings`. The module that defines a name is imported when the name is first used."""
 
-import importlib.util
-import sys
-from importlib.machinery import PathFinder
-from pathlib import Path
+import importlib
 from typing import Any
 
 # The module that defines each public name.
@@ -49,21 +46,6 @@ MODULES = {
     "train": "ratings.engine.training",
     "verdict": "ratings.verdicts.verdict",
 }
-
-
-def load_packages() -> None:
-    """Import the three packages from beside this one, as a user's own `reports.py` would otherwise be found first."""
-    for name in ("ingest", "reports", "simulate"):
-        ours = PathFinder.find_spec(name, [str(Path(__file__).parents[1])])
-        if not (ours and ours.origin and ours.loader):
-            raise ImportError(f"the package '{name}' is missing. Install chance-skill again.")
-        if name not in sys.modules:
-            sys.modules[name] = importlib.util.module_from_spec(ours)
-            ours.loader.exec_module(sys.modules[name])
-        found = vars(sys.modules[name])
-        place = found.get("__file__") or next(iter(found.get("__path__", ())), name)
-        if Path(place).resolve() != Path(ours.origin).resolve():
-            raise ImportError(f"ratings needs its own package '{name}', but {place} was imported first. Rename that.")
 
 
 def attribute(name: str) -> Any:

@@ -1,1 +1,1 @@
-"""What all commands share: checking arguments, seeds and threads, and progress."""
+"""What all commands share: the checking of arguments, names of games, dates, seeds and threads, and progress."""

@@ -14,40 +14,54 @@ from ratings.errors import UsageError
 
 
 class Period(NamedTuple):
-    """From `start` up to, but without, `end`. Both are in UTC."""
+    """The time from `start` up to, but not including, `end`. Both are in UTC."""
 
     start: datetime.datetime
     end: datetime.datetime
 
 
 def written(day: Day) -> str | None:
-    """A date or time as the command line takes it."""
-    day = in_utc(day) if isinstance(day, datetime.datetime) else day
-    return None if day is None else day.isoformat() if isinstance(day, datetime.date) else str(day)
+    """Spell a date or time as the command line takes it. A time with a zone is converted to UTC."""
+    if day is None:
+        return None
+    if isinstance(day, datetime.datetime):
+        day = in_utc(day)
+    if isinstance(day, datetime.date):
+        return day.isoformat()
+    return str(day)
 
 
 def period(flag: str, day: Day) -> Period | None:
-    """The period that the option `flag` names, if it was given."""
-    if (text := written(day)) is None:
+    """Return the period that `day` names, or None for None. `flag` is the option to blame if `day` is no date."""
+    text = written(day)
+    if text is None:
         return None
-    with contextlib.suppress(ValueError, OverflowError), warnings.catch_warnings(action="ignore"):  # of a zone
-        text = _extended(text)
-        moment, start = np.datetime64(text), np.datetime64(text, "us")
-        if isinstance(moment.astype("datetime64[Y]").item(), datetime.date):  # else it is no year from 1 to 9999
-            first: datetime.datetime = start.item()
-            ends = np.array([moment, moment + 1]).astype(start.dtype)
-            length: datetime.timedelta = (ends[1] - ends[0]).item()
-            return Period(first, first + min(length, datetime.datetime.max - first))
-    raise UsageError(f"{flag} takes a date such as 2024, 2024-06 or 2024-06-30, not '{day}'.")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # NumPy warns when it converts a time zone
+            return _parse(text)
+    except (ValueError, OverflowError):
+        raise UsageError(f"{flag} takes a date such as 2024, 2024-06 or 2024-06-30, not '{day}'.") from None
 
 
-def _extended(text: str) -> str:
-    """The forms of ISO 8601 that NumPy lacks, such as 20240630 and 2024-W26-7, in the one that it has."""
+def _parse(text: str) -> Period:
+    """Read a period from ISO 8601, or raise a `ValueError`."""
+    text = _in_numpys_form(text)
+    moment = np.datetime64(text)  # its unit is the last one written, so `moment + 1` is the next year, month, day...
+    if not isinstance(moment.astype("datetime64[Y]").item(), datetime.date):
+        raise ValueError(f"{text} is not in the years 1 to 9999")
+    start: datetime.datetime = np.datetime64(text, "us").item()
+    first, following = np.array([moment, moment + 1]).astype("datetime64[us]")
+    length: datetime.timedelta = (following - first).item()
+    return Period(start, start + min(length, datetime.datetime.max - start))
+
+
+def _in_numpys_form(text: str) -> str:
+    """Rewrite the forms of ISO 8601 that NumPy lacks, such as 20240630 and 2024-W26-7, in the one that it reads."""
     if re.match(r"\d{9}", text):  # Python would take the Unix time 1707091200 for a day in 1707
         raise ValueError(text)
     with contextlib.suppress(ValueError):
         return datetime.date.fromisoformat(text).isoformat()
-    if not re.match(r"\d{5}", text):
+    if not re.match(r"\d{5}", text):  # NumPy would take 202402 for a year
         with contextlib.suppress(ValueError):
             np.datetime64(text)
             return text

@@ -16,7 +16,15 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Run:
-    """How a measure is worked out. Without `interval` it gives only the value, which is quicker."""
+    """The settings under which a measure is computed.
+
+    Attributes:
+        seed: The seed of all its random numbers.
+        jobs: The number of threads, or None for all cores. Results do not depend on it.
+        interval: Whether to compute the interval too. The value alone is quicker.
+        scheduler: The address of a Dask cluster to use in place of threads. It is contacted at once, so that a wrong
+            address fails before any work is done.
+    """
 
     seed: int
     jobs: int | None = None
@@ -34,20 +42,25 @@ class Run:
         purpose: int = 0,
         progress: Callable[[float], None] = lambda share: None,
     ) -> list[T]:
-        """Run `work` on threads or on the cluster. The i-th call gets the same generator anywhere, in every `repeat`.
+        """Call `work` many times, on threads or on the cluster, and return its results in order.
 
-        Workers get `work` pickled, with all that it refers to.
+        Args:
+            work: A function of a random generator. A cluster's workers get it pickled, with all that it refers to.
+            times: The number of calls.
+            purpose: Selects a stream of random numbers. With the same seed and purpose, the i-th call gets the same
+                generator in every `repeat`, wherever it runs.
+            progress: Is told the share done after each call on a thread.
         """
 
         def call(index: int) -> T:
             return work(np.random.default_rng([self.seed % 2**63, purpose, index]))
 
-        def job(*_: object) -> Callable[[int, int], list[T]]:
-            one_thread()  # for good: lifting it would change the sums of the worker's other jobs midway
+        def start_worker(*_: object) -> Callable[[int, int], list[T]]:
+            one_thread()  # never lifted, as that would change the sums of the worker's other jobs midway
             return lambda start, end: [call(index) for index in range(start, end)]
 
         if self.scheduler is not None:
-            return [result for batch in cluster.batches(self.scheduler, job, 0, times) for result in batch]
+            return [result for batch in cluster.batches(self.scheduler, start_worker, 0, times) for result in batch]
         threads = ThreadPoolExecutor(self.jobs or cores())
         try:
             with one_thread():
@@ -60,10 +73,10 @@ class Run:
             threads.shutdown(cancel_futures=True)
 
     def quick(self) -> "Run":
-        """For a measure within a repeat."""
+        """Return the settings for a measure inside a `repeat`: one local thread, and no interval."""
         return replace(self, jobs=1, interval=False, scheduler=None)
 
 
 def repeats(matches: int, budget: int, least: int, most: int) -> int:
-    """How often to simulate a log so as to play about `budget` matches in all."""
+    """Return how often to simulate a log of `matches` to play about `budget` in all, from `least` to `most` times."""
     return int(np.clip(budget // max(matches, 1), least, most))
