@@ -45,7 +45,8 @@ def judging(make, make_reference, method="latent"):
     def estimate(rng):
         log, run, measure = make(rng), Run(int(rng.integers(2**31)), 1), Method(method)
         chess = FittedChess.to(make_reference(rng), "reference", run)
-        return chess_share(measure(log, run), method, curves(chess, assumptions(log, measure), run))
+        verdict = chess_share(measure(log, run), method, curves(chess, assumptions(log, measure), run))
+        return verdict.share, verdict.low, verdict.high
 
     return estimate
 

@@ -1,7 +1,7 @@
 """An estimate with its 95% interval, and the intervals of means over tapes.
 
-A tape is one sequence of random numbers for the dice and deals. Matches that share a tape (common random numbers) are not
-independent, so each tape counts as one observation.
+A tape is one sequence of random numbers for the dice and deals. Matches that share a tape (common random numbers) are
+not independent, so each tape counts as one observation.
 """
 
 from collections.abc import Callable
@@ -111,7 +111,7 @@ class Means:
 
     @np.errstate(divide="ignore", invalid="ignore")
     def of(self, function: Callable[[Rows], ArrayLike]) -> tuple[float, float, float]:
-        """Return the value of a function of the means, and its interval. The function gets many rows of means at once."""
+        """Return the value of a function of the means, and its interval. The function gets many rows at once."""
         value = np.asarray(function(self.means[None]), float)
         drawn = np.asarray(function(self._draws(function)), float)
         low, high = np.quantile(np.append(drawn[np.isfinite(drawn)], value), [0.025, 0.975])

@@ -42,30 +42,47 @@ BY_SKILL = Assumption(
 
 
 def assumptions(data: MatchLog | Array | None, method: Method) -> list[Assumption]:
-    """For a log, or for the games of each player of a list if they are known: the one to go by, then any rivals."""
-    source = "agt2021" if method.options.get("system") == "bga" else "shepherd2026"
-    anchor = Anchor(source, MEASURED_AS[source])
+    """Say how to play and measure x%-chess so that it is like a game: first the way to go by, then any other guesses.
+
+    `data` is the game's matches, or the number of games of each player in its list, or None if those are unknown.
+    """
     if isinstance(data, MatchLog):
         activity = Activity(data.player, min(pairing_correlation(data), 0.999))
         pairing = "paired by rating like them" if activity.correlation else "paired at random"
-        anchor = Anchor("shepherd2026", MEASURED_AS["shepherd2026"])
-        return [Assumption(activity, method, anchor, f"as active as these players, {pairing}")]
+        return [Assumption(activity, method, _anchor("shepherd2026"), f"as active as these players, {pairing}")]
+    anchor = _anchor("agt2021" if method.options.get("system") == "bga" else "shepherd2026")
     if data is not None and len(data) > 1 and data.min() >= 1:
         activity = Activity.of_games(np.random.default_rng(0).permutation(data)[:LISTED_PLAYERS])
-        words = f"rated by {_rule(method)}, as active as these players, paired at random"
+        words = f"rated by {_rule_in_words(method)}, as active as these players, paired at random"
         return [Assumption(activity, method, anchor, words)]
+    return _guesses(method, anchor)
+
+
+def _anchor(source: str) -> Anchor:
+    return Anchor(source, MEASURED_AS[source])
+
+
+def _guesses(method: Method, anchor: Anchor) -> list[Assumption]:
+    """Return the assumptions for a list that does not say how much people played."""
     usual, least, most = ASSUMED_GAMES
-    guesses, doubts = [(method, games) for games in ASSUMED_GAMES], f"{least} to {most}"
-    if source == "agt2021":
-        guesses += [(Method("rating-sd", system="bga:shelter=false"), games) for games in (least, most)]
-        doubts += ", with and without the floors,"
-    words = f"rated by {_rule(method)}, {usual} games each ({doubts} for the interval), paired at random"
-    alike = method == anchor.method  # then whatever is guessed of the game holds for the source's chess too
-    return [Assumption(games, rule, Anchor(source, rule, games) if alike else anchor, words) for rule, games in guesses]
+    guesses = [(method, games) for games in ASSUMED_GAMES]
+    varied = f"{least} to {most}"
+    if anchor.source == "agt2021":
+        without_floors = Method("rating-sd", system="bga:shelter=false")
+        guesses += [(without_floors, least), (without_floors, most)]
+        varied += ", with and without the floors,"
+    words = f"rated by {_rule_in_words(method)}, {usual} games each ({varied} for the interval), paired at random"
+    if method == anchor.method:  # then whatever is guessed of the game holds for the source's chess too
+        return [Assumption(games, rule, Anchor(anchor.source, rule, games), words) for rule, games in guesses]
+    return [Assumption(games, rule, anchor, words) for rule, games in guesses]
 
 
-def _rule(method: Method) -> str:
+def _rule_in_words(method: Method) -> str:
     if method.name == "elo-fit":
         return "best-fit Elo"
-    system = method.options["system"]
-    return {"bga": "Board Game Arena's rules", "elo": f"Elo with K = {method.options['k'] or 20}"}.get(system, system)
+    system: str = method.options["system"]
+    if system == "bga":
+        return "Board Game Arena's rules"
+    if system == "elo":
+        return f"Elo with K = {method.options['k'] or 20}"
+    return system

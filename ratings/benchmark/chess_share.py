@@ -3,8 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from ratings.benchmark.assumptions import BY_SKILL, Anchor, Assumption
 from ratings.benchmark.chess_players import FittedChess, Ladder
@@ -13,6 +12,7 @@ from ratings.benchmark.series import SHARES, by_noise
 from ratings.common.run import Run
 from ratings.methods import Method
 from ratings.stats.curves import Curve
+from reports.verdict import Outcome, Verdict
 from simulate.estimates import Estimate, Z
 
 
@@ -30,21 +30,26 @@ def curves(
     run: Run,
     progress: Callable[[float], None] = lambda share: None,
 ) -> list[ChessCurve | None]:
-    """The curve of x%-chess under each assumption, or None where its method gives no value."""
-    found = []
-    for activity, method, anchor, _ in assumptions:
-        if isinstance(activity, int):
-            found.append(_shared_curve(chess, activity, method, anchor, run))
-            progress(len(found) / len(assumptions))
+    """Play x%-chess under each assumption, and return its curves. A curve is None if the method gives no value."""
+    played = []
+    for assumed in assumptions:
+        if isinstance(assumed.activity, int):
+            played.append(_curve_for_games(chess, assumed.activity, assumed.method, assumed.anchor, run))
+            progress(len(played) / len(assumptions))
         else:
-            found.append(_curve(chess, activity, method, anchor, run, progress))
-    return found
+            played.append(_curve(chess, assumed.activity, assumed.method, assumed.anchor, run, progress))
+    return played
 
 
 def edge_curve(chess: FittedChess | Engines, edge: Estimate, run: Run) -> ChessCurve:
-    """The edge at which one match has as much skill as a game of x%-chess. That takes no play."""
-    error = math.hypot(edge.details["noise_error"], chess.error if isinstance(chess, FittedChess) else 0)
-    players = chess if isinstance(chess, FittedChess) else _as_wide_as(chess, BY_SKILL.anchor, run)
+    """Return, for each x, the edge at which one match has as much skill as a game of x%-chess. Nothing is played."""
+    players: Chess
+    if isinstance(chess, FittedChess):
+        players = chess
+        error = math.hypot(edge.details["noise_error"], chess.error)
+    else:
+        players = _as_wide_as(chess, BY_SKILL.anchor, run)
+        error = edge.details["noise_error"]
     return by_noise(ChessCurve(Curve(SHARES, SHARES), error, skill_share(players)), 1, edge.details["noise"])
 
 
@@ -58,44 +63,87 @@ def _curve(
 ) -> ChessCurve | None:
     if isinstance(chess, Engines):
         return chess_curve(_as_wide_as(chess, anchor, run), activity, method, run, progress)
-    found = chess_curve(chess, activity, method, run, progress)
-    return found and found._replace(error=math.hypot(found.error, chess.error))
+    curve = chess_curve(chess, activity, method, run, progress)
+    if curve is None:
+        return None
+    return curve._replace(error=math.hypot(curve.error, chess.error))
 
 
 @functools.lru_cache(maxsize=32)
-def _shared_curve(
+def _curve_for_games(
     chess: FittedChess | Engines, games: int, method: Method, anchor: Anchor, run: Run
 ) -> ChessCurve | None:
-    """All lists that lack their players' games have the same curves."""
+    """Play x%-chess with the same number of games for everyone. All lists that lack their games share these curves."""
     return _curve(chess, Activity.assumed(games), method, anchor, run, lambda share: None)
 
 
 @functools.lru_cache(maxsize=32)
 def _as_wide_as(engines: Engines, anchor: Anchor, run: Run) -> Chess:
+    """Spread players over the engines' ladder so that their chess shows the anchor's published figure."""
     return engines.ladder.as_wide_as(engines.human[anchor.source], anchor.method, Activity.assumed(anchor.games), run)
 
 
-def chess_share(spread: Estimate, method: str, curves: Sequence[ChessCurve | None]) -> Estimate:
-    """Read a spread off the first curve, and its interval off them all, allowing for their own errors."""
-    value, low, high, n, *_ = spread
-    found = [one for one in curves if one]
-    details: dict[str, Any] = {"unit": "players", "method": method, "spread": value, "verdict": "undecided"}
-    if len(found) < len(curves) or (value is None and low is None):
-        reason = spread.details.get("reason", f"{method} has no value for chess with so few games. Load more matches")
-        return Estimate(None, None, None, n, details | {"reason": reason})
-    curve = found[0].curve
-    details |= {"floor": curve.at(0), "half_chess": curve.at(0.5), "curve": dict(zip(*curve, strict=True))}
-    # Only elo-fit's interval does not allow for who happened to play.
-    sampling = 0 if method != "elo-fit" and low is not None else 1 / math.sqrt(2 * max(n - 1, 1))
-    centre = math.inf if value is None else value
-    lows, highs = [], []
-    for rival, error, _ in found:
-        relative = Z * math.hypot(sampling, error)
-        down, up = (0.0, 0.0) if low is None else (centre - low, math.inf if high is None else high - centre)
-        least = (low or 0) * (1 - relative) if value is None else value - math.hypot(down, relative * value)
-        most = centre + math.hypot(up, relative * max(centre, rival.at(0)))
-        lows.append(rival.share_of(min(least, rival.at(1) * (1 - relative))))
-        highs.append(rival.share_of(max(most, rival.at(0) * (1 + relative))))
-    details["wider_than_chess"] = centre > curve.at(1)
-    details["verdict"] = "skill" if min(lows) > 0.5 else "chance" if max(highs) < 0.5 else "undecided"
-    return Estimate(curve.share_of(centre), min(lows), max(highs), n, details)
+def chess_share(spread: Estimate, method: str, curves: Sequence[ChessCurve | None]) -> Verdict:
+    """Read a spread's chess share off the first curve, and its interval off them all, allowing for their errors."""
+    verdict = Verdict(
+        outcome="undecided",
+        share=None,
+        low=None,
+        high=None,
+        n=spread.n,
+        method=method,
+        spread=spread.value,
+        spread_low=spread.low,
+        spread_high=spread.high,
+    )
+    known = [chess for chess in curves if chess is not None]
+    if len(known) < len(curves) or (spread.value is None and spread.low is None):
+        reason = spread.reason or f"{method} has no value for chess with so few games. Load more matches"
+        return replace(verdict, reason=reason)
+
+    # Who happened to play adds an error. An interval allows for that already, unless it is elo-fit's.
+    sampling_error = 0.0
+    if method == "elo-fit" or spread.low is None:
+        sampling_error = 1 / math.sqrt(2 * max(spread.n - 1, 1))
+    intervals = [_share_interval(spread, chess.curve, Z * math.hypot(sampling_error, chess.error)) for chess in known]
+    low = min(low for low, _ in intervals)
+    high = max(high for _, high in intervals)
+    curve = known[0].curve
+    value = math.inf if spread.value is None else spread.value
+    return replace(
+        verdict,
+        outcome=_outcome(low, high),
+        share=curve.share_of(value),
+        low=low,
+        high=high,
+        floor=curve.at(0),
+        half_chess=curve.at(0.5),
+        curve=dict(zip(curve.shares, curve.spreads, strict=True)),
+        wider_than_chess=value > curve.at(1),
+    )
+
+
+def _share_interval(spread: Estimate, curve: Curve, relative_error: float) -> tuple[float, float]:
+    """Widen a spread's interval by a relative error, and read its ends off the curve."""
+    if spread.value is None:  # the results are so well ordered that there is only a lower bound
+        least = (spread.low or 0) * (1 - relative_error)
+        most = math.inf
+    else:
+        below = above = 0.0
+        if spread.low is not None:
+            below = spread.value - spread.low
+            above = math.inf if spread.high is None else spread.high - spread.value
+        least = spread.value - math.hypot(below, relative_error * spread.value)
+        most = spread.value + math.hypot(above, relative_error * max(spread.value, curve.at(0)))
+    # A spread beyond an end of the curve is no surer than that end.
+    least = min(least, curve.at(1) * (1 - relative_error))
+    most = max(most, curve.at(0) * (1 + relative_error))
+    return curve.share_of(least), curve.share_of(most)
+
+
+def _outcome(low: float, high: float) -> Outcome:
+    if low > 0.5:
+        return "skill"
+    if high < 0.5:
+        return "chance"
+    return "undecided"

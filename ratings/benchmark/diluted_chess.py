@@ -14,23 +14,28 @@ from ratings.stats.match_log import Array, MatchLog, duel_log
 from ratings.systems import System
 from simulate.compiler.jit import entry
 
+# A slot is one player's seat in one match. A pool with more than the limit is stood in for by a sample of its players.
 SHARES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1])
-MOST_SLOTS = 500_000  # a larger pool is stood in for by a sample of its players
-FITTED_SHARES, FITTED_SLOTS = np.array([0, 0.25, 0.5, 0.75, 1]), 40_000
-ASSUMED_SLOTS = 200_000
-PAIRING_K = 32.0
+MOST_SLOTS = 500_000
+# A fitted spread has a smooth curve, which hardly depends on the size of the pool.
+FITTED_SHARES = np.array([0, 0.25, 0.5, 0.75, 1])
+FITTED_SLOTS = 40_000
+ASSUMED_SLOTS = 200_000  # the size of a pool that is made up for a list
+FEWEST_SAMPLED = 200  # players
+
+PAIRING_K = 32.0  # the K of the running ratings that players are paired by
 PAIRED = 0.2  # the correlation between opponents' ratings above which pairing follows them
-SAMPLE = 1_000_000
+SAMPLE = 1_000_000  # matches, for a figure that need not use them all
 
 
 class Chess(Protocol):
     """A population of chess players."""
 
     def strengths(self, quantiles: Array) -> Array:
-        """The strengths of players at these places in it."""
+        """Return the strengths of the players at these quantiles of the population."""
 
     def chances(self, first: Array, second: Array) -> tuple[Array, Array]:
-        """For players of these strengths, the probabilities that the first wins, and that the first loses."""
+        """For players of these strengths, return the probabilities that the first wins and that the first loses."""
 
 
 class Activity(NamedTuple):
@@ -41,31 +46,35 @@ class Activity(NamedTuple):
 
     @classmethod
     def of_games(cls, games: Array) -> "Activity":
-        """Players with these numbers of games, each spread evenly over time."""
+        """Make the activity of players with these numbers of games, each spread evenly over time."""
         slots = np.repeat(np.arange(len(games), dtype=np.int32), games)
         within = np.arange(len(slots)) - np.repeat(np.cumsum(games) - games, games)
         return cls(slots[np.argsort((within + 0.5) / games[slots], kind="stable")])
 
     @classmethod
     def assumed(cls, games: int) -> "Activity":
-        """Many players with as many games each."""
+        """Make the activity of many players who all have this number of games."""
         return cls(np.tile(np.arange(ASSUMED_SLOTS // games, dtype=np.int32), games))
 
     def sample(self, most: int, rng: np.random.Generator) -> "Activity":
-        """A random part of the players, with all their games: about `most` seats, but at least 200 players."""
+        """Keep a random part of the players with all their games: about `most` slots, but `FEWEST_SAMPLED` players."""
         players = int(self.slots.max()) + 1
-        share = max(most / len(self.slots), 200 / players)
-        return self if share >= 1 else self._replace(slots=self.slots[(rng.random(players) < share)[self.slots]])
+        share = max(most / len(self.slots), FEWEST_SAMPLED / players)
+        if share >= 1:
+            return self
+        kept = rng.random(players) < share
+        return self._replace(slots=self.slots[kept[self.slots]])
 
 
 def pairing_correlation(log: MatchLog) -> float:
-    """The correlation of opponents' ratings before they met, or 0 if it is too small to matter."""
+    """Return the correlation of opponents' ratings before they met, or 0 if it is too small to matter."""
     first, second = (sides[:SAMPLE] for sides in log.pairs())
     leaders = log.player[log.first_entry[np.column_stack([first, second])]]
     duels = duel_log(log.players, leaders, log.results(first, second))
-    rated = System("elo", k=32, start=0.0)(duels, trace=True)
+    rated = System("elo", k=PAIRING_K, start=0.0)(duels, trace=True)
     assert rated.after is not None and rated.expected is not None
-    before = rated.after.reshape(-1, 2) - np.outer(32 * (duels.score[::2] - rated.expected), [1, -1])
+    gain_of_first = PAIRING_K * (duels.score[::2] - rated.expected)
+    before = rated.after.reshape(-1, 2) - np.outer(gain_of_first, [1, -1])
     before -= before.mean()
     correlation = float((before[:, 0] * before[:, 1]).mean() / max(before.var(), 1e-9))
     return correlation if correlation > PAIRED + 3 / np.sqrt(len(first)) else 0.0
@@ -79,42 +88,44 @@ class ChessCurve(NamedTuple):
     skill_share: float
 
     def with_line_at(self, line: float) -> "ChessCurve":
-        """In proportion, so that 50%-chess has this spread."""
+        """Scale the curve so that 50%-chess has the spread `line`."""
         return self._replace(curve=Curve(self.curve.shares, self.curve.spreads * line / self.curve.at(0.5)))
 
 
 def chess_curve(
     chess: Chess, activity: Activity, method: Method, run: Run, progress: Callable[[float], None] = lambda share: None
 ) -> ChessCurve | None:
-    """The curve of x%-chess for this activity and method, or None where the method gives it no value."""
-    shares, most, times = SHARES, MOST_SLOTS, repeats(min(len(activity.slots), MOST_SLOTS) // 2, 400_000, 2, 16)
-    if method.traits.fitted:  # a smooth curve, which hardly depends on the size of the pool
-        shares, most, times = (
-            FITTED_SHARES,
-            FITTED_SLOTS,
-            repeats(min(len(activity.slots), FITTED_SLOTS), 4 * FITTED_SLOTS, 4, 16),
-        )
+    """Play x%-chess with this activity, and measure it at several x. Return None if the method gives no value."""
+    if method.traits.fitted:
+        shares, most_slots = FITTED_SHARES, FITTED_SLOTS
+        times = repeats(min(len(activity.slots), most_slots), 4 * FITTED_SLOTS, 4, 16)
         method = Method("latent", **method.options)  # these skills are fixed, and for such `drifting` gives its value
+    else:
+        shares, most_slots = SHARES, MOST_SLOTS
+        times = repeats(min(len(activity.slots), most_slots) // 2, 400_000, 2, 16)
 
-    def spreads(rng: np.random.Generator) -> list[float | None]:
-        chosen = activity.sample(most, rng)
-        if method.traits.fitted and len(chosen.slots) > 2 * most:  # few players, each with games to spare
-            chosen = chosen._replace(slots=chosen.slots[rng.random(len(chosen.slots)) < 2 * most / len(chosen.slots)])
-        play = Schedule(chosen, rng).play(chess)
+    def simulate_spreads(rng: np.random.Generator) -> list[float | None]:
+        sample = activity.sample(most_slots, rng)
+        if method.traits.fitted and len(sample.slots) > 2 * most_slots:  # few players, each with games to spare
+            kept = rng.random(len(sample.slots)) < 2 * most_slots / len(sample.slots)
+            sample = sample._replace(slots=sample.slots[kept])
+        play = Schedule(sample, rng).play(chess)
         return [method(play(share), run.quick()).value for share in shares]
 
-    found = np.array(run.repeat(spreads, times, purpose=2, progress=progress), float)
-    if (np.isnan(found).mean(axis=0) > 0.25).any():
+    spreads = np.array(run.repeat(simulate_spreads, times, purpose=2, progress=progress), float)
+    if (np.isnan(spreads).mean(axis=0) > 0.25).any():
         return None
-    mean = np.nanmean(found, axis=0)
-    telling = shares >= 0.35
-    error = np.sqrt(np.mean(np.nanvar(found, axis=0, ddof=1)[telling] / np.maximum(mean[telling], 1e-9) ** 2) / times)
+    mean = np.nanmean(spreads, axis=0)
+    relative_variance = np.nanvar(spreads, axis=0, ddof=1) / np.maximum(mean, 1e-9) ** 2
+    error = np.sqrt(np.mean(relative_variance[shares >= 0.35]) / times)  # near 0, a relative error means little
     return ChessCurve(Curve(shares, mean), float(error), skill_share(chess))
 
 
 def skill_share(chess: Chess) -> float:
-    """Skill's share of the variance of a player's score in one game against a random opponent."""
-    win, loss = chess.chances(*np.meshgrid(*[chess.strengths((np.arange(400) + 0.5) / 400)] * 2, indexing="ij"))
+    """Return skill's share of the variance of a player's score in one game against a random opponent."""
+    strengths = chess.strengths((np.arange(400) + 0.5) / 400)
+    own, opponent = np.meshgrid(strengths, strengths, indexing="ij")
+    win, loss = chess.chances(own, opponent)
     return float(np.var((win - loss).mean(axis=1)) / np.mean(win + loss))
 
 
@@ -125,56 +136,70 @@ class Schedule:
     """
 
     def __init__(self, activity: Activity, rng: np.random.Generator) -> None:
-        slots = activity.slots
-        present = np.bincount(slots) > 0
+        present = np.bincount(activity.slots) > 0
         self._players = int(present.sum())
-        self._slots = (np.cumsum(present, dtype=np.int32) - 1)[slots[: len(slots) // 2 * 2]]
-        self._round = self._players + self._players % 2
+        number_of = np.cumsum(present, dtype=np.int32) - 1
+        matches = len(activity.slots) // 2
+        slots = number_of[activity.slots[: 2 * matches]]
+        self._round = self._players + self._players % 2  # slots in a round
         self._quantiles = (rng.permutation(self._players) + 0.5) / self._players  # evenly, which adds no noise
-        self._kept, self._luck = rng.random((2, len(self._slots) // 2))
-        self._slots = self._slots[np.argsort(np.arange(len(self._slots)) // self._round + rng.random(len(self._slots)))]
+        self._coin, self._luck = rng.random((2, matches))  # whether chess decides a match, and how it goes
+        shuffled_in_rounds = np.argsort(np.arange(len(slots)) // self._round + rng.random(len(slots)))
+        self._slots = slots[shuffled_in_rounds]
         _separate(self._slots)
-        self._fuzz = (
-            rng.normal(0, np.sqrt(1 / activity.correlation - 1), len(self._slots)) if activity.correlation else None
-        )
+        self._pairing_noise = None
+        if activity.correlation:
+            self._pairing_noise = rng.normal(0, np.sqrt(1 / activity.correlation - 1), len(slots))
 
     def play(self, chess: Chess) -> Callable[[float], MatchLog]:
-        """A function from the share of skill to the matches."""
+        """Seat a population, and return a function that plays x%-chess for any share x."""
         strength = chess.strengths(self._quantiles)
 
         def chances(slots: Array) -> tuple[Array, Array]:
             return chess.chances(strength[slots[::2]], strength[slots[1::2]])
 
-        if self._fuzz is not None:
-            return functools.partial(self._paired_by_rating, chances, self._fuzz)
-        fixed = chances(self._slots)
-        return lambda share: self._log(self._slots, self._results(*fixed, slice(None), share))
+        if self._pairing_noise is not None:
+            return functools.partial(self._paired_by_rating, chances, self._pairing_noise)
+        win, loss = chances(self._slots)
+        return lambda share: self._log(self._slots, self._results(win, loss, slice(None), share))
 
-    def _paired_by_rating(self, chances: Callable[[Array], tuple[Array, Array]], fuzz: Array, share: float) -> MatchLog:
-        slots, results, ratings = self._slots.copy(), np.zeros(len(self._luck)), np.zeros(self._players)
+    def _paired_by_rating(
+        self, chances: Callable[[Array], tuple[Array, Array]], noise: Array, share: float
+    ) -> MatchLog:
+        """Play round by round, pairing the players of each by their running ratings plus some noise."""
+        slots = self._slots.copy()
+        results = np.zeros(len(self._luck))
+        ratings = np.zeros(self._players)
         for start in range(0, len(slots), self._round):
             end = start + self._round
-            due, matches = slots[start:end], slice(start // 2, end // 2)
-            due[:] = due[np.argsort(ratings[due] + fuzz[start:end] * max(ratings[due].std(), 1e-6))]
-            _separate(due)
-            results[matches] = self._results(*chances(due), matches, share)
-            ratings = elo_replay.replay(duel_log(self._players, due, results[matches]), PAIRING_K, 0, ratings).ratings
+            players = slots[start:end]
+            matches = slice(start // 2, end // 2)
+            blurred = ratings[players] + noise[start:end] * max(ratings[players].std(), 1e-6)
+            players[:] = players[np.argsort(blurred)]
+            _separate(players)
+            results[matches] = self._results(*chances(players), matches, share)
+            round_log = duel_log(self._players, players, results[matches])
+            ratings = elo_replay.replay(round_log, PAIRING_K, 0, ratings).ratings
         return self._log(slots, results)
 
     def _results(self, win: Array, loss: Array, matches: slice, share: float) -> Array:
-        by_lot = (win + loss).mean() / 2  # a draw at the rate of draws, or else a fair coin
-        win, loss = (np.where(self._kept[matches] < share, chance, by_lot) for chance in (win, loss))
-        results: Array = 0.5 * (self._luck[matches] < win) + 0.5 * (self._luck[matches] < 1 - loss)
-        return results
+        """Return the first player's score in some matches, given their chances of a win and of a loss at chess."""
+        at_random = (win + loss).mean() / 2  # a draw at the rate of draws, or else a fair coin
+        by_chess = self._coin[matches] < share
+        win = np.where(by_chess, win, at_random)
+        loss = np.where(by_chess, loss, at_random)
+        luck = self._luck[matches]
+        return np.select([luck < win, luck < 1 - loss], [1.0, 0.5], 0.0)
 
     def _log(self, slots: Array, results: Array) -> MatchLog:
+        """Make a log of the matches, without any in which a player could only be paired with themselves."""
         real = slots[::2] != slots[1::2]
         return duel_log(self._players, slots.reshape(-1, 2).compress(real, axis=0), results[real])
 
 
 @entry
 def _separate(slots: Array) -> None:
-    """Where neighbours who are to meet are one player, bring in the nearest other."""
+    """Where a player is paired with themselves, swap in the nearest later slot of another player."""
     for first in range(0, len(slots), 2):
         other = first + 1
         while slots[other] == slots[first] and other < min(len(slots) - 1, first + 1000):

@@ -26,6 +26,7 @@ from simulate.agents import load_agent
 from simulate.core.agent import Agent
 from simulate.core.game import Game
 from simulate.errors import OverBudget
+from simulate.estimates import Caution
 from simulate.experiments import Budget
 from simulate.games import load_game
 from simulate.play.match import WAS_CAPPED
@@ -77,9 +78,11 @@ def spread_job(game: Game, pool: Pool, seed: int, skill: float | None = None) ->
         limits = as_flags(agent=UCT if uct else None, matches=played.matches, work=played.work, seed=played.seed)
         job.command = shlex.join(["ratings", "measure", game.spec, "--method", SELFPLAY_SPREAD, *limits])
     if usual and not uct and usual_search(game) == UCT:
-        job.warnings.append(
-            "the game has no evaluation, so uct played in place of alphabeta, and the spread is on another scale "
-            f"than that of games with one. To compare them, measure both with --agent {UCT}"
+        job.cautions.append(
+            Caution(
+                "the game has no evaluation, so uct played in place of alphabeta, and the spread is on another scale "
+                f"than that of games with one. To compare them, measure both with --agent {UCT}"
+            )
         )
     return job
 

@@ -35,16 +35,17 @@ class Method(ByName):
 
     @property
     def traits(self) -> MethodTraits:
-        """What its module declares."""
+        """The traits that the measure's module declares."""
         traits: MethodTraits = self.module.TRAITS
         return traits
 
     @classmethod
     def spreads(cls) -> list[str]:
-        """The names of those that a verdict can go by."""
+        """Return the names of the measures that give a spread of skills, which a verdict can go by."""
         return [name for name in cls.names() if cls(name).traits.spread]
 
     def __call__(self, log: MatchLog | Amounts, run: Run) -> Estimate:
+        """Apply the measure to a pool's matches, or to its amounts."""
         with one_thread():
             estimate: Estimate = self.module.estimate(log, run, **self.options)
         return estimate

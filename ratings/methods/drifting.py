@@ -7,55 +7,66 @@ where the results show no change. The interval allows for change even then.
 
 import numpy as np
 
-from ratings.common.arguments import one_of
 from ratings.common.run import Run
 from ratings.methods import MethodTraits, latent
 from ratings.stats.drift.profile import DriftProfile
 from ratings.stats.match_log import MatchLog
 from ratings.stats.posterior import Posterior
 from ratings.stats.profile import Profile
-from simulate.estimates import Estimate
+from simulate.estimates import Caution, Estimate
 
 TRAITS = MethodTraits("Elo points", spread=True, fitted=True)
+NO_CHANGE = {"half_life_days": None, "lasting_share": 1.0}
 NO_DATES = "no match has a date, so drifting cannot follow skills over time. Use --method latent"
 
 
 def estimate(
     log: MatchLog, run: Run, *, min_games: int = 1, draws: str = "ordered", advantage: bool = True
 ) -> Estimate:
-    half = one_of("--draws", draws, ("ordered", "half")) == "half"
-    undated, warnings = np.isnan(log.day), []
+    """Fit the spread of changing skills, in Elo points. The options are those of `latent.estimate`.
+
+    The details add `half_life_days`, the memory of a skill, and `lasting_share`, the part of it that never changes.
+    """
+    half_draws = latent.counts_draws_as_half(draws)
+    undated = np.isnan(log.day)
     if undated.all():
         return Estimate.undefined(NO_DATES, log.players, "players")
+    cautions = []
     if undated.any():
-        warnings.append(f"matches without a date are left out: {undated.sum():,} of {log.matches:,}. latent uses all")
+        left_out = f"{undated.sum():,} of {log.matches:,}"
+        cautions.append(Caution(f"matches without a date are left out: {left_out}. latent uses all"))
         log = log.only(~undated)
     log = log.among_regulars(min_games)
-    if reason := latent.unmeasurable(log, min_games):
-        undefined = Estimate.undefined(reason, log.players, "players")
-        return undefined._replace(details=undefined.details | {"warnings": warnings})
-    fixed = Profile(log, Posterior(log, half, advantage))
+    if reason := latent.why_unmeasurable(log, min_games):
+        return Estimate.undefined(reason, log.players, "players").warned(*cautions)
+
+    fixed = Profile(log, Posterior(log, half_draws, advantage))
     peak = fixed.peak()
-    memory = {"half_life_days": None, "lasting_share": 1.0}
     if np.ptp(log.day) == 0 or peak.at == fixed.top:
-        found = latent.at_peak(log, fixed, peak, run.interval, warnings)
-    elif (profile := DriftProfile(log, fixed, peak)).changes:
-        peak = profile.best()
-        if half_life := profile.drift.half_life:
-            memory = {"half_life_days": half_life, "lasting_share": profile.drift.lasting}
-        found = latent.at_peak(log, profile, peak, run.interval, warnings)
-    elif run.interval:
-        found = latent.at_peak(log, fixed, peak, True, warnings)
-        found = _widened(found, latent.at_peak(log, profile, profile.best(), True, warnings))
+        return latent.at_peak(log, fixed, peak, run.interval, cautions).noting(**NO_CHANGE)
+
+    changing = DriftProfile(log, fixed, peak)
+    if changing.changes:
+        peak = changing.best()
+        memory = NO_CHANGE
+        if changing.drift.half_life:
+            memory = {"half_life_days": changing.drift.half_life, "lasting_share": changing.drift.lasting}
+        return latent.at_peak(log, changing, peak, run.interval, cautions).noting(**memory)
+
+    spread = latent.at_peak(log, fixed, peak, run.interval, cautions)
+    if run.interval:
+        spread = _widened(spread, latent.at_peak(log, changing, changing.best(), True, cautions))
+    return spread.noting(**NO_CHANGE)
+
+
+def _widened(fixed: Estimate, changing: Estimate) -> Estimate:
+    """Return the estimate for fixed skills, with an interval that also holds the one for skills that may change."""
+    low = min(fixed.low or 0.0, changing.low or 0.0)
+    cautions = [*fixed.cautions, *changing.cautions]
+    if fixed.high is None or changing.high is None:
+        high = None
+        cautions.append(latent.UNBOUNDED)
     else:
-        found = latent.at_peak(log, fixed, peak, False, warnings)
-    return found._replace(details=found.details | memory)
-
-
-def _widened(fixed: Estimate, drifting: Estimate) -> Estimate:
-    """The estimate for fixed skills, with an interval that also holds the one for skills that may change."""
-    high = None if fixed.high is None or drifting.high is None else max(fixed.high, drifting.high)
-    warnings = [*fixed.details["warnings"], *drifting.details["warnings"], *[latent.UNBOUNDED] * (high is None)]
-    converged = fixed.details["converged"] and drifting.details["converged"]
-    details = fixed.details | {"converged": converged, "warnings": list(dict.fromkeys(warnings))}
-    return fixed._replace(low=min(fixed.low or 0.0, drifting.low or 0.0), high=high, details=details)
+        high = max(fixed.high, changing.high)
+    converged = fixed.details["converged"] and changing.details["converged"]
+    return fixed._replace(low=low, high=high, cautions=tuple(dict.fromkeys(cautions))).noting(converged=converged)

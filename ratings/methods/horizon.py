@@ -5,6 +5,7 @@ It follows from the spread of skills, by `edge` for amounts, `drifting` for othe
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, ndtri
@@ -23,64 +24,89 @@ NO_SKILL = "the results show no skill, so no number of matches is known to be en
 
 
 def estimate(log: MatchLog | Amounts, run: Run, *, min_games: int = 1, advantage: bool = True) -> Estimate:
+    """Fit the spread of skills, and turn it into a number of matches. The options go to that fit."""
     if isinstance(log, Amounts):
         return of_edge(Method("edge", min_games=min_games)(log, run))
     method = Method(usual_fit(log), min_games=min_games, advantage=advantage)
-    spread = method(log, run)
-    found = of_spread(log, spread)
-    return found._replace(details=found.details | {"method": method.name})
+    return of_spread(log, method(log, run)).noting(method=method.name)
 
 
 def usual_fit(log: MatchLog) -> str:
-    """The method that gives the spread of skills at one moment."""
+    """Name the method that gives this log's spread of skills at one moment."""
     days = log.day[~np.isnan(log.day)]
-    return "drifting" if len(days) >= DATED * log.matches and np.ptp(days) > 0 else "latent"
+    if len(days) >= DATED * log.matches and np.ptp(days) > 0:
+        return "drifting"
+    return "latent"
 
 
 def skill_share(log: MatchLog, spread: Estimate) -> SkillShare:
-    """For matches like the log's, with the draws and the advantage that came with the spread."""
+    """Return skill's share of one match as a function of the spread, under the draws and advantage of a fit."""
     return SkillShare(log, spread.details["draw_threshold"], spread.details["advantage"] or 0.0)
 
 
 def of_spread(log: MatchLog, spread: Estimate) -> Estimate:
-    """The horizon of a fitted spread, whose draws follow the ordered logit."""
-    if "draw_threshold" not in spread.details:
+    """Turn a fitted spread, whose draws follow the ordered logit, into a horizon."""
+    if "draw_threshold" not in spread.details:  # nothing could be fitted
         return spread
-    share = skill_share(log, spread)
-    value, high, low = (None if end is None else matches_for(share(end)) for end in spread[:3])
-    kept = {key: value for key, value in spread.details.items() if key in ("unit", "reason", "warnings", "converged")}
+    share_at = skill_share(log, spread)
+
+    def matches_at(elo_points: float | None) -> float | None:
+        return None if elo_points is None else matches_for(share_at(elo_points))
+
+    value = matches_at(spread.value)
+    low = matches_at(spread.high)  # the wider the spread, the fewer the matches
+    high = matches_at(spread.low)
+    details: dict[str, Any] = {
+        key: spread.details[key] for key in ("unit", "reason", "converged") if key in spread.details
+    }
     if spread.value is None:
-        return Estimate(None, 0.0, high, spread.n, kept)
-    low = 0.0 if low is None and spread.high is None and spread.low is not None else low
+        return Estimate(None, 0.0, high, spread.n, details, spread.cautions)
+    if spread.high is None and spread.low is not None:
+        low = 0.0
     if value is None:
-        return Estimate(None, low, None, spread.n, kept | {"skill_share": 0.0, "reason": NO_SKILL})
-    lead, threshold = spread.value * LOGIT * len(log.place) / len(log.player), spread.details["draw_threshold"] * LOGIT
-    win, loss = expit(lead - threshold), expit(-lead - threshold)
+        return Estimate(None, low, None, spread.n, details | {"skill_share": 0.0, "reason": NO_SKILL}, spread.cautions)
+    needed = _matches_to_lead(log, spread.value, spread.details["draw_threshold"])
+    figures = {"skill_share": 1 / (1 + value), "matches_needed": needed, "spread": spread.value}
+    return Estimate(value, low, high, spread.n, figures | details, spread.cautions)
+
+
+def _matches_to_lead(log: MatchLog, spread: float, draw_threshold: float) -> int | None:
+    """Count the matches, draws included, after which a player one spread better is ahead three times in four."""
+    lead = spread * LOGIT * len(log.place) / len(log.player)  # a team shares out its member's lead
+    win = expit(lead - draw_threshold * LOGIT)
+    loss = expit(-lead - draw_threshold * LOGIT)
     decided = matches_needed(float(win / (win + loss)))
-    figures = {"skill_share": 1 / (1 + value), "matches_needed": decided and math.ceil(decided / (win + loss) - 1e-9)}
-    return Estimate(value, low, high, spread.n, figures | {"spread": spread.value} | kept)
+    if decided is None:
+        return None
+    return math.ceil(decided / float(win + loss) - 1e-9)
 
 
 def of_edge(edge: Estimate) -> Estimate:
-    """The square of the noise over the edge. The interval allows for the errors of both."""
+    """Turn an edge into a horizon: the square of the noise over the edge. The interval allows for errors in both."""
     if edge.value is None:
         return edge
-    noise, reach = edge.details["noise"], Z * edge.details.get("noise_error", 0)
+    noise = edge.details["noise"]
+    noise_half_width = Z * edge.details.get("noise_error", 0)
 
-    def matches(end: float | None, side: int) -> float | None:
-        if not end:
+    def matches_at(bound: float | None, direction: int) -> float | None:
+        if not bound:
             return None
-        apart = abs(math.log(end / edge.value)) if edge.value else 0.0
-        return float((noise / end * math.exp(side * (math.hypot(apart, reach) - apart))) ** 2)
+        edge_half_width = abs(math.log(bound / edge.value)) if edge.value else 0.0
+        widening = math.hypot(edge_half_width, noise_half_width) - edge_half_width
+        return float((noise / bound * math.exp(direction * widening)) ** 2)
 
-    value, low, high = matches(edge.value, 0), matches(edge.high, -1), matches(edge.low, 1)
-    low = 0.0 if low is None and edge.low is not None else low
-    figures = {"skill_share": 0.0, "reason": NO_SKILL}
+    value = matches_at(edge.value, 0)
+    low = matches_at(edge.high, -1)
+    high = matches_at(edge.low, 1)
+    if low is None and edge.low is not None:
+        low = 0.0
+    figures: dict[str, object] = {"skill_share": 0.0, "reason": NO_SKILL}
     if value is not None:
         figures = {"skill_share": 1 / (1 + value), "matches_needed": max(math.ceil(ndtri(0.75) ** 2 * value), 1)}
-    return Estimate(value, low, high, edge.n, figures | {"spread": edge.value, "method": "edge"} | edge.details)
+    details = figures | {"spread": edge.value, "method": "edge"} | edge.details
+    return Estimate(value, low, high, edge.n, details, edge.cautions)
 
 
 def matches_for(skill_share: float) -> float | None:
-    """The horizon at which skill has this share of one match. Without skill there is none."""
+    """Return the horizon of a game in which skill has this share of one match, or None if it has none."""
     return 1 / skill_share - 1 if skill_share > 0 else None

@@ -17,19 +17,20 @@ LEAST_PLAYERS = 5
 
 
 def estimate(log: MatchLog, run: Run, *, min_games: int = 10) -> Estimate:
+    """Compare the early and the late results of each player who has `min_games`."""
+    min_games = max(min_games, 2)
     games = log.games()
-    regular = games >= max(min_games, 2)
+    regular = games >= min_games
     n = int(regular.sum())
     if n < LEAST_PLAYERS:
-        return Estimate.undefined(
-            f"fewer than {LEAST_PLAYERS} players have {max(min_games, 2)} games or more", n, "players"
-        )
+        return Estimate.undefined(f"fewer than {LEAST_PLAYERS} players have {min_games} games or more", n, "players")
     early, late = (half[regular] for half in _halves(log, games))
     weights = games[regular].astype(float)
 
     def persistence(weights: Array) -> float:
-        change, level = (float(np.cov(values, aweights=weights, ddof=0)) for values in (late - early, late + early))
-        return 1 - change / level if level > 1e-12 else np.nan
+        of_change = float(np.cov(late - early, aweights=weights, ddof=0))
+        of_level = float(np.cov(late + early, aweights=weights, ddof=0))
+        return 1 - of_change / of_level if of_level > 1e-12 else np.nan
 
     value = persistence(weights)
     if np.isnan(value):
@@ -40,19 +41,28 @@ def estimate(log: MatchLog, run: Run, *, min_games: int = 10) -> Estimate:
     resampled = run.repeat(lambda rng: persistence(weights * rng.exponential(size=n)), RESAMPLES)
     low, high = (float(bound) for bound in np.nanquantile(resampled, [0.025, 0.975]))
     if high - low < 1e-9:
-        return Estimate.undefined(
-            "no player's results vary, so there is no telling how sure the figure is", n, "players"
-        )
+        reason = "no player's results vary, so there is no telling how sure the figure is"
+        return Estimate.undefined(reason, n, "players")
     return Estimate(value, min(low, value), max(high, value), n, details)
 
 
 def _halves(log: MatchLog, games: Array) -> tuple[Array, Array]:
-    """Each player's mean result early and late. A result is the share of the other sides that were beaten."""
+    """Return each player's mean result in the first half of their games, and in the second.
+
+    A result is the share of the other sides that were beaten.
+    """
     first, second = log.pairs()
-    results, sides = log.results(first, second), len(log.place)
+    results = log.results(first, second)
+    sides = len(log.place)
     points = np.bincount(first, results, sides) + np.bincount(second, 1 - results, sides)
-    shares = points / log.opponents()[log.match_of_side()]
-    running = np.append(0, np.cumsum(shares[log.side_of_entry()][np.argsort(log.player, kind="stable")]))
-    bounds, half = starts(games), games // 2
-    start, middle, end = running[bounds[:-1]], running[bounds[:-1] + half], running[bounds[1:]]
-    return (middle - start) / np.maximum(half, 1), (end - middle) / np.maximum(games - half, 1)
+    result_of_side = points / log.opponents()[log.match_of_side()]
+    by_player = result_of_side[log.side_of_entry()][np.argsort(log.player, kind="stable")]
+    running_total = np.append(0, np.cumsum(by_player))
+    bounds = starts(games)
+    early_games = games // 2
+    at_start = running_total[bounds[:-1]]
+    at_middle = running_total[bounds[:-1] + early_games]
+    at_end = running_total[bounds[1:]]
+    early = (at_middle - at_start) / np.maximum(early_games, 1)
+    late = (at_end - at_middle) / np.maximum(games - early_games, 1)
+    return early, late

@@ -14,8 +14,8 @@ from ratings.methods import MethodTraits
 from ratings.stats.elo_replay import best_fit
 from ratings.stats.match_log import Array, MatchLog
 from ratings.stats.resampling import simulator
-from ratings.systems import System
-from simulate.estimates import Estimate, Z
+from ratings.systems import Rated, System
+from simulate.estimates import Caution, Estimate, Z
 
 TRAITS = MethodTraits("Elo points", spread=True, pools=("matches", "ratings", "histogram"))
 USUAL_K = 20.0
@@ -24,27 +24,45 @@ LEAST_FOR_REPLAYS = 30  # fewer players are too poor a sample to draw others fro
 
 
 def estimate(log: MatchLog, run: Run, *, min_games: int = 1, system: str = "elo", k: str | float = "") -> Estimate:
-    rule = System(system, k=k if k != "" else None)
+    """Replay the log under a rating `system` and its `k`, and give the spread of the players with `min_games`."""
+    rule = System(system, k=None if k == "" else k)
     rated = rule(log)
     counted = log.games() >= max(min_games, 1)
     ratings = rated.ratings[counted]
-    steady = rated.fitted.get("k", rule.options["k"]) if rule.name == "elo" else USUAL_K
-    floored = rule.name in ("elo", "fide") and not (rule.options.get("k_games") or rule.options.get("k_rating"))
-    found = of_ratings(ratings, np.ones(len(ratings)), float(steady) if floored else None)
-    if not run.interval or found.value is None or found.low is None or found.n < LEAST_FOR_REPLAYS:
-        return found
+    spread = of_ratings(ratings, np.ones(len(ratings)), _steady_k(rule, rated))
+    if not run.interval or spread.value is None or spread.low is None or spread.n < LEAST_FOR_REPLAYS:
+        return spread
     skills = best_fit(log).ratings
 
-    def other_players(rng: np.random.Generator) -> float:
+    def log_spread_of_other_players(rng: np.random.Generator) -> float:
         drawn = np.where(counted, rng.choice(skills[counted], log.players), skills)
         return math.log(rule(simulator(log, drawn)(rng)).ratings[counted].std())
 
-    reach = Z * float(np.std(run.repeat(other_players, repeats(log.matches, 5_000_000, 40, 100)), ddof=1))
-    return found._replace(low=found.value / math.exp(reach), high=found.value * math.exp(reach))
+    log_spreads = run.repeat(log_spread_of_other_players, repeats(log.matches, 5_000_000, 40, 100))
+    factor = math.exp(Z * float(np.std(log_spreads, ddof=1)))
+    return spread._replace(low=spread.value / factor, high=spread.value * factor)
+
+
+def _steady_k(rule: System, rated: Rated) -> float | None:
+    """Return the K that sets the rule's noise floor, or None if it has no single K."""
+    if rule.options.get("k_games") or rule.options.get("k_rating"):
+        return None
+    if rule.name == "elo":
+        return float(rated.fitted.get("k", rule.options["k"]))
+    if rule.name == "fide":
+        return USUAL_K
+    return None
 
 
 def of_ratings(ratings: Array, players: Array, k: float | None, width: Array | float = 0.0) -> Estimate:
-    """The spread of ratings that are each held by some players. Bins of some `width` get Sheppard's correction."""
+    """Give the standard deviation of a list of ratings, with Bonett's interval.
+
+    Args:
+        ratings: The ratings, or the middles of a histogram's bins.
+        players: How many players hold each rating.
+        k: The K of the rating rule, for the noise floor. None gives no floor.
+        width: The width of each bin, for Sheppard's correction.
+    """
     n = int(players.sum())
     if n < 2:
         return Estimate.undefined("there are fewer than two players", n, "players")
@@ -53,14 +71,16 @@ def of_ratings(ratings: Array, players: Array, k: float | None, width: Array | f
     variance = float(players @ squares / (n - 1) - (players * width**2).sum() / (12 * n))
     details = {"unit": "players", "mean": mean, "k": k, "floor": None if k is None else noise_floor(k)}
     if variance <= 1e-12 or n < LEAST_FOR_INTERVAL:
-        warning = "there are too few different ratings for an interval"
-        return Estimate(math.sqrt(max(variance, 0)), None, None, n, details | {"warnings": [warning]})
-    kurtosis, small = n * (players @ squares**2) / (players @ squares) ** 2, n / (n - Z)
-    reach = Z * small * math.sqrt((kurtosis - (n - 3) / n) / (n - 1))
-    low, high = (math.sqrt(small * variance * math.exp(sign * reach)) for sign in (-1, 1))
+        caution = Caution("there are too few different ratings for an interval")
+        return Estimate(math.sqrt(max(variance, 0)), None, None, n, details, (caution,))
+    kurtosis = n * (players @ squares**2) / (players @ squares) ** 2
+    small_sample = n / (n - Z)
+    half_width = Z * small_sample * math.sqrt((kurtosis - (n - 3) / n) / (n - 1))  # of the log of the variance
+    low = math.sqrt(small_sample * variance * math.exp(-half_width))
+    high = math.sqrt(small_sample * variance * math.exp(half_width))
     return Estimate(math.sqrt(variance), low, high, n, details)
 
 
 def noise_floor(k: float) -> float:
-    """The spread at which Elo ratings settle when a coin decides every match."""
+    """Return the spread at which Elo ratings settle when a coin decides every match."""
     return math.sqrt(200 * k / math.log(10))

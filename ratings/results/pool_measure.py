@@ -1,5 +1,6 @@
 """Measuring a stored pool: from its rows in the database to a measure row."""
 
+import contextlib
 import logging
 import shlex
 from collections.abc import Callable, Mapping, Sequence
@@ -16,7 +17,7 @@ from ratings.common.run import Run
 from ratings.errors import UsageError
 from ratings.loading import routes
 from ratings.methods import Method, rating_sd
-from ratings.results import hidden_skill, pool_warnings
+from ratings.results import cautions, hidden_skill
 from ratings.results.pool_amounts import engine_win_rates, of_winnings
 from ratings.stats.match_log import Array, MatchLog
 from ratings.store.conditions import PoolConditions, read_conditions
@@ -30,35 +31,53 @@ from simulate.estimates import Caution, Estimate
 
 log = logging.getLogger(__name__)
 
-SOURCE = "selfplay"
+SOURCE = "selfplay"  # the source of pools and measures that engines played
+
+PAIRED_COIN_FLIPS = Caution(
+    "opponents were paired by rating, and coin flips on such a schedule read too low. "
+    "'ratings verdict --reference' pairs afresh"
+)
 
 
 def usual_method(pool: Pool) -> str:
-    """The spread of places or ratings that suits the pool."""
+    """Name the spread that suits a pool's places or ratings."""
     return "latent" if pool.kind == "matches" else "rating-sd"
 
 
 def usual_spread(db: Location, pool: Pool) -> str:
-    """Likewise, but `edge` for people who played for amounts."""
+    """Name the spread that suits a pool: `edge` for people who played for amounts, and else `usual_method`."""
     with reading(db) as con:
-        return "edge" if pool.source != SOURCE and amount_share(con, pool) >= MOSTLY else usual_method(pool)
+        if pool.source != SOURCE and amount_share(con, pool) >= MOSTLY:
+            return "edge"
+    return usual_method(pool)
 
 
 class Matches(NamedTuple):
-    """A log with the conditions of its matches, and the evidence if its sides are `ordered` by their result."""
+    """A pool's matches, with what else the database knows about them."""
 
     log: MatchLog
-    arrivals: Array
+    arrivals: Array  # each match's number in the order of loading
     conditions: PoolConditions
-    ordered: str | None
-    of_amounts: bool = False
+    ordered: str | None  # the evidence, if the sides seem to be listed by their result
+    of_amounts: bool = False  # whether the places only rank people's amounts
 
 
 Data = Matches | Winnings | RatingList
 
 
 class PoolMeasure:
-    """One measure of one pool, ready to run. With `skill`, it is of the pool diluted by coin flips."""
+    """One measure of one pool, ready to run.
+
+    Args:
+        pool: The pool to measure.
+        method: The measure, with its options.
+        selection: The part of the pool to use.
+        seed: The seed, which goes into the row's recipe.
+        skill: If given, only this share of the results is kept, and the rest are replaced by coin flips.
+        key: The key to store the row under, if not the usual one.
+        command: The command that makes the row again, if not the usual one.
+        cautions: Cautions to add to those that the data call for.
+    """
 
     def __init__(
         self,
@@ -72,132 +91,171 @@ class PoolMeasure:
         command: str | None = None,
         cautions: Sequence[Caution] = (),
     ) -> None:
-        self.pool, self._skill, self.given_k = pool, skill, method.options.get("k")
+        _check_applies(method, pool, skill)
+        self.pool = pool
         self.method = Method(method.name, **one_spelling(method.options))
         self.method.given = method.given
-        self._keeps_seats = method.given.get("advantage") is True
         self.selection = Selection(**one_spelling(selection._asdict()))
+        self.given_k = method.options.get("k")  # as it was typed: `one_spelling` drops the usual K
+        self._skill = skill
+        self.cautions = list(cautions)
+        self._keeps_seats = method.given.get("advantage") is True
+
         self.options = {"skill": skill, **self.method.options, **self.selection._asdict()}
-        self.usual = method.usual | ({"advantage": None} if self._keeps_seats else {})
+        self.usual = dict(method.usual)
+        if self._keeps_seats:  # asking for an advantage is not the default, which fits one only for real seats
+            self.usual["advantage"] = None
         self.key = key or Key(pool.game, pool.name, method.name, setting_of(self.options, self.usual), pool.source)
         self.recipe = PoolRecipe(revision=pool.revision, seed=seed, options=self.options)
-        self.command = command or self.spelled("spread" if skill is None else "coinflip")
-        self.warnings = [caution.text for caution in cautions]  # beyond those that the data give
-        if pool.kind not in method.traits.pools or (pool.kind != "matches" and skill is not None):
-            wanted = method.name if skill is None else "coinflip"
-            raise UsageError(
-                f"{wanted} needs matches, and '{pool.name}' holds ratings. Measure it with 'spread', by rating-sd."
-            )
-        if method.traits.amounts and skill is not None:
-            raise UsageError(f"coinflip replaces wins and losses, not amounts. Use 'ratings verdict {pool.name}'.")
+        self.command = command or self.as_command("spread" if skill is None else "coinflip")
 
-    def read(self, db: Location) -> Data:
-        """What is measured. Seats that only repeat the result are taken as unknown."""
-        with reading(db) as con:
-            if self.pool.kind == "matches":
-                share = amount_share(con, self.pool) if self._skill is None else 0
-                if self.method.traits.amounts and not share:
-                    raise UsageError(
-                        f"{self.method.name} needs amounts, and '{self.pool.name}' has none. {self._mend()}"
-                    )
-                if self.method.traits.amounts or (self.method.name == "horizon" and share >= MOSTLY):
-                    return read_winnings(con, self.pool, self.selection)
-                matches, _, arrivals = read_log(con, self.pool, self.selection)
-                ordered = None if self.pool.source == SOURCE else hidden_skill.ordered_by_result(matches)
-                if ordered and not self._keeps_seats:
-                    matches = matches._replace(home=np.zeros_like(matches.home))
-                of_amounts = share >= MOSTLY and self.pool.source != SOURCE
-                return Matches(matches, arrivals, read_conditions(con, self.pool, self.selection), ordered, of_amounts)
-            listed = read_list(con, self.pool, self.selection)
-        if (least := self.method.options["min_games"]) <= 1:
-            return listed
-        if listed.games is None:
-            raise UsageError(f"--min-games needs each player's games, which the pool '{self.pool.name}' lacks.")
-        kept = listed.games >= least
-        k = None if listed.k is None else listed.k[kept]
-        return RatingList(listed.ratings[kept], listed.players[kept], listed.games[kept], 0.0, listed.as_of, k)
+    def as_command(self, name: str, **more_options: Any) -> str:
+        """Write out the command `ratings NAME` with this measure's pool and options."""
+        options = self.options | more_options
+        changed = {option: value for option, value in options.items() if value != self.usual.get(option)}
+        flags = as_flags(method=self.method.name, **changed, seed=self.recipe.seed)
+        return shlex.join(["ratings", name, self.pool.name, *flags])
 
     def run(self, db: Location, run: Run) -> Measure:
-        """Work the measure out, give its warnings, and store it."""
-        row = self.measure(self.read(db), run)
-        for warning in filter(None, [row.estimate.details.get("reason"), *row.estimate.details["warnings"]]):
-            log.warning("%s: %s", self.pool.name, warning)
-        return store_rows(db, [row])[0]
+        """Work the measure out, log its warnings, and store its row."""
+        estimate = self.estimate(self.read(db), run)
+        if estimate.reason:
+            log.warning("%s: %s", self.pool.name, estimate.reason)
+        for caution in estimate.cautions:
+            log.warning("%s: %s", self.pool.name, caution.text)
+        (row,) = store_rows(db, [self.row(estimate)])
+        return row
 
-    def measure(self, data: Data, run: Run) -> Measure:
-        """The row alone. Its `hides_skill`, if it has any, are the warnings on which a narrow spread proves nothing.
+    def read(self, db: Location) -> Data:
+        """Read what the method measures: the pool's matches, its amounts or its rating list."""
+        with reading(db) as con:
+            if self.pool.kind != "matches":
+                return self._regulars_of(read_list(con, self.pool, self.selection))
+            with_amounts = amount_share(con, self.pool) if self._skill is None else 0
+            if self.method.traits.amounts and not with_amounts:
+                raise self._no_amounts()
+            if self.method.traits.amounts or (self.method.name == "horizon" and with_amounts >= MOSTLY):
+                return read_winnings(con, self.pool, self.selection)
+            matches, _, arrivals = read_log(con, self.pool, self.selection)
+            conditions = read_conditions(con, self.pool, self.selection)
+        if self.pool.source == SOURCE:
+            return Matches(matches, arrivals, conditions, ordered=None)
+        ordered = hidden_skill.ordered_by_result(matches)
+        if ordered and not self._keeps_seats:  # seats that only repeat the result are taken as unknown
+            matches = matches._replace(home=np.zeros_like(matches.home))
+        return Matches(matches, arrivals, conditions, ordered, of_amounts=with_amounts >= MOSTLY)
 
-        Its `feigns_skill` are those on which a wide one does not.
-        """
+    def estimate(self, data: Data, run: Run) -> Estimate:
+        """Apply the method to what `read` gave, and add the cautions that the pool calls for."""
         with task(f"{self.key.method} of {self.pool.name} {self.key.setting}".strip()):
-            if isinstance(data, Winnings):
-                estimate, warnings = of_winnings(data, self.method, run), list[str]()
-                if self.pool.source == SOURCE:
-                    estimate = estimate._replace(details=estimate.details | {"engines": engine_win_rates(data)})
+            if isinstance(data, Matches):
+                estimate = self._of_matches(data, run)
+            elif isinstance(data, RatingList):
+                estimate = self._of_list(data)
             else:
-                estimate, warnings = self._of_log(data, run) if isinstance(data, Matches) else self._of_list(data)
-        estimate = estimate.noting(warnings=estimate.details.get("warnings", []) + warnings + self.warnings)
+                estimate = of_winnings(data, self.method, run)
+                if self.pool.source == SOURCE:
+                    estimate = estimate.noting(engines=engine_win_rates(data))
+        return estimate.warned(*self.cautions)
+
+    def row(self, estimate: Estimate) -> Measure:
+        """Make the measure row for an estimate."""
         return measured(self.key, estimate, self.recipe.json(), self.command)
 
-    def spelled(self, command: str, **more: Any) -> str:
-        """A command with this measure's pool and options."""
-        changed = {name: value for name, value in (self.options | more).items() if value != self.usual.get(name)}
-        flags = as_flags(method=self.method.name, **changed, seed=self.recipe.seed)
-        return shlex.join(["ratings", command, self.pool.name, *flags])
-
-    def _mend(self) -> str:
+    def _no_amounts(self) -> UsageError:
         if self.pool.source == SOURCE:
-            return "If the game has amounts, play the pool again with 'ratings selfplay'."
-        return "Load them with --column amount=HEADER, or use --method latent."
+            next_step = "If the game has amounts, play the pool again with 'ratings selfplay'."
+        else:
+            next_step = "Load them with --column amount=HEADER, or use --method latent."
+        return UsageError(f"{self.method.name} needs amounts, and '{self.pool.name}' has none. {next_step}")
 
-    def _of_log(self, data: Matches, run: Run) -> tuple[Estimate, list[str]]:
-        matches, method = data.log, self.method
-        estimate = (
-            method(matches, run) if self._skill is None else coin_flips.coinflip(matches, self._skill, method, run)
+    def _regulars_of(self, rating_list: RatingList) -> RatingList:
+        """Keep the players of a list who have `min_games`."""
+        min_games = self.method.options["min_games"]
+        if min_games <= 1:
+            return rating_list
+        if rating_list.games is None:
+            raise UsageError(f"--min-games needs each player's games, which the pool '{self.pool.name}' lacks.")
+        kept = rating_list.games >= min_games
+        return rating_list._replace(
+            ratings=rating_list.ratings[kept],
+            players=rating_list.players[kept],
+            games=rating_list.games[kept],
+            width=0.0,
+            k=None if rating_list.k is None else rating_list.k[kept],
         )
-        widest = estimate.high if method.traits.fitted and self._skill is None else None
-        hiding = hidden_skill.selection(matches, data.conditions, widest or 0.0 if method.traits.spread else np.inf)
-        hiding = routes.bias(self.pool, hidden_skill.own_spread(data.conditions)) + hiding
-        warnings = pool_warnings.about_log(matches, method.name)
-        if data.ordered and "advantage" in method.usual and method.options["advantage"]:
-            cause = f"{data.ordered}, so the sides seem listed by their result"
-            if self._keeps_seats:
-                hiding.append(f"{cause}, and the fitted advantage hides skill. Leave out --advantage")
-            else:
-                warnings.append(f"{cause}, and no advantage was fitted. If the seats are real, give --advantage")
-        if self._skill is not None and self._skill < 1 and pairing_correlation(matches):
-            warnings.append(
-                "opponents were paired by rating, and coin flips on such a schedule read too low. "
-                "'ratings verdict --reference' pairs afresh"
-            )
-        if hides := [*estimate.details.get("hides_skill", []), *hiding, *pool_warnings.never_met(matches, 2 / 3)]:
-            estimate = estimate._replace(details=estimate.details | {"hides_skill": hides})
+
+    def _of_matches(self, data: Matches, run: Run) -> Estimate:
+        if self._skill is None:
+            estimate = self.method(data.log, run)
+        else:
+            estimate = coin_flips.coinflip(data.log, self._skill, self.method, run)
+
+        platform_spread = hidden_skill.platform_spread_sentence(data.conditions)
+        doubts = [hidden_skill.hides_skill(text) for text in routes.bias(self.pool, platform_spread)]
+        doubts += hidden_skill.signs_of_selection(data.log, data.conditions, self._widest_spread(estimate))
         if data.of_amounts:
-            warnings.insert(0, pool_warnings.RANKED_AMOUNTS)
-            estimate = estimate._replace(details=estimate.details | {"feigns_skill": warnings[:1]})
-        return estimate, hiding + warnings
+            doubts.append(cautions.RANKED_AMOUNTS)
+        doubts += cautions.about_log(data.log, self.method.name)
+        if data.ordered and self.method.options.get("advantage"):
+            doubts.append(self._caution_on_seats(data.ordered))
+        if self._skill is not None and self._skill < 1 and pairing_correlation(data.log):
+            doubts.append(PAIRED_COIN_FLIPS)
+        return estimate.warned(*doubts)
 
-    def _of_list(self, listed: RatingList) -> tuple[Estimate, list[str]]:
-        """The floor is for the K that is given, else for the mean of the players' own, else for the usual one."""
-        own = np.nanmean(listed.k) if listed.k is not None and np.isfinite(listed.k).any() else rating_sd.USUAL_K
-        try:
-            k = float(self.method.options["k"] or self.given_k or own)
-        except ValueError:
-            k = np.nan
-        if not 0 < k < np.inf:
-            raise UsageError("for a rating list, --k takes the one K that it was made with.")
-        estimate = rating_sd.of_ratings(listed.ratings, listed.players, k, listed.width)
-        warnings = pool_warnings.about_list(listed, bool(self.pool.details.get("top"))) if estimate.n else []
-        return estimate._replace(details=estimate.details | {"as_of": listed.as_of}), warnings
+    def _widest_spread(self, estimate: Estimate) -> float:
+        """Return the largest spread of skills that an estimate allows: 0 if it cannot tell, infinite if it is none."""
+        if not self.method.traits.spread:
+            return np.inf
+        if self.method.traits.fitted and self._skill is None:
+            return estimate.high or 0.0
+        return 0.0
+
+    def _caution_on_seats(self, evidence: str) -> Caution:
+        cause = f"{evidence}, so the sides seem listed by their result"
+        if self._keeps_seats:
+            return hidden_skill.hides_skill(f"{cause}, and the fitted advantage hides skill. Leave out --advantage")
+        return Caution(f"{cause}, and no advantage was fitted. If the seats are real, give --advantage")
+
+    def _of_list(self, rating_list: RatingList) -> Estimate:
+        k = self._k_of(rating_list)
+        estimate = rating_sd.of_ratings(rating_list.ratings, rating_list.players, k, rating_list.width)
+        if estimate.n:
+            estimate = estimate.warned(*cautions.about_list(rating_list, bool(self.pool.details.get("top"))))
+        return estimate.noting(as_of=rating_list.as_of)
+
+    def _k_of(self, rating_list: RatingList) -> float:
+        """Return the K for a list's noise floor: the one given, else the mean of the players' own, else the usual."""
+        k = self.method.options["k"] or self.given_k
+        if not k:
+            has_own = rating_list.k is not None and np.isfinite(rating_list.k).any()
+            k = np.nanmean(np.asarray(rating_list.k)) if has_own else rating_sd.USUAL_K
+        with contextlib.suppress(ValueError):
+            if 0 < float(k) < np.inf:
+                return float(k)
+        raise UsageError("for a rating list, --k takes the one K that it was made with.")
 
 
-def takes(db: Location, pool: Pool, method: Method) -> bool:
-    """Whether the pool has what the method needs. Places do not count where they are those of people's amounts."""
+def _check_applies(method: Method, pool: Pool, skill: float | None) -> None:
+    """Raise a `UsageError` if the method, or the coin flips of `skill`, cannot be applied to this kind of pool."""
+    if pool.kind not in method.traits.pools or (pool.kind != "matches" and skill is not None):
+        wanted = method.name if skill is None else "coinflip"
+        raise UsageError(
+            f"{wanted} needs matches, and '{pool.name}' holds ratings. Measure it with 'spread', by rating-sd."
+        )
+    if method.traits.amounts and skill is not None:
+        raise UsageError(f"coinflip replaces wins and losses, not amounts. Use 'ratings verdict {pool.name}'.")
+
+
+def suits(db: Location, pool: Pool, method: Method) -> bool:
+    """Test whether a pool has what a method needs. Places do not count where they only rank people's amounts."""
     if pool.kind != "matches" or method.name == "horizon":
         return pool.kind in method.traits.pools
     with reading(db) as con:
-        share = amount_share(con, pool)
-    return share > 0 if method.traits.amounts else share < MOSTLY or pool.source == SOURCE
+        with_amounts = amount_share(con, pool)
+    if method.traits.amounts:
+        return with_amounts > 0
+    return with_amounts < MOSTLY or pool.source == SOURCE
 
 
 def pool_measures(
@@ -211,15 +269,24 @@ def pool_measures(
     fits: Callable[[Pool, Method], bool] | None = None,
     usual: Callable[[Pool], str] = usual_method,
 ) -> list[tuple[str | None, PoolMeasure]]:
-    """Each pool's job for each method, beside the method as it was asked for. None asks for the pool's usual one.
+    """Plan each method's measure of each pool. Each comes with the entry of `methods` that asked for it.
 
-    With `fits`, the pairs that fail it are passed over.
+    Args:
+        pools: The pools to measure.
+        methods: The methods' names. None, or an empty list, asks for each pool's `usual` method.
+        options: The user's options. Each method gets those that it takes.
+        selection: The part of each pool to use.
+        seed: The seed of the measures.
+        skill: The share of results that are kept, if the rest are to be replaced by coin flips.
+        fits: If given, a pool and a method that fail this test are passed over.
+        usual: Names a pool's usual method.
     """
     planned = []
     for pool in pools:
         names = {asked: asked or usual(pool) for asked in methods or [None]}
-        own = shared_out(options, {name: Method(name).usual for name in names.values()})
+        options_of = shared_out(options, {name: Method(name).usual for name in names.values()})
         for asked, name in names.items():
-            if not fits or fits(pool, Method(name)):
-                planned.append((asked, PoolMeasure(pool, Method(name, **own[name]), selection, seed, skill)))
+            if fits is None or fits(pool, Method(name)):
+                measure = PoolMeasure(pool, Method(name, **options_of[name]), selection, seed, skill)
+                planned.append((asked, measure))
     return planned

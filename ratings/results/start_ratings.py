@@ -22,29 +22,31 @@ log = logging.getLogger(__name__)
 
 
 def given_ratings(source: Source | None, named: NamedLog, db: Location) -> Given:
-    """The ratings in `source` of those who play. A pool gives its latest list; a file's dates say when each applies."""
+    """Read the starting ratings of a log's players. A pool gives its latest list; a file may date each rating."""
     if source is None:
         return Given.nothing()
-    rows = _of_pool(source, db)
-    rows = _of_file(source) if rows is None else rows
+    if isinstance(source, str) and not Path(source).expanduser().exists():
+        rows = _of_pool(source, db)
+    else:
+        rows = _of_file(source)
     player = pd.Index(named.names).get_indexer(pd.Index(rows["player"]))
-    day = (pd.to_datetime(rows["as_of"]) - pd.Timestamp(0)) / pd.Timedelta(days=1)
-    numbers = [
-        column.to_numpy(float, na_value=np.nan) for column in (rows["rating"], rows["games"], rows["deviation"], day)
-    ]
-    used = (player >= 0) & ~(numbers[-1] > named.log.day[-1])
+    rating, games, deviation = (
+        rows[column].to_numpy(float, na_value=np.nan) for column in ("rating", "games", "deviation")
+    )
+    since_1970 = pd.to_datetime(rows["as_of"]) - pd.Timestamp(0)
+    day = (since_1970 / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+    too_late = day > named.log.day[-1]
+    used = (player >= 0) & ~too_late
     if not used.any():
         raise DataError("none of the starting ratings is for a player of these matches, from before the last of them.")
     if not used.all():
         log.warning(
             "%s of the starting ratings are for other players, or from after the last match", f"{(~used).sum():,}"
         )
-    return Given(player[used].astype(np.int64), *(column[used] for column in numbers))
+    return Given(player[used].astype(np.int64), rating[used], games[used], deviation[used], day[used])
 
 
-def _of_pool(source: Source, db: Location) -> pd.DataFrame | None:
-    if not isinstance(source, str) or Path(source).expanduser().exists():
-        return None
+def _of_pool(source: str, db: Location) -> pd.DataFrame:
     with reading(db) as con:
         pool = all_pools(con).get(source)
         if pool is None or pool.kind != "ratings":
@@ -61,7 +63,7 @@ def _of_file(source: Source) -> pd.DataFrame:
     for origin in origins(source, Options()):
         for item in _screened(origin):
             if isinstance(item, Skipped):
-                raise DataError(f"{origin.name} {', '.join(item.places)}: {item.reason}. Mend the starting ratings.")
+                raise DataError(f"{origin.name} {', '.join(item.places)}: {item.reason}. Fix the starting ratings.")
             if isinstance(item, pa.RecordBatch):
                 if kind_of(item) != "ratings":
                     raise UsageError(f"--initial takes a rating list, and {origin.name} is none.")
@@ -71,8 +73,13 @@ def _of_file(source: Source) -> pd.DataFrame:
 
 
 def _screened(origin: Origin) -> Iterator[Item]:
-    """Checked as in a load, since one missing rating would spread to every opponent."""
-    screen, unit = Screen({}), origin.unit
+    """Yield a file's items, checked as in a load, since one missing rating would spread to every opponent."""
+    screen = Screen({})
+    unit = origin.unit
     for item in origin.items:
-        unit = item.unit if isinstance(item, Layout) else unit
-        yield from screen(item, unit) if isinstance(item, pa.RecordBatch) else [item]
+        if isinstance(item, Layout):
+            unit = item.unit
+        if isinstance(item, pa.RecordBatch):
+            yield from screen(item, unit)
+        else:
+            yield item

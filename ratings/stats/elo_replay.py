@@ -8,6 +8,7 @@ from scipy.optimize import minimize_scalar
 
 from ratings.stats.match_log import ALL_PAIRS, LOGIT, SAMPLED_OPPONENTS, Array, MatchLog, sampled_opponent
 from simulate.compiler.jit import entry, inlined
+from simulate.estimates import Caution
 
 MOST_K = 1024.0
 _COARSE = (0.0, *(MOST_K / 2**halvings for halvings in range(10, -1, -1)))
@@ -69,13 +70,14 @@ def best_fit_near(log: MatchLog, guess: float) -> Replayed:
     return best_fit(log)
 
 
-def at_edge(k: float) -> list[str]:
-    """A warning if a fitted K lies at an end of its range."""
+def cautions_on_k(k: float) -> tuple[Caution, ...]:
+    """Warn of a fitted K that lies at an end of its range."""
     if k < 0.05:
-        return ["the best K is 0, at the edge of its range: past results predict nothing"]
+        return (Caution("the best K is 0, at the edge of its range: past results predict nothing"),)
     if k > 0.999 * MOST_K:
-        return [f"the best K is {MOST_K:g}, at the edge of its range: the results are almost perfectly ordered"]
-    return []
+        text = f"the best K is {MOST_K:g}, at the edge of its range: the results are almost perfectly ordered"
+        return (Caution(text),)
+    return ()
 
 
 @inlined

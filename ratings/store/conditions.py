@@ -12,15 +12,15 @@ SAMPLE = 100_000  # matches
 
 
 class PoolConditions(NamedTuple):
-    """`rated` has `arrival, player, place, rating` for a sample of the matches. `rating_sd` is of the whole pool."""
+    """The conditions under which some of a pool's matches were played."""
 
-    handicap_share: float
-    rated: pd.DataFrame
-    rating_sd: float
+    handicap_share: float  # of the matches
+    rated: pd.DataFrame  # `arrival, player, place, rating` for a sample of the matches, by the platform's ratings
+    rating_sd: float  # of the platform's ratings in the whole pool, if a condition chose only a part of it; else 0
 
 
 def read_conditions(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> PoolConditions:
-    """Of the chosen matches, which `read_log` has found to exist."""
+    """Read the conditions of the selected matches, of which there must be at least one."""
     chosen, values = chosen_matches(pool, selection)
     ((handicaps, count),) = con.execute(
         f"SELECT avg((coalesce(handicap, 0) != 0)::INT), count(*) {chosen}", values
@@ -30,12 +30,15 @@ def read_conditions(con: DuckDBPyConnection, pool: Pool, selection: Selection) -
         AND arrival IN (SELECT arrival {chosen} AND hash(arrival) % {1 + count // SAMPLE} = 0) ORDER BY ALL""",
         values,
     ).df()
-    query = "SELECT coalesce(stddev_pop(rating), 0) FROM results WHERE pool = ?"
-    whole = con.execute(query, [pool.name]).fetchall()[0][0] if selection.where and len(rated) else 0.0
-    return PoolConditions(handicaps, rated, whole)
+    rating_sd = 0.0
+    if selection.where and len(rated):
+        query = "SELECT coalesce(stddev_pop(rating), 0) FROM results WHERE pool = ?"
+        ((rating_sd,),) = con.execute(query, [pool.name]).fetchall()
+    return PoolConditions(handicaps, rated, rating_sd)
 
 
 def dated_share(con: DuckDBPyConnection, pool: Pool) -> float:
-    """The share of a pool's matches that have a date; 0 if they all have the same."""
-    query = "SELECT count(played_at) / count(*) * (min(played_at) < max(played_at))::INT FROM matches WHERE pool = ?"
-    return float(con.execute(query, [pool.name]).fetchall()[0][0] or 0)
+    """Return the share of a pool's matches that have a date, or 0 if they all have the same one."""
+    query = "SELECT count(played_at) / count(*), min(played_at) < max(played_at) FROM matches WHERE pool = ?"
+    ((share, dates_differ),) = con.execute(query, [pool.name]).fetchall()
+    return float(share) if dates_differ else 0.0

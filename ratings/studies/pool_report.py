@@ -23,8 +23,10 @@ from ratings.store.measures import Key, Measure, setting_of, store_rows, stored_
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import PoolRecipe
 from ratings.store.winnings import Winnings
-from ratings.verdicts.judge import CHESS_SHARE, PoolJudge, published_verdicts, verdict_method
+from ratings.verdicts.judge import PoolJudge, verdict_method
+from ratings.verdicts.published import published_verdicts
 from ratings.verdicts.reference import published_spreads
+from ratings.verdicts.rows import CHESS_SHARE
 from ratings.verdicts.sensitivity import other_choices, other_references
 from reports.report_data import PoolData
 

@@ -29,7 +29,8 @@ from ratings.studies.orders import Stored, as_steps, renewed
 from ratings.studies.study_report import write_report
 from ratings.verdicts.from_rules import SCALE, by_rules
 from ratings.verdicts.half_chess import at_hand
-from ratings.verdicts.judge import PoolJudge, judge_published, verdict_method
+from ratings.verdicts.judge import PoolJudge, verdict_method
+from ratings.verdicts.published import judge_published
 from ratings.verdicts.reference import Reference
 from reports.ranking.columns import SHIPPED, Column
 from reports.ranking.comparison import LARGEST_POOL, line_up

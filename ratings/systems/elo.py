@@ -52,8 +52,8 @@ def _revise(settings: Array, record: Array, context: Array, surprise: float) -> 
 
 def _fitted_k(matches: MatchLog, advantage: float) -> float:
     k = elo_replay.best_fit(matches, advantage).k
-    for warning in elo_replay.at_edge(k):
-        log.warning("%s", warning)
+    for caution in elo_replay.cautions_on_k(k):
+        log.warning("%s", caution.text)
     return k
 
 

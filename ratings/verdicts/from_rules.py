@@ -1,86 +1,137 @@
 """Verdicts from the rules alone: a game's `forecast` against 50%-chess, as measured for the table that it predicts."""
 
+import functools
 import logging
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from ratings.common.arguments import as_flags
-from ratings.common.progress import in_steps
+from ratings.common.progress import in_steps, only_from
 from ratings.common.run import Run
 from ratings.engine.game_measure import GameMeasure, budget_for
 from ratings.errors import UsageError
-from ratings.store.database import Location
-from ratings.store.measures import Measure, setting_of, store_rows
-from ratings.studies import plan as study_plan
-from ratings.studies.orders import as_steps, now_stored
+from ratings.store.checkpoints import Checkpoints
+from ratings.store.database import Location, writing
+from ratings.store.measures import Measure, setting_of, store_rows, stored_measures
+from ratings.verdicts.decide import decide
 from ratings.verdicts.half_chess import at_hand, curves_of, half_chess
-from ratings.verdicts.judge import ANY, CHANCE, CHESS_SHARE, NARROW_REFERENCE, Caution, judged, verdict_row
 from ratings.verdicts.reference import Reference
-from reports.ranking.method_info import CHOICE_SHARE, FORECAST, SHEPHERD
+from ratings.verdicts.rows import CHESS_SHARE, verdict_row
+from ratings_data.catalogue import MEASURES
+from simulate import specs
 from simulate.core.game import Game
-from simulate.estimates import Estimate
+from simulate.estimates import Caution
 
 log = logging.getLogger(__name__)
 
-SCALE = str(SHEPHERD.source)  # the source whose spreads are forecast
+SCALE = "shepherd2026"  # the source whose spreads are forecast
+FORECAST = "forecast"
+CHOICE_SHARE = "choice-share"
 
 FROM_RULES = Caution(
     "this is a forecast from the rules, and no measurement of people. Where their results can be had, go by those"
 )
-UNLIKE = Caution("there is no verdict on a game that is unlike the known ones. Load people's results", ANY)
+UNLIKE = Caution(
+    "there is no verdict on a game that is unlike the known ones. Load people's results", rules_out=("skill", "chance")
+)
 NO_CHOICES = Caution("no choice bears on the result, so chance alone decides it, whoever plays")
 NO_CHANCE = Caution(
     "the game has no chance, so it is no game of chance. A low forecast means that there is little to learn in it",
-    CHANCE,
+    rules_out=("chance",),
 )
 
 
 def rules_verdicts(
     db: Location, games: Sequence[Game], reference: Reference | None, series: int | None, run: Run
 ) -> list[Measure]:
-    """Forecast each game unless that is stored, store its verdict, and give the cautions."""
-    orders = study_plan.from_rules(*(game.spec for game in games))
-    jobs = [GameMeasure(game, FORECAST.method, None, budget_for(FORECAST.method), run.seed) for game in games]
-    for job in (job for job in jobs if job.refusal):
-        raise UsageError(f"there is no forecast for {job.key.game}: {job.refusal}.")
-    benchmark, rows = half_chess(SCALE, reference, run) if reference else at_hand(SCALE, db), []
-    in_steps(as_steps(orders, db, run))
-    stored = now_stored(db)
-    for job in jobs:
-        forecast, choices = stored[job.key], stored.get(job.key._replace(method=CHOICE_SHARE.method))
-        rows += store_rows(db, [by_rules(forecast, choices, benchmark, series, reference)])
-        for caution in rows[-1].estimate.details["warnings"]:
-            log.warning("%s: %s", job.key.game, caution)
-    return rows
+    """Forecast each game unless that is stored already, log the cautions, and store the verdicts."""
+    forecasts = [GameMeasure(game, FORECAST, None, budget_for(FORECAST), run.seed) for game in games]
+    choice_shares = [GameMeasure(game, CHOICE_SHARE, None, budget_for(CHOICE_SHARE), run.seed) for game in games]
+    for forecast in forecasts:
+        if forecast.refusal:
+            raise UsageError(f"there is no forecast for {forecast.key.game}: {forecast.refusal}.")
+    benchmark = half_chess(SCALE, reference, run) if reference else at_hand(SCALE, db)
+
+    steps = []
+    for pair in zip(forecasts, choice_shares, strict=True):
+        for measure in pair:
+            label = f"Playing {measure.key.game}: {MEASURES[measure.key.method].plain_name}"
+            steps.append((label, functools.partial(_play_unless_stored, measure, db, run)))
+    in_steps(steps)
+
+    with writing(db) as con:
+        stored = stored_measures(con)
+    rows = []
+    for forecast, choice_share in zip(forecasts, choice_shares, strict=True):
+        row = by_rules(stored[forecast.key], stored.get(choice_share.key), benchmark, series, reference)
+        for warning in row.warnings:
+            log.warning("%s: %s", row.key.game, warning)
+        rows.append(row)
+    return store_rows(db, rows)
+
+
+def _play_unless_stored(measure: GameMeasure, db: Location, run: Run) -> None:
+    """Store a measure that is missing or out of date. Its warnings are not logged, as the verdict will give them."""
+    with writing(db) as con:
+        stored = stored_measures(con).get(measure.key)
+    if not measure.refusal and not measure.answered_by(stored):
+        with only_from(logging.ERROR), Checkpoints(db) as checkpoints:
+            measure.run(db, run, checkpoints)
 
 
 def by_rules(
     forecast: Measure,
-    choices: Measure | None,
+    choice_share: Measure | None,
     benchmark: Measure,
     series: int | None = None,
     reference: Reference | None = None,
 ) -> Measure:
-    """The `chess-share` of a forecast. It has the forecast's source and recipe, and so goes out of date with it."""
-    spread, series = forecast.estimate, None if series == 1 else series
-    by_lot = bool(spread.details.get("chance") and choices and choices.estimate.value == 0)
-    cautions = [*_cautions(spread, by_lot), *[NARROW_REFERENCE] * bool(reference and reference.is_narrow)]
-    share = judged(spread, FORECAST.method, curves_of(benchmark), series, cautions).noting(unit=spread.details["unit"])
-    if by_lot:  # which needs no model, and holds for a series of any length
-        endless = dict.fromkeys(("horizon", "horizon_low", "horizon_high"))
-        share = Estimate(0.0, 0.0, 0.0, share.n, share.details | endless | {"verdict": "chance", "by_lot": True})
-    flags = {"reference": reference and reference.name, "series": series}
-    key = forecast.key._replace(method=CHESS_SHARE, setting=setting_of({"method": FORECAST.method, **flags}, {}))
-    spec = shlex.split(spread.details["command"])[2]
-    command = shlex.join(["ratings", "verdict", "--rules", spec, *as_flags(**flags, seed=forecast.recipe["seed"])])
-    return verdict_row(key, share, benchmark.estimate.details["assumed"], forecast.recipe, command)
+    """Judge a game by its forecast. The row has the forecast's source and recipe, and so goes out of date with it.
+
+    Args:
+        forecast: The game's row of `forecast`.
+        choice_share: The game's row of `choice-share`, which shows whether its choices matter at all.
+        benchmark: The row of 50%-chess on the forecast's scale.
+        series: The number of matches that count as one contest.
+        reference: The pool of chess behind the benchmark, if the user named one.
+    """
+    spread = forecast.estimate
+    if series == 1:
+        series = None
+    no_choices = bool(spread.details.get("chance")) and choice_share is not None and choice_share.estimate.value == 0
+    cautions = [NO_CHOICES] if no_choices else _cautions_on(forecast)
+    if reference:
+        cautions += reference.cautions
+    assumed = benchmark.estimate.details["assumed"]
+    verdict = decide(spread, FORECAST, curves_of(benchmark), cautions, assumed, series=series)
+    verdict = replace(verdict, unit=spread.details["unit"])
+    if no_choices:  # this needs no model, and holds for a series of any length
+        verdict = replace(verdict, outcome="chance", share=0.0, low=0.0, high=0.0, no_choices=True)
+        verdict = replace(verdict, horizon=None, horizon_low=None, horizon_high=None)
+
+    flags = {"reference": reference.name if reference else None, "series": series}
+    key = forecast.key._replace(method=CHESS_SHARE, setting=setting_of({"method": FORECAST, **flags}, {}))
+    words = ["ratings", "verdict", "--rules", _spec_of(forecast), *as_flags(**flags, seed=forecast.recipe["seed"])]
+    return verdict_row(key, verdict, forecast.recipe, shlex.join(words))
 
 
-def _cautions(forecast: Estimate, by_lot: bool) -> Iterator[Caution]:
-    if by_lot:
-        yield NO_CHOICES
-    elif forecast.value is not None:
-        yield FROM_RULES
-        yield from map(Caution, forecast.details.get("warnings", []))
-        yield from [UNLIKE] * bool(forecast.details["unlike"])
-        yield from [NO_CHANCE] * (not forecast.details["chance"])
+def _cautions_on(forecast: Measure) -> list[Caution]:
+    if forecast.estimate.value is None:
+        return []
+    cautions = [FROM_RULES, *map(Caution, forecast.warnings)]
+    if forecast.estimate.details["unlike"]:
+        cautions.append(UNLIKE)
+    if not forecast.estimate.details["chance"]:
+        cautions.append(NO_CHANCE)
+    return cautions
+
+
+def _spec_of(row: Measure) -> str:
+    """Name a row's game as a command does. A game file is stored under its bare name, so it gets its path back."""
+    path = row.recipe.get("guest", {}).get("file")
+    file = specs.game_file(row.key.game)
+    if path is None or file is None:
+        return row.key.game
+    _, options = file
+    return f"{path}:{options}" if options else str(path)

@@ -25,40 +25,46 @@ from simulate.estimates import Estimate, Z
 
 
 def key_of(source: str) -> Key:
-    """That of the row played here."""
+    """Return the key of a source's 50%-chess row that is simulated locally."""
     return Key("chess", None, HALF_CHESS, source, SOURCE)
 
 
 def half_chess(source: str, reference: Reference, run: Run) -> Measure:
-    """Simulate x%-chess as the source measured. The interval spans the guesses at how much people played."""
-    assumed = assumptions(None, MEASURED_AS[source])
+    """Simulate x%-chess as a published source measured. The interval spans the guesses at how much people played."""
+    method = MEASURED_AS[source]
+    assumed = assumptions(None, method)
     with task(f"x%-chess for {source}") as progress:
-        found = [one for one in curves(reference.chess(MEASURED_AS[source]), assumed, run, progress) if one]
-    ends = [one.curve.at(0.5) * (1 + way * Z * one.error) for one in found for way in (-1, 1)]
+        simulated = [chess for chess in curves(reference.chess(method), assumed, run, progress) if chess is not None]
+    low = min(chess.curve.at(0.5) * (1 - Z * chess.error) for chess in simulated)
+    high = max(chess.curve.at(0.5) * (1 + Z * chess.error) for chess in simulated)
     details = {
         "unit": "guesses",
         "assumed": reference.described(assumed[0]),
-        "curves": [{**one._asdict(), "curve": list(one.curve)} for one in found],
+        "curves": [{**chess._asdict(), "curve": list(chess.curve)} for chess in simulated],
     }
+    line = Estimate(simulated[0].curve.at(0.5), low, high, len(simulated), details)
     command = shlex.join(["ratings", "verdict", source, *as_flags(reference=reference.name, seed=run.seed)])
-    line = Estimate(found[0].curve.at(0.5), min(ends), max(ends), len(found), details)
     return measured(key_of(source), line, reference.recipe(PoolRecipe(seed=run.seed)).json(), command)
 
 
 def at_hand(source: str, db: Location) -> Measure:
-    """Without playing: the row that a study stored, or else the shipped one."""
+    """Return a source's 50%-chess row without playing: the one that a study stored, or else the shipped one."""
     with writing(db) as con:
-        local, pools = stored_measures(con).get(key_of(source)), all_pools(con)
+        local = stored_measures(con).get(key_of(source))
+        pools = all_pools(con)
     if local and not why_stale(local, pools):
         return local
-    key, line = next(row for row in shipped_measures() if row.key == key_of(source)._replace(source=SHIPPED))
-    assumed, recipe = f"{line.details['assumed']}; from the shipped table", PoolRecipe(seed=SEED).json()
-    return Measure(key, line._replace(details=line.details | {"assumed": assumed, "recipe": recipe}))
+    key = key_of(source)._replace(source=SHIPPED)
+    line = next(row.estimate for row in shipped_measures() if row.key == key)
+    assumed = f"{line.details['assumed']}; from the shipped table"
+    return Measure(key, line.noting(assumed=assumed, recipe=PoolRecipe(seed=SEED).json()))
 
 
 def curves_of(row: Measure) -> list[ChessCurve]:
-    """The curve to go by, and then its rivals."""
-    return [
-        ChessCurve(Curve(*map(np.array, one["curve"])), one["error"], one["skill_share"])
-        for one in row.estimate.details["curves"]
-    ]
+    """Read the curves out of a 50%-chess row: first the one to go by, then those under the other guesses."""
+    stored_curves = []
+    for stored in row.estimate.details["curves"]:
+        shares, spreads = stored["curve"]
+        curve = Curve(np.array(shares), np.array(spreads))
+        stored_curves.append(ChessCurve(curve, stored["error"], stored["skill_share"]))
+    return stored_curves

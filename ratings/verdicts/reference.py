@@ -1,8 +1,10 @@
 """The chess that games are set against: a pool that the user names, or else the engines'."""
 
 import dataclasses
+import functools
 
 import numpy as np
+import pandas as pd
 
 from ratings.benchmark.assumptions import MEASURED_AS, Assumption
 from ratings.benchmark.chess_players import FittedChess, Ladder
@@ -10,71 +12,107 @@ from ratings.benchmark.chess_share import Engines
 from ratings.common.progress import task
 from ratings.common.run import Run
 from ratings.engine.selfplay_pools import ladder_pool
+from ratings.errors import UsageError
 from ratings.loading import routes
 from ratings.loading.published import published_measures
 from ratings.methods import Method
 from ratings.methods.horizon import usual_fit
 from ratings.results import hidden_skill
+from ratings.results.frames import FrameOptions, load_frame
 from ratings.store.conditions import read_conditions
-from ratings.store.database import Location, reading
+from ratings.store.database import Location, ScratchDatabase, locate, reading
 from ratings.store.matches import Selection, read_log
 from ratings.store.measures import Measure
 from ratings.store.pools import find_pool
 from ratings.store.recipes import PoolRecipe
+from simulate.estimates import Caution
 from simulate.play.population import agent_of
 
 VERDICT_VERSION = 2  # rises when the same spread may get another verdict, so that a study judges it again
 
+NARROW_REFERENCE = Caution(
+    "the reference is itself a selected pool, which narrows chess and so favours skill. "
+    "Compare the verdict without --reference"
+)
+
 
 class Reference:
-    """Without a `name` it is the engines, who play first if the database lacks their pool."""
+    """The chess of a verdict. Without a pool's `name` it is the engines', who play first if `db` lacks their pool."""
 
     def __init__(self, db: Location, name: str | None, run: Run) -> None:
-        engines = ladder_pool(db, run) if name is None else None
+        self.db = db
+        self.name = name
+        self._run = run
+        self._fitted_chess: dict[str, FittedChess] = {}
+        if name is None:
+            self.pool = ladder_pool(db, run)
         with reading(db) as con:
-            self.pool = engines or find_pool(con, name or "")
-            self._log, self._players, *_ = read_log(con, self.pool, Selection())
+            if name is not None:
+                self.pool = find_pool(con, name)
+            self._log, self._players, _ = read_log(con, self.pool, Selection())
             conditions = read_conditions(con, self.pool, Selection())
-        self.db, self.name, self._run = db, name, run
-        self.is_narrow = name is not None and bool(
-            routes.bias(self.pool) or hidden_skill.selection(self._log, conditions, np.inf)
-        )
-        self._chess: dict[str, FittedChess | Engines] = {}
+        self.cautions: list[Caution] = []
+        """The cautions that every verdict against this chess carries."""
+        if name is not None and (
+            routes.bias(self.pool) or hidden_skill.signs_of_selection(self._log, conditions, np.inf)
+        ):
+            self.cautions.append(NARROW_REFERENCE)
 
     def chess(self, method: Method) -> FittedChess | Engines:
-        """Its players. For a game whose skills are followed over time, or one of amounts, they are of one moment."""
-        at_one_moment = method.name in ("drifting", "edge")
-        fit = "engines" if self.name is None else usual_fit(self._log) if at_one_moment else "latent"
-        if fit not in self._chess:
-            self._chess[fit] = self._engines() if self.name is None else self._fitted(self.name, fit)
-        return self._chess[fit]
+        """Return the chess players to set a game against, given the method that measures the game.
+
+        Where that method gives skills at one moment, so does the fit to a pool of chess.
+        """
+        if self.name is None:
+            return self._engines
+        fit = usual_fit(self._log) if method.name in ("drifting", "edge") else "latent"
+        if fit not in self._fitted_chess:
+            advantage = not hidden_skill.ordered_by_result(self._log)
+            with task(f"{fit} of the reference {self.name}"):
+                fitted = FittedChess.to(self._log, self.name, self._run, Method(fit, advantage=advantage))
+            self._fitted_chess[fit] = fitted
+        return self._fitted_chess[fit]
 
     def recipe(self, spread: PoolRecipe) -> PoolRecipe:
-        """What a verdict on that spread rests on."""
+        """Extend the recipe of a spread to that of a verdict on it against this chess."""
         return dataclasses.replace(spread, reference_revision=self.pool.revision, version=VERDICT_VERSION)
 
     def described(self, assumed: Assumption) -> str:
-        """What was assumed, in words."""
+        """Say in words which chess this is, and how it was played and measured."""
         if self.name is not None:
             return f"chess as in {self.name}; {assumed.words}"
         source = assumed.anchor.source
         return f"engine chess as wide as {source}'s ({_human_chess(source):g}); {assumed.words}"
 
-    def _fitted(self, name: str, fit: str) -> FittedChess:
-        advantage = not hidden_skill.ordered_by_result(self._log)
-        with task(f"{fit} of the reference {name}"):
-            return FittedChess.to(self._log, name, self._run, Method(fit, advantage=advantage))
-
+    @functools.cached_property
     def _engines(self) -> Engines:
-        rungs = np.unique([agent_of(player) for player in self._players], return_inverse=True)[1]
-        return Engines(Ladder.of(self._log, rungs), {source: _human_chess(source) for source in MEASURED_AS})
+        _, rung_of_player = np.unique([agent_of(player) for player in self._players], return_inverse=True)
+        return Engines(Ladder.of(self._log, rung_of_player), {source: _human_chess(source) for source in MEASURED_AS})
+
+
+def read_reference(store: Location, reference: str | pd.DataFrame | None, run: Run, db: Location) -> Reference:
+    """Find the chess that a caller's `reference` names, for the pools in `store`.
+
+    Where `store` only holds a caller's frame, the database `db` is opened if it is given or holds the reference.
+    """
+    if isinstance(reference, pd.DataFrame):
+        if not isinstance(store, ScratchDatabase):
+            raise UsageError(
+                "a pool's verdict is stored, so its reference must be a pool too. Load it with ingest_file."
+            )
+        (name,) = load_frame(reference, "reference", FrameOptions("chess"), store)
+        return Reference(store, name, run)
+    if reference is None and db is None:
+        return Reference(store, None, run)
+    return Reference(locate(db), reference, run)
 
 
 def published_spreads(source: str) -> list[Measure]:
-    """A published source's spreads."""
+    """Return the rows of a published source that give a game's spread of ratings."""
     wanted = source, MEASURED_AS[source].name
     return [row for row in published_measures() if (row.key.source, row.key.method) == wanted]
 
 
 def _human_chess(source: str) -> float:
+    """Return the spread of people's chess in a published source."""
     return next(row.estimate.value or 0 for row in published_spreads(source) if row.key.game == "chess")

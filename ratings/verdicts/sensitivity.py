@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,20 +17,20 @@ from ratings.store.database import Location, reading
 from ratings.store.matches import RatingList, Selection
 from ratings.store.measures import Measure
 from ratings.store.pools import all_pools
-from ratings.store.winnings import Winnings
 from ratings.verdicts.judge import PoolJudge
-from ratings.verdicts.reference import Reference
+from ratings.verdicts.reference import NARROW_REFERENCE, Reference
 
 log = logging.getLogger(__name__)
 
 AS_GIVEN = "as given"
 DUERSCH_LINE = 45.0  # the elo-fit of 50%-chess among regulars, as reported of Duersch, Lambrecht and Oechssler (2020)
 LEAST_GAMES = (1, 10, 25)
+MANY_DRAWS = 0.02  # the rate of draws from which it matters how they are counted
 MOST_REFERENCES = 3
 
 
 class Alternative(NamedTuple):
-    """What differs from the verdict as given. `line` is a published 50% line, in place of the simulated one."""
+    """One other way to reach a verdict. `line` is a published spread of 50%-chess, in place of the simulated one."""
 
     label: str
     method: Method
@@ -38,78 +39,100 @@ class Alternative(NamedTuple):
     line: float | None = None
 
 
-def other_choices(db: Location, job: PoolJudge, given: Measure, run: Run) -> list[Measure]:
-    """The verdict `given` by a job, then the others, each with its `choice`. The others are not stored."""
-    rows, spread, data = [labelled(given, AS_GIVEN)], job.spread, job.spread.read(db)
-    measured = {}
-    for choice in _choices(job, data, run) if spread.pool.source != SOURCE else ():
-        other = PoolMeasure(spread.pool, choice.method, choice.selection, run.seed)
-        own = data if not isinstance(data, RatingList) and choice.selection == spread.selection else other.read(db)
-        if other.key not in measured:
-            measured[other.key] = other.measure(own, run).estimate
+def other_choices(db: Location, judge: PoolJudge, as_given: Measure, run: Run) -> list[Measure]:
+    """Return a judge's own verdict `as_given`, and then the verdict under each other choice. None is stored."""
+    rows = [labelled(as_given, AS_GIVEN)]
+    if judge.spread.pool.source == SOURCE:
+        return rows
+    data = judge.spread.read(db)
+    spreads = {}
+    for choice in _alternatives(judge, data, run):
+        measure = PoolMeasure(judge.spread.pool, choice.method, choice.selection, run.seed)
+        # A list is cut down to `min_games` as it is read, and matches only later.
+        must_read = isinstance(data, RatingList) or choice.selection != judge.spread.selection
+        chosen_data = measure.read(db) if must_read else data
+        if measure.key not in spreads:
+            spreads[measure.key] = measure.estimate(chosen_data, run)
+        other_judge = PoolJudge(db, measure, choice.reference, judge.series)
         try:
-            row = PoolJudge(db, other, choice.reference, job.series).judge(own, measured[other.key], run, choice.line)
+            verdict = other_judge.judge(chosen_data, spreads[measure.key], run, choice.line)
         except DataError as error:  # such as a pool of chess that is too small for a reference
             log.info("Left out the choice '%s': %s", choice.label, error)
         else:
-            rows.append(labelled(row, choice.label))
+            rows.append(other_judge.row(replace(verdict, choice=choice.label)))
     return rows
 
 
 def labelled(row: Measure, choice: str) -> Measure:
-    """The row with its `choice`."""
-    return row._replace(estimate=row.estimate._replace(details=row.estimate.details | {"choice": choice}))
+    """Mark a verdict's row with the choice that it was made under."""
+    return row._replace(estimate=row.estimate.noting(choice=choice))
 
 
-def _choices(job: PoolJudge, data: Data, run: Run) -> Iterator[Alternative]:
-    method, selection = job.spread.method, job.spread.selection
-    given = Alternative("", method, selection, job.reference)
+def _alternatives(judge: PoolJudge, data: Data, run: Run) -> Iterator[Alternative]:
+    """Yield the choices that differ from the judge's own in one respect each."""
+    method = judge.spread.method
+    as_given = Alternative(AS_GIVEN, method, judge.spread.selection, judge.reference)
 
-    def changed(**options: Any) -> Method:
+    def with_options(**options: Any) -> Method:
         return Method(method.name, **method.given | options)
 
-    if isinstance(data, Matches):
-        for name in Method.spreads():
-            if name not in (method.name, "edge") and (name != "drifting" or usual_fit(data.log) == name):
-                yield given._replace(label=f"method {name}", method=Method(name))
-        if method.options.get("draws") == "ordered" and data.log.duels and data.log.draw_rate() > 0.02:
-            yield given._replace(label="draws as half a win", method=changed(draws="half"))
-        for label, window in _windows(job.spread, data.log, data.arrivals):
-            yield given._replace(label=label, selection=window)
-    elif isinstance(data, Winnings):  # ranks are no reasonable choice
-        for label, window in _windows(job.spread, data.amounts.log, data.arrivals):
-            yield given._replace(label=label, selection=window)
-    games = (
-        data.games
-        if isinstance(data, RatingList)
-        else (data if isinstance(data, Matches) else data.amounts).log.games()
-    )
-    for least in LEAST_GAMES if games is not None else ():
-        if games is not None and least != method.options["min_games"] and (games >= least).sum() >= 2:
-            yield given._replace(label=f"least games {least}", method=changed(min_games=least))
-    for pool in other_references(job):
-        chess = Reference(job.reference.db, pool, run)
-        yield given._replace(
-            label=f"reference {pool or 'engines'}" + " (a selected pool)" * chess.is_narrow, reference=chess
-        )
+    if isinstance(data, Matches):  # amounts get no other method, since ranking them is no reasonable choice
+        for name in _other_methods(method, data.log):
+            yield as_given._replace(label=f"method {name}", method=Method(name))
+        if method.options.get("draws") == "ordered" and data.log.duels and data.log.draw_rate() > MANY_DRAWS:
+            yield as_given._replace(label="draws as half a win", method=with_options(draws="half"))
+
+    if isinstance(data, RatingList):
+        games = data.games
+    else:
+        matches = data.log if isinstance(data, Matches) else data.amounts.log
+        games = matches.games()
+        for label, window in _halves(judge.spread.selection, matches, data.arrivals):
+            yield as_given._replace(label=label, selection=window)
+    if games is not None:
+        for least in LEAST_GAMES:
+            if least != method.options["min_games"] and (games >= least).sum() >= 2:
+                yield as_given._replace(label=f"least games {least}", method=with_options(min_games=least))
+
+    for pool in other_references(judge):
+        chess = Reference(judge.reference.db, pool, run)
+        label = f"reference {pool or 'engines'}"
+        if NARROW_REFERENCE in chess.cautions:
+            label += " (a selected pool)"
+        yield as_given._replace(label=label, reference=chess)
     if isinstance(data, Matches):
         label = f"reference Duersch et al. (elo-fit {DUERSCH_LINE:g})"
-        yield given._replace(label=label, method=Method("elo-fit"), line=DUERSCH_LINE)
+        yield as_given._replace(label=label, method=Method("elo-fit"), line=DUERSCH_LINE)
 
 
-def other_references(job: PoolJudge) -> dict[str | None, int]:
-    """The engines, and the last few pools of people's chess, with their revisions."""
-    with reading(job.reference.db) as con:
-        pools = sorted(all_pools(con).values(), key=lambda pool: -pool.revision)
-    used = (job.spread.pool.name, job.reference.name)
-    chess = [p for p in pools if (p.game, p.kind) == ("chess", "matches") and p.source != SOURCE and p.name not in used]
-    engines: dict[str | None, int] = {None: 0} if job.reference.name else {}
-    return engines | {pool.name: pool.revision for pool in chess[:MOST_REFERENCES]}
+def _other_methods(method: Method, matches: MatchLog) -> list[str]:
+    """Name the other spreads that these matches can be measured by."""
+    left_out = {method.name, "edge"}
+    if usual_fit(matches) != "drifting":
+        left_out.add("drifting")
+    return [name for name in Method.spreads() if name not in left_out]
 
 
-def _windows(spread: PoolMeasure, matches: MatchLog, arrivals: Array) -> Iterator[tuple[str, Selection]]:
-    """The earlier and the later half: by date, or else in the order of loading."""
-    selection = spread.selection
+def other_references(judge: PoolJudge) -> dict[str | None, int]:
+    """Return the revision of each other pool of chess to try: the latest few of people's, and None for the engines."""
+    with reading(judge.reference.db) as con:
+        latest_first = sorted(all_pools(con).values(), key=lambda pool: -pool.revision)
+    in_use = (judge.spread.pool.name, judge.reference.name)
+    candidates = [
+        pool
+        for pool in latest_first
+        if pool.game == "chess" and pool.kind == "matches" and pool.source != SOURCE and pool.name not in in_use
+    ]
+    revisions: dict[str | None, int] = {}
+    if judge.reference.name is not None:
+        revisions[None] = 0
+    for pool in candidates[:MOST_REFERENCES]:
+        revisions[pool.name] = pool.revision
+    return revisions
+
+
+def _halves(selection: Selection, matches: MatchLog, arrivals: Array) -> Iterator[tuple[str, Selection]]:
+    """Yield the earlier and the later half of the matches with a label: by date, or else in the order of loading."""
     days = np.floor(matches.day[~np.isnan(matches.day)])
     if usual_fit(matches) == "drifting" and days[0] < days[-1]:
         middle = np.datetime64(int(max(days[len(days) // 2], days[0] + 1)), "D")

@@ -12,13 +12,14 @@ from ratings.defaults import SEED
 from ratings.errors import DataError, UsageError
 from ratings.methods import Method
 from ratings.results.frames import FrameOptions, as_pools
-from ratings.results.pool_measure import pool_measures, takes, usual_spread
+from ratings.results.pool_measure import pool_measures, suits, usual_spread
 from ratings.store.database import Location, ScratchDatabase, reading
 from ratings.store.matches import Selection
 from ratings.store.measures import Measure, measure_frame
 from ratings.store.pools import all_pools, find_pool
-from ratings.verdicts.judge import CHESS_SHARE, PoolJudge, verdict_method
-from ratings.verdicts.verdict import read_reference
+from ratings.verdicts.judge import PoolJudge, verdict_method
+from ratings.verdicts.reference import read_reference
+from ratings.verdicts.rows import CHESS_SHARE
 
 
 @public
@@ -43,34 +44,60 @@ def spread(
     dates: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
-    """Measure pools, by default all that the method fits, and store the rows.
+    """Measure how widely skill is spread in some pools, and store the rows. Nothing is stored for a frame.
 
-    `method` is one or several: by default `latent` for matches, `edge` for amounts and `rating-sd` for a list.
-    `draws` and `advantage` are options of the fits, `system` and `k` of `rating-sd`, and `reference` of `chess-share`.
-    `where` is a condition in SQL on the table `matches`. A frame in place of the pools is read as by `ingest_file`,
-    with its `game`, `columns` and `dates`, and nothing is stored.
-    Rows: `game, pool, method, setting, source, value, low, high, n, details`.
+    Args:
+        pools: One pool or several, or a frame, which is read as by `ingest_file`. By default, all that suit.
+        method: One measure or several. The default is `latent` for matches, `edge` for amounts and `rating-sd` for a
+            rating list.
+        min_games: Count only players with at least this many games. The default depends on the method.
+        draws: For a fitted spread, "ordered" fits a threshold for draws, and "half" counts one as half a win.
+        advantage: Whether to fit the first seat's advantage. By default it is fitted where the seats are real.
+        system: For `rating-sd`, the rating system to replay.
+        k: For `rating-sd`, the K to replay with, or the K that a list was made with.
+        reference: For `chess-share`, the pool of chess to compare with. By default engines play it.
+        since: Use only matches from this year, month or day on.
+        until: Use only matches up to the end of this year, month or day.
+        where: Use only matches that meet this condition, in SQL on the table `matches`.
+        seed: The seed of the random work.
+        jobs: The number of threads. By default there is one for each core.
+        scheduler: The address of a Dask scheduler whose workers do the simulations.
+        game: For a frame, its game, or the one to pick out of several.
+        columns: For a frame, the column of each role, such as `{"winner": "champion"}`.
+        dates: For a frame, how its dates are written, as in `ingest_file`.
+        db: The database. By default it is `RATINGS_DB`, or else `./ratings.duckdb`.
+
+    Returns:
+        A row for each pool and method: `game, pool, method, setting, source, value, low, high, n, details`.
+
+    Example:
+        ratings.spread("club", method=["latent", "elo-fit"])
     """
     methods = [one_of("method", name, [*Method.names(), CHESS_SHARE]) for name in as_list(method or ())]
     if reference is not None and CHESS_SHARE not in methods:
         raise UsageError(f"--reference applies only to --method {CHESS_SHARE}.")
     options = {"min_games": min_games, "draws": draws, "advantage": advantage, "system": system, "k": k}
-    selection, run = Selection.of(since, until, where), Run(seed, jobs, scheduler=scheduler)
+    selection = Selection.of(since, until, where)
+    run = Run(seed, jobs, scheduler=scheduler)
     with as_pools(pools, FrameOptions(game, columns, dates), db) as (names, store):
         with reading(store) as con:
             chosen = [find_pool(con, name) for name in names] or list(all_pools(con).values())
+        # A chess share is worked out from the pool's usual spread, which `pool_measures` plans for None.
+        spreads = [None if name == CHESS_SHARE else name for name in methods]
         usual = functools.partial(verdict_method if CHESS_SHARE in methods else usual_spread, store)
-        bases = [None if name == CHESS_SHARE else name for name in methods]
-        fits = None if names else functools.partial(takes, store)
-        planned = pool_measures(chosen, bases, options, selection, seed, fits=fits, usual=usual)
+        fits = None if names else functools.partial(suits, store)
+        planned = pool_measures(chosen, spreads, options, selection, seed, fits=fits, usual=usual)
         if not planned:
             raise DataError(
                 "the database has no pool to measure. Load one with 'ratings ingest file' or 'ratings selfplay'."
             )
         chess = read_reference(store, reference, run, db) if CHESS_SHARE in methods else None
-        rows = [
-            (PoolJudge(store, job, chess) if chess and not basis else job).run(store, run) for basis, job in planned
-        ]
+        rows = []
+        for asked, measure in planned:
+            if chess is not None and asked is None:
+                rows.append(PoolJudge(store, measure, chess).run(store, run))
+            else:
+                rows.append(measure.run(store, run))
         return _frame(rows, store)
 
 
@@ -96,21 +123,50 @@ def coinflip(
     dates: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
-    """The spread of a pool once a share 1 - `skill` of its results is replaced by chance. See `spread`."""
+    """Measure a pool once some of its results are replaced by coin flips, and store the rows.
+
+    Args:
+        pool: The pool's name, or a frame of matches, which is read as by `ingest_file`.
+        skill: The share of the results that are kept, from 0 to 1. For 50%-chess it is 0.5.
+        method: One measure or several. The default is `latent`.
+        min_games: Count only players with at least this many games. The default depends on the method.
+        draws: For a fitted spread, "ordered" fits a threshold for draws, and "half" counts one as half a win.
+        advantage: Whether to fit the first seat's advantage. By default it is fitted where the seats are real.
+        system: For `rating-sd`, the rating system to replay.
+        k: For `rating-sd`, the K to replay with, or the K that a list was made with.
+        since: Use only matches from this year, month or day on.
+        until: Use only matches up to the end of this year, month or day.
+        where: Use only matches that meet this condition, in SQL on the table `matches`.
+        seed: The seed of the random work.
+        jobs: The number of threads. By default there is one for each core.
+        scheduler: The address of a Dask scheduler whose workers do the simulations.
+        game: For a frame, its game, or the one to pick out of several.
+        columns: For a frame, the column of each role, such as `{"winner": "champion"}`.
+        dates: For a frame, how its dates are written, as in `ingest_file`.
+        db: The database. By default it is `RATINGS_DB`, or else `./ratings.duckdb`.
+
+    Returns:
+        A row for each method: `game, pool, method, setting, source, value, low, high, n, details`.
+
+    Example:
+        ratings.coinflip("club", 0.5)
+    """
     if not 0 <= skill <= 1:
         raise UsageError(f"--skill is a share from 0 to 1, not {skill:g}. For 50%-chess give 0.5.")
     methods = [one_of("method", name, Method.names()) for name in as_list(method or ())]
     options = {"min_games": min_games, "draws": draws, "advantage": advantage, "system": system, "k": k}
-    selection, run = Selection.of(since, until, where), Run(seed, jobs, scheduler=scheduler)
+    selection = Selection.of(since, until, where)
+    run = Run(seed, jobs, scheduler=scheduler)
     with as_pools(pool, FrameOptions(game, columns, dates), db) as (names, store):
         with reading(store) as con:
             chosen = [find_pool(con, name) for name in names]
         planned = pool_measures(chosen, methods, options, selection, seed, skill=float(skill))
-        return _frame([job.run(store, run) for _, job in planned], store)
+        return _frame([measure.run(store, run) for _, measure in planned], store)
 
 
 def _frame(rows: list[Measure], store: Location) -> pd.DataFrame:
-    """No command can measure a frame again, so its rows name none."""
-    for row in rows if isinstance(store, ScratchDatabase) else ():
-        del row.estimate.details["command"]
+    """Put the rows in a frame. No command can measure a caller's frame again, so its rows name none."""
+    if isinstance(store, ScratchDatabase):
+        for row in rows:
+            del row.estimate.details["command"]
     return measure_frame(rows)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import pandas as pd
 
@@ -12,14 +13,16 @@ from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.errors import UsageError
 from ratings.methods import Method
-from ratings.results.frames import FrameOptions, as_pools, load_frame
-from ratings.results.pool_measure import pool_measures, takes
+from ratings.results.frames import FrameOptions, as_pools
+from ratings.results.pool_measure import SOURCE, pool_measures, suits
 from ratings.store.database import Location, ScratchDatabase, locate, writing
 from ratings.store.matches import Selection
-from ratings.store.pools import all_pools
+from ratings.store.pools import Pool, all_pools
 from ratings.verdicts.from_rules import rules_verdicts
-from ratings.verdicts.judge import PoolJudge, published_verdicts, verdict_frame, verdict_method
-from ratings.verdicts.reference import Reference
+from ratings.verdicts.judge import PoolJudge, verdict_method
+from ratings.verdicts.published import published_verdicts
+from ratings.verdicts.reference import read_reference
+from ratings.verdicts.rows import verdict_frame
 from ratings.verdicts.sensitivity import AS_GIVEN, labelled, other_choices
 from reports.ranking.forecasts import RULES
 from simulate.errors import unknown
@@ -50,64 +53,114 @@ def verdict(
     dates: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
-    """Set games against 50%-chess, measured the same way, and store each one's `chess-share`.
+    """Say whether skill or chance prevails in some games, and store each one's `chess-share`.
 
-    `pools` may name a published source. By default it is both of those and every pool of people's results that the
-    method fits. The method defaults to `drifting` for dated wins and losses, and is otherwise as in `spread`, like the
-    other options. Chess comes from the pool `reference`, or else from engine self-play. A frame may have a frame as
-    its `reference`. With none, the engines play anew unless `db` is given to keep them.
+    A game is set against 50%-chess that is measured in the same way.
 
-    `rules` names games to judge by their `forecast`, in place of pools. If it is true, the first argument names them.
+    Args:
+        pools: One pool or several, or a frame, which is read as by `ingest_file`. A published source,
+            such as "shepherd2026", will do too. By default, those sources and all pools of people's results.
+        rules: Games to judge by their `forecast`, in place of pools. If it is true, `pools` names the games.
+        method: One spread or several to go by. The default is `drifting` for dated matches, and else as in `spread`.
+        min_games: Count only players with at least this many games. The default depends on the method.
+        draws: For a fitted spread, "ordered" fits a threshold for draws, and "half" counts one as half a win.
+        advantage: Whether to fit the first seat's advantage. By default it is fitted where the seats are real.
+        system: For `rating-sd`, the rating system to replay.
+        k: For `rating-sd`, the K to replay with, or the K that a list was made with.
+        reference: The pool of chess to compare with. By default engines play it. A frame may have a frame as its
+            reference. With none, the engines play anew for each call on a frame, unless `db` is given to keep them.
+        series: The number of matches that count as one contest.
+        sensitivity: Whether to add a row for each other reasonable choice of method, window and reference.
+        since: Use only matches from this year, month or day on.
+        until: Use only matches up to the end of this year, month or day.
+        where: Use only matches that meet this condition, in SQL on the table `matches`.
+        seed: The seed of the random work.
+        jobs: The number of threads. By default there is one for each core.
+        scheduler: The address of a Dask scheduler whose workers do the simulations.
+        game: For a frame, its game, or the one to pick out of several.
+        columns: For a frame, the column of each role, such as `{"winner": "champion"}`.
+        dates: For a frame, how its dates are written, as in `ingest_file`.
+        db: The database. By default it is `RATINGS_DB`, or else `./ratings.duckdb`.
 
-    `series` judges so many matches as one contest. `sensitivity` adds a row for each other reasonable `choice`.
-    Rows: `game, pool, method, value, floor, half_chess, chess_share, low, high, verdict, wider_than_chess, assumed,
-    horizon, cautions`.
+    Returns:
+        A row for each verdict: `game, pool, method, value, floor, half_chess, chess_share, low, high, verdict,
+        wider_than_chess, assumed, horizon, cautions`. With `sensitivity`, a last column gives the `choice`.
+
+    Example:
+        ratings.verdict("club", series=5)
     """
     methods = [one_of("method", name, Method.spreads()) for name in as_list(method or ())]
     options = {"min_games": min_games, "draws": draws, "advantage": advantage, "system": system, "k": k}
-    selection, run = Selection.of(since, until, where), Run(seed, jobs, scheduler=scheduler)
-    unfiltered = all(value is None for value in (*options.values(), *selection))
+    selection = Selection.of(since, until, where)
+    run = Run(seed, jobs, scheduler=scheduler)
+    has_options = any(value is not None for value in (*options.values(), *selection))
     if rules:
-        if isinstance(pools, pd.DataFrame) or bool(pools) != (rules is True):
-            raise UsageError("--rules takes one game or more, and no pools, as in 'ratings verdict --rules pig'.")
-        if methods or sensitivity or not unfiltered or game or columns or dates:
+        games = _games_named(pools, rules)
+        if methods or sensitivity or has_options or game or columns or dates:
             raise UsageError("--rules goes by the forecast alone. Of the choices, only --reference and --series apply.")
-        games, against = engine_games(pools if rules is True else rules), None
-        if reference is not None:
-            against = read_reference(db, reference, run, db)
-        return verdict_frame(rules_verdicts(db, games, against, series, run)).assign(pool=RULES)
-    sources = [source for source, used in MEASURED_AS.items() if unfiltered and used.name in (methods or [used.name])]
+        loaded = engine_games(games)
+        against = None if reference is None else read_reference(db, reference, run, db)
+        return verdict_frame(rules_verdicts(db, loaded, against, series, run)).assign(pool=RULES)
+
+    # A published table was measured once and for all, so it can be judged only by its own method.
+    sources = []
+    if not has_options:
+        sources = [source for source, used in MEASURED_AS.items() if not methods or used.name in methods]
     with as_pools(pools, FrameOptions(game, columns, dates), db) as (names, store):
-        known = {}
-        if isinstance(store, ScratchDatabase) or locate(store).exists():
-            with writing(store) as con:
-                known = all_pools(con)
-        for name in (name for name in names if name not in known and name not in sources):
-            if name in MEASURED_AS:
-                raise UsageError(
-                    f"{name} is a published table of {MEASURED_AS[name].name}. No other method or filter applies."
-                )
-            raise UsageError(unknown("pool", name, [*known, *MEASURED_AS]))
-        chosen = names or [*(name for name in known if known[name].source != "selfplay"), *sources]
-        stored = [known[name] for name in dict.fromkeys(chosen) if name in known]
-        usual = functools.partial(verdict_method, store)
-        fits = None if names else functools.partial(takes, store)
-        planned = pool_measures(stored, methods, options, selection, seed, fits=fits, usual=usual)
-        chess, rows = read_reference(store, reference, run, db), []
-        for name in dict.fromkeys(chosen):
-            for job in (PoolJudge(store, spread, chess, series) for _, spread in planned if spread.pool.name == name):
-                row = job.run(store, run)
-                rows += other_choices(store, job, row, run) if sensitivity else [row]
-            for row in [] if name in known else published_verdicts(store, name, chess, run, series):
-                rows.append(labelled(row, AS_GIVEN) if sensitivity else row)
+        known = _stored_pools(store)
+        _check_names(names, known, sources)
+        of_people = [name for name, pool in known.items() if pool.source != SOURCE]
+        chosen = dict.fromkeys(names or [*of_people, *sources])
+        planned = pool_measures(
+            [known[name] for name in chosen if name in known],
+            methods,
+            options,
+            selection,
+            seed,
+            fits=None if names else functools.partial(suits, store),
+            usual=functools.partial(verdict_method, store),
+        )
+        chess = read_reference(store, reference, run, db)
+        rows = []
+        for name in chosen:
+            if name in known:
+                spreads = [spread for _, spread in planned if spread.pool.name == name]
+                for spread in spreads:
+                    judge = PoolJudge(store, spread, chess, series)
+                    row = judge.run(store, run)
+                    rows += other_choices(store, judge, row, run) if sensitivity else [row]
+            else:
+                for row in published_verdicts(store, name, chess, run, series):
+                    rows.append(labelled(row, AS_GIVEN) if sensitivity else row)
     return verdict_frame(rows)
 
 
-def read_reference(store: Location, reference: str | pd.DataFrame | None, run: Run, db: Location) -> Reference:
-    """The chess for the pools in `store`. For a frame, `db` is opened only if it is given or holds the reference."""
-    if not isinstance(reference, pd.DataFrame):
-        return Reference(store if reference is None and db is None else locate(db), reference, run)
-    if not isinstance(store, ScratchDatabase):
-        raise UsageError("a pool's verdict is stored, so its reference must be a pool too. Load it with ingest_file.")
-    (name,) = load_frame(reference, "reference", FrameOptions("chess"), store)
-    return Reference(store, name, run)
+def _games_named(
+    pools: str | Sequence[str] | pd.DataFrame, rules: Literal[True] | GameSpec | Sequence[GameSpec]
+) -> GameSpec | Sequence[GameSpec]:
+    """Return the games to judge by their rules, which are named either by `rules` or in place of the pools."""
+    if not isinstance(pools, pd.DataFrame):
+        if rules is True and pools:
+            return pools
+        if rules is not True and not pools:
+            return rules
+    raise UsageError("--rules takes one game or more, and no pools, as in 'ratings verdict --rules pig'.")
+
+
+def _stored_pools(store: Location) -> dict[str, Pool]:
+    """Read the pools by name, without making a database where there is none."""
+    if not isinstance(store, ScratchDatabase) and not locate(store).exists():
+        return {}
+    with writing(store) as con:
+        return all_pools(con)
+
+
+def _check_names(names: Sequence[str], pools: Mapping[str, Pool], sources: Sequence[str]) -> None:
+    """Raise a `UsageError` for a name that is neither a pool nor one of the published `sources` that can be judged."""
+    for name in names:
+        if name in pools or name in sources:
+            continue
+        if name in MEASURED_AS:
+            method = MEASURED_AS[name].name
+            raise UsageError(f"{name} is a published table of {method}. No other method or filter applies.")
+        raise UsageError(unknown("pool", name, [*pools, *MEASURED_AS]))

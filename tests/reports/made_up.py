@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 import ratings
-from ratings.benchmark.chess_share import chess_share
 from ratings.benchmark.diluted_chess import ChessCurve
 from ratings.loading.published import published_measures
 from ratings.stats.curves import Curve
 from ratings.store.database import writing
 from ratings.store.measures import Key, measured, save_measures
+from ratings.verdicts.decide import decide
 from ratings.verdicts.reference import published_spreads
+from ratings.verdicts.rows import verdict_row
 from reports.ranking.method_info import CHANCE, ONE_PLY, SKILL
 from simulate.estimates import Estimate
 from simulate.games import game_names
@@ -40,9 +41,9 @@ def verdicts():
     for source, spreads in CURVES.items():
         curves = [ChessCurve(Curve(SHARES, np.array(spreads, float)), 0.03, 0.25)]
         for spread in published_spreads(source):
-            share = chess_share(spread.estimate, spread.key.method, curves)
-            share.details["assumed"] = "made up"
-            yield measured(spread.key._replace(method="chess-share"), share, {"seed": 1}, f"ratings verdict {source}")
+            verdict = decide(spread.estimate, spread.key.method, curves, [], "made up")
+            key = spread.key._replace(method="chess-share")
+            yield verdict_row(key, verdict, {"seed": 1}, f"ratings verdict {source}")
 
 
 def load_matches(db, pool, game, players=40, matches=600):

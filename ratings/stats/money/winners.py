@@ -8,7 +8,7 @@ from scipy.stats import pearson3
 from simulate.estimates import Z
 
 
-class FittedPlayers(NamedTuple):
+class Interval(NamedTuple):
     """An estimate and the ends of its interval."""
 
     value: float
@@ -16,12 +16,12 @@ class FittedPlayers(NamedTuple):
     high: float
 
     @classmethod
-    def around(cls, value: float, error: float) -> "FittedPlayers":
+    def around(cls, value: float, error: float) -> "Interval":
         """From a standard error."""
         return cls(value, value - Z * error, value + Z * error)
 
 
-def winners(mean: FittedPlayers, edge: FittedPlayers, skew: FittedPlayers) -> FittedPlayers:
+def winners(mean: Interval, edge: Interval, skew: Interval) -> Interval:
     """True means are taken to follow Pearson's type III: a normal curve, bent to have this skewness."""
 
     def share(mean: float, edge: float, skew: float) -> float:
@@ -30,11 +30,11 @@ def winners(mean: FittedPlayers, edge: FittedPlayers, skew: FittedPlayers) -> Fi
     middle = share(mean.value, edge.value, skew.value)
     if not edge.low:
         corners = [share(one, spread, bend) for one in mean for spread in edge for bend in skew]
-        return FittedPlayers(middle, min(corners), max(corners))
+        return Interval(middle, min(corners), max(corners))
     moves = (
         [share(end, edge.value, skew.value) - middle for end in mean],
         [share(mean.value, end, skew.value) - middle for end in edge],
         [share(mean.value, edge.value, end) - middle for end in skew],
     )
     down, up = (math.hypot(*map(end, moves)) for end in (min, max))
-    return FittedPlayers(middle, max(middle - down, 0), min(middle + up, 1))
+    return Interval(middle, max(middle - down, 0), min(middle + up, 1))

@@ -44,7 +44,7 @@ def test_the_spread_and_the_memory_are_recovered(rng, schedule, memory):
 def test_a_lasting_part_draws_and_the_advantage_are_recovered(rng):
     schedule = synthetic.pool(rng, 500, 120, 0, advantage=1)
     log = synthetic.drifting_pool(rng, schedule, 200, 0.1, lasting=0.5, threshold=120, advantage=70)
-    value, low, high, _, details = Method("drifting")(log, RUN)
+    value, low, high, _, details, _cautions = Method("drifting")(log, RUN)
     assert low < 200 < high < 1.1 * value and details["lasting_share"] == pytest.approx(0.5, abs=0.1)
     assert (details["advantage"], details["draw_threshold"]) == pytest.approx((70, 120), abs=8)
 
@@ -53,7 +53,7 @@ def test_a_lasting_part_draws_and_the_advantage_are_recovered(rng):
 def test_fixed_skills_give_latents_figure_and_no_warning(rng, schedule):
     log = changing(rng, np.inf, schedule)
     fixed, found = Method("latent")(log, RUN), Method("drifting")(log, RUN)
-    assert found[:3] == pytest.approx(fixed[:3], rel=0.03) and fixed.details["warnings"] == []
+    assert found[:3] == pytest.approx(fixed[:3], rel=0.03) and not fixed.cautions
     assert found.details.keys() == {*fixed.details, "half_life_days", "lasting_share"}
 
 
@@ -74,8 +74,8 @@ def test_latent_points_to_drifting_when_skills_change(rng, monkeypatch, kind):
         monkeypatch.setattr(latent, "TESTED_ENTRIES", 20_000)
     if kind == "partly dated":
         log.day[-100:] = np.nan
-    assert "--method drifting" in Method("latent")(log, RUN).details["warnings"][0]
-    assert Method("latent")(log, QUICK).details["warnings"] == []
+    assert "--method drifting" in Method("latent")(log, RUN).cautions[0].text
+    assert not Method("latent")(log, QUICK).cautions
 
 
 def test_undated_matches_are_left_out_and_counted(rng):
@@ -83,8 +83,8 @@ def test_undated_matches_are_left_out_and_counted(rng):
     assert "--method latent" in Method("drifting")(log, RUN).details["reason"]
     log = synthetic.dated(log)
     log.day[1000:] = np.nan
-    details = Method("drifting")(log, RUN).details
-    assert details["matches"] == 1000 and "left out: 500 of 1,500" in details["warnings"][0]
+    *_, details, cautions = Method("drifting")(log, RUN)
+    assert details["matches"] == 1000 and "left out: 500 of 1,500" in cautions[0].text
 
 
 def test_one_date_leaves_skills_fixed(rng):
@@ -102,8 +102,8 @@ def test_a_fit_that_fails_says_so(rng, monkeypatch, method):
     log = synthetic.dated(synthetic.pool(rng, 50, 30, 200))
     assert Method(method)(log, RUN).details["converged"] is True
     monkeypatch.setattr(posterior, "MOST_SWEEPS", 1)
-    details = Method(method)(log, RUN).details
-    assert details["converged"] is False and "did not converge" in details["warnings"][0]
+    *_, details, cautions = Method(method)(log, RUN)
+    assert details["converged"] is False and "did not converge" in cautions[0].text
 
 
 @settings(max_examples=25)
@@ -117,11 +117,11 @@ def test_a_fit_that_fails_says_so(rng, monkeypatch, method):
 def test_tiny_pools_give_a_real_interval_or_a_reason(duels):
     first, gap, result, wait = np.array(duels).T
     log = duel_log(4, np.column_stack([first, (first + gap) % 4]), result)._replace(day=np.cumsum(wait))
-    value, low, high, _, details = Method("drifting")(log, RUN)
+    value, low, high, _, details, cautions = Method("drifting")(log, RUN)
     if value is None:
         assert details["reason"]
     else:
-        assert low <= value and (details["warnings"] if high is None else value <= high)
+        assert low <= value and (cautions if high is None else value <= high)
 
 
 def test_the_bounds_of_a_thin_pool_lie_where_the_likelihood_has_dropped(rng):

@@ -68,7 +68,7 @@ def test_players_who_bet_on_the_same_spins_are_not_many_witnesses(rng):
 def test_a_rake_in_proportion_to_the_bets_is_no_skill(rng):
     bets = rng.choice([1, 10], (300, 1))
     found = edge(alone(bets * np.where(rng.random((300, 500)) < 0.45, 1.0, -1.0)))
-    assert found.value == pytest.approx(0.45, rel=0.15) and found.low == 0 and "rake" in found.details["warnings"][0]
+    assert found.value == pytest.approx(0.45, rel=0.15) and found.low == 0 and "rake" in found.cautions[0].text
 
 
 def lottery_that_pays_half(rng):
@@ -84,7 +84,7 @@ def test_a_little_skill_is_not_credited_with_the_spread_that_the_rake_makes(rng)
     skills = rng.normal(0, 0.2, (300, 1))
     won = np.where(rng.random((300, 500)) < 0.4, 1.0, -1.0) * rng.choice([1, 10], (300, 1))
     found = edge(alone(won + (won > 0) * skills / 0.4))
-    assert 0 < found.low < 0.22 and found.value > 0.8 and "most of it" in found.details["warnings"][0]
+    assert 0 < found.low < 0.22 and found.value > 0.8 and "most of it" in found.cautions[0].text
 
 
 def test_tables_with_unlike_rakes_are_no_skill(rng):
@@ -96,7 +96,7 @@ def test_those_who_have_yet_to_meet_their_loss_are_not_called_skilled(rng):
     results = rng.choice([-1.0, 1.0], (100, 50))
     results[:10] = 1
     found = edge(alone(results))
-    assert found.low == 0 and "(10 of 100)" in found.details["warnings"][0]
+    assert found.low == 0 and "(10 of 100)" in found.cautions[0].text
 
 
 def test_least_games_makes_no_skill_of_the_luck_that_kept_players_going(rng):

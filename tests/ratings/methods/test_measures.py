@@ -21,7 +21,7 @@ from ratings.common.run import Run
 from ratings.loading.stage import load
 from ratings.methods import Method
 from ratings.methods.elo_fit import matches_needed
-from ratings.results import pool_warnings
+from ratings.results.cautions import about_log
 from ratings.stats.elo_replay import best_fit, best_fit_near
 from ratings.stats.match_log import LOGIT, duel_log
 from ratings.stats.posterior import smoothed
@@ -91,7 +91,7 @@ def test_a_coin_flip_reaches_down_to_0(rng, make):
 
 
 def test_a_perfectly_ordered_pool_has_only_a_lower_bound(rng):
-    value, low, high, _, details = Method("latent")(synthetic.deterministic_pool(rng, 50, 40, 1), RUN)
+    value, low, high, _, details, _cautions = Method("latent")(synthetic.deterministic_pool(rng, 50, 40, 1), RUN)
     assert (value, high) == (None, None) and low > 800 and "perfectly ordered" in details["reason"]
 
 
@@ -100,11 +100,11 @@ def test_a_perfectly_ordered_pool_has_only_a_lower_bound(rng):
 def test_tiny_pools_give_a_real_interval_or_a_reason(duels):
     log = duel_log(4, [(a, (a + gap) % 4) for a, gap, _ in duels], [duel[2] for duel in duels]).among_regulars(1)
     for name in ("latent", "elo-fit", "rating-sd", "persistence"):
-        value, low, high, _, details = Method(name, min_games=1)(log, RUN)
+        value, low, high, _, details, cautions = Method(name, min_games=1)(log, RUN)
         if value is None:
             assert details["reason"]
         elif high is None:
-            assert details["warnings"]
+            assert cautions
         else:
             assert low <= value <= high and low < high
 
@@ -152,7 +152,7 @@ def test_persistence_is_gettys_figure(rng):
 def test_luck_and_depth_are_recovered(rng):
     found = Method("luck")(synthetic.lucky_pool(rng, 80, 200, luck=0.3, depth=6), RUN)
     assert found.value == pytest.approx(0.3, abs=0.05) and found.details["depth_low"] < 6 < found.details["depth_high"]
-    assert not found.details["warnings"]
+    assert not found.cautions
 
 
 @pytest.mark.parametrize("p", [0.2, 0.7])
@@ -265,7 +265,7 @@ def test_lists_that_mislead_are_named(cli, rng):
 
 def test_logs_that_mislead_are_named(rng):
     log = synthetic.pool(rng, 100, 60, 200)
-    assert pool_warnings.about_log(log, "elo-fit") == pool_warnings.about_log(log, "persistence") == []
+    assert about_log(log, "elo-fit") == about_log(log, "persistence") == []
     pairs, results = log.player.reshape(-1, 2), log.score[::2]
     order = np.argsort(np.where(results == 1, pairs[:, 0], pairs[:, 1]))
     for odd, method, words in (
@@ -274,7 +274,7 @@ def test_logs_that_mislead_are_named(rng):
         (synthetic.pool(rng, 100, 10, 200), "elo-fit", "too few games"),
         (synthetic.matchmade_pool(rng, 100, 60, 200), "deterministic-share", "paired by rating"),
     ):
-        assert any(words in warning for warning in pool_warnings.about_log(odd, method))
+        assert any(words in caution.text for caution in about_log(odd, method))
 
 
 @pytest.mark.parametrize(

@@ -314,3 +314,15 @@ def test_fivethirtyeights_published_ratings(shared):
         assert ours == pytest.approx(own["rating"].to_numpy()[1:][same_season], abs=0.001)
         compared += len(ours)
     assert compared > 30_000
+
+
+def test_replays_from_two_lists_with_the_same_last_name_are_both_kept(rows):
+    ratings.ingest_file(pd.DataFrame({"winner": ["Ann", "Bob"], "loser": ["Bob", "Ann"]}), pool="club")
+    for pool, rating in (("fide/standard", 1400), ("lichess/standard", 1900)):
+        ratings.ingest_file(pd.DataFrame({"player": ["Ann", "Bob"], "rating": rating}), pool=pool)
+        ratings.rate("club", initial=pool)
+    stored = rows("sql", "SELECT system, round(avg(rating)) AS mean FROM ratings WHERE pool = 'club' GROUP BY ALL")
+    assert {row["system"]: row["mean"] for row in stored} == {
+        "elo:initial=fide/standard": 1400,
+        "elo:initial=lichess/standard": 1900,
+    }

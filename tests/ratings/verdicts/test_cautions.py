@@ -8,7 +8,7 @@ import pytest
 
 import ratings
 from benchmarks import synthetic
-from ratings.results.hidden_skill import central_accounts
+from ratings.stats.selection import central_accounts
 
 
 def frame_of(pairs, results, **more):

@@ -1,0 +1,48 @@
+"""Verdicts on the games of a published table."""
+
+import logging
+import shlex
+
+from ratings.benchmark.assumptions import MEASURED_AS, assumptions
+from ratings.common.arguments import as_flags
+from ratings.common.run import Run
+from ratings.store.database import Location
+from ratings.store.measures import Measure, setting_of, store_rows
+from ratings.verdicts.decide import decide, unknown_games
+from ratings.verdicts.half_chess import curves_of, half_chess
+from ratings.verdicts.reference import Reference, published_spreads
+from ratings.verdicts.rows import CHESS_SHARE, verdict_row
+
+log = logging.getLogger(__name__)
+
+
+def published_verdicts(
+    db: Location, source: str, reference: Reference, run: Run, series: int | None = None
+) -> list[Measure]:
+    """Simulate 50%-chess as a published source measured, and store the verdict on each of the source's games."""
+    rows = judge_published(half_chess(source, reference, run), series, reference)
+    for warning in rows[0].warnings:  # all the games have the same
+        log.warning("%s: %s", source, warning)
+    return store_rows(db, rows)
+
+
+def judge_published(benchmark: Measure, series: int | None = None, reference: Reference | None = None) -> list[Measure]:
+    """Judge each game of a published table against `benchmark`, which is the table's row of 50%-chess."""
+    source = benchmark.key.setting
+    method = MEASURED_AS[source]
+    if series == 1:
+        series = None
+    cautions = []
+    if method.name == "rating-sd":  # elo-fit counts only regulars, so there the guesses at their games hold the truth
+        cautions += unknown_games(assumptions(None, method)[0])
+    if reference:
+        cautions += reference.cautions
+    flags = {"reference": reference.name if reference else None, "series": series}
+    command = shlex.join(["ratings", "verdict", source, *as_flags(**flags, seed=benchmark.recipe["seed"])])
+    curves = curves_of(benchmark)
+    rows = []
+    for key, spread in published_spreads(source):
+        verdict = decide(spread, key.method, curves, cautions, benchmark.estimate.details["assumed"], series=series)
+        share_key = key._replace(method=CHESS_SHARE, setting=setting_of(flags, {}))
+        rows.append(verdict_row(share_key, verdict, benchmark.recipe, command))
+    return rows
