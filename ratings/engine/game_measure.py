@@ -1,4 +1,4 @@
-"""Running the engine's experiments for the store: their estimates become measure rows."""
+"""Measuring a game by one of the engine's experiments, and storing the estimates as measure rows."""
 
 import dataclasses
 import functools
@@ -17,6 +17,7 @@ from ratings.store.measures import Key, Measure, measured, save_measures
 from ratings.store.recipes import PlayRecipe
 from simulate.agents import load_agent
 from simulate.core.game import Game
+from simulate.estimates import Estimate
 from simulate.experiments import NO_LIMIT, Budget, load_experiment
 from simulate.play.series import PlayConditions
 
@@ -27,60 +28,109 @@ OPEN_ENDED = {"matches": (1, LARGEST)}
 
 
 class GameMeasure:
-    """One simulation-based measure of one game, ready to run. `options` are the method's own."""
+    """One measure of one game by self-play, ready to run. Making it plays nothing.
+
+    Attributes:
+        key: The key of the measure's row. An experiment that gives several rows adds to the setting of each.
+        refusal: The reason why the method does not apply to the game, or None if it does.
+
+    Example:
+        job = GameMeasure(game, "forecast", None, budget_for("forecast"), seed=1)
+        with Checkpoints(db) as checkpoints:
+            rows = job.run(db, Run(seed=1), checkpoints)
+    """
 
     def __init__(
         self, game: Game, method: str, agent: str | None, budget: Budget, seed: int, **options: str | None
     ) -> None:
-        self._game, self._budget, self._seed, self._options = game, budget, seed, options
+        """Prepare the measure.
+
+        Args:
+            game: The game to measure.
+            method: The name of an experiment in `simulate.experiments`.
+            agent: The agent that plays, or None for the method's own.
+            budget: The limits at which play ends.
+            seed: The seed of the matches.
+            options: The method's own options, such as `beginner`. None keeps the default.
+        """
+        self._game = game
+        self._budget = budget
+        self._seed = seed
+        self._options = options
         self._experiment = load_experiment(method, **options)
-        usual = load_agent(self._experiment.agent(game))
-        self._agent = load_agent(agent) if agent else usual
-        self.key = Key(game.name, None, method, "" if self._agent.name == usual.name else self._agent.name, SOURCE)
+        usual_agent = load_agent(self._experiment.agent(game))
+        self._agent = load_agent(agent) if agent else usual_agent
+        setting = "" if self._agent.name == usual_agent.name else self._agent.name
+        self.key = Key(game.name, None, method, setting, SOURCE)
         self.refusal = self._experiment.refuses(game, self._agent)
 
     @functools.cached_property
     def recipe(self) -> PlayRecipe:
-        """Asking for it trains an agent that has no weights yet."""
+        """The versions, seed and budget that the measure rests on. Reading it trains an agent that has no weights."""
         recipe = PlayRecipe.of(self._game, [self._agent], self._seed, self._budget)
         return dataclasses.replace(recipe, edition=self._experiment.version)
 
-    def answered_by(self, stored: Measure | None) -> bool:
-        """Whether a stored row is this very measure, with at least this budget."""
-        return stored is not None and PlayRecipe(**stored.recipe).covers(self.recipe)
-
-    def run(self, db: Location, run: Run, journal: Checkpoints, label: str = "") -> list[Measure]:
-        """Play it, going on from what the journal holds, and store its rows."""
-        recipe = self.recipe.json()
-        with task(f"{label}{self.key.method} of {self._game.name}") as progress:
-            conditions = PlayConditions(self._seed, run.jobs, progress, journal, run.scheduler, self.recipe.tapes_of)
-            found = self._experiment.measure(self._game, self._agent, self._budget, conditions)
-        rows = [measured(self._key(variant), row, recipe, self.command) for variant, row in found.items()]
-        with writing(db) as con:
-            save_measures(con, rows)
-        for key, row in rows:
-            for warning in row.details.get("warnings", []):
-                log.warning("%s of %s: %s", ":".join(filter(None, (key.method, key.setting))), key.game, warning)
-        return rows
-
-    def _key(self, variant: str) -> Key:
-        return self.key._replace(setting=",".join(filter(None, (self.key.setting, variant))))
-
     @property
     def command(self) -> str:
-        """What makes the measure again."""
-        flags = {"method": self.key.method, "agent": self._agent.name, **self._options, "seed": self._seed}
-        flags |= {name: value for name, value in dataclasses.asdict(self._budget).items() if value != NO_LIMIT}
-        return shlex.join(["ratings", "measure", self._game.spec, *as_flags(**flags)])
+        """The command that makes the measure again."""
+        return shlex.join(["ratings", "measure", self._game.spec, *self._flags()])
+
+    def answered_by(self, stored: Measure | None) -> bool:
+        """Whether a stored row is this very measure, played with at least this budget."""
+        return stored is not None and PlayRecipe(**stored.recipe).covers(self.recipe)
+
+    def run(self, db: Location, run: Run, checkpoints: Checkpoints, label: str = "") -> list[Measure]:
+        """Play the matches that `checkpoints` does not hold yet, store the rows, log their warnings, and return them.
+
+        `label` goes before the measure's name in the display of progress.
+        """
+        recipe = self.recipe
+        with task(f"{label}{self.key.method} of {self._game.name}") as progress:
+            conditions = PlayConditions(self._seed, run.jobs, progress, checkpoints, run.scheduler, recipe.tapes_of)
+            estimates = self._experiment.measure(self._game, self._agent, self._budget, conditions)
+        rows = [
+            measured(self._key_with(setting), estimate, recipe.json(), self.command)
+            for setting, estimate in estimates.items()
+        ]
+        with writing(db) as con:
+            save_measures(con, rows)
+        for row in rows:
+            name = f"{row.key.method}:{row.key.setting}" if row.key.setting else row.key.method
+            for warning in row.warnings:
+                log.warning("%s of %s: %s", name, row.key.game, warning)
+        return rows
+
+    def skip(self) -> Measure:
+        """For a method that does not apply to the game: warn, and return a row with the reason, which is not stored."""
+        assert self.refusal is not None
+        log.warning("%s does not apply to %s: %s", self.key.method, self.key.game, self.refusal)
+        return Measure(self.key, Estimate.undefined(self.refusal, 0, "matches"))
+
+    def _key_with(self, setting: str) -> Key:
+        """Return the key of the row for one of the experiment's own settings, such as `beginner=one-ply`."""
+        settings = [part for part in (self.key.setting, setting) if part]
+        return self.key._replace(setting=",".join(settings))
+
+    def _flags(self) -> list[str]:
+        """Spell the method, agent, options, seed and budget as the flags of a command."""
+        limits = {name: limit for name, limit in dataclasses.asdict(self._budget).items() if limit != NO_LIMIT}
+        return as_flags(method=self.key.method, agent=self._agent.name, **self._options, seed=self._seed, **limits)
 
 
 def budget_for(
     method: str, matches: int | None = None, work: int | None = None, precision: float | None = None
 ) -> Budget:
-    """The limits that a user gave, or else the method's usual ones."""
+    """Return the budget of a measure, from the limits that the user gave and the method's usual ones.
+
+    Given `matches` or `precision`, only the limits that are given hold. Otherwise the method's usual budget applies,
+    with `work` in place of its usual cap.
+    """
     if not (work or precision):
         check_ranges({"matches": matches})
     if not (matches or precision):
         experiment = load_experiment(method)
-        work, precision = work or experiment.work or WORK, experiment.precision
-    return Budget(matches or (NO_LIMIT if precision else MATCHES), work, precision)
+        work = work or experiment.work or WORK
+        precision = experiment.precision
+    if not matches:
+        matches = NO_LIMIT if precision else MATCHES
+    return Budget(matches, work, precision)

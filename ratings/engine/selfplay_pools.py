@@ -3,7 +3,7 @@
 import logging
 import shlex
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ from ratings.results.pool_measure import SOURCE, PoolMeasure
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.matches import Selection
-from ratings.store.measures import Measure
+from ratings.store.measures import Key, Measure, setting_of
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import PlayRecipe
 from simulate.agents import load_agent
@@ -36,14 +36,19 @@ from simulate.play.series import PlayConditions
 log = logging.getLogger(__name__)
 
 SELFPLAY_SPREAD = "selfplay-spread"
-LADDER = f"{SOURCE}/chess-ladder"
+LADDER = f"{SOURCE}/chess-ladder"  # the pool of chess engines from which x%-chess is simulated
 LADDER_MATCHES = 1600
-UCT = "uct"  # the rungs that every open game can have, with or without an evaluation
-BATCH = 100_000
+UCT = "uct"  # the search that every game of perfect information can have, with or without an evaluation
+BATCH = 100_000  # the matches that are handed to the loader at a time
+
+_NO_EVALUATION = Caution(
+    "the game has no evaluation, so uct played in place of alphabeta, and the spread is on another scale "
+    f"than that of games with one. To compare them, measure both with --agent {UCT}"
+)
 
 
 class Field(NamedTuple):
-    """Engines of stated strengths, dealt out in turn to so many players. They have a pool of their own."""
+    """A named population of engines, which has a pool of its own. Its agents are dealt out in turn to its players."""
 
     name: str
     agents: tuple[str, ...]
@@ -51,75 +56,104 @@ class Field(NamedTuple):
 
     @property
     def setting(self) -> str:
-        """That of its measures."""
+        """The setting under which the measures of this field are stored."""
         return f"agents={self.name}"
 
 
 def field_job(db: Location, game: Game, field: Field, method: Method, budget: Budget, run: Run) -> PoolMeasure:
-    """A measure of the field's pool, which is played now if need be. Its command plays the same matches again."""
+    """Prepare a measure of a field's pool. The pool is played now, unless it is stored already."""
     agents = [load_agent(agent) for agent in field.agents]
     pool = selfplay_pool(db, game, agents, field.players, budget, run, f"{SOURCE}/{field.name}/{game.name}")
-    job = PoolMeasure(pool, method, Selection(), run.seed)
-    job.key = job.key._replace(setting=field.setting)
-    flags = [word for agent in field.agents for word in as_flags(agent=agent)]
-    flags += as_flags(players=field.players, matches=budget.matches, work=budget.work, seed=run.seed)
-    steps = ["selfplay", game.spec, *flags], ["spread", f"{SOURCE}/{game.name}", "--method", method.name]
-    job.command = " && ".join(shlex.join(["ratings", *step]) for step in steps)
-    return job
+    key = Key(pool.game, pool.name, method.name, field.setting, pool.source)
+    command = _field_command(game, field, method, budget, run.seed)
+    return PoolMeasure(pool, method, Selection(), run.seed, key=key, command=command)
+
+
+def _field_command(game: Game, field: Field, method: Method, budget: Budget, seed: int) -> str:
+    """Spell the two commands that play a field's matches again, into `selfplay/GAME`, and measure them."""
+    play = ["ratings", "selfplay", game.spec]
+    for agent in field.agents:
+        play += as_flags(agent=agent)
+    play += as_flags(players=field.players, matches=budget.matches, work=budget.work, seed=seed)
+    measure = ["ratings", "spread", _usual_pool_name(game), "--method", method.name]
+    return f"{shlex.join(play)} && {shlex.join(measure)}"
 
 
 def spread_job(game: Game, pool: Pool, seed: int, skill: float | None = None) -> PoolMeasure:
-    """The `selfplay-spread` of a pool. One of other agents than the usual ones gets a setting of its own."""
-    job, played = PoolMeasure(pool, Method("latent"), Selection(), seed, skill), _recipe(pool)
-    usual, uct = _is_usual(game, pool), pool.name == _uct_pool(game)
-    agents = UCT if uct else "" if usual else "agents=other"
-    job.key = job.key._replace(method=SELFPLAY_SPREAD, setting=",".join(filter(None, [agents, job.key.setting])))
-    if skill is None and (usual or uct):
-        limits = as_flags(agent=UCT if uct else None, matches=played.matches, work=played.work, seed=played.seed)
-        job.command = shlex.join(["ratings", "measure", game.spec, "--method", SELFPLAY_SPREAD, *limits])
-    if usual and not uct and usual_search(game) == UCT:
-        job.cautions.append(
-            Caution(
-                "the game has no evaluation, so uct played in place of alphabeta, and the spread is on another scale "
-                f"than that of games with one. To compare them, measure both with --agent {UCT}"
-            )
+    """Prepare the `selfplay-spread` of a pool of engines.
+
+    A pool of other agents than the usual ones gets a setting of its own. With `skill`, only that share of the results
+    is kept, and coin flips decide the rest.
+    """
+    is_uct_pool = pool.name == _uct_pool_name(game)
+    has_usual_agents = _has_usual_agents(game, pool)
+
+    settings = []
+    cautions = []
+    if is_uct_pool:
+        settings.append(UCT)
+    elif not has_usual_agents:
+        settings.append("agents=other")
+    elif usual_search(game) == UCT:
+        cautions.append(_NO_EVALUATION)
+    if skill is not None:
+        settings.append(setting_of({"skill": skill}, usual={}))
+    key = Key(pool.game, pool.name, SELFPLAY_SPREAD, ",".join(settings), pool.source)
+
+    command = None  # where `ratings measure` cannot make the row, it names `ratings spread` or `coinflip` on the pool
+    if skill is None and (has_usual_agents or is_uct_pool):
+        recipe = _recipe(pool)
+        agent = UCT if is_uct_pool else None
+        flags = as_flags(
+            method=SELFPLAY_SPREAD, agent=agent, matches=recipe.matches, work=recipe.work, seed=recipe.seed
         )
-    return job
+        command = shlex.join(["ratings", "measure", game.spec, *flags])
+    return PoolMeasure(pool, Method("latent"), Selection(), seed, skill, key=key, command=command, cautions=cautions)
 
 
 def selfplay_spread(db: Location, game: Game, budget: Budget, run: Run, replay: bool) -> Measure:
-    """Measure `selfplay/GAME`. With `replay` it must be of the usual agents and this very budget."""
-    usual = usual_agents(game)
-    pool = selfplay_pool(db, game, usual, None, budget, run) if replay else kept_pool(db, game, budget, run)
+    """Measure and store the spread of the pool `selfplay/GAME`.
+
+    With `replay`, the pool must be of the usual agents and this very budget. Otherwise a stored one may serve.
+    """
+    if replay:
+        pool = selfplay_pool(db, game, usual_agents(game), None, budget, run)
+    else:
+        pool = kept_pool(db, game, budget, run)
     return spread_job(game, pool, run.seed).run(db, run)
 
 
 def uct_spread(db: Location, game: Game, budget: Budget, run: Run) -> Measure:
-    """Measure the rungs of `uct`, in a pool of their own."""
-    pool = selfplay_pool(db, game, rungs_of(UCT), None, budget, run, _uct_pool(game))
+    """Measure and store the spread of `uct` at several strengths, which play in a pool of their own."""
+    pool = selfplay_pool(db, game, rungs_of(UCT), None, budget, run, _uct_pool_name(game))
     return spread_job(game, pool, run.seed).run(db, run)
 
 
-def _uct_pool(game: Game) -> str:
-    return f"{SOURCE}/{UCT}/{game.name}"
-
-
 def ladder_pool(db: Location, run: Run) -> Pool:
-    """The engines of x%-chess: `selfplay/chess` if the user chose its agents, and else a wide ladder."""
+    """Return the engines' matches behind x%-chess: `selfplay/chess` if the user chose its agents, else a wide ladder.
+
+    The ladder is played now if it is missing or out of date.
+    """
     chess = load_game("chess")
-    chosen = _stored(db, chess, f"{SOURCE}/chess")
-    if chosen and not _is_usual(chess, chosen):
-        return chosen
-    ladder, agents = _stored(db, chess, LADDER), wide_ladder()
+    users_pool = _stored_pool(db, chess, _usual_pool_name(chess))
+    if users_pool and not _has_usual_agents(chess, users_pool):
+        return users_pool
+    agents = wide_ladder()
+    ladder = _stored_pool(db, chess, LADDER)
     if ladder and _recipe(ladder).agents == {agent.name: agent.full_version(chess) for agent in agents}:
         return ladder
     return selfplay_pool(db, chess, agents, None, Budget(LADDER_MATCHES), run, LADDER)
 
 
 def kept_pool(db: Location, game: Game, least: Budget, run: Run) -> Pool:
-    """The pool `selfplay/GAME`. The usual agents play it if it is missing or out of date, or theirs and too small."""
-    agents, pool = usual_agents(game), _stored(db, game, f"{SOURCE}/{game.name}")
-    if pool and not _is_usual(game, pool):
+    """Return the pool `selfplay/GAME`, keeping a stored one where possible.
+
+    A pool of the user's own agents is kept while the game's rules are the same. Otherwise the usual agents play the
+    pool if it is missing, out of date, or smaller than the budget `least`.
+    """
+    agents = usual_agents(game)
+    pool = _stored_pool(db, game, _usual_pool_name(game))
+    if pool and not _has_usual_agents(game, pool):
         return pool
     if pool and _recipe(pool).covers(PlayRecipe.of(game, agents, run.seed, least)):
         return pool
@@ -129,23 +163,33 @@ def kept_pool(db: Location, game: Game, least: Budget, run: Run) -> Pool:
 def selfplay_pool(
     db: Location, game: Game, agents: Sequence[Agent], players: int | None, budget: Budget, run: Run, name: str = ""
 ) -> Pool:
-    """The pool for this recipe, by default `selfplay/GAME`. One from another recipe is replaced, with its measures."""
-    name, players = name or f"{SOURCE}/{game.name}", players or players_for(game, len(agents), budget.matches)
+    """Return the pool in which these agents have played with exactly this budget and seed, playing it if need be.
+
+    Args:
+        db: The database.
+        game: The game to play.
+        agents: The agents, which are dealt out in turn to the players.
+        players: The size of the population, or None for one that suits the budget.
+        budget: The limits at which play ends.
+        run: The seed, and the threads or the cluster.
+        name: The pool's name, by default `selfplay/GAME`. A pool of that name that was played in another way is
+            replaced, and its measures are deleted.
+    """
+    name = name or _usual_pool_name(game)
+    players = players or players_for(game, len(agents), budget.matches)
     recipe = PlayRecipe.of(game, agents, run.seed, budget, players)
-    with Checkpoints(db, job=f"{name} {recipe.json()}") as journal:
-        pool = _stored(db, game, name)
+    with Checkpoints(db, job=f"{name} {recipe.json()}") as checkpoints:
+        pool = _stored_pool(db, game, name)
         if pool and _recipe(pool) == recipe:
             return pool
         with task(f"Playing {name}") as progress:
-            conditions = PlayConditions(run.seed, run.jobs, progress, journal, run.scheduler)
+            conditions = PlayConditions(run.seed, run.jobs, progress, checkpoints, run.scheduler)
             try:
                 played = season(game, agents, players, budget.matches, conditions, budget.work)
             except OverBudget as error:
                 raise UsageError(f"{name} cannot be played: {error}.") from None
-        details = {"recipe": recipe.json(), "players": len(np.unique(played.seating)), "matches": len(played.seating)}
-        details["capped_share"] = float(played.outcomes.facts[:, WAS_CAPPED].mean())
-        details |= {"amounts": True} if game.amounts else {}
-        origin = batches.Origin(SOURCE, _batches(game, played))
+        origin = batches.Origin(SOURCE, _match_batches(game, played))
+        details = _pool_details(game, played, recipe)
         load(db, [origin], pool=name, game=game.name, source=SOURCE, details=details, replace=True)
     if len(played.seating) < budget.matches:
         log.info("%s reached the cap on work after %s matches", name, f"{len(played.seating):,}")
@@ -153,33 +197,62 @@ def selfplay_pool(
         return all_pools(con)[name]
 
 
-def _stored(db: Location, game: Game, name: str) -> Pool | None:
-    """The engines' pool of that name, if it was played by today's rules."""
+def _usual_pool_name(game: Game) -> str:
+    return f"{SOURCE}/{game.name}"
+
+
+def _uct_pool_name(game: Game) -> str:
+    return f"{SOURCE}/{UCT}/{game.name}"
+
+
+def _stored_pool(db: Location, game: Game, name: str) -> Pool | None:
+    """Return the engines' pool called `name`, or None if there is none that was played by the game's present rules."""
     with writing(db) as con:
         pool = all_pools(con).get(name)
-    if pool and pool.source != SOURCE:
+    if pool is None:
+        return None
+    if pool.source != SOURCE:
         raise UsageError(f"the pool '{name}' holds results that you loaded. Rename it with 'ratings pools rename'.")
-    return pool if pool and _recipe(pool).game_version == game.version else None
+    return pool if _recipe(pool).game_version == game.version else None
 
 
 def _recipe(pool: Pool) -> PlayRecipe:
     return PlayRecipe(**pool.details["recipe"])
 
 
-def _is_usual(game: Game, pool: Pool) -> bool:
+def _has_usual_agents(game: Game, pool: Pool) -> bool:
     return set(_recipe(pool).agents) == {agent.name for agent in usual_agents(game)}
 
 
-def _batches(game: Game, played: Season) -> Iterator[pa.RecordBatch]:
-    names, seats = pa.array(played.players), np.arange(game.seats)
+def _pool_details(game: Game, played: Season, recipe: PlayRecipe) -> dict[str, Any]:
+    """Describe a pool that has just been played, for its row in the table `pools`."""
+    details = {
+        "recipe": recipe.json(),
+        "players": len(np.unique(played.seating)),
+        "matches": len(played.seating),
+        "capped_share": float(played.outcomes.facts[:, WAS_CAPPED].mean()),
+    }
+    if game.amounts:
+        details["amounts"] = True
+    return details
+
+
+def _match_batches(game: Game, played: Season) -> Iterator[pa.RecordBatch]:
+    """Turn a season's matches into the batches that the loader takes. Seats, teams and matches count from 1."""
+    names = pa.array(played.players)
+    seats = np.arange(game.seats)
     for first in range(0, len(played.seating), BATCH):
-        seating, payoffs = played.seating[first : first + BATCH], played.outcomes.payoffs[first : first + BATCH]
+        seating = played.seating[first : first + BATCH]
+        payoffs = played.outcomes.payoffs[first : first + BATCH]
         count = len(seating)
+        # Seat i plays for side i % sides, so the first seats hold each side's payoff once.
+        side_payoffs = payoffs[:, : game.sides]
+        sides_ahead = (side_payoffs[:, None, :] > payoffs[:, :, None]).sum(axis=2)
         players = {
             "player": names.take(seating.ravel()),
             "seat": np.tile(seats + 1, count),
             "team": np.tile(seats % game.sides + 1, count) if game.teams else None,
-            "place": 1 + (payoffs[:, None, : game.sides] > payoffs[:, :, None]).sum(axis=2).ravel(),
+            "place": sides_ahead.ravel() + 1,
             "score": payoffs.ravel(),
             "amount": payoffs.ravel() if game.amounts else None,
         }

@@ -14,10 +14,19 @@ from simulate.solvers.solution import Progress, TooLargeError
 
 @public
 def solve(game: GameSpec, *, limit: int | None = None) -> pd.DataFrame:
-    """The value of a game under best play, or at an equilibrium where it hides information.
+    """Find each seat's value under best play, or at an equilibrium if the game hides information.
 
-    `limit` is the most positions to enumerate in a game that hides nothing. A value is an expected score or amount.
-    Rows: `seat, value, exploitability, method`, and `positions, error` or else `information_sets, iterations`.
+    Args:
+        game: A name from `games()`, with any options as in `"pig:target=50"`, or the path of a game file.
+        limit: The most positions to enumerate, by default 5,000,000. It is only for games that hide nothing.
+
+    Returns:
+        A row for each seat, with the columns `seat, value, exploitability, method`. A value is an expected score or
+        amount. A game that hides nothing also has `positions` and `error`, and any other has `information_sets` and
+        `iterations`.
+
+    Example:
+        ratings.solve("tic-tac-toe:skill=0.5")
     """
     if limit and limit > values.MOST_POSITIONS:
         raise UsageError(f"--limit must be at most {values.MOST_POSITIONS:,}, not {limit:,}.")
@@ -31,22 +40,34 @@ def solve(game: GameSpec, *, limit: int | None = None) -> pd.DataFrame:
 
 
 def _best_play(game: Game, limit: int, progress: Progress) -> pd.DataFrame:
+    """Solve a game of perfect information, and return a row for each seat."""
     try:
-        solved = values.solution(game, limit, progress)
+        solution = values.solution(game, limit, progress)
     except SpecError as error:
         remedy = "Raise --limit, or estimate" if isinstance(error, TooLargeError) else "Estimate"
         advice = f"{remedy} its value with 'ratings play --fixed-seats'."
         raise UsageError(f"{game.name} cannot be solved: {error}. {advice}") from None
-    least, most = game.amounts or (0, 1)
+    least_payoff, most_payoff = game.amounts or (0, 1)
     return pd.DataFrame(
-        {"value": values.by_seat(game, solved), "exploitability": 0.0, "method": solved.method}
-        | {"positions": solved.positions, "error": (most - least) * solved.error}
+        {
+            "value": values.by_seat(game, solution),
+            "exploitability": 0.0,
+            "method": solution.method,
+            "positions": solution.positions,
+            "error": (most_payoff - least_payoff) * solution.error,
+        }
     )
 
 
 def _equilibrium(game: Game, progress: Progress) -> pd.DataFrame:
-    found = cfr.equilibrium(game, progress=progress)
+    """Approach an equilibrium of a game with hidden information by CFR+, and return a row for each seat."""
+    equilibrium = cfr.equilibrium(game, progress=progress)
     return pd.DataFrame(
-        {"value": list(found.values), "exploitability": found.exploitability, "method": "CFR+"}
-        | {"information_sets": found.information_sets, "iterations": found.iterations}
+        {
+            "value": list(equilibrium.values),
+            "exploitability": equilibrium.exploitability,
+            "method": "CFR+",
+            "information_sets": equilibrium.information_sets,
+            "iterations": equilibrium.iterations,
+        }
     )

@@ -1,4 +1,4 @@
-"""Changing a rule, and seeing what it does."""
+"""The command `sweep`: changing an option of a game, and measuring what that does."""
 
 import logging
 import os
@@ -13,7 +13,8 @@ from ratings.common.run import Run
 from ratings.defaults import SEED, SWEPT
 from ratings.engine.game_measure import OPEN_ENDED, budget_for
 from ratings.engine.selfplay_pools import SELFPLAY_SPREAD
-from ratings.engine.variants import VariantMeasure, column_for, compared, variants_of
+from ratings.engine.sweep_table import column_for, sweep_table
+from ratings.engine.variants import VariantMeasure, variants_of
 from ratings.errors import UsageError
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
@@ -40,29 +41,61 @@ def sweep(
     scheduler: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
-    """Measure a game at each value of one or two options, as in `vary={"target": [50, 100]}`, on the same dice.
+    """Measure a game at each value of one or two of its options, on the same dice, and plot the differences.
 
-    Rows: a column per option, a measure row, and `difference, difference_low, difference_high` from the first variant.
-    They are stored, and written to the folder `out` with a plot. Variants that a sweep has stored are not played
-    again. The other arguments are as in `measure`.
+    The rows are stored, and a variant that a sweep has stored is not played again. Given `matches` or `precision`,
+    only the limits that are given hold. Otherwise each method has its usual budget.
+
+    Args:
+        game: A name from `games()`, with any fixed options as in `"pig:target=50"`, or the path of a game file.
+        vary: One option or two, each with its values as a list or between commas. Every combination is measured.
+        method: One measure from self-play or several, other than `selfplay-spread`.
+        agent: The agent that plays, in place of each method's own.
+        matches: The most matches to play of each pairing, in each variant.
+        work: The most moves to simulate for each measure, those of the agents' searches included.
+        precision: Stop each measure once its 95% interval is within ± this.
+        out: The folder for the plot and the rows.
+        seed: The seed of the matches. The same seed gives the same rows.
+        jobs: The number of threads, by default one for each core. Results do not depend on it.
+        scheduler: The address of a Dask cluster to play on, such as `"tcp://host:8786"`.
+        db: The database. By default it is `RATINGS_DB`, else `./ratings.duckdb`.
+
+    Returns:
+        A row for each variant and measure. It has a column for each varied option, then `game, pool, method, setting,
+        source, value, low, high, n, details`, and then `difference, difference_low, difference_high`, which compare it
+        with the first variant.
+
+    Example:
+        ratings.sweep("pig", {"target": [25, 50, 100]}, method="balance")
     """
-    run, folder = Run(seed, jobs, scheduler=scheduler), Path(out).expanduser()
-    if SELFPLAY_SPREAD in map(str.lower, as_list(method)):
-        raise UsageError(f"{SELFPLAY_SPREAD} cannot share its dice. Give the variants to 'ratings measure'.")
-    methods = dict.fromkeys(one_of("method", name, experiment_names()) for name in as_list(method) or SWEPT)
+    run = Run(seed, jobs, scheduler=scheduler)
+    folder = Path(out).expanduser()
+    budgets = {name: budget_for(name, matches, work, precision) for name in _methods(method)}
     variants = variants_of(game, vary)
+    base = variants[0].base
     planned = [
-        [VariantMeasure(variant, name, agent, budget_for(name, matches, work, precision), seed) for name in methods]
-        for variant in variants
+        [VariantMeasure(variant, name, agent, budget, seed) for name, budget in budgets.items()] for variant in variants
     ]
-    if all(job.refusal for own in planned for job in own):
-        raise UsageError(f"{planned[0][0].key.method} does not apply to {variants[0].base}: {planned[0][0].refusal}.")
+    if all(job.refusal for variant_jobs in planned for job in variant_jobs):
+        first = planned[0][0]
+        raise UsageError(f"{first.key.method} does not apply to {base}: {first.refusal}.")
     with writing(db):  # a database or a folder that cannot be used should fail now, not after the matches
         make_folder(folder)
-    found: list[list[list[Measure]]] = []
-    for number, own in enumerate(planned, 1):
-        with Checkpoints(db) as journal:  # in which a variant's methods share what matches they can
-            found.append([job.rows(db, run, journal, f"[{number}/{len(planned)}] ") for job in own])
-    rows = pd.concat([compared(variants, measures) for measures in zip(*found, strict=True)], ignore_index=True)
-    log.info("The plot is %s", write_sweep(folder, variants[0].base, rows, [column_for(key) for key in vary]))
+
+    results: dict[str, list[list[Measure]]] = {name: [] for name in budgets}  # for each method, each variant's rows
+    for number, variant_jobs in enumerate(planned, 1):
+        with Checkpoints(db) as checkpoints:  # one for all of a variant's methods, which share what matches they can
+            for job in variant_jobs:
+                results[job.key.method].append(job.rows(db, run, checkpoints, f"[{number}/{len(planned)}] "))
+    rows = pd.concat([sweep_table(variants, measures) for measures in results.values()], ignore_index=True)
+    plot = write_sweep(folder, base, rows, [column_for(option) for option in vary])
+    log.info("The plot is %s", plot)
     return rows
+
+
+def _methods(method: str | Sequence[str]) -> list[str]:
+    """Check the names of the methods to sweep, and return them in lower case. No names stand for the usual ones."""
+    names = as_list(method) or list(SWEPT)
+    if SELFPLAY_SPREAD in map(str.lower, names):
+        raise UsageError(f"{SELFPLAY_SPREAD} cannot share its dice. Give the variants to 'ratings measure'.")
+    return [one_of("method", name, experiment_names()) for name in names]

@@ -3,17 +3,17 @@
 import contextlib
 import os
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from ratings.common.arguments import GameSpec, engine_game
+from ratings.common.arguments import GameSpec, engine_game, one_of
 from ratings.common.progress import task
 from ratings.common.public import public
 from ratings.defaults import MATCHES, SEED, WORK
-from ratings.errors import UsageError
 from simulate.agents import load_agent
+from simulate.core.agent import Agent
 from simulate.core.game import NO_CAP, Game
-from simulate.errors import unknown
 from simulate.learning import training
 from simulate.learning.deep_cfr import DEEP_CFR, exploitability
 from simulate.learning.holdem_cfr import HOLDEM_CFR
@@ -24,9 +24,11 @@ from simulate.play.series import PlayConditions
 from simulate.solvers.tree import NoTree
 
 METHODS = {method.agent: method for method in (TD, HOLDEM_CFR, DEEP_CFR)}
+
+# The agents that a trained one is tested against, by the names of their columns, in open games and in hidden ones.
 OPEN_RIVALS = {"random": "random", "one_ply": "alphabeta:turns=1"}
 HIDDEN_RIVALS = {"random": "random", "always_call": "always-call", "always_raise": "always-raise", "ismcts": "ismcts"}
-HANDS = 20_000  # against a rival in a game of amounts, which vary far more than wins do
+HANDS = 20_000  # the matches against a rival in a game of amounts, which vary far more than wins do
 
 
 @public
@@ -39,38 +41,67 @@ def train(
     seed: int = SEED,
     jobs: int | None = None,
 ) -> pd.DataFrame:
-    """Train an agent by self-play, and keep its weights for reuse, or write them to `out` for `AGENT:weights=PATH`.
+    """Train an agent by self-play, keep its weights for reuse, and test it against simple rivals.
 
-    The `agent` is by default `cfr` in hold'em, `deep-cfr` in other games that hide information, and else `td`. Without
-    `matches` it trains as on first use. A stopped run goes on where it stopped. One row: `game, matches, weights`,
-    results such as `vs_random`, each with its `_low` and `_high`, and `agent`. They are scores, but mean amounts in
-    poker. `deep-cfr` also gets its `exploitability`, where the game is small enough.
+    A run that is stopped goes on where it stopped.
+
+    Args:
+        game: A name from `games()`, with any options as in `"pig:target=50"`, or the path of a game file.
+        agent: `"td"`, `"cfr"` or `"deep-cfr"`. By default it is `cfr` in hold'em, `deep-cfr` in other games that hide
+            information, and otherwise `td`.
+        matches: The matches of self-play. By default there are as many as when the agent trains on its first use.
+        out: A file for the weights, to be used as `AGENT:weights=PATH`. By default they replace the agent's own.
+        seed: The seed of the training and of the test matches.
+        jobs: The number of threads, by default one for each core. Results do not depend on it.
+
+    Returns:
+        One row, with the columns `game, matches, weights`, the results against each rival, and `agent`. A result such
+        as `vs_random` comes with `vs_random_low` and `vs_random_high`. It is a score, or in poker a mean amount.
+        `deep-cfr` also has its `exploitability`, if the game is small enough.
+
+    Example:
+        ratings.train("backgammon", matches=500_000, out="strong.npz")
     """
     rules = engine_game(game)
-    method = _method(rules, agent)
+    method = _training_method(rules, agent)
     plan = method.plan._replace(seed=seed) if matches is None else Plan(seed, matches, NO_CAP)
+    file = None if out is None else Path(out).expanduser()
     with task(f"Training {rules.name}") as progress:
-        file = None if out is None else Path(out).expanduser()
         stage, path = training.train(rules, plan, file, jobs, progress, method)
-    row = {"game": rules.name, "matches": stage.matches, "weights": path and str(path)}
-    trained, by_amounts = load_agent(method.agent, weights=os.fspath(out or "")), rules.hidden and rules.amounts
-    for name, spec in (HIDDEN_RIVALS if rules.hidden else OPEN_RIVALS).items():
-        if (rival := load_agent(spec)).refuses(rules):
-            continue
-        with task(f"Playing {spec}") as progress:
-            agents, conditions = [trained, *[rival] * (rules.seats - 1)], PlayConditions(seed, jobs, progress)
-            played = head_to_head(rules, agents, HANDS if by_amounts else MATCHES, conditions, work_cap=WORK // 10)
-        result = played.amount(0) if by_amounts else played.score(0)
-        row |= zip((f"vs_{name}", f"vs_{name}_low", f"vs_{name}_high"), result, strict=True)
+    trained = load_agent(method.agent, weights=os.fspath(out or ""))
+    row: dict[str, Any] = {"game": rules.name, "matches": stage.matches, "weights": str(path) if path else None}
+    row.update(_results_against_rivals(rules, trained, seed, jobs))
     if method == DEEP_CFR:
         with contextlib.suppress(NoTree), task("Finding the best response"):
             row["exploitability"] = exploitability(rules, stage.weights)
-    return pd.DataFrame([row | {"agent": method.agent}]).astype({"weights": "str"})
+    row["agent"] = method.agent
+    return pd.DataFrame([row]).astype({"weights": "str"})
 
 
-def _method(game: Game, agent: str | None) -> TrainingMethod:
-    if agent is None:
-        return TD if not game.hidden else DEEP_CFR if HOLDEM_CFR.refuses(game) else HOLDEM_CFR
-    if agent.lower() not in METHODS:
-        raise UsageError(unknown("agent to train", agent, METHODS))
-    return METHODS[agent.lower()]
+def _training_method(game: Game, agent: str | None) -> TrainingMethod:
+    """Return the way to train the named agent, or if none is named, the agent that suits the game."""
+    if agent is not None:
+        return METHODS[one_of("agent to train", agent, METHODS)]
+    if not game.hidden:
+        return TD
+    if HOLDEM_CFR.refuses(game):
+        return DEEP_CFR
+    return HOLDEM_CFR
+
+
+def _results_against_rivals(game: Game, trained: Agent, seed: int, jobs: int | None) -> dict[str, float | None]:
+    """Play the trained agent against each rival that can play the game, and return the columns `vs_RIVAL...`."""
+    rivals = HIDDEN_RIVALS if game.hidden else OPEN_RIVALS
+    by_amounts = game.hidden and game.amounts
+    matches = HANDS if by_amounts else MATCHES
+    columns: dict[str, float | None] = {}
+    for name, spec in rivals.items():
+        rival = load_agent(spec)
+        if rival.refuses(game):
+            continue
+        agents = [trained] + [rival] * (game.seats - 1)
+        with task(f"Playing {spec}") as progress:
+            played = head_to_head(game, agents, matches, PlayConditions(seed, jobs, progress), work_cap=WORK // 10)
+        value, low, high = played.amount(0) if by_amounts else played.score(0)
+        columns.update({f"vs_{name}": value, f"vs_{name}_low": low, f"vs_{name}_high": high})
+    return columns

@@ -1,35 +1,27 @@
-"""Measuring the variants of a game on shared tapes, and setting each against the first."""
+"""The variants of a game in a sweep, and measuring them on shared tapes (the same dice and deals)."""
 
-import contextlib
 import dataclasses
 import functools
 import itertools
 import json
-import logging
 import os
 import shlex
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import pandas as pd
-
-from ratings.common.arguments import GameSpec, engine_game
+from ratings.common.arguments import GameSpec, as_flags, engine_game
 from ratings.common.game_names import game_name
 from ratings.common.run import Run
 from ratings.engine.game_measure import GameMeasure
 from ratings.errors import UsageError
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
-from ratings.store.measures import ESTIMATE_COLUMNS, Key, Measure, measure_frame, stored_measures
+from ratings.store.measures import Measure, stored_measures
 from ratings.store.recipes import PlayRecipe
-from reports.sweep import DIFFERENCE
 from simulate import specs
 from simulate.core.game import Game
-from simulate.estimates import Estimate
 from simulate.experiments import Budget
-from simulate.sweeps import Difference, difference, replicated
-
-log = logging.getLogger(__name__)
+from simulate.sweeps import replicated
 
 MOST_OPTIONS = 2
 
@@ -37,7 +29,13 @@ Value = str | int | float | bool
 
 
 class Variant(NamedTuple):
-    """The game `base` with the varied options set to `values`, as they were written."""
+    """A game at one combination of the values that a sweep varies.
+
+    Attributes:
+        game: The loaded game.
+        base: The game as the user named it, with its fixed options and without the varied ones.
+        values: The value of each varied option, as it is written in a command.
+    """
 
     game: Game
     base: str
@@ -45,92 +43,79 @@ class Variant(NamedTuple):
 
 
 def variants_of(game: GameSpec, vary: Mapping[str, str | Sequence[Value]]) -> list[Variant]:
-    """Every combination, with the last option changing fastest. All are loaded now, so that a slip fails at once."""
+    """Load the game at every combination of the values in `vary`, with the last option changing fastest.
+
+    All are loaded before any is played, so that a mistake fails at once.
+    """
     if not 1 <= len(vary) <= MOST_OPTIONS:
         raise UsageError(f"vary one option or two, not {len(vary)}, as in --vary target=50,100.")
-    text = os.fspath(game)
-    head, fixed = specs.game_file(text) or specs.split(game_name(text))
-    base, variants = f"{head}:{fixed}".rstrip(":"), dict[str, Variant]()
-    for chosen in itertools.product(*itertools.starmap(_written, vary.items())):
-        values = dict(zip(vary, chosen, strict=True))
-        loaded = engine_game(f"{head}:" + ",".join([fixed, *(f"{key}={value}" for key, value in values.items())]))
+    spec = os.fspath(game)
+    name, fixed_options = specs.game_file(spec) or specs.split(game_name(spec))
+    base = f"{name}:{fixed_options}" if fixed_options else name
+    value_lists = [_written_values(option, values) for option, values in vary.items()]
+    variants: dict[str, Variant] = {}
+    for combination in itertools.product(*value_lists):
+        values = dict(zip(vary, combination, strict=True))
+        varied_options = ",".join(f"{option}={value}" for option, value in values.items())
+        loaded = engine_game(f"{name}:{fixed_options},{varied_options}")
         if loaded.name in variants:
             raise UsageError(f"--vary gives {loaded.name} twice. Give each value once.")
         variants[loaded.name] = Variant(loaded, base, values)
     return list(variants.values())
 
 
-def _written(key: str, values: str | Sequence[Value]) -> list[str]:
-    texts = values.split(",") if isinstance(values, str) else [json.dumps(one).strip('"') for one in values]
-    if not texts or not all(map(str.strip, texts)):
-        raise UsageError(f"--vary {key} lacks a value. Give them between commas, as in --vary {key}=1,2,3.")
-    return [text.strip() for text in texts]
+def _written_values(option: str, values: str | Sequence[Value]) -> list[str]:
+    """Return an option's values as they are written in a command, where True is `true`."""
+    texts = values.split(",") if isinstance(values, str) else [json.dumps(value).strip('"') for value in values]
+    texts = [text.strip() for text in texts]
+    if not texts or "" in texts:
+        raise UsageError(f"--vary {option} lacks a value. Give them between commas, as in --vary {option}=1,2,3.")
+    return texts
 
 
 class VariantMeasure(GameMeasure):
-    """A measure of a variant, on the tapes of the game at its usual options."""
+    """One measure of one variant, played on the tapes of the game at its default options.
+
+    Its rows also hold jackknife replicates, from which the difference between two variants gets its interval.
+    """
 
     def __init__(self, variant: Variant, method: str, agent: str | None, budget: Budget, seed: int) -> None:
         super().__init__(variant.game, method, agent, budget, seed)
-        self._variant, self._experiment = variant, replicated(self._experiment)
+        self._variant = variant
+        self._experiment = replicated(self._experiment)
 
     @functools.cached_property
     def recipe(self) -> PlayRecipe:
-        name = self._game.name
-        usual = (specs.game_file(name) or specs.split(name))[0]
-        return dataclasses.replace(super().recipe, tapes_of=None if usual == name else usual)
+        """What the measure rests on, including the game whose tapes it shares."""
+        default_game, _ = specs.game_file(self._game.name) or specs.split(self._game.name)
+        if default_game == self._game.name:
+            return super().recipe
+        return dataclasses.replace(super().recipe, tapes_of=default_game)
 
     @property
     def command(self) -> str:
-        varied = (word for key, value in self._variant.values.items() for word in ("--vary", f"{key}={value}"))
-        return shlex.join(["ratings", "sweep", self._variant.base, *varied, *shlex.split(super().command)[3:]])
+        """The sweep of this variant alone, which makes the measure again."""
+        words = ["ratings", "sweep", self._variant.base]
+        for option, value in self._variant.values.items():
+            words += as_flags(vary=f"{option}={value}")
+        return shlex.join([*words, *self._flags()])
 
-    def rows(self, db: Location, run: Run, journal: Checkpoints, label: str) -> list[Measure]:
-        """Those that an earlier sweep stored from these very matches, or else new ones."""
+    def rows(self, db: Location, run: Run, checkpoints: Checkpoints, label: str) -> list[Measure]:
+        """Return the measure's rows, ordered by setting. They are played unless an earlier sweep has stored them."""
         if self.refusal:
-            log.warning("%s does not apply to %s: %s", self.key.method, self.key.game, self.refusal)
-            return [Measure(self.key, Estimate.undefined(self.refusal, 0, "matches"))]
+            return [self.skip()]
+        stored = self._stored_rows(db)
+        if stored and len(stored) == stored[0].estimate.details["rows"]:  # none has been replaced since
+            return stored
+        return sorted(self.run(db, run, checkpoints, label), key=lambda row: row.key.setting)
+
+    def _stored_rows(self, db: Location) -> list[Measure]:
+        """Find the rows, of any setting, that a sweep stored from these very matches."""
         with writing(db) as con:
-            stored = [
-                row
-                for key, row in stored_measures(con).items()
-                if key._replace(setting=self.key.setting) == self.key
-                if "replicates" in row.estimate.details and row.recipe == self.recipe.json()
-            ]
-        whole = stored and len(stored) == stored[0].estimate.details["rows"]
-        return stored if whole else sorted(self.run(db, run, journal, label), key=lambda row: row.key.setting)
-
-
-def compared(variants: Sequence[Variant], measures: Sequence[Sequence[Measure]]) -> pd.DataFrame:
-    """One method's rows for each variant, with the options before them and the difference from the first after."""
-    rows = [
-        (variant, place, row) for variant, own in zip(variants, measures, strict=True) for place, row in enumerate(own)
-    ]
-    rows.sort(key=lambda row: row[1])  # a method's settings come in the same order for every variant
-    first = dict(enumerate(row.estimate for row in measures[0]))
-    gaps = [_gap(row.estimate, first.get(place)) for _, place, row in rows]
-    options = [{column_for(key): _typed(text) for key, text in variant.values.items()} for variant, _, _ in rows]
-    shown = measure_frame(_without_replicates(row) for _, _, row in rows)
-    return pd.concat([pd.DataFrame(options), shown, pd.DataFrame(gaps, columns=DIFFERENCE, dtype=float)], axis=1)
-
-
-def column_for(key: str) -> str:
-    """An option's column, which must not be one of the others."""
-    return f"option_{key}" if key in (*Key._fields, *ESTIMATE_COLUMNS, *DIFFERENCE) else key
-
-
-def _gap(row: Estimate, first: Estimate | None) -> Difference:
-    if first is None or row.value is None:
-        return Difference()
-    return Difference(0, 0, 0) if row is first else difference(row, first)
-
-
-def _typed(text: str) -> Any:
-    with contextlib.suppress(ValueError):
-        return json.loads(text)
-    return text
-
-
-def _without_replicates(row: Measure) -> Measure:
-    details = {name: value for name, value in row.estimate.details.items() if name not in ("replicates", "rows")}
-    return row._replace(estimate=row.estimate._replace(details=details))
+            stored = stored_measures(con)
+        rows = []
+        for key, row in stored.items():
+            is_this_measure = key._replace(setting=self.key.setting) == self.key
+            if is_this_measure and "replicates" in row.estimate.details and row.recipe == self.recipe.json():
+                rows.append(row)
+        return rows
