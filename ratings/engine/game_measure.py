@@ -68,7 +68,7 @@ class GameMeasure:
     def recipe(self) -> PlayRecipe:
         """The versions, seed and budget that the measure rests on. Reading it trains an agent that has no weights."""
         recipe = PlayRecipe.of(self._game, [self._agent], self._seed, self._budget)
-        return dataclasses.replace(recipe, edition=self._experiment.version)
+        return dataclasses.replace(recipe, method_version=self._experiment.version)
 
     @property
     def command(self) -> str:
@@ -77,7 +77,7 @@ class GameMeasure:
 
     def answered_by(self, stored: Measure | None) -> bool:
         """Whether a stored row is this very measure, played with at least this budget."""
-        return stored is not None and PlayRecipe(**stored.recipe).covers(self.recipe)
+        return stored is not None and PlayRecipe.read(stored.recipe).covers(self.recipe)
 
     def run(self, db: Location, run: Run, checkpoints: Checkpoints, label: str = "") -> list[Measure]:
         """Play the matches that `checkpoints` does not hold yet, store the rows, log their warnings, and return them.

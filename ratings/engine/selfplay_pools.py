@@ -217,7 +217,7 @@ def _stored_pool(db: Location, game: Game, name: str) -> Pool | None:
 
 
 def _recipe(pool: Pool) -> PlayRecipe:
-    return PlayRecipe(**pool.details["recipe"])
+    return PlayRecipe.read(pool.details["recipe"])
 
 
 def _has_usual_agents(game: Game, pool: Pool) -> bool:

@@ -68,7 +68,7 @@ def reference_frame() -> pd.DataFrame:
 
 def _own_games(rows: Iterable[Measure], pools: Mapping[str, Pool], current: Collection[str]) -> dict[str, GameTraits]:
     """A variant that was only swept is not among them."""
-    described = {row.key.game: by.guest for row in rows if (by := played_by(row, pools)) and not by.tapes_of}
+    described = {row.key.game: by.external_game for row in rows if (by := played_by(row, pools)) and not by.tapes_of}
     return {
         game: GameTraits(said["seats"], said["chance"]) for game, said in described.items() if said and game in current
     }

@@ -24,11 +24,9 @@ from ratings.store.database import Location, ScratchDatabase, locate, reading
 from ratings.store.matches import Selection, read_log
 from ratings.store.measures import Measure
 from ratings.store.pools import find_pool
-from ratings.store.recipes import PoolRecipe
+from ratings.store.recipes import VERDICT_VERSION, PoolRecipe
 from simulate.estimates import Caution
 from simulate.play.population import agent_of
-
-VERDICT_VERSION = 2  # rises when the same spread may get another verdict, so that a study judges it again
 
 NARROW_REFERENCE = Caution(
     "the reference is itself a selected pool, which narrows chess and so favours skill. "

@@ -2,8 +2,15 @@
 
 import json
 
+import pytest
+
 import ratings
+from ratings.store import recipes
 from ratings.store.database import writing
+from ratings.store.measures import Key, Measure
+from ratings.store.pools import Pool
+from ratings.store.recipes import PlayRecipe, PoolRecipe, why_stale
+from simulate.estimates import Estimate
 
 
 def test_new_weights_put_a_row_out_of_date(cli, tmp_path, monkeypatch):
@@ -31,3 +38,26 @@ def test_a_comment_in_a_game_file_keeps_its_rows_and_a_new_rule_does_not(cli, tm
     assert cli("compare", "fairness").code == 0
     path.write_text(f"{path.read_text()}\nLIMIT = 3\n")
     assert "the game has changed" in cli("compare", "fairness").err
+
+
+@pytest.mark.parametrize(
+    ("recipe", "raised"),
+    [
+        (PoolRecipe(revision=1, seed=0), "MEASURE_VERSION"),
+        (PoolRecipe(revision=1, seed=0, reference_revision=1, version=recipes.VERDICT_VERSION), "VERDICT_VERSION"),
+    ],
+)
+def test_a_new_version_of_the_method_puts_a_row_out_of_date(recipe, raised, monkeypatch):
+    pools = {"club": Pool("club", "chess", "file", "matches", 1, {})}
+    row = Measure(Key("chess", "club", "any", "", "file"), Estimate(1.0, None, None, 1, {"recipe": recipe.json()}))
+    assert why_stale(row, pools) is None
+    monkeypatch.setattr(recipes, raised, getattr(recipes, raised) + 1)
+    assert why_stale(row, pools) == "the method"
+
+
+def test_a_recipe_keeps_its_stored_keys():
+    stored = {"game_version": 1, "agents": {}, "seed": 0, "guest": {"seats": 2}, "matches": 4}
+    stored |= {"work": None, "precision": None, "edition": "2"}
+    recipe = PlayRecipe.read(stored)
+    assert (recipe.external_game, recipe.method_version) == ({"seats": 2}, "2")
+    assert list(recipe.json().items()) == list(stored.items())
