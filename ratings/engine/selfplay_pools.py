@@ -100,7 +100,7 @@ def spread_job(game: Game, pool: Pool, seed: int, skill: float | None = None) ->
         settings.append(setting_of({"skill": skill}, usual={}))
     key = Key(pool.game, pool.name, SELFPLAY_SPREAD, ",".join(settings), pool.source)
 
-    command = None  # where `ratings measure` cannot make the row, it names `ratings spread` or `coinflip` on the pool
+    command = None  # where `ratings measure` cannot make the row, the default applies: `spread` or `coinflip`
     if skill is None and (has_usual_agents or is_uct_pool):
         recipe = _recipe(pool)
         agent = UCT if is_uct_pool else None

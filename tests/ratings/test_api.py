@@ -268,6 +268,7 @@ def test_the_import_is_light():
     assert re.fullmatch(r"\d+\.\d+\.\d+ set\(\)\n", subprocess.check_output([sys.executable, "-c", code], text=True))
 
 
+@pytest.mark.slow
 def test_a_users_script_is_type_checked(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

@@ -67,6 +67,7 @@ def test_bad_usage_is_one_line(cli, command, message):
     assert (result.code, result.out, result.err.count("\n")) == (2, "", 1) and message in result.err
 
 
+@pytest.mark.slow
 def test_order_is_0_without_choices_and_as_known_in_ninety_eight(rows):
     pasa, cards = rows("measure", "pasa", "ninety-eight", "--method", "order", "--matches", 8000)
     assert pasa["value"] == 0 and pasa["low"] < 0 < pasa["high"]
@@ -114,6 +115,7 @@ def test_selfplay_keeps_partners_together(rows):
     assert {(tuple(team["seats"]), team["gap"]) for team in teams} == {((1, 3), 0), ((2, 4), 0)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_measure_goes_on_to_the_same_result(cli, rows, db, stop):
     command = ("measure", "connect-four", "--method", "order", "--matches", 12_000, "--jobs", 1)

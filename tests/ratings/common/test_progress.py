@@ -21,13 +21,13 @@ def test_a_log_gets_the_time_left_now_and_then(monkeypatch, caplog):
 
 def chatty():
     with progress.task("Playing") as show:
-        logging.getLogger("ratings.jobs").info("a remark")
+        logging.getLogger("ratings.engine").info("a remark")
         show(0.5)
 
 
 @pytest.mark.parametrize("steps", [1, 7, 10, 11, 999])
 def test_any_number_of_steps_logs_ten_lines_at_most_and_every_warning(caplog, steps):
-    work = [("Playing", chatty)] * (steps - 1) + [("Last", lambda: logging.getLogger("ratings.jobs").warning("mind"))]
+    work = [("Playing", chatty)] * (steps - 1) + [("Last", lambda: logging.getLogger("ratings.engine").warning("mind"))]
     with caplog.at_level(logging.INFO, "ratings"):
         progress.in_steps(work)
         *lines, warning = caplog.messages

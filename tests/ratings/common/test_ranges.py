@@ -80,6 +80,7 @@ def test_the_ends_of_the_ranges_give_finite_ratings(system):
             assert all(map(math.isfinite, ratings.rate("p", system=system, **{name: end})["rating"])), (name, end)
 
 
+@pytest.mark.slow
 def test_a_size_beyond_the_memory_is_a_usage_error():
     def limit():
         resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))

@@ -1,4 +1,4 @@
-"""sweep."""
+"""The command `sweep`: variants of a game on shared dice, their differences, and the reuse of stored rows."""
 
 import shlex
 
@@ -94,6 +94,7 @@ def test_the_table_marks_clear_differences_and_gives_lengths_in_turns(cli):
     assert ["*" in line for line in lines[2:5]] == [False, False, True] and "turns" in lines[2]
 
 
+@pytest.mark.slow
 def test_the_usual_measures(cli):
     text = cli("sweep", "pig", "--vary", "target=8,10", "--matches", 20, "--format", "markdown").out
     lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()[2:]]
@@ -122,7 +123,7 @@ def test_a_variant_that_a_method_does_not_fit_has_a_reason(rows):
         ("pig --vary target=1,2 --method selfplay-spread", "cannot share its dice"),
     ],
 )
-def test_slips_are_told_before_any_play(cli, played, tmp_path, words, message):
+def test_mistakes_are_told_before_any_play(cli, played, tmp_path, words, message):
     result = cli("sweep", *words.split(), *QUICK)
     assert result.code == 2 and message in result.err and not played and not list(tmp_path.iterdir())
 
