@@ -26,11 +26,14 @@ class OverBudget(Exception):
     """The cap on work was reached before the first tape was done."""
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> str:
-    """Return the message for a name that is not among `known`, with the nearest known name or a short list."""
+def unknown(kind: str, name: str, known: Iterable[str], prefix: str = "") -> str:
+    """Return the message for a name that is not among `known`, with the nearest known name or a short list.
+
+    `prefix` is what the user must type before the nearest name.
+    """
     names = sorted(set(known))
     if close := difflib.get_close_matches(name.lower(), names, n=1):
-        return f"unknown {kind} '{name}'. Did you mean '{close[0]}'?"
+        return f"unknown {kind} '{name}'. Did you mean '{prefix}{close[0]}'?"
     if not names:
         return f"unknown {kind} '{name}'. There are none to choose from."
     choices = ", ".join(names[:_MOST_LISTED])

@@ -22,7 +22,7 @@ from ratings.store.measures import Measure, setting_of
 from ratings.store.pools import Pool
 from simulate import specs
 from simulate.errors import GameError, SpecError
-from simulate.game_files import digests
+from simulate.game_files import source
 
 if TYPE_CHECKING:  # the engine imports numba, which published figures can do without
     from simulate.core.agent import Agent
@@ -131,7 +131,7 @@ def _external_traits(game: "Game") -> dict[str, Any] | None:
     """Describe a game that is not built in, so that a report need not load it. Return None for a built-in game."""
     traits = {"seats": int(game.seats), "chance": bool(game.chance)}
     if file := specs.game_file(game.spec):
-        return traits | {"file": file[0], "digest": digests.digest(game.text or "")}
+        return traits | {"file": file[0], "digest": source.digest(game.text or "")}
     if game.name.startswith(specs.OPENSPIEL):
         return traits
     return None
@@ -188,13 +188,12 @@ def _method_version(method: str) -> str | None:
 
 def _rules_changed(game: str, played: PlayRecipe) -> bool:
     """Return whether a game's rules differ from those that were played. A game file is read, and never run."""
-    from simulate.game_files import source
     from simulate.games import load_game
 
     with contextlib.suppress(SpecError, GameError):
         if played.external_game and "file" in played.external_game:
             text = source.read(Path(played.external_game["file"]))
-            return not digests.is_digest_of(played.external_game["digest"], text)
+            return not source.is_digest_of(played.external_game["digest"], text)
         if not specs.game_file(game):
             return played.game_version != load_game(game).version
     return False

@@ -1,4 +1,7 @@
-"""All the checks of a game. One that fails the conformance test cannot be played; the others leave it playable."""
+"""Running all the checks of a game.
+
+A game that fails the conformance test cannot be played. The other checks leave it playable, whatever they find.
+"""
 
 import functools
 import logging
@@ -7,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulate.checks import conformance, hiding
-from simulate.checks.conformance import Checked
-from simulate.checks.wording import seats
+from simulate.checks import conformance, hidden_information
+from simulate.checks.conformance import RandomPlay
+from simulate.checks.messages import name_seats
 from simulate.compiler.jit import Floats
 from simulate.core.error_lines import blame, tracing
 from simulate.core.external_game import ExternalGame
@@ -18,27 +21,28 @@ from simulate.errors import GameError
 
 log = logging.getLogger(__name__)
 
-SURE = 4.0  # standard errors by which an evaluation must point the wrong way
+LEAST_Z = 4.0  # standard errors by which an evaluation must point the wrong way
+MOST_CAPPED = 0.5  # the share of random matches that may reach the cap without a warning
 
 
 class Review(NamedTuple):
-    """What was found in a game that can be played."""
+    """What the checks found in a game that can be played."""
 
-    played: Checked
+    played: RandomPlay
     mistakes: list[str]  # which make its measures wrong
     warnings: list[str]  # of what is seldom meant
 
 
-@functools.lru_cache(maxsize=1)  # loading a new file reviews it, just before `check` does
+@functools.lru_cache(maxsize=1)  # loading a new file reviews it, just before `ratings check` does
 def review(game: Game) -> Review:
-    """Logs the warnings. Raises a GameError if the game cannot be played."""
+    """Check a game, log the warnings, and return all findings. Raise a GameError if the game cannot be played."""
     played = conformance.check(game)
     mistakes: list[str] = []
     warnings: list[str] = []
-    if game.hidden and not isinstance(game, ExternalGame):  # whose cells hold a history, and no cards
+    if game.hidden and not isinstance(game, ExternalGame):  # an external game's cells hold no cards
         try:
             with tracing(), np.errstate(all="ignore"):
-                mistakes, warnings = hiding.examine(game, played.mean_length)
+                mistakes, warnings = hidden_information.examine(game, played.mean_length)
         except GameError as error:
             mistakes = [str(error)]
     warnings += _warnings(game, played)
@@ -47,24 +51,32 @@ def review(game: Game) -> Review:
     return Review(played, mistakes, warnings)
 
 
-def _warnings(game: Game, played: Checked) -> Iterator[str]:
+def _warnings(game: Game, played: RandomPlay) -> Iterator[str]:
+    """Yield a warning for each thing in the random matches that a game's author seldom means."""
     if game.chance and not played.chance:
         yield f"{game.name} declares chance=True, but no random match met a chance node."
-    idle = [seat for seat in range(game.seats) if not played.turns[seat]]
-    if idle and (any(played.turns) or game.text):  # some built-in games are meant to be chance alone
+    idle = [seat for seat in range(game.seats) if not played.decisions[seat]]
+    meant_as_pure_chance = not any(played.decisions) and not game.text  # as some built-in games are
+    if idle and not meant_as_pure_chance:
         advice = f"Seats count from 0, and the Game has seats={game.seats}."
-        yield blame(game.apply, f"never gave the turn to {seats(idle)} in {played.matches:,} random matches. {advice}")
-    if played.capped_share > 0.5:
+        text = f"never gave the turn to {name_seats(idle)} in {played.matches:,} random matches. {advice}"
+        yield blame(game.apply, text)
+    if played.capped_share > MOST_CAPPED:
         yield (
             f"{played.capped_share:.0%} of the random matches of {game.name} were drawn at the cap of {game.cap:,} "
             "moves, so searches learn little from playing on at random. Raise the cap, or see that matches end."
         )
-    if wrong := [seat for seat in range(game.seats) if _opposed(played.guesses[:, seat], played.worths[:, seat])]:
+    misled = [seat for seat in range(game.seats) if _opposed(played.evaluations[:, seat], played.worths[:, seat])]
+    if misled:
         advice = "It must be high when the seat that it is given does well. prospects takes the first seat's lead."
-        text = f"points the wrong way for {seats(wrong)}: the higher it is, the worse random matches end. {advice}"
+        text = (
+            f"points the wrong way for {name_seats(misled)}: the higher it is, the worse random matches end. {advice}"
+        )
         yield blame(game.evaluate, text)
 
 
-def _opposed(guesses: Floats, worths: Floats) -> bool:
-    products = (guesses - guesses.mean()) * (worths - worths.mean())
-    return bool(products.sum() < -SURE * np.sqrt(np.square(products).sum()) - 1e-9)
+def _opposed(evaluations: Floats, worths: Floats) -> bool:
+    """Return whether evaluations and results are clearly correlated the wrong way."""
+    products = (evaluations - evaluations.mean()) * (worths - worths.mean())
+    standard_error = np.sqrt(np.square(products).sum())
+    return bool(products.sum() < -LEAST_Z * standard_error - 1e-9)  # the margin is for rounding errors

@@ -1,6 +1,6 @@
 """A private Dask client for the length of one piece of work.
 
-It lives on a thread and an event loop of its own, so it meets neither a notebook's loop nor the user's own clients.
+The client has its own thread and event loop, so it meets neither a notebook's loop nor the user's own clients.
 """
 
 import asyncio
@@ -25,13 +25,14 @@ CONNECT_SECONDS = 4.0
 ANSWER_SECONDS = 30.0  # for a scheduler that has been reached, and may be busy
 CLOSE_SECONDS = 2.0
 TRUSTED_SECONDS = 3.0  # for which an answer shows that the scheduler is there
-THREAD = "chance-skill cluster"
+MOST_QUOTED = 200  # characters of one of Dask's messages
+THREAD = "chance-skill cluster"  # the name of each client's thread
 
-_answered: dict[str, float] = {}
+_answered: dict[str, float] = {}  # by address: when the scheduler last answered
 
 
 def reach(address: str) -> None:
-    """Raise unless the scheduler answers, or just did."""
+    """Raise a ClusterError unless the scheduler answers, or did so a moment ago."""
 
     async def greet(client: Client) -> AsyncGenerator[None, None]:
         yield
@@ -41,16 +42,17 @@ def reach(address: str) -> None:
 
 
 def streamed(address: str, source: Callable[[Client], AsyncGenerator[T, None]]) -> Generator[T, None, None]:
-    """What `source` yields when given a client. Closing this closes the client, which cancels its tasks."""
+    """Connect a client, and yield what `source(client)` yields. Closing this generator cancels the tasks."""
+    # Each item comes wrapped in a tuple, so that it cannot be taken for an error, or for the None that ends the stream.
     items: queue.SimpleQueue[tuple[T] | BaseException | None] = queue.SimpleQueue()
 
     async def pump() -> None:
-        async with _connected(address) as client, contextlib.aclosing(source(client)) as found:
-            async for item in found:
+        async with _connected(address) as client, contextlib.aclosing(source(client)) as results:
+            async for item in results:
                 _answered[address] = time.monotonic()
                 items.put((item,))
 
-    def work() -> None:
+    def run_loop() -> None:
         try:
             with asyncio.Runner(loop_factory=lambda: loop) as runner:
                 runner.get_loop().run_until_complete(task)
@@ -58,10 +60,11 @@ def streamed(address: str, source: Callable[[Client], AsyncGenerator[T, None]]) 
         except BaseException as error:
             items.put(error)
 
-    _silence()
+    _silence_dask()
     loop = asyncio.new_event_loop()
     loop.set_exception_handler(lambda *_: None)  # tasks that are left behind fail as the client closes
-    task, thread = loop.create_task(pump()), threading.Thread(target=work, name=THREAD, daemon=True)
+    task = loop.create_task(pump())
+    thread = threading.Thread(target=run_loop, name=THREAD, daemon=True)
     thread.start()
     try:
         while (item := items.get()) is not None:
@@ -77,6 +80,7 @@ def streamed(address: str, source: Callable[[Client], AsyncGenerator[T, None]]) 
 
 @contextlib.asynccontextmanager
 async def _connected(address: str) -> AsyncGenerator[Any, None]:
+    """Open a client of the scheduler for the length of the block, or raise a ClusterError."""
     client = Client(address, asynchronous=True, set_as_default=False, timeout=ANSWER_SECONDS)
     try:
         try:
@@ -96,16 +100,17 @@ async def _connected(address: str) -> AsyncGenerator[Any, None]:
 
 
 def summary(error: BaseException) -> str:
-    """One of Dask's errors, in part of a line."""
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:200]}".rstrip(":. ")
+    """Shorten one of Dask's errors to a part of a line."""
+    text = " ".join(str(error).split())
+    return f"{type(error).__name__}: {text[:MOST_QUOTED]}".rstrip(":. ")
 
 
-def _silence() -> None:
-    """Drop what Dask logs about these clients, and nothing else. Their failures are raised."""
-    for name in [*logging.root.manager.loggerDict]:
+def _silence_dask() -> None:
+    """Drop what Dask logs about our clients, whose failures are raised instead. Leave its other records alone."""
+    for name in list(logging.root.manager.loggerDict):
         if name.partition(".")[0] in ("distributed", "tornado"):
-            logging.getLogger(name).addFilter(_from_elsewhere)
+            logging.getLogger(name).addFilter(_is_from_other_thread)
 
 
-def _from_elsewhere(record: logging.LogRecord) -> bool:
+def _is_from_other_thread(record: logging.LogRecord) -> bool:
     return record.threadName != THREAD

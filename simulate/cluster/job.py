@@ -1,4 +1,4 @@
-"""What a client and its workers agree on: the form of a job, and the code that runs it."""
+"""What a client and its workers must agree on: the form of a job, and the version of the code that runs it."""
 
 import contextlib
 import functools
@@ -25,12 +25,17 @@ LIBRARIES = ("numba", "numpy", "scipy")  # those that results depend on
 
 @functools.cache
 def versions(package: str) -> dict[str, str]:
-    """All that must be the same on both sides for a job from this package."""
+    """Return, by name, the versions that a client and a worker must share to run a job from this package."""
     digest = hashlib.blake2b(digest_size=6)
     for name in sorted({package, "simulate"}):
         spec = importlib.util.find_spec(name)
-        for folder in (spec and spec.submodule_search_locations) or ():
+        if spec is None or spec.submodule_search_locations is None:  # a script, and no package
+            continue
+        for folder in spec.submodule_search_locations:
             for path in sorted(Path(folder).rglob("[!.]*.py"), key=Path.as_posix):
                 digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    found = {"chance-skill code": digest.hexdigest(), "Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
-    return found | {library: importlib.metadata.version(library) for library in LIBRARIES}
+    return {
+        "chance-skill code": digest.hexdigest(),
+        "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        **{library: importlib.metadata.version(library) for library in LIBRARIES},
+    }

@@ -1,4 +1,4 @@
-"""A job as bytes. It is compressed, as it may hold a whole pool, of which Dask makes several copies on the way."""
+"""Turning a job into bytes and back. They are compressed, as a job may hold a whole pool, which Dask copies often."""
 
 import pickle
 from typing import Any
@@ -9,15 +9,15 @@ import pyarrow as pa
 from simulate.cluster.job import Job
 
 
-def packed(job: Job[Any]) -> bytes:
-    """The job, with all that it refers to."""
+def pack_job(job: Job[Any]) -> bytes:
+    """Pickle and compress a job, with all that it refers to."""
     file = pa.BufferOutputStream()
     with pa.CompressedOutputStream(file, "zstd") as stream:
         cloudpickle.dump(job, stream)
     return bytes(file.getvalue())
 
 
-def unpacked(data: Any) -> Job[Any]:
-    """The job that `packed` made these bytes of."""
+def unpack_job(data: Any) -> Job[Any]:
+    """Return the job whose bytes `pack_job` made."""
     job: Job[Any] = pickle.load(pa.CompressedInputStream(pa.BufferReader(data), "zstd"))
     return job

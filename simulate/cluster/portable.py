@@ -13,55 +13,65 @@ from simulate.core.external_game import ExternalGame
 from simulate.core.game import NO_CAP, Game
 from simulate.errors import SpecError
 
+_NETWORK_AGENTS = ("deep-cfr", "td")  # whose knowledge is the weights of a network
+_TRAINED_AGENTS = ("cfr", *_NETWORK_AGENTS)
+
 
 class PortableGame(NamedTuple):
-    """A user's game brings its code."""
+    """What another machine needs in order to load the same game. A user's game brings its code along."""
 
     spec: str
-    text: str | None
-    patience: int
+    text: str | None  # the code of a user's game
+    patience: int  # of an external game
 
     @classmethod
     def of(cls, game: Game) -> "PortableGame":
-        """The portable form of this game."""
+        """Return the portable form of a game."""
         return cls(game.spec, game.text, game.patience if isinstance(game, ExternalGame) else NO_CAP)
 
     def load(self) -> Game:
-        """The game."""
+        """Load the game on this machine."""
         game = games.load_game(self.spec, text=self.text)
         return dataclasses.replace(game, patience=self.patience) if isinstance(game, ExternalGame) else game
 
 
 class PortableAgent(NamedTuple):
-    """What an agent has learned travels with it. `perfect` solves anew, as its knowledge holds addresses."""
+    """What another machine needs in order to load the same agent. A trained agent brings its knowledge along.
+
+    The agent `perfect` solves the game again instead, since its knowledge holds addresses of this process.
+    """
 
     name: str
     foresight: int
     knowledge: Knowledge | None
-    program: str | None
+    program: str | None  # a hash of its outside program
 
     @classmethod
     def of(cls, agent: Agent, game: Game) -> "PortableAgent":
-        """The portable form of this agent in this game."""
-        learned = specs.split(agent.name)[0] in ("cfr", "deep-cfr", "td")
-        return cls(agent.name, agent.foresight, agent.knowledge(game) if learned else None, _program(agent.name))
+        """Return the portable form of an agent that is to play the given game."""
+        kind, _ = specs.split(agent.name)
+        knowledge = agent.knowledge(game) if kind in _TRAINED_AGENTS else None
+        return cls(agent.name, agent.foresight, knowledge, _program_hash(agent.name))
 
     def load(self) -> Agent:
-        """The agent."""
-        agent, known = dataclasses.replace(agents.load_agent(self.name), foresight=self.foresight), self.knowledge
-        if _program(self.name) != self.program:
+        """Load the agent on this machine. Raise a SpecError if its outside program is a different file here."""
+        agent = dataclasses.replace(agents.load_agent(self.name), foresight=self.foresight)
+        if _program_hash(self.name) != self.program:
             raise SpecError(f"its program for {self.name} is another one. Install the same file on both machines.")
-        if known is None:
+        knowledge = self.knowledge
+        if knowledge is None:
             return agent
-        if specs.split(self.name)[0] in ("deep-cfr", "td"):  # pickling lost their alignment
-            known = known._replace(learned=packed(unpacked(known.learned)))
-        return dataclasses.replace(agent, knowledge=lambda game: known)
+        kind, _ = specs.split(self.name)
+        if kind in _NETWORK_AGENTS:  # pickling has lost the alignment of the weights
+            knowledge = knowledge._replace(learned=packed(unpacked(knowledge.learned)))
+        return dataclasses.replace(agent, knowledge=lambda game: knowledge)
 
 
-def _program(agent: str) -> str | None:
-    """A hash of the outside program that plays for the agent, if any. Another version would play other moves."""
+def _program_hash(agent: str) -> str | None:
+    """Hash the outside program that plays for an agent, if there is one. Another version would play other moves."""
     command = agents.agent_options(agent).get("command")
-    if not (path := command and shutil.which(command)):
+    path = shutil.which(command) if command else None
+    if path is None:
         return None
     try:
         with Path(path).open("rb") as file:

@@ -1,4 +1,4 @@
-"""The worker's side: it opens each job once, and keeps it while its batches come."""
+"""What runs on a worker. Each job is opened once, and kept for as long as its batches keep coming."""
 
 import contextlib
 import threading
@@ -12,72 +12,82 @@ import numpy as np
 from distributed import Reschedule, get_worker
 
 from simulate.cluster.job import versions
-from simulate.cluster.packing import unpacked
+from simulate.cluster.packing import unpack_job
 from simulate.errors import ClusterError, SpecError
 
-WATCH_SECONDS = 0.2
-IDLE_SECONDS = 2.0
+WATCH_SECONDS = 0.2  # between two looks at an open job
+IDLE_SECONDS = 2.0  # without a batch, after which a job is closed
 
 _LOCK = threading.Lock()
-_OPEN: dict[tuple[str, str], "_Open"] = {}
+_OPEN: dict[tuple[str, str], "_OpenJob"] = {}  # by the worker's address and the job's name
 
 
 def perform(package: str, expected: dict[str, str], name: str, job: Any, start: int, end: int) -> bytes:
-    """A batch's result, or its error, with the seconds that it took. `job` is packed, in an array of bytes.
+    """Run the items from `start` up to `end` of a job. Return, pickled, their result or error and the seconds taken.
 
-    Clients of any version call this to learn that they differ, so its name and arguments must stay.
+    `job` is the packed job as an array of bytes, and `name` tells it from other jobs. `expected` is the client's
+    `versions(package)`. Clients of any version call this function to learn whether they differ from the worker, so its
+    name and arguments must stay.
     """
     worker = get_worker()
     task = worker.get_current_task()
     with _LOCK:
-        opened = _OPEN.get((worker.address, name)) or _Open(worker, name)
+        opened = _OPEN.get((worker.address, name)) or _OpenJob(worker, name)
         opened.tasks.add(task)
     try:
         run = opened.ready(package, expected, job)
         began = time.perf_counter()
-        answer: tuple[Any, float] = run(start, end), time.perf_counter() - began
+        result = run(start, end)
+        seconds = time.perf_counter() - began
     except Exception as error:
         error.add_note(f"On the worker {worker.address}:\n{traceback.format_exc()}")
-        answer = error, 0.0
+        result, seconds = error, 0.0
     finally:
         with _LOCK:
             opened.tasks.remove(task)
-            opened.used = time.monotonic()
+            opened.last_used = time.monotonic()
     if opened.stop[0]:  # the result is cut short, and Dask may yet want it
         raise Reschedule
-    return bytes(cloudpickle.dumps(answer))
+    return bytes(cloudpickle.dumps((result, seconds)))
 
 
-class _Open:
+class _OpenJob:
     """A job on a worker. A thread stops it when Dask cancels a batch under way, and closes it when it falls idle."""
 
     def __init__(self, worker: Any, name: str) -> None:
-        self.stop, self.used = np.zeros(1, np.int64), time.monotonic()
-        self.tasks: set[str] = set()
-        self._worker, self._stack, self._opening = worker, contextlib.ExitStack(), threading.Lock()
+        self.stop = np.zeros(1, np.int64)
+        self.last_used = time.monotonic()
+        self.tasks: set[str] = set()  # the keys of the batches under way
+        self._worker = worker
+        self._stack = contextlib.ExitStack()
+        self._opening = threading.Lock()
         self._run: Callable[[int, int], Any] | None = None
         _OPEN[worker.address, name] = self
         threading.Thread(target=self._watch, args=(name,), daemon=True).start()
 
     def ready(self, package: str, expected: dict[str, str], job: Any) -> Callable[[int, int], Any]:
-        refusal = f"the worker {self._worker.address} refuses"
+        """Check that the client has this worker's versions, and return the function that runs the job's batches."""
+        refuses = f"the worker {self._worker.address} refuses"
         for part, own in versions(package).items():
             if own != expected.get(part):
                 difference = f"it has {part} {own}, and this machine has {expected.get(part)}"
-                raise ClusterError(f"{refusal}: {difference}. Install the same on both, and restart the worker.")
+                raise ClusterError(f"{refuses}: {difference}. Install the same on both, and restart the worker.")
         with self._opening:
             try:
-                self._run = self._run or unpacked(job)(self.stop, self._stack)
+                if self._run is None:
+                    self._run = unpack_job(job)(self.stop, self._stack)
             except SpecError as error:  # the client met none, so the cause is here
-                raise ClusterError(f"{refusal}: {error}") from error
+                raise ClusterError(f"{refuses}: {error}") from error
             return self._run
 
     def _watch(self, name: str) -> None:
+        """Wait until the job is cancelled or idle, then stop it, and close it once its last batch has ended."""
         while not self.stop[0]:
             time.sleep(WATCH_SECONDS)
             with _LOCK:
                 states = [getattr(self._worker.state.tasks.get(task), "state", None) for task in self.tasks]
-                if "cancelled" in states or (not states and time.monotonic() - self.used > IDLE_SECONDS):
+                is_idle = not self.tasks and time.monotonic() - self.last_used > IDLE_SECONDS
+                if "cancelled" in states or is_idle:
                     self.stop[0] = 1
                     del _OPEN[self._worker.address, name]
         while self.tasks:

@@ -1,13 +1,10 @@
-"""Compiling a user's functions, which need no decorator, with bounds checks. All refusals are told at once."""
+"""Compiling a user's rules with bounds checks. They need no decorator, and one run reports all their mistakes."""
 
-import builtins
-import difflib
-import dis
 import inspect
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from collections.abc import Iterable, Iterator
+from types import FunctionType, ModuleType
+from typing import NamedTuple
 
 from simulate.compiler.jit import INTS, VOID, compiled
 from simulate.compiler.line_numbers import COMPILE_ERRORS, checked_kernel
@@ -15,116 +12,135 @@ from simulate.core.error_lines import OWN_FILES, at_line, join_mistakes
 from simulate.core.game import Game
 from simulate.core.rules import SIGNATURES
 from simulate.errors import GameError
-from simulate.game_files import refusals, slips
+from simulate.game_files import compile_errors, lint
+from simulate.game_files.lint import Function, Mistake
 
-Function = Callable[..., Any]
-Slip = tuple[int | None, str]  # a line, and what is wrong there
-
-_UNDEFINED = object()
-_RECURSION = "calls itself, which compiled rules cannot. Use a loop, with a list of what is still to visit."
-_COUNT = ": how many moves it wrote"
 _SIGNATURES = SIGNATURES | {"fold": VOID(INTS)}
+_RECURSION = "calls itself, which compiled rules cannot. Use a loop, with a list of what is still to visit."
 
 
-def prepare(module: ModuleType) -> None:
-    """Replace the module's functions by plain copies, which no decorator of the user's has marked."""
-    for name, value in vars(module).items():
-        function = getattr(value, "py_func", value) if callable(value) else None
-        if inspect.isfunction(function) and function.__globals__ is vars(module):
-            copy = FunctionType(function.__code__, vars(module), None, function.__defaults__, function.__closure__)
+class _Rule(NamedTuple):
+    """One of the functions that a user gave to `Game`, with the helpers that it calls."""
+
+    field: str  # its name in `Game`
+    functions: list[Function]  # the function itself, and then its helpers
+    recursive: list[Function]  # those of them that call themselves, however indirectly
+
+
+def remove_decorators(module: ModuleType) -> None:
+    """Replace the module's functions by plain copies, so that a user's `@kernel` or `@njit` makes no difference."""
+    namespace = vars(module)
+    for name, value in namespace.items():
+        if not callable(value):
+            continue
+        function = getattr(value, "py_func", value)  # where numba keeps the function that it has decorated
+        if inspect.isfunction(function) and function.__globals__ is namespace:
+            copy = FunctionType(function.__code__, namespace, None, function.__defaults__, function.__closure__)
             copy.__kwdefaults__ = function.__kwdefaults__
-            vars(module)[name] = copy
+            namespace[name] = copy
 
 
 def compile_rules(game: Game, path: str) -> None:
-    """Compile the game's functions now. If any is refused, raise a GameError with all the slips that can be found."""
-    certain: list[Slip] = []
-    refused: list[Slip] = []
+    """Compile the rules of a guarded game. If that fails, raise a GameError with every mistake that can be found."""
+    certain: list[Mistake] = []  # those that rule a game out, whatever numba makes of them
+    from_numba: list[Mistake] = []
     failed = False
-    for name, signature in _SIGNATURES.items():
-        calls = _reached(game, name)
-        functions = [function for function, _ in calls]
-        certain += [slip for function in functions for slip in _in_names(function)]
-        if circles := [function.__code__ for function, again in calls if again]:
-            certain += [(code.co_firstlineno, f"{code.co_name} {_RECURSION}") for code in circles]
-        elif calls:
-            for function in functions:
-                checked_kernel(function)
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    compiled(getattr(game, name), signature)
-            except Exception as error:
-                failed = True
-                refused += _in_refusal(error, name, functions, path)
-    if certain or failed:
-        plain = [*certain, *in_text(game)]
-        others = {line: text for line, text in reversed(refused) if line not in dict(plain)}  # the first of each line
-        raise GameError(join_mistakes(told([*plain, *others.items()], path)))
+    for rule in _rules(game):
+        for function in rule.functions:
+            certain.extend(lint.mistakes_in_names(function))
+        for function in rule.recursive:
+            code = function.__code__
+            certain.append(Mistake(code.co_firstlineno, f"{code.co_name} {_RECURSION}"))
+        if rule.recursive:
+            continue
+        for function in rule.functions:
+            checked_kernel(function)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                compiled(getattr(game, rule.field), _SIGNATURES[rule.field])
+        except Exception as error:
+            failed = True
+            from_numba.extend(_explain_failure(error, rule, path))
+    if not (certain or failed):
+        return
+
+    mistakes = [*certain, *_mistakes_in_text(game, compiles=False)]
+    for mistake in from_numba:  # these are harder to read, so each is kept only where its line has no other
+        if all(mistake.line != other.line for other in mistakes):
+            mistakes.append(mistake)
+    raise GameError(join_mistakes(_messages(mistakes, path)))
 
 
-def in_text(game: Game, compiles: bool = False) -> Iterator[Slip]:
-    """The slips that the text of the rules shows."""
-    for name in _SIGNATURES:
-        for at, (function, _) in enumerate(_reached(game, name)):
-            yield from slips.slips(function, "" if at else name, compiles)
+def mistakes_that_compile(game: Game, path: str) -> list[str]:
+    """Return the messages for mistakes that numba lets pass, and that may be why a game has failed its check."""
+    return _messages(_mistakes_in_text(game, compiles=True), path)
 
 
-def told(found: Iterable[Slip], path: str) -> list[str]:
-    """The message of each slip, once, in the order of the lines."""
-    return [at_line(path, *slip) for slip in sorted(set(found), key=lambda slip: (slip[0] or 0, slip[1]))]
+def _mistakes_in_text(game: Game, compiles: bool) -> Iterator[Mistake]:
+    for rule in _rules(game):
+        function, *helpers = rule.functions
+        yield from lint.mistakes_in_text(function, rule.field, compiles)
+        for helper in helpers:
+            yield from lint.mistakes_in_text(helper, None, compiles)
 
 
-def _reached(game: Game, name: str) -> list[tuple[Function, bool]]:
-    function = getattr(getattr(game, name, None), "guards", None)
-    return list(_calls(function)) if function else []
+def _messages(mistakes: Iterable[Mistake], path: str) -> list[str]:
+    """Return the message of each mistake, once, in the order of the lines."""
+    ordered = sorted(set(mistakes), key=lambda mistake: (mistake.line or 0, mistake.text))
+    return [at_line(path, mistake.line, mistake.text) for mistake in ordered]
 
 
-def _calls(function: Function, callers: tuple[Function, ...] = ()) -> Iterator[tuple[Function, bool]]:
-    """The function and those of its file that it calls, each with whether it is reached from itself.
+def _rules(game: Game) -> Iterator[_Rule]:
+    """Yield each compiled function that the user gave. Those are the ones that have a guard."""
+    for field in _SIGNATURES:
+        guard = getattr(game, field, None)
+        if function := getattr(guard, "guards", None):
+            rule = _Rule(field, functions=[], recursive=[])
+            _follow_calls(function, (), rule)
+            yield rule
 
-    One that the kit has made calls the functions that it was given too.
+
+def _follow_calls(function: Function, callers: tuple[Function, ...], rule: _Rule) -> None:
+    """Add to `rule` a function that `callers` have led to, and all the functions of its own file that it calls.
+
+    A function that the kit has made also calls the user's functions that it encloses.
     """
-    yield function, function in callers
-    given = [] if function.__code__.co_filename in OWN_FILES else [*inspect.getclosurevars(function).nonlocals.values()]
-    for _, _, value in _named(function, function.__code__) if function not in callers else ():
-        if inspect.isfunction(value) and (value.__globals__ is function.__globals__ or any(value is f for f in given)):
-            yield from _calls(value, (*callers, function))
+    rule.functions.append(function)
+    if function in callers:
+        rule.recursive.append(function)
+        return
+    enclosed = []
+    if function.__code__.co_filename not in OWN_FILES:
+        enclosed = [value for value in inspect.getclosurevars(function).nonlocals.values() if inspect.isfunction(value)]
+    for use in lint.outer_names(function):
+        callee = use.value
+        if inspect.isfunction(callee) and (callee.__globals__ is function.__globals__ or callee in enclosed):
+            _follow_calls(callee, (*callers, function), rule)
 
 
-def _in_names(function: Function) -> Iterator[Slip]:
-    for name, line, value in _named(function, function.__code__):
-        if value is _UNDEFINED:
-            near = difflib.get_close_matches(name, [*function.__globals__, *function.__code__.co_varnames], 1, 0.75)
-            advice = f"Did you mean '{near[0]}'?" if near else "Define it, or import it."
-            yield line, f"'{name}' is not defined. {advice}"
-        elif isinstance(value, list | dict | set):
-            advice = "Make it a tuple or a NumPy array" + ", with numbers for keys" * isinstance(value, dict)
-            yield line, f"'{name}' is a {type(value).__name__}, which compiled rules cannot read. {advice}."
+def _explain_failure(error: Exception, rule: _Rule, path: str) -> Iterator[Mistake]:
+    """Yield numba's errors in the user's functions. If they all compiled, the rule's return value is at fault."""
+    own_functions = [function for function in rule.functions if function.__code__.co_filename == path]
+    failed = [function for function in own_functions if function in COMPILE_ERRORS]
+    code = rule.functions[0].__code__
+    if failed:
+        yield from _errors_within(failed, path)
+    elif code.co_filename != path:
+        yield Mistake(None, compile_errors.reason(error))
+    elif rule.field == "legal":
+        yield Mistake(
+            code.co_firstlineno, f"{code.co_name} must return a number on every path: how many moves it wrote."
+        )
+    else:
+        yield Mistake(code.co_firstlineno, f"{code.co_name} must return a number on every path.")
 
 
-def _named(function: Callable[..., Any], code: CodeType) -> Iterator[tuple[str, int | None, Any]]:
-    """The names that the code takes from outside, with their lines and values."""
-    enclosed = inspect.getclosurevars(function).nonlocals
-    known = {**vars(builtins), **function.__globals__, **enclosed}
-    for use in dis.get_instructions(code):
-        if use.opname == "LOAD_GLOBAL" or (use.opname == "LOAD_DEREF" and use.argval in enclosed):
-            yield use.argval, use.positions and use.positions.lineno, known.get(use.argval, _UNDEFINED)
-    for inner in filter(inspect.iscode, code.co_consts):
-        yield from _named(function, inner)
-
-
-def _in_refusal(error: Exception, name: str, functions: list[Function], path: str) -> Iterator[Slip]:
-    """The errors within the user's functions, or else in what the first of them returns."""
-    failed = [
-        function for function in functions if function.__code__.co_filename == path and function in COMPILE_ERRORS
-    ]
+def _errors_within(failed: list[Function], path: str) -> Iterator[Mistake]:
+    """Yield the errors of functions that did not compile. One without a line is dropped if `lint` has found a cause."""
+    has_cause = any([*lint.mistakes_in_names(function), *lint.mistakes_in_text(function)] for function in failed)
     for function in failed:
-        for each in COMPILE_ERRORS[function]:
-            line = refusals.line_of(each, path)
-            if line or not any(slip for other in failed for slip in [*_in_names(other), *slips.slips(other)]):
-                yield line or function.__code__.co_firstlineno, refusals.reason(each)
-    code = functions[0].__code__
-    if not failed and code.co_filename != path:
-        yield None, refusals.reason(error)
-    elif not failed:
-        yield code.co_firstlineno, f"{code.co_name} must return a number on every path{_COUNT * (name == 'legal')}."
+        for error in COMPILE_ERRORS[function]:
+            if line := compile_errors.line_of(error, path):
+                yield Mistake(line, compile_errors.reason(error))
+            elif not has_cause:
+                yield Mistake(function.__code__.co_firstlineno, compile_errors.reason(error))

@@ -1,166 +1,290 @@
-"""A user's rules, wrapped so that they keep their promises or raise an error, in every match and not only in a check.
+"""Holding a user's game to the contract of `Game`: its fields when it is built, and its rules in every match.
 
-Agents take those promises on trust: a turn that is no seat, or a count of no moves, would have them read stray memory.
+Agents take that contract on trust: a turn that is no seat, or a count of no moves, would have them read stray memory.
+So each rule is wrapped in a *guard*, a kernel that calls it and raises a GameError if the result is not allowed.
 """
 
 import dataclasses
+import inspect
 import math
 from collections.abc import Callable
+from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 from simulate.compiler.jit import Floats, Ints
 from simulate.core.error_lines import blame
-from simulate.core.game import CHANCE, DRAWS, MOVES, NO_CAP, OVER, TURN, Game
+from simulate.core.game import BODY, CHANCE, DRAWS, MAX_SEATS, MOVES, NO_CAP, OVER, TURN, Game
 from simulate.errors import GameError
 
+MOST_WIDTH = 1_000_000
+MOST_CELLS = 1_000_000
 MOST_STEPS = 50_000  # in a match without a cap
+STEPS_PER_MOVE = 10  # allowed on top of those, for each move of a game's cap
+_LARGEST_CAP = 1 << 40  # that counts towards the steps allowed, so that their number fits a cell
+_LARGEST_PAYOFF = 1e300  # in a game without amounts
+
+# The arguments of each function of a `Game`.
+_ARGUMENTS = {
+    "legal": ("state", "moves"),
+    "apply": ("state", "move"),
+    "payoffs": ("state", "out"),
+    "picture": ("state",),
+    "move_name": ("state", "move"),
+    "weight": ("state", "outcome"),
+    "evaluate": ("state", "seat"),
+    "sample": ("state", "moves", "number"),
+    "conceal": ("state", "seat"),
+    "resample": ("state", "seat", "stream"),
+    "features": ("state", "seat", "inputs", "amounts"),
+    "fold": ("state",),
+    "parse": ("text",),
+}
+
+
+def mistake_in_fields(game: object) -> str | None:
+    """Return the first mistake, if any, in what a user's `build` returned, in words that follow the name "build"."""
+    if not isinstance(game, Game):
+        return f"must return a Game, not {type(game).__name__}."
+    start = game.start
+    if not (isinstance(start, np.ndarray) and start.dtype == np.int64 and start.ndim == 1 and start.flags.carray):
+        return "must make start with new_state(size)."
+    if not BODY <= len(start) <= MOST_CELLS:
+        return f"must make start with BODY to {MOST_CELLS:,} cells, not {len(start):,}."
+    return _mistake_in_numbers(game) or _mistake_in_functions(game) or _mistake_in_seats(game)
+
+
+def _mistake_in_numbers(game: Game) -> str | None:
+    ranges = {"width": (1, MOST_WIDTH), "seats": (1, MAX_SEATS), "cap": (1, NO_CAP), "inputs": (0, MOST_CELLS)}
+    if game.teams is not None:
+        ranges["teams"] = (1, game.seats)
+    if game.identity is not None:
+        ranges["identity"] = (BODY, len(game.start))
+    for name, (low, high) in ranges.items():
+        value = getattr(game, name)
+        is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+        if not (is_whole and low <= value <= high):
+            return f"must give {name} as a whole number from {low} to {high:,}, not {value!r}."
+    if game.amounts is not None and not _is_range(game.amounts):
+        return f"must give amounts as (least, most), not {game.amounts!r}."
+    return None
+
+
+def _is_range(ends: Any) -> bool:
+    """Return whether `ends` is a pair of finite numbers, the lower one first."""
+    if not (isinstance(ends, tuple) and len(ends) == 2):
+        return False
+    return all(isinstance(end, Real) and math.isfinite(end) for end in ends) and ends[0] < ends[1]
+
+
+def _mistake_in_functions(game: Game) -> str | None:
+    for name, arguments in _ARGUMENTS.items():
+        function = getattr(game, name)
+        if function is None and name in ("fold", "parse"):  # whose default is None
+            continue
+        if not inspect.isfunction(function) or function.__code__.co_argcount != len(arguments):
+            return f"must give {name} as a function of ({', '.join(arguments)})."
+    for first, second in (("conceal", "resample"), ("features", "inputs")):
+        if _is_given(game, first) != _is_given(game, second):
+            return f"must give both {first} and {second}, or neither."
+    return None
+
+
+def _is_given(game: Game, field: str) -> bool:
+    """Return whether a field of the game differs from its default, or has none."""
+    return bool(getattr(game, field) != getattr(Game, field, None))
+
+
+def _mistake_in_seats(game: Game) -> str | None:
+    if game.seats % game.sides:
+        return f"cannot share {game.seats} seats among {game.teams} teams."
+    if game.sides == 1 and not game.amounts:
+        return "must give amounts=(least, most), since a lone player's result is its points."
+    if not CHANCE <= game.start[TURN] < game.seats:
+        return f"must start with a seat from 0 to {game.seats - 1} to act, or with CHANCE."
+    if game.start[TURN] == CHANCE and not game.chance:
+        return "starts with CHANCE, so it must give chance=True."
+    if game.start[:TURN].any():
+        return "must leave the cells before TURN at 0: they are the engine's."
+    return None
 
 
 def guarded(game: Game, module: str) -> Game:
-    """The game with guards round all that it has compiled. They are cached as part of `module`."""
+    """Return the game with a guard round each compiled function that it gives. They are cached as part of `module`.
+
+    Each guard keeps the user's function as its attribute `guards`. Its messages are made beforehand, since compiled
+    code can raise only constant text.
+    """
     wrapped: dict[str, Any] = {}
-    for name, guard in _GUARDS.items():
-        function = getattr(game, name)
-        if function is not getattr(Game, name, None):
-            wrapped[name] = guard(function, game)
-            wrapped[name].__module__, wrapped[name].guards = module, function
+    for name, make_guard in _GUARD_MAKERS.items():
+        if _is_given(game, name):
+            function = getattr(game, name)
+            guard = make_guard(function, game)
+            guard.__module__ = module
+            guard.guards = function
+            wrapped[name] = guard
     return dataclasses.replace(game, **wrapped)
 
 
-def _legal(function: Callable[[Ints, Ints], int], game: Game) -> Callable[[Ints, Ints], int]:
+def _guard_legal(function: Callable[[Ints, Ints], int], game: Game) -> Callable[[Ints, Ints], int]:
     width = int(game.width)
-    none = blame(function, "found no legal move, and the game is not over. Offer a pass, or skip the turn in apply.")
-    many = blame(function, f"counted more moves than the game's width of {width}.")
+    no_move = blame(function, "found no legal move, and the game is not over. Offer a pass, or skip the turn in apply.")
+    too_many = blame(function, f"counted more moves than the game's width of {width}.")
 
     def legal(state: Ints, moves: Ints) -> int:
-        n = function(state, moves[:width])
-        if n < 1:
-            raise GameError(none)
-        if n > width:
-            raise GameError(many)
-        return n
+        count = function(state, moves[:width])
+        if count < 1:
+            raise GameError(no_move)
+        if count > width:
+            raise GameError(too_many)
+        return count
 
     return legal
 
 
-def _apply(function: Callable[[Ints, int], None], game: Game) -> Callable[[Ints, int], None]:
-    seats, first = int(game.seats), CHANCE if game.chance else 0
-    most = MOST_STEPS + (0 if game.cap == NO_CAP else 10 * min(int(game.cap), 1 << 40))
-    nobody = blame(function, f"must set state[TURN] to a seat from 0 to {seats - 1}, CHANCE or OVER.")
-    undeclared = blame(function, "set state[TURN] to CHANCE, so the Game must have chance=True.")
-    trespass = blame(function, "changed a cell before TURN, which is the engine's. The game's own begin at BODY.")
+def _guard_apply(function: Callable[[Ints, int], None], game: Game) -> Callable[[Ints, int], None]:
+    seats = int(game.seats)
+    has_chance = bool(game.chance)
+    most_steps = MOST_STEPS
+    if game.cap != NO_CAP:
+        most_steps += STEPS_PER_MOVE * min(int(game.cap), _LARGEST_CAP)
+    bad_turn = blame(function, f"must set state[TURN] to a seat from 0 to {seats - 1}, CHANCE or OVER.")
+    undeclared_chance = blame(function, "set state[TURN] to CHANCE, so the Game must have chance=True.")
+    engine_cell = blame(function, "changed a cell before TURN, which is the engine's. The game's own begin at BODY.")
     advice = "Set state[TURN] = OVER, or give the Game a cap of moves at which it is drawn."
-    endless = blame(function, f"has not ended a match after {most:,} steps. {advice}")
+    endless = blame(function, f"has not ended a match after {most_steps:,} steps. {advice}")
 
     def apply(state: Ints, move: int) -> None:
         moves, draws = state[MOVES], state[DRAWS]
         function(state, move)
         if state[MOVES] < moves or state[DRAWS] != draws:
-            raise GameError(trespass)
+            raise GameError(engine_cell)
         if not OVER <= state[TURN] < seats:
-            raise GameError(nobody)
-        if first != CHANCE and state[TURN] == CHANCE:
-            raise GameError(undeclared)
-        if moves + draws > most:
+            raise GameError(bad_turn)
+        if not has_chance and state[TURN] == CHANCE:
+            raise GameError(undeclared_chance)
+        if moves + draws > most_steps:
             raise GameError(endless)
 
     return apply
 
 
-def _payoffs(function: Callable[[Ints, Floats], None], game: Game) -> Callable[[Ints, Floats], None]:
+def _guard_payoffs(function: Callable[[Ints, Floats], None], game: Game) -> Callable[[Ints, Floats], None]:
     seats, sides = int(game.seats), int(game.sides)
-    least, most = map(float, game.amounts or (-1e300, 1e300))
-    span = f"from {least:g} to {most:g}, the game's amounts" if game.amounts else "that is a finite number"
-    unfit = blame(function, f"must write each of the {seats} seats a payoff {span}.")
+    if game.amounts:
+        least, most = map(float, game.amounts)
+        allowed = f"from {least:g} to {most:g}, the game's amounts"
+    else:
+        least, most = -_LARGEST_PAYOFF, _LARGEST_PAYOFF
+        allowed = "that is a finite number"
+    out_of_range = blame(function, f"must write each of the {seats} seats a payoff {allowed}.")
     unequal = blame(function, "must write the same payoff for partners.")
 
     def payoffs(state: Ints, out: Floats) -> None:
         for seat in range(seats):
-            out[seat] = math.nan
+            out[seat] = math.nan  # so that a seat that is left out fails the test below
         function(state, out[:seats])
         for seat in range(seats):
             if not least <= out[seat] <= most:
-                raise GameError(unfit)
+                raise GameError(out_of_range)
             if out[seat] != out[seat % sides]:
                 raise GameError(unequal)
 
     return payoffs
 
 
-def _weight(function: Callable[[Ints, int], float], game: Game) -> Callable[[Ints, int], float]:
-    unfit = blame(function, "must be above 0 for each outcome. Leave the impossible ones out of legal.")
+def _guard_weight(function: Callable[[Ints, int], float], game: Game) -> Callable[[Ints, int], float]:
+    out_of_range = blame(function, "must be above 0 for each outcome. Leave the impossible ones out of legal.")
 
     def weight(state: Ints, outcome: int) -> float:
         value = function(state, outcome)
         if not 0 < value < math.inf:
-            raise GameError(unfit)
+            raise GameError(out_of_range)
         return value
 
     return weight
 
 
-def _evaluate(function: Callable[[Ints, int], float], game: Game) -> Callable[[Ints, int], float]:
-    unfit = blame(function, "must be from -1 to 1. prospects(lead, seat) brings any lead into that range.")
+def _guard_evaluate(function: Callable[[Ints, int], float], game: Game) -> Callable[[Ints, int], float]:
+    out_of_range = blame(function, "must be from -1 to 1. prospects(lead, seat) brings any lead into that range.")
 
     def evaluate(state: Ints, seat: int) -> float:
         value = function(state, seat)
         if not -1 <= value <= 1:
-            raise GameError(unfit)
+            raise GameError(out_of_range)
         return value
 
     return evaluate
 
 
-def _sample(function: Callable[[Ints, Ints, int], int], game: Game) -> Callable[[Ints, Ints, int], int]:
+def _guard_sample(function: Callable[[Ints, Ints, int], int], game: Game) -> Callable[[Ints, Ints, int], int]:
     width = int(game.width)
-    return lambda state, moves, number: function(state, moves[:width], number)
+
+    def sample(state: Ints, moves: Ints, number: int) -> int:
+        return function(state, moves[:width], number)
+
+    return sample
 
 
-def _conceal(function: Callable[[Ints, int], None], game: Game) -> Callable[[Ints, int], None]:
-    unfit = blame(function, "must leave state[TURN] as it is.")
+def _guard_conceal(function: Callable[[Ints, int], None], game: Game) -> Callable[[Ints, int], None]:
+    changed_turn = blame(function, "must leave state[TURN] as it is.")
 
     def conceal(state: Ints, seat: int) -> None:
         turn = state[TURN]
         function(state, seat)
         if state[TURN] != turn:
-            raise GameError(unfit)
+            raise GameError(changed_turn)
 
     return conceal
 
 
-def _resample(function: Callable[[Ints, int, Ints], None], game: Game) -> Callable[[Ints, int, Ints], None]:
-    unfit = blame(function, "must leave state[TURN] as it is.")
+def _guard_resample(function: Callable[[Ints, int, Ints], None], game: Game) -> Callable[[Ints, int, Ints], None]:
+    changed_turn = blame(function, "must leave state[TURN] as it is.")
 
     def resample(state: Ints, seat: int, stream: Ints) -> None:
         turn = state[TURN]
         function(state, seat, stream)
         if state[TURN] != turn:
-            raise GameError(unfit)
+            raise GameError(changed_turn)
 
     return resample
 
 
-def _features(function: Callable[[Ints, int, Ints, Floats], int], game: Game) -> Callable[..., int]:
-    count = int(game.inputs)
-    unfit = blame(function, f"must list inputs from 0 to {count - 1}, with finite amounts, and return how many.")
+def _guard_features(function: Callable[[Ints, int, Ints, Floats], int], game: Game) -> Callable[..., int]:
+    size = int(game.inputs)
+    bad_list = blame(function, f"must list inputs from 0 to {size - 1}, with finite amounts, and return how many.")
 
     def features(state: Ints, seat: int, inputs: Ints, amounts: Floats) -> int:
-        n = function(state, seat, inputs[:count], amounts[:count])
-        if not 0 <= n <= count:
-            raise GameError(unfit)
-        for i in range(n):
-            if not (0 <= inputs[i] < count and math.isfinite(amounts[i])):
-                raise GameError(unfit)
-        return n
+        count = function(state, seat, inputs[:size], amounts[:size])
+        if not 0 <= count <= size:
+            raise GameError(bad_list)
+        for i in range(count):
+            if not (0 <= inputs[i] < size and math.isfinite(amounts[i])):
+                raise GameError(bad_list)
+        return count
 
     return features
 
 
-def _fold(function: Callable[[Ints], None], game: Game) -> Callable[[Ints], None]:
-    return lambda state: function(state)
+def _guard_fold(function: Callable[[Ints], None], game: Game) -> Callable[[Ints], None]:
+    """Wrap `fold` without a test, so that it is compiled with bounds checks like the other rules."""
+
+    def fold(state: Ints) -> None:
+        function(state)
+
+    return fold
 
 
-_GUARDS: dict[str, Callable[[Any, Game], Any]] = {
-    guard.__name__.removeprefix("_"): guard
-    for guard in (_legal, _apply, _payoffs, _weight, _evaluate, _sample, _conceal, _resample, _features, _fold)
+_GUARD_MAKERS: dict[str, Callable[[Any, Game], Any]] = {
+    "legal": _guard_legal,
+    "apply": _guard_apply,
+    "payoffs": _guard_payoffs,
+    "weight": _guard_weight,
+    "evaluate": _guard_evaluate,
+    "sample": _guard_sample,
+    "conceal": _guard_conceal,
+    "resample": _guard_resample,
+    "features": _guard_features,
+    "fold": _guard_fold,
 }

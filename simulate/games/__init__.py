@@ -31,9 +31,9 @@ def load_game(spec: str, text: str | None = None) -> Game:
     For a file, `text` may stand in for what it holds.
     """
     if file := specs.game_file(spec):
-        from simulate.game_files import loading
+        from simulate.game_files.load import load_file
 
-        return loading.load(Path(file[0]), file[1], text)
+        return load_file(Path(file[0]), file[1], text)
     name, given = specs.split(spec)
     if name.startswith(specs.OPENSPIEL):
         from simulate import openspiel

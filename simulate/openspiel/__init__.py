@@ -1,7 +1,9 @@
 """OpenSpiel's games, for the same compiled agents and experiments as the engine's own.
 
-See `docs/reference/openspiel.md`.
-Importing this imports neither OpenSpiel nor numba, so that the process of a `trial` starts quickly.
+`loading` makes a `Game`, once `trial` has found in a process of its own that the game can be played. That game's rules
+are the `kernels`, which hand each step to OpenSpiel through `steps`. The manual is `docs/reference/openspiel.md`.
+
+Importing this package imports neither OpenSpiel nor numba, so that the process of a trial starts quickly.
 """
 
 import importlib.util
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def load(spec: str) -> "Game":
-    """The game that `spec` names, such as `openspiel/go:board_size=5`."""
+    """Return the OpenSpiel game that `spec` names, such as `openspiel/go:board_size=5`."""
     if importlib.util.find_spec("pyspiel") is None:
         raise SpecError(f"{spec} needs OpenSpiel. Install it with: pip install 'chance-skill[openspiel]'")
     from simulate.openspiel import loading

@@ -17,25 +17,28 @@ from simulate.core.rng import key_for
 from simulate.errors import SpecError, unknown
 from simulate.openspiel import kernels, steps, trial
 from simulate.openspiel.trial import ObservedTraits
-from simulate.openspiel.unfit import Unfit, refuse_kind
+from simulate.openspiel.unfit import MOST_QUOTED, Unfit, refuse_kind
 
 VERSION = 1  # rises whenever matches would go differently in the same release of OpenSpiel
-PATIENCE = 120  # seconds for a trial
-STEP, EACH_MOVE = 150, 5  # the simulated moves that a step counts as, and more for each legal move
+TRIAL_SECONDS = 120  # after which a trial is given up
+STEP_COST = 150  # the simulated moves that a step counts as
+COST_PER_MOVE = 5  # more of them for each legal move of a mean position
 
 
 def load(spec: str) -> Game:
-    """The game that `spec` names."""
+    """Return the game that `spec` names, or raise a SpecError that says why it cannot be played."""
     name, text = specs.split(spec)
-    kinds, short = {kind.short_name: kind for kind in pyspiel.registered_games()}, name.removeprefix(specs.OPENSPIEL)
-    if short not in kinds:
-        raise SpecError(unknown("OpenSpiel game", short, kinds).replace("mean '", f"mean '{specs.OPENSPIEL}"))
-    usual = dict(sorted(kinds[short].parameter_specification.items()))
+    short_name = name.removeprefix(specs.OPENSPIEL)
+    kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
+    if short_name not in kinds:
+        raise SpecError(unknown("OpenSpiel game", short_name, kinds, prefix=specs.OPENSPIEL))
+    kind = kinds[short_name]
+    defaults = dict(sorted(kind.parameter_specification.items()))
     try:
-        if not kinds[short].default_loadable:
+        if not kind.default_loadable:
             raise Unfit("it needs a file or another game as a parameter")
-        refuse_kind(kinds[short])
-        return _game(short, json.dumps(_given(name, text, usual)))
+        refuse_kind(kind)
+        return _game(short_name, json.dumps(_chosen_options(name, text, defaults)))
     except Unfit as reason:
         asked = f"{name}:{text}" if text else name
         raise SpecError(
@@ -43,22 +46,27 @@ def load(spec: str) -> Game:
         ) from None
 
 
-def _given(name: str, text: str, usual: dict[str, Any]) -> dict[str, Any]:
-    """The options in `text`. The others are left out, since the defaults that OpenSpiel lists are not all true."""
-    options, keys = specs.read_options(name, text, usual), {item.partition("=")[0].strip() for item in text.split(",")}
-    given = {key: value for key, value in options.items() if key in keys}
-    if files := [key for key in given if key.endswith("file")]:
-        raise Unfit(f"{files[0]} names a file, which a stored measure could not keep track of")
-    return given
+def _chosen_options(name: str, text: str, defaults: dict[str, Any]) -> dict[str, Any]:
+    """Return the options in `text`, without the others, since the defaults that OpenSpiel lists are not all true."""
+    options = specs.read_options(name, text, defaults)
+    mentioned = {item.partition("=")[0].strip() for item in text.split(",")}
+    chosen = {key: value for key, value in options.items() if key in mentioned}
+    for key in chosen:
+        if key.endswith("file"):
+            raise Unfit(f"{key} names a file, which a stored measure could not keep track of")
+    return chosen
 
 
 @functools.cache
-def _game(short: str, options: str) -> Game:
-    traits = _tried(short, json.loads(options))
-    name = specs.written(specs.OPENSPIEL + short, traits.options, dict.fromkeys(traits.options))
-    game = pyspiel.load_game(short, traits.options)
+def _game(short_name: str, options: str) -> Game:
+    """Try a game out, and wrap it for the engine. `options` is JSON, so that the result can be cached."""
+    traits = _run_trial(short_name, json.loads(options))
+    name = specs.written(specs.OPENSPIEL + short_name, traits.options, dict.fromkeys(traits.options))
+    game = pyspiel.load_game(short_name, traits.options)
     bounds = game.min_utility(), game.max_utility()
-    hiding: dict[str, Any] = {"conceal": kernels.conceal, "resample": kernels.resample} if traits.rounds else {}
+    hiding: dict[str, Any] = {}
+    if traits.rounds > 0:
+        hiding = {"conceal": kernels.conceal, "resample": kernels.resample}
     return ExternalGame(
         start=steps.start(steps.LoadedGame(name, game, traits.rounds, traits.room, bounds, traits.amounts)),
         width=traits.width,
@@ -77,26 +85,30 @@ def _game(short: str, options: str) -> Game:
         chance=traits.chance,
         amounts=bounds if traits.amounts else None,
         identity=steps.KEY + 1,
-        cost=round(STEP + EACH_MOVE * traits.branching),
-        version=key_for(VERSION, pyspiel.__version__) >> 16,
+        cost=round(STEP_COST + COST_PER_MOVE * traits.branching),
+        version=key_for(VERSION, pyspiel.__version__) >> 16,  # short enough for a float to hold exactly
         name=name,
         spec=name,
     )
 
 
-def _tried(short: str, options: dict[str, Any]) -> ObservedTraits:
-    command = [sys.executable, "-P", "-m", trial.__name__, json.dumps([short, options])]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path(specs.__file__).parents[1]), *sys.path])}
+def _run_trial(short_name: str, options: dict[str, Any]) -> ObservedTraits:
+    """Run `trial` on a game in a new process, and return the game's traits or raise Unfit."""
+    command = [sys.executable, "-P", "-m", trial.__name__, json.dumps([short_name, options])]
+    import_root = Path(specs.__file__).parents[1]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(import_root), *sys.path])}
     try:
         done = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", env=environment, timeout=PATIENCE
+            command, capture_output=True, text=True, errors="replace", env=environment, timeout=TRIAL_SECONDS
         )
     except subprocess.TimeoutExpired:
-        raise Unfit(f"a few random matches took OpenSpiel more than {PATIENCE} seconds") from None
+        raise Unfit(f"a few random matches took OpenSpiel more than {TRIAL_SECONDS} seconds") from None
     if not done.stdout:
-        last = "".join(f", after '{line[:300]}'" for line in done.stderr.strip().splitlines()[-1:])
-        raise Unfit(f"OpenSpiel crashed in a trial of it{last}")
-    found = json.loads(done.stdout)
-    if isinstance(found, str):
-        raise Unfit(found)
-    return ObservedTraits(*found)
+        reason = "OpenSpiel crashed in a trial of it"
+        if error_lines := done.stderr.strip().splitlines():
+            reason += f", after '{error_lines[-1][:MOST_QUOTED]}'"
+        raise Unfit(reason)
+    answer = json.loads(done.stdout)
+    if isinstance(answer, str):
+        raise Unfit(answer)
+    return ObservedTraits(*answer)

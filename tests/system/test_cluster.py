@@ -260,15 +260,16 @@ def test_commands_store_the_same_rows(cluster, rows, tmp_path):
         ["sql", "SELECT * FROM results ORDER BY ALL"],
     ]
     for command in commands:
-        flags, before = ["--scheduler", cluster.address] * (command[0] not in ("ingest", "sql")), tasks_done(cluster)
+        flags = [] if command[0] in ("ingest", "sql") else ["--scheduler", cluster.address]
+        before = tasks_done(cluster)
         assert rows(*command, *flags) == rows(*command, "--db", "local.duckdb")
         assert (tasks_done(cluster) > before) == bool(flags)
 
 
 def test_a_job_shrinks_on_the_way_and_arrives_as_kernels_need_it():
     data = np.repeat(np.arange(1000.0), 1000)
-    sent = packing.packed(lambda: data)
-    arrived = packing.unpacked(np.frombuffer(sent, np.uint8))()
+    sent = packing.pack_job(lambda: data)
+    arrived = packing.unpack_job(np.frombuffer(sent, np.uint8))()
     assert len(sent) < data.nbytes / 10 and np.array_equal(arrived, data)
     assert arrived.flags.writeable and arrived.flags.aligned
 

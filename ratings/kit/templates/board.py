@@ -17,9 +17,19 @@ SIDE = BODY  # the length of the board
 WINNER = SIDE + 1
 BOARD = WINNER + 1  # the squares, row by row: 0 if free, else 1 + the seat that covered it
 
+MARKS = ".|-"  # how the picture shows those three values
+COLUMNS = "abcdefghijkl"
+
 
 def build(size: int = 6) -> Game:
-    """The arguments are the game's options, as in ./my_game.py:size=4."""
+    """Return the game. The arguments of this function are the game's options.
+
+    Args:
+        size: The number of squares along each side of the board.
+
+    Example:
+        ratings play ./my_game.py:size=4 mcts random
+    """
     within("size", size, 2, 12)
     start = new_state(BOARD + size * size)
     start[SIDE] = size
@@ -37,7 +47,15 @@ def build(size: int = 6) -> Game:
 
 
 def legal(state: Ints, moves: Ints) -> int:
-    """Write the moves, and return how many there are. Here a move is the top or left square of a domino."""
+    """List the moves. A move is the top or left square of a domino.
+
+    Args:
+        state: The position.
+        moves: The array to write into. It has as many cells as the game's width.
+
+    Returns:
+        How many moves were written.
+    """
     n = 0
     for square in range(len(state) - BOARD):
         if fits(state, state[TURN], square):
@@ -47,46 +65,77 @@ def legal(state: Ints, moves: Ints) -> int:
 
 
 def apply(state: Ints, square: int) -> None:
-    """Make a move, and say who acts next: a seat from 0 up, or OVER."""
+    """Lay a domino, and say who acts next: a seat from 0 up, or OVER.
+
+    Args:
+        state: The position, which is changed in place.
+        square: The move, which is the domino's top or left square.
+    """
     seat = state[TURN]
-    state[BOARD + square] = state[BOARD + square + (state[SIDE] if seat == 0 else 1)] = 1 + seat
-    if room(state, 1 - seat):
+    other_end = square + state[SIDE] if seat == 0 else square + 1
+    state[BOARD + square] = 1 + seat
+    state[BOARD + other_end] = 1 + seat
+    if room(state, 1 - seat) > 0:
         state[TURN] = 1 - seat
     else:
-        state[WINNER], state[TURN] = seat, OVER
+        state[WINNER] = seat
+        state[TURN] = OVER
 
 
 def payoffs(state: Ints, out: Floats) -> None:
-    """Write each seat's result. `award` does it for two seats, from the first one's lead."""
+    """Write each seat's result of a finished match. `award` does that for two seats, from the first one's lead.
+
+    Args:
+        state: The last position.
+        out: The array to write into, with a cell for each seat.
+    """
     award(out, 1 if state[WINNER] == 0 else -1)
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Optional: a guess at the seat's prospects, from -1 to 1. `prospects` makes one from the first seat's lead."""
+    """Guess at a seat's prospects, for the engines. This function is optional.
+
+    Args:
+        state: The position.
+        seat: The seat whose prospects are wanted.
+
+    Returns:
+        A number from -1 (lost) to 1 (won). `prospects` makes one from the first seat's lead.
+    """
     return prospects((room(state, 0) - room(state, 1)) / 3, seat)
 
 
 def picture(state: Ints) -> str:
-    """Optional, and not compiled: the position as text."""
+    """Return the position `state` as text. This function is optional, and is not compiled."""
     rows = state[BOARD:].reshape(state[SIDE], -1)
-    lines = [f"{number:2} " + " ".join(".|-"[square] for square in row) for number, row in enumerate(rows, 1)]
-    return "\n".join(["   " + " ".join("abcdefghijkl"[: len(rows)]), *lines])
+    lines = ["   " + " ".join(COLUMNS[: len(rows)])]
+    for number, row in enumerate(rows, 1):
+        lines.append(f"{number:2} " + " ".join(MARKS[square] for square in row))
+    return "\n".join(lines)
 
 
 def move_name(state: Ints, square: int) -> str:
-    """Optional, and not compiled: a name without spaces or commas."""
+    """Name a `square`, as in `b3`, without spaces or commas. This function is optional, and is not compiled."""
     row, column = divmod(square, state[SIDE])
-    return f"{chr(ord('a') + column)}{row + 1}"
+    return f"{COLUMNS[column]}{row + 1}"
 
 
 def fits(state: Ints, seat: int, square: int) -> bool:
+    """Return whether the `seat` can lay a domino with its top or left end on `square`."""
     side = state[SIDE]
-    along, step = (square // side, side) if seat == 0 else (square % side, 1)
-    return bool(along < side - 1 and state[BOARD + square] == 0 and state[BOARD + square + step] == 0)
+    if seat == 0:  # upright
+        on_board = square // side < side - 1
+        other_end = square + side
+    else:  # lying down
+        on_board = square % side < side - 1
+        other_end = square + 1
+    return bool(on_board and state[BOARD + square] == 0 and state[BOARD + other_end] == 0)
 
 
 def room(state: Ints, seat: int) -> int:
+    """Return the number of squares on which the `seat` could begin a domino."""
     total = 0
     for square in range(len(state) - BOARD):
-        total += fits(state, seat, square)
+        if fits(state, seat, square):
+            total += 1
     return total

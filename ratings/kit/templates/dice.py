@@ -20,7 +20,14 @@ DIGITS = FACE + 1  # the first seat's number and then the second's, with 0 for a
 
 
 def build(places: int = 4) -> Game:
-    """The arguments are the game's options, as in ./my_game.py:places=3."""
+    """Return the game. The arguments of this function are the game's options.
+
+    Args:
+        places: The number of digits in each player's number.
+
+    Example:
+        ratings play ./my_game.py:places=3 mcts random
+    """
     within("places", places, 1, 9)
     start = new_state(DIGITS + 2 * places, CHANCE)
     start[PLACES] = places
@@ -38,7 +45,15 @@ def build(places: int = 4) -> Game:
 
 
 def legal(state: Ints, moves: Ints) -> int:
-    """Write the moves, or the outcomes of chance, and return how many there are."""
+    """List the moves, which are the free places. When CHANCE acts, list the faces of the die.
+
+    Args:
+        state: The position.
+        moves: The array to write into. It has as many cells as the game's width.
+
+    Returns:
+        How many moves were written.
+    """
     n = 0
     if state[TURN] == CHANCE:
         for face in range(1, 7):
@@ -53,7 +68,12 @@ def legal(state: Ints, moves: Ints) -> int:
 
 
 def apply(state: Ints, move: int) -> None:
-    """Make a move or an outcome, and say who acts next: a seat from 0 up, CHANCE or OVER."""
+    """Make a move or a throw, and say who acts next: a seat from 0 up, CHANCE or OVER.
+
+    Args:
+        state: The position, which is changed in place.
+        move: The place for the die, or the face that was thrown.
+    """
     if state[TURN] == CHANCE:
         state[FACE] = move
         state[TURN] = state[PLACED] % 2
@@ -65,27 +85,41 @@ def apply(state: Ints, move: int) -> None:
 
 
 def payoffs(state: Ints, out: Floats) -> None:
-    """Write each seat's result. `award` does it for two seats, from the first one's lead."""
+    """Write each seat's result of a finished match. `award` does that for two seats, from the first one's lead.
+
+    Args:
+        state: The last position.
+        out: The array to write into, with a cell for each seat.
+    """
     award(out, int(number(state, 0) - number(state, 1)))
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Optional: a guess at the seat's prospects, from -1 to 1. `prospects` makes one from the first seat's lead."""
+    """Guess at a seat's prospects, for the engines. This function is optional.
+
+    Args:
+        state: The position.
+        seat: The seat whose prospects are wanted.
+
+    Returns:
+        A number from -1 (lost) to 1 (won). `prospects` makes one from the first seat's lead.
+    """
     return prospects((number(state, 0) - number(state, 1)) / 10.0 ** (state[PLACES] - 1), seat)
 
 
 def picture(state: Ints) -> str:
-    """Optional, and not compiled: the position as text."""
+    """Return the position `state` as text. This function is optional, and is not compiled."""
     numbers = state[DIGITS:].reshape(2, -1)
     return " against ".join("".join(str(digit or "_") for digit in digits) for digits in numbers)
 
 
 def cell(state: Ints, seat: int, place: int) -> int:
+    """Return the cell of `state` that holds the digit at a `place` of the `seat`'s number."""
     return int(DIGITS + seat * state[PLACES] + place)
 
 
 def number(state: Ints, seat: int) -> float:
-    """A free place counts as the mean throw."""
+    """Return the number that the `seat` has built in `state`. A free place counts as the mean throw."""
     total = 0.0
     for place in range(state[PLACES]):
         digit = state[cell(state, seat, place)]

@@ -24,9 +24,10 @@ def planted(name, flaw, **fields):
 
 def findings(game):
     try:
-        return review(game)[1:]
+        result = review(game)
     except GameError as error:
         return [str(error)], []
+    return result.mistakes, result.warnings
 
 
 @pytest.mark.parametrize("name", ["slots", "sets", "liars_dice", "shuffled"])
@@ -82,7 +83,7 @@ def test_matches_that_mostly_reach_the_cap_are_a_warning(name):
     assert not mistakes and warning.startswith(f"100% of the random matches of {name}.py were drawn at the cap of 4")
 
 
-def test_a_mistake_fails_the_check_but_leaves_playable_what_the_release_played(cli):
+def test_a_mistake_fails_the_check_but_leaves_the_game_playable(cli):
     Path("unfair.py").write_text((FOLDER / "liars_dice.py").read_text().replace("(stream), 6)", "(stream), 5)"))
     played = cli("play", "unfair.py", "mcts:iterations=10", "random", "--matches", 2)
     assert played.code == 0 and "unfair.py fails 'ratings check', so its measures may be wrong" in played.err
@@ -90,6 +91,6 @@ def test_a_mistake_fails_the_check_but_leaves_playable_what_the_release_played(c
     assert checked.code == 1 and re.search(r"far from the true odds.* in 0.0% of fresh deals", checked.err)
 
 
-def test_the_widest_choice_keeps_its_old_name_for_programs(cli, rows):
+def test_the_widest_choice_of_connect_four_is_its_seven_columns(rows):
     (row,) = rows("check", "connect-four")
     assert row["widest_choice"] == 7

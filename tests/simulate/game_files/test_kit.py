@@ -116,6 +116,7 @@ def test_misuse_is_refused(misuse):
 
 
 @pytest.mark.parametrize(("template", "hidden"), [("cards", True), ("board", False)])
+@pytest.mark.usefixtures("stable_folder")
 def test_a_template_passes_the_check_and_rewards_search(cli, rows, template, hidden):
     rows("new-game", "mine.py", "--template", template)
     checked = cli("check", "mine.py")
@@ -129,6 +130,7 @@ def test_an_unknown_template_gets_a_suggestion(cli):
     assert result.code == 2 and "Did you mean 'cards'" in result.err and not Path("mine.py").exists()
 
 
+@pytest.mark.usefixtures("stable_folder")
 def test_the_board_template_has_the_known_results_of_domineering(rows):
     """Whoever begins wins on 4 by 4."""
     rows("new-game", "mine.py", "--template", "board")
@@ -146,6 +148,7 @@ def test_the_board_template_has_the_known_results_of_domineering(rows):
         ),
     ],
 )
+@pytest.mark.usefixtures("stable_folder")
 def test_a_mistake_with_the_deck_is_told_in_the_users_file(cli, rows, old, new, told):
     rows("new-game", "mine.py", "--template", "cards")
     Path("mine.py").write_text(Path("mine.py").read_text().replace(old, new))

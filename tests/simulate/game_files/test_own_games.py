@@ -51,6 +51,7 @@ def digits(first, second, placed):
     return sum(best(after(place, face) for place, digit in enumerate(own) if not digit) for face in range(1, 7)) / 6
 
 
+@pytest.mark.usefixtures("stable_folder")
 def test_every_command_takes_the_new_game(cli, rows):
     assert rows("new-game", "My Games/first.py") == [{"path": "My Games/first.py"}]
     assert "exists already" in cli("new-game", "My Games/first.py").err
@@ -72,6 +73,7 @@ def test_every_command_takes_the_new_game(cli, rows):
     assert "ratings new-game second.py" in cli("check", "second.py").err
 
 
+@pytest.mark.usefixtures("stable_folder")
 def test_a_copy_of_a_built_in_game_with_hidden_cards_gives_its_known_value(rows):
     shutil.copy(Path(games.__file__).with_name("kuhn_poker.py"), "poker.py")
     assert rows("solve", "poker.py")[0]["value"] == pytest.approx(-1 / 18, abs=1e-3)
@@ -107,6 +109,7 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.usefixtures("stable_folder")
 def test_a_mistake_is_told_briefly_with_its_line(cli, mistake):
     text, marker, reason = MISTAKES[mistake]
     line, quoted = next((number, line) for number, line in enumerate(text.split("\n"), 1) if marker in line)
@@ -116,6 +119,7 @@ def test_a_mistake_is_told_briefly_with_its_line(cli, mistake):
     assert reason in message and quoted.strip() in message and len(message) < 400
 
 
+@pytest.mark.usefixtures("stable_folder")
 def test_a_mistake_that_the_check_misses_is_told_when_a_match_meets_it(cli):
     rare = "state[DIGITS + 14 * (number(state, 0) == 6666666)] += 0"
     game = write(added(rare).replace("places: int = 4", "places: int = 7"))
@@ -126,6 +130,7 @@ def test_a_mistake_that_the_check_misses_is_told_when_a_match_meets_it(cli):
         assert result.code == 1 and re.search(rf"py, line \d+: IndexError.*\n    {re.escape(rare)}\n$", result.err)
 
 
+@pytest.mark.usefixtures("stable_folder")
 def test_td_does_not_keep_the_network_of_an_edited_file():
     features = "def features(state, seat, inputs, amounts):\n    return 0\n"
     for inputs in (8, 40):
@@ -134,6 +139,7 @@ def test_td_does_not_keep_the_network_of_an_edited_file():
         assert network.inputs_of(load_agent("td").knowledge(game).learned) == inputs
 
 
+@pytest.mark.usefixtures("stable_folder")
 def test_a_game_that_reads_the_engines_count_of_moves_is_refused(cli):
     text = changed("state[PLACED] == 2 * state[PLACES]", "state[0] == 6").replace("state[PLACED] += 1", "pass")
     text = text.replace("move)] = state[FACE]", "move)] = 0")
@@ -164,12 +170,14 @@ def test_a_table_that_the_file_reads_reaches_the_compiled_code():
         assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == score
 
 
+@pytest.mark.usefixtures("stable_folder")
 def test_text_stands_in_for_a_file_that_is_not_there():
     game = load_game(write(SAMPLE))
     Path("my_game.py").unlink()
     assert load_game(game.spec, game.text).version == game.version
 
 
+@pytest.mark.usefixtures("stable_folder")
 def test_the_study_places_it_among_the_known_games(cli, monkeypatch):
     monkeypatch.setattr(study_plan, "QUICK", {"order": study_plan.Budget(400)})
     monkeypatch.setattr(study_plan, "budget_for", lambda method: study_plan.Budget(100))

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from simulate.game_files import digests
+from simulate.game_files import source
 from simulate.games import load_game
 from simulate.learning import weights
 
@@ -56,7 +56,7 @@ def race(text):
 
 
 def test_comments_and_layout_change_neither_digest_nor_version():
-    assert digests.is_digest_of(digests.digest(RACE), RESTYLED)
+    assert source.is_digest_of(source.digest(RACE), RESTYLED)
     assert race(RESTYLED).version == race(RACE).version
 
 
@@ -68,13 +68,13 @@ def test_an_edit_of_the_code_changes_the_version_and_the_weights_that_fit():
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_an_edit_of_the_code_changes_the_digest(edit):
-    assert not digests.is_digest_of(digests.digest(RACE), RACE.replace(*edit))
+    assert not source.is_digest_of(source.digest(RACE), RACE.replace(*edit))
 
 
 def test_a_statement_that_moves_into_a_block_changes_the_digest():
-    assert digests.digest("if a:\n  b\n  c") != digests.digest("if a:\n  b\nc")
+    assert source.digest("if a:\n  b\n  c") != source.digest("if a:\n  b\nc")
 
 
 def test_a_file_is_read_and_digested_without_numba():
-    script = "import sys; from simulate.game_files import digests, source; sys.exit('numba' in sys.modules)"
+    script = "import sys; from simulate.game_files import source; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

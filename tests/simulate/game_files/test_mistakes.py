@@ -1,4 +1,4 @@
-"""The slips of a Python programmer: each is told with its line and a remedy, and many in one run."""
+"""The mistakes of a Python programmer: each is reported with its line and a remedy, and many in one run."""
 
 import re
 from pathlib import Path
@@ -7,6 +7,8 @@ import pytest
 
 from simulate.errors import GameError
 from simulate.games import load_game
+
+pytestmark = pytest.mark.usefixtures("stable_folder")
 
 HEAD = """
 import copy, itertools, math, random
@@ -76,38 +78,41 @@ IN_TYPES = {
 }
 
 
-def told(*statements):
-    """What is said of the last line of each statement."""
-    text, lines = HEAD, []
+def messages_for(*statements):
+    """Add the statements to `apply`, and return the message for the last line of each."""
+    text = HEAD
+    lines = []
     for statement in statements:
         text += "".join(f"    {line}\n" for line in statement.split("\n"))
         lines.append(text.count("\n"))
-    Path("slips.py").write_text(text)
+    Path("flawed.py").write_text(text)
     with pytest.raises(GameError) as error:
-        load_game("slips.py")
-    found = {int(line): said for line, said in re.findall(r"(?m)^slips.py, line (\d+): (.*)", str(error.value))}
-    assert not re.search(r"numba|nopython|[^.]int64|Literal|unicode", "".join(found.values())), error.value
-    assert sorted(found) == lines, error.value
-    return [found[line] for line in lines]
+        load_game("flawed.py")
+    by_line = {
+        int(line): message for line, message in re.findall(r"(?m)^flawed.py, line (\d+): (.*)", str(error.value))
+    }
+    assert not re.search(r"numba|nopython|[^.]int64|Literal|unicode", "".join(by_line.values())), error.value
+    assert sorted(by_line) == lines, error.value
+    return [by_line[line] for line in lines]
 
 
-@pytest.mark.parametrize("slips", [IN_TEXT, IN_TYPES])
-def test_one_run_tells_them_all(slips):
-    for said, wanted in zip(told(*slips), slips.values(), strict=True):
-        assert re.search(wanted, said), said
+@pytest.mark.parametrize("mistakes", [IN_TEXT, IN_TYPES])
+def test_one_run_tells_them_all(mistakes):
+    for message, wanted in zip(messages_for(*mistakes), mistakes.values(), strict=True):
+        assert re.search(wanted, message), message
 
 
-@pytest.mark.parametrize("slip", IN_TEXT)
-def test_what_is_told_from_the_text_is_indeed_refused(slip):
-    assert re.search(IN_TEXT[slip], *told(slip))
+@pytest.mark.parametrize("mistake", IN_TEXT)
+def test_what_is_told_from_the_text_is_indeed_refused(mistake):
+    assert re.search(IN_TEXT[mistake], *messages_for(mistake))
 
 
-def test_slips_in_several_functions_and_their_helpers_are_told_together():
+def test_mistakes_in_several_functions_and_their_helpers_are_told_together():
     text = HEAD.replace("moves[0] = 0\n    return 1", "moves[0] = 0").replace("state[BODY] = 0", "state[BODY] = None")
     text = text.replace("award(out, 0)", "award(out, NEXT[state[BODY]][0])") + "    nothing(state)\n"
-    Path("slips.py").write_text(text)
+    Path("flawed.py").write_text(text)
     with pytest.raises(GameError, match=r"(?s)^3 mistakes.*not None.*legal must return a number.*differ in length"):
-        load_game("slips.py")
+        load_game("flawed.py")
 
 
 @pytest.mark.parametrize(
@@ -121,22 +126,22 @@ def test_slips_in_several_functions_and_their_helpers_are_told_together():
         ("award(out, 0)", "award(out, random.randint(-1, 1) * random.random())", "no random generator"),
     ],
 )
-def test_a_slip_that_compiles_is_told_when_play_fails(old, new, wanted):
-    Path("slips.py").write_text(HEAD.replace(old, new))
+def test_a_mistake_that_compiles_is_told_when_play_fails(old, new, wanted):
+    Path("flawed.py").write_text(HEAD.replace(old, new))
     with pytest.raises(GameError, match=wanted):
-        load_game("slips.py")
+        load_game("flawed.py")
 
 
-def test_two_slips_on_one_line_are_both_told():
-    Path("slips.py").write_text(HEAD + "    state[BODY] = VALUES[sum(cell for cell in state)]\n")
+def test_two_mistakes_on_one_line_are_both_told():
+    Path("flawed.py").write_text(HEAD + "    state[BODY] = VALUES[sum(cell for cell in state)]\n")
     with pytest.raises(GameError, match=r"(?s)^2 mistakes.*is a list.*generator expression"):
-        load_game("slips.py")
+        load_game("flawed.py")
 
 
 def test_a_global_that_changes_is_told():
-    Path("slips.py").write_text(HEAD + "    global total\n    total += 1\n")
+    Path("flawed.py").write_text(HEAD + "    global total\n    total += 1\n")
     with pytest.raises(GameError, match="cannot change a global variable"):
-        load_game("slips.py")
+        load_game("flawed.py")
 
 
 def test_a_file_that_compiles_is_not_refused_for_its_text():
