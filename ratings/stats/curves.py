@@ -16,13 +16,14 @@ class Curve(NamedTuple):
     spreads: Array
 
     def at(self, share: float) -> float:
-        """The spread at a share."""
+        """Return the spread at a share of skill."""
         return float(self._smooth()(share))
 
     def share_of(self, spread: float) -> float:
-        """The share that gives `spread`: 0 at or below the curve, and 1 above it."""
+        """Return the share that gives `spread`: 0 at or below the curve, and 1 above it."""
         fine = np.linspace(0, 1, 2001)
-        return float(np.interp(spread, self._smooth()(fine) + 1e-9 * fine, fine))
+        rising = self._smooth()(fine) + 1e-9 * fine  # strictly, so that it can be inverted
+        return float(np.interp(spread, rising, fine))
 
     def _smooth(self) -> PchipInterpolator:
         return PchipInterpolator(self.shares, isotonic_regression(self.spreads).x)

@@ -17,7 +17,7 @@ _sampled_opponent = inlined(sampled_opponent)
 
 
 class Replayed(NamedTuple):
-    """The final ratings, and the mean squared difference between a side's result and its expectation."""
+    """A replay: its K, the final ratings, and the mean squared difference between a side's result and its expectation."""
 
     k: float
     ratings: Array
@@ -25,7 +25,7 @@ class Replayed(NamedTuple):
 
 
 def replay(log: MatchLog, k: float, advantage: float = 0.0, ratings: Array | None = None) -> Replayed:
-    """Replay from `ratings`, or from 0.
+    """Replay Elo with one K for everyone, starting from `ratings`, or else from 0.
 
     Among several sides the payoffs are n - 1 down to 0, shared over ties and scaled by the largest. Under
     Plackett-Luce, the expectation of that is the mean of the usual expectations against each other side.
@@ -40,33 +40,37 @@ def replay(log: MatchLog, k: float, advantage: float = 0.0, ratings: Array | Non
 
 
 def best_fit(log: MatchLog, advantage: float = 0.0) -> Replayed:
-    """The replay at the K from 0 to MOST_K with the least error."""
-    found = Replayed(0.0, np.zeros(0), math.inf)
+    """Return the replay at the K from 0 to MOST_K with the least error."""
+    best_so_far = Replayed(0.0, np.zeros(0), math.inf)
 
     def error(k: float) -> float:
-        nonlocal found
+        nonlocal best_so_far
         tried = replay(log, k, advantage)
-        found = tried if tried.error < found.error else found
+        if tried.error < best_so_far.error:
+            best_so_far = tried
         return tried.error
 
     best = int(np.argmin([error(k) for k in _COARSE]))
     bounds = (_COARSE[max(best - 1, 0)], _COARSE[min(best + 1, len(_COARSE) - 1)])
     minimize_scalar(error, bounds=bounds, method="bounded", options={"xatol": 0.005})
-    return found
+    return best_so_far
 
 
 def best_fit_near(log: MatchLog, guess: float) -> Replayed:
-    """`best_fit` to within about 1% of K, in a few replays: walk downhill from a guess, then fit a parabola."""
+    """Find `best_fit` to about 1% of K in a few replays: walk downhill from a guess, then fit a parabola."""
     ks = [guess / _STRIDE, guess, guess * _STRIDE]
     errors = [replay(log, k).error for k in ks]
     while 0.5 < ks[1] < MOST_K / _STRIDE:
         if errors[0] < errors[1]:
-            ks, errors = [ks[0] / _STRIDE, *ks[:2]], [replay(log, ks[0] / _STRIDE).error, *errors[:2]]
+            ks = [ks[0] / _STRIDE, ks[0], ks[1]]
+            errors = [replay(log, ks[0]).error, errors[0], errors[1]]
         elif errors[2] < errors[1]:
-            ks, errors = [*ks[1:], ks[2] * _STRIDE], [*errors[1:], replay(log, ks[2] * _STRIDE).error]
+            ks = [ks[1], ks[2], ks[2] * _STRIDE]
+            errors = [errors[1], errors[2], replay(log, ks[2]).error]
         else:
             bend = errors[0] - 2 * errors[1] + errors[2]
-            return replay(log, ks[1] * _STRIDE ** ((errors[0] - errors[2]) / (2 * bend) if bend else 0))
+            strides = (errors[0] - errors[2]) / (2 * bend) if bend else 0
+            return replay(log, ks[1] * _STRIDE**strides)
     return best_fit(log)
 
 
@@ -82,42 +86,46 @@ def cautions_on_k(k: float) -> tuple[Caution, ...]:
 
 @inlined
 def expectation(lead: float) -> float:
-    """The expected score of whoever is `lead` points ahead."""
+    """Return the expected score of whoever is `lead` points ahead."""
     return 1.0 / (1.0 + math.exp(min(-LOGIT * lead, 700.0)))
 
 
 @inlined
 def result(place: float, other: float) -> float:
-    """1 for the better place, 0.5 for a tie."""
-    return 0.5 * (place < other) + 0.5 * (place <= other)
+    """Return 1 if `place` is the better one, 0.5 for a tie, and else 0."""
+    if place == other:
+        return 0.5
+    return 1.0 if place < other else 0.0
 
 
 @inlined
 def opponents(sides: int) -> int:
-    """How many opponents each side of a match is paired with. This and the next two walk `MatchLog.pairs` in order."""
+    """Count the opponents that each side of a match has in `MatchLog.pairs`."""
     return SAMPLED_OPPONENTS if sides > ALL_PAIRS else sides - 1
 
 
 @inlined
 def pairs_led(sides: int, position: int) -> int:
-    """In how many pairs a side comes first."""
+    """Count the pairs of `MatchLog.pairs` in which the side at this position of a match comes first."""
     return SAMPLED_OPPONENTS // 2 if sides > ALL_PAIRS else sides - position - 1
 
 
 @inlined
 def opponent(match: int, sides: int, position: int, step: int) -> int:
-    """The position of the second side in one of those pairs."""
-    return int(_sampled_opponent(match, sides, position, step)) if sides > ALL_PAIRS else position + step + 1
+    """Return the position of the second side in the `step`-th pair that the side at `position` leads."""
+    if sides > ALL_PAIRS:
+        return int(_sampled_opponent(match, sides, position, step))
+    return position + step + 1
 
 
 @entry
 def _duels(player: Array, place: Array, home: Array, k: float, advantage: float, ratings: Array) -> float:
+    """Replay two-player matches, changing `ratings` in place. Return the sum of the squared surprises."""
     error = 0.0
     for i in range(0, len(player), 2):
         a, b = player[i], player[i + 1]
-        surprise = result(place[i], place[i + 1]) - expectation(
-            ratings[a] - ratings[b] + advantage * (home[i] - home[i + 1])
-        )
+        lead = ratings[a] - ratings[b] + advantage * (home[i] - home[i + 1])
+        surprise = result(place[i], place[i + 1]) - expectation(lead)
         ratings[a] += k * surprise
         ratings[b] -= k * surprise
         error += surprise * surprise
@@ -126,11 +134,14 @@ def _duels(player: Array, place: Array, home: Array, k: float, advantage: float,
 
 @entry
 def _contests(log: MatchLog, k: float, advantage: float, ratings: Array, strength: Array, surprise: Array) -> float:
+    """Replay matches of any sides and teams, changing `ratings` in place. Return the sum of the squared surprises."""
     error = 0.0
     for match in range(len(log.first_side) - 1):
-        first, n = log.first_side[match], log.first_side[match + 1] - log.first_side[match]
+        first = log.first_side[match]
+        n = log.first_side[match + 1] - first
         for i in range(n):
-            strength[i], surprise[i] = side_rating(log, first + i, ratings) + advantage * log.home[first + i], 0.0
+            strength[i] = side_rating(log, first + i, ratings) + advantage * log.home[first + i]
+            surprise[i] = 0.0
         for i in range(n):
             for step in range(pairs_led(n, i)):
                 j = opponent(match, n, i, step)
@@ -146,7 +157,7 @@ def _contests(log: MatchLog, k: float, advantage: float, ratings: Array, strengt
 
 @inlined
 def side_rating(log: MatchLog, side: int, ratings: Array) -> float:
-    """The mean rating of a side's players."""
+    """Return the mean rating of a side's players."""
     total = 0.0
     for member in range(log.first_entry[side], log.first_entry[side + 1]):
         total += ratings[log.player[member]]

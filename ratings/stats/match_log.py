@@ -21,7 +21,7 @@ class MatchLog(NamedTuple):
 
     players: int
     first_side: Array  # per match, and one more to end the last
-    first_entry: Array  # per side, likewise
+    first_entry: Array  # per side, and one more to end the last
     player: Array  # per entry
     place: Array  # per side; lower is better
     home: Array  # per side: 1 for the first seat, unless the ground is neutral
@@ -31,7 +31,7 @@ class MatchLog(NamedTuple):
 
     @property
     def matches(self) -> int:
-        """How many there are."""
+        """The number of matches."""
         return len(self.first_side) - 1
 
     @property
@@ -40,25 +40,28 @@ class MatchLog(NamedTuple):
         return len(self.player) == 2 * self.matches
 
     def games(self) -> Array:
-        """Each player's number of matches."""
+        """Count each player's matches."""
         return np.bincount(self.player, minlength=self.players)
 
     def match_of_side(self) -> Array:
-        """Each side's match."""
+        """Return the number of each side's match."""
         return owners(self.first_side)
 
     def side_of_entry(self) -> Array:
-        """Each entry's side."""
+        """Return the number of each entry's side."""
         return owners(self.first_entry)
 
     def pairs(self) -> tuple[Array, Array]:
-        """Every two sides that met, by match, then by the first of them. Above ALL_PAIRS sides, a sample of them."""
+        """Return the first and the second of every two sides that met, in order. A very large match gives a sample."""
         if len(self.place) == 2 * self.matches:
             return self.first_side[:-1], self.first_side[:-1] + 1
-        match, sides = self.match_of_side(), np.arange(len(self.place), dtype=np.int32)
-        n, position = np.diff(self.first_side)[match], sides - self.first_side[match]
+        match = self.match_of_side()
+        sides = np.arange(len(self.place), dtype=np.int32)
+        n = np.diff(self.first_side)[match]  # the sides in each side's match
+        position = sides - self.first_side[match]
         later = np.where(n > ALL_PAIRS, SAMPLED_OPPONENTS // 2, n - position - 1)
-        first, second = np.repeat(sides, later), spans(sides + 1, later)
+        first = np.repeat(sides, later)
+        second = spans(sides + 1, later)
         if n.max(initial=0) > ALL_PAIRS:
             large = np.flatnonzero(n[first] > ALL_PAIRS)
             side = first[large]
@@ -67,30 +70,30 @@ class MatchLog(NamedTuple):
         return first, second
 
     def opponents(self) -> Array:
-        """For each match, how many of `pairs` each of its sides is in."""
+        """For each match, count the opponents that each of its sides has in `pairs`."""
         sides = np.diff(self.first_side)
         return np.where(sides > ALL_PAIRS, SAMPLED_OPPONENTS, sides - 1)
 
     def results(self, first: Array, second: Array) -> Array:
-        """1, 0.5 or 0 for the first side of each pair."""
+        """Return the result of the first side of each pair: 1 for a win, 0.5 for a tie and 0 for a loss."""
         result: Array = (np.sign(self.place[second] - self.place[first]) + 1) / 2
         return result
 
     def draw_rate(self) -> float:
-        """The share of ties among `pairs`."""
+        """Return the share of ties among `pairs`."""
         return float((self.results(*self.pairs()) == 0.5).mean())
 
     def strengths(self, ratings: Array) -> Array:
-        """Each side's strength: the mean rating of its players."""
+        """Return each side's strength, which is the mean rating of its players."""
         strengths: Array = np.add.reduceat(ratings[self.player], self.first_entry[:-1]) / np.diff(self.first_entry)
         return strengths
 
     def with_places(self, place: ArrayLike) -> "MatchLog":
-        """The same schedule with other results."""
+        """Return a log with this one's schedule and other results."""
         return self._replace(place=np.ascontiguousarray(place, np.float32).ravel())
 
     def only(self, kept: Array) -> "MatchLog":
-        """The matches that a mask marks. Players keep their numbers."""
+        """Keep the matches that a mask marks. Players keep their numbers."""
         sides = kept[self.match_of_side()]
         return MatchLog(
             self.players,
@@ -102,9 +105,12 @@ class MatchLog(NamedTuple):
         )
 
     def among_regulars(self, min_games: int) -> "MatchLog":
-        """The matches in which everyone has `min_games` or more in all, with those who are left numbered afresh."""
+        """Keep the matches in which everyone has `min_games` or more in all, and number the remaining players afresh."""
         regular = (self.games() >= min_games)[self.player]
-        log = self if regular.all() else self.only(np.minimum.reduceat(regular, self.first_entry[self.first_side[:-1]]))
+        log = self
+        if not regular.all():
+            match_starts = self.first_entry[self.first_side[:-1]]
+            log = self.only(np.minimum.reduceat(regular, match_starts))
         present = log.games() > 0
         if present.all():
             return log
@@ -112,7 +118,7 @@ class MatchLog(NamedTuple):
 
 
 def sampled_opponent(match: Any, sides: Any, position: Any, step: Any) -> Any:
-    """The position of a side's `step`-th opponent in a large match. It takes numbers, as in kernels, or arrays.
+    """Return the position of a side's `step`-th opponent in a large match. The arguments may be numbers or arrays.
 
     The sides stand in a ring, and each is paired at even steps along the half that lies ahead. Where the steps start
     changes from match to match, so all pairs are equally likely even if the sides stand in the order of their places.
@@ -122,26 +128,35 @@ def sampled_opponent(match: Any, sides: Any, position: Any, step: Any) -> Any:
 
 
 def duel_log(players: int, pairings: ArrayLike, results: ArrayLike) -> MatchLog:
-    """Undated matches on neutral ground, from a row of two players per match and the first one's result."""
-    player, result = np.ascontiguousarray(pairings, np.int32).ravel(), np.asarray(results, np.float32)
-    matches, score = len(result), np.column_stack([result, 1 - result]).ravel()
-    sides = np.arange(2 * matches + 1, dtype=np.int32)
-    home, length, day = np.zeros(2 * matches, np.int8), np.ones(matches, np.int32), np.full(matches, np.nan)
-    return MatchLog(players, sides[::2].copy(), sides, player, 1 - score, home, score, length, day)
+    """Make a log of undated matches on neutral ground, from each match's two players and the first one's result."""
+    result = np.asarray(results, np.float32)
+    matches = len(result)
+    score = np.column_stack([result, 1 - result]).ravel()
+    return MatchLog(
+        players=players,
+        first_side=np.arange(0, 2 * matches + 1, 2, dtype=np.int32),
+        first_entry=np.arange(2 * matches + 1, dtype=np.int32),
+        player=np.ascontiguousarray(pairings, np.int32).ravel(),
+        place=1 - score,
+        home=np.zeros(2 * matches, np.int8),
+        score=score,
+        length=np.ones(matches, np.int32),
+        day=np.full(matches, np.nan),
+    )
 
 
 def starts(sizes: Array) -> Array:
-    """Where each of several runs starts, and where the last ends."""
+    """For consecutive runs of these sizes, return where each starts, and where the last ends."""
     return np.concatenate([np.zeros(1, np.int32), np.cumsum(sizes, dtype=np.int32)])
 
 
 def owners(first: Array) -> Array:
-    """For each item, the run that it is in."""
+    """For consecutive runs that start at `first`, return the run that each item is in."""
     return np.repeat(np.arange(len(first) - 1, dtype=np.int32), np.diff(first))
 
 
 def spans(first: Array, sizes: Array) -> Array:
-    """The indices of several runs, one after the other."""
+    """Return the indices of the runs with these starts and sizes, one run after the other."""
     offsets = starts(sizes)
     indices: Array = np.arange(offsets[-1], dtype=np.int32) + np.repeat(first - offsets[:-1], sizes)
     return indices

@@ -9,17 +9,20 @@ from ratings.stats.match_log import LOGIT, Array, MatchLog
 
 
 def simulator(log: MatchLog, ratings: Array) -> Callable[[np.random.Generator], MatchLog]:
-    """Plays the schedule again with these ratings as the truth. Two sides draw as often as they did."""
+    """Return a function that plays the log's schedule again, with these ratings as the truth and as many draws."""
     strength = log.strengths(ratings) * LOGIT
     if len(log.place) > 2 * log.matches:
         return lambda rng: log.with_places(-strength - rng.gumbel(size=len(strength)))
     expected = expit(strength[::2] - strength[1::2])
     closeness = np.minimum(expected, 1 - expected)
     half_draw = closeness * min(0.99, log.draw_rate() / max(2 * closeness.mean(), 1e-9))
-    win, no_loss = (expected - half_draw).astype(np.float32), (expected + half_draw).astype(np.float32)
+    win = (expected - half_draw).astype(np.float32)
+    no_loss = (expected + half_draw).astype(np.float32)
 
     def simulate(rng: np.random.Generator) -> MatchLog:
-        lot = rng.random(log.matches, np.float32)
-        return log.with_places(np.column_stack([lot >= no_loss, lot < win]))
+        luck = rng.random(log.matches, np.float32)
+        first_lost = luck >= no_loss
+        second_lost = luck < win
+        return log.with_places(np.column_stack([first_lost, second_lost]))
 
     return simulate

@@ -19,35 +19,46 @@ class SkillShare:
     """A function of the spread in Elo points, for matches with the sides, teams, ties and seats of a log."""
 
     def __init__(self, log: MatchLog, threshold: float, advantage: float) -> None:
-        sides, entries = np.diff(log.first_side), np.diff(log.first_entry[log.first_side])
+        sides = np.diff(log.first_side)
+        entries = np.diff(log.first_entry[log.first_side])
         order = np.lexsort((entries, sides))
         typical = order[np.searchsorted(np.cumsum(entries[order]), (np.arange(KINDS) + 0.5) / KINDS * len(log.player))]
         kinds, counts = np.unique(np.column_stack([sides[typical], entries[typical]]), axis=0, return_counts=True)
-        self._kinds = [
+        self._kinds = [  # each kind's weight, the size of its teams, and its scores
             (count / KINDS, seats / n, _scores(log, n)) for (n, seats), count in zip(kinds, counts, strict=True)
         ]
         seated = float(log.home.sum()) / log.matches
         self._threshold = threshold * LOGIT
+        # The weight and the head start of a player on neutral ground, in the first seat, and against it.
         self._edges = [(1 - seated, 0.0), (seated / 2, advantage * LOGIT), (seated / 2, -advantage * LOGIT)]
 
     def __call__(self, spread: float) -> float:
-        sd, moments = spread * LOGIT, np.zeros((2, len(NODES)))
+        """Return the variance of players' mean scores over that of all scores."""
+        if spread <= 0:
+            return 0.0
+        sd = spread * LOGIT
+        moments = np.zeros((2, len(NODES)))
         for weight, team, scores in self._kinds:
-            moments += weight * (self._of_two(sd, team) if scores.shape[1] == 2 else _of_many(sd, team, scores))
+            if scores.shape[1] == 2:
+                moments += weight * self._of_two(sd, team)
+            else:
+                moments += weight * _of_many(sd, team, scores)
         mean, square = moments @ WEIGHTS
-        return float((moments[0] - mean) ** 2 @ WEIGHTS / (square - mean**2)) if spread > 0 else 0.0
+        return float((moments[0] - mean) ** 2 @ WEIGHTS / (square - mean**2))
 
     def _of_two(self, sd: float, team: float) -> Array:
-        """At each skill, the mean score and the mean of its square."""
-        lead, moments = sd * (NODES[:, None] + np.sqrt(2 * team - 1) * NODES) / team, np.zeros((2, len(NODES)))
+        """Return the mean score and the mean squared score of a player at each skill, in a match of two sides."""
+        lead = sd * (NODES[:, None] + np.sqrt(2 * team - 1) * NODES) / team
+        moments = np.zeros((2, len(NODES)))
         for weight, edge in self._edges:
-            win, no_loss = (expit(lead + edge + sign * self._threshold) @ WEIGHTS for sign in (-1, 1))
+            win = expit(lead + edge - self._threshold) @ WEIGHTS
+            no_loss = expit(lead + edge + self._threshold) @ WEIGHTS
             moments += weight * np.array([(win + no_loss) / 2, (3 * win + no_loss) / 4])
         return moments
 
 
 def _scores(log: MatchLog, sides: int) -> Array:
-    """For a side that outdoes 0, 1, 2... others, the mean score and square. Places that are not told apart share it."""
+    """Return the mean score and squared score of a side that outdoes 0, 1, 2... others, given the log's usual ties."""
     first = log.first_side[:-1][np.diff(log.first_side) == sides][:SAMPLE]
     worst_first = np.sort(-log.place[first[:, None] + np.arange(sides)], axis=1)
     beaten = [np.searchsorted(row, row) + np.searchsorted(row, row, "right") - 1 for row in worst_first]
@@ -56,7 +67,10 @@ def _scores(log: MatchLog, sides: int) -> Array:
 
 
 def _of_many(sd: float, team: float, scores: Array) -> Array:
-    """Likewise. A side performs at its strength plus Gumbel noise, and outdoes a binomial number of the others."""
+    """Return the mean score and the mean squared score of a player at each skill, in a match of many sides.
+
+    A side performs at its strength plus Gumbel noise, and outdoes a binomial number of the others.
+    """
     edges = np.linspace(-5 * sd - 3, 5 * sd + 14, 401)
 
     def below(performance: Array, blur: float) -> Array:

@@ -15,7 +15,7 @@ Trace = bool | Literal["after"]  # whether to give `Rated.expected` and `after`,
 
 
 class Given(NamedTuple):
-    """Ratings that players start from. One with a `day` takes effect at the first match on or after it."""
+    """Ratings that players start from. A rating with a `day` takes effect at the first match on or after that day."""
 
     player: Array
     rating: Array
@@ -25,18 +25,18 @@ class Given(NamedTuple):
 
     @classmethod
     def nothing(cls) -> "Given":
-        """Everyone starts alike."""
+        """Make an empty list, so that everyone starts alike."""
         return cls(np.zeros(0, np.int64), *np.zeros((4, 0)))
 
     def in_order(self, log: MatchLog) -> tuple[Array, "Given"]:
-        """The match before which each takes effect, and the ratings in that order."""
+        """Return the match before which each rating takes effect, and the ratings in that order."""
         before = np.where(np.isnan(self.day), 0, np.searchsorted(log.day, self.day))
         order = np.lexsort((np.nan_to_num(self.day, nan=-np.inf), before))
         return before[order], Given._make(column[order] for column in self)
 
 
 class Rated(NamedTuple):
-    """Final ratings. With a trace, also what the system said along the way."""
+    """What a rating system gives: the final ratings and, with a trace, what it said along the way."""
 
     ratings: Array
     expected: Array | None = None  # before each of `log.pairs()`, the first side's expected score
@@ -52,5 +52,6 @@ class System(ByName):
     package, kind, function = __name__, "system", "rate"
 
     def __call__(self, log: MatchLog, given: Given | None = None, trace: Trace = False) -> Rated:
+        """Rate the players of a log, starting from the `given` ratings."""
         rated: Rated = self.module.rate(log, given or Given.nothing(), trace, **self.options)
         return rated

@@ -16,10 +16,17 @@ from ratings.systems import Given, Rated
 from simulate.compiler.jit import FLOAT, FLOATS, VOID, entry, inlined
 from simulate.compiler.pointers import pointer
 
-# A player's record. PLAYING is the rating that expectations go by. PERIOD is NaN for a fresh start.
-RATING, PLAYING, GAMES, POINTS, PERIOD, PEAK, OWN = range(7)  # POINTS sums match lengths; a rule's own cells follow
+# The cells of a player's record.
+RATING = 0
+PLAYING = 1  # the rating that expectations go by, which some rules hold still through a period
+GAMES = 2
+POINTS = 3  # the sum of the lengths of the player's matches
+PERIOD = 4  # the rating period of the player's last match; NaN for a fresh start
+PEAK = 5  # the highest rating so far
+OWN = 6  # the first of three cells that a rule may use as it likes
 RECORD = OWN + 3
-# About the match. The last two compare its first two sides.
+
+# The cells of a match's context. The margin and the winner's lead in rating compare its first two sides.
 SIDES, LENGTH, MONTH, MARGIN, WINNERS_LEAD, CONTEXT = range(6)
 
 
@@ -32,7 +39,7 @@ def _logistic(own: float, other: float, context: Array) -> float:
 
 
 class Rule(NamedTuple):
-    """How ratings change."""
+    """The three functions by which a rating system differs from the others. Each is compiled."""
 
     revise: Callable[[Array, Array, Array, float], None]  # (settings, record, context, surprise)
     chance: Callable[[float, float, Array], float] = _logistic  # (own rating, other rating, context)
@@ -45,16 +52,20 @@ _SIGNATURES = (VOID(FLOATS, FLOATS, FLOATS, FLOAT), FLOAT(FLOAT, FLOAT, FLOATS),
 def replay(
     log: MatchLog, given: Given, rule: Rule, start: float, settings: Sequence[float] = (), advantage: float = 0.0
 ) -> Rated:
-    """Replay the log under a rule."""
+    """Replay the log under a rule, whose functions get the `settings`. New players have the rating `start`."""
     book = np.zeros((log.players, RECORD))
-    book[:, RATING], book[:, PERIOD], book[:, PEAK] = start, np.nan, -np.inf
+    book[:, RATING] = start
+    book[:, PERIOD] = np.nan
+    book[:, PEAK] = -np.inf
     dated = ~np.isnan(log.day)
     months = -1e6 - np.arange(log.matches, dtype=float)  # an undated match is a period of its own
     months[dated] = np.floor(log.day[dated]).astype("datetime64[D]").astype("datetime64[M]").astype(float)
     sizes = np.diff(log.first_side)
-    expected, after = np.zeros((sizes * log.opponents()).sum() // 2), np.zeros(len(log.player))
+    expected = np.zeros((sizes * log.opponents()).sum() // 2)
+    after = np.zeros(len(log.player))
     scratch = (np.zeros(CONTEXT), np.zeros(sizes.max()), np.zeros(sizes.max()))
-    functions, numbers = Rule._make(map(pointer, rule, _SIGNATURES)), np.array(settings, float)
+    functions = Rule._make(map(pointer, rule, _SIGNATURES))
+    numbers = np.array(settings, float)
     _replay(log, months, *given.in_order(log), functions, numbers, float(advantage), book, scratch, expected, after)
     return Rated(book[:, RATING].copy(), expected, after)
 
@@ -73,14 +84,18 @@ def _replay(
     expected: Array,
     after: Array,
 ) -> None:
+    """Update the `book` of players' records match by match, and fill in `expected` and `after` as in `Rated`."""
     context, strength, surprise = scratch
     pair = taken = 0
     for match in range(len(months)):
         while taken < len(before) and before[taken] == match:
             _restart(book[given.player[taken]], given.rating[taken], given.games[taken])
             taken += 1
-        first, n = log.first_side[match], log.first_side[match + 1] - log.first_side[match]
-        context[SIDES], context[LENGTH], context[MONTH] = n, log.length[match], months[match]
+        first = log.first_side[match]
+        n = log.first_side[match + 1] - first
+        context[SIDES] = n
+        context[LENGTH] = log.length[match]
+        context[MONTH] = months[match]
         for member in range(log.first_entry[first], log.first_entry[first + n]):
             rule.begin(settings, book[log.player[member]], context)
         for i in range(n):
@@ -107,6 +122,8 @@ def _replay(
 
 @inlined
 def _restart(record: Array, rating: float, games: float) -> None:
-    record[RATING], record[PERIOD] = rating, np.nan
+    """Give a player a starting rating, and their number of games if that is known."""
+    record[RATING] = rating
+    record[PERIOD] = np.nan
     if not np.isnan(games):
         record[GAMES] = record[POINTS] = games

@@ -12,10 +12,19 @@ SHELTER = 100.0
 
 
 def rate(log: MatchLog, given: Given, trace: bool, *, shelter: bool = True) -> Rated:
+    """Replay the log under Board Game Arena's rules. Without `shelter` a rating has no floor."""
     return replay(log, given, Rule(_revise), start=0.0, settings=[shelter])
 
 
 def _revise(settings: Array, record: Array, context: Array, surprise: float) -> None:
-    k = 60 if record[GAMES] < 10 else 40 if record[GAMES] < 20 else 20
+    if record[GAMES] < 10:
+        k = 60
+    elif record[GAMES] < 20:
+        k = 40
+    else:
+        k = 20
     rating = record[RATING] + k * surprise * 2 / context[SIDES]
-    record[RATING] = max(rating, min(record[RATING], SHELTER), 1.0) if settings[0] else rating
+    is_sheltered = settings[0]
+    if is_sheltered:
+        rating = max(rating, min(record[RATING], SHELTER), 1.0)
+    record[RATING] = rating

@@ -21,10 +21,11 @@ log = logging.getLogger(__name__)
 PRIOR, NO_PRIOR = 700.0, 30_000.0  # standard deviations of the ratings, in Elo points
 EXACT_PLAYERS = 3000  # above this, standard errors take the opponents' ratings as known
 MOST_STEPS = 100
-REFITS = 20
+REFITS = 20  # how often the ratings are fitted afresh, for forecasts
 
 
 def rate(matches: MatchLog, given: Given, trace: Trace, *, start: float = 1500.0, advantage: float = 0.0) -> Rated:
+    """Fit all the matches at once. The ratings average `start`, and the first seat has a fixed `advantage`."""
     if len(given.player):
         raise UsageError("bradley-terry fits all matches at once, so it takes no starting ratings.")
     design = Design(matches, advantage=bool(advantage))
@@ -38,62 +39,78 @@ def rate(matches: MatchLog, given: Given, trace: Trace, *, start: float = 1500.0
 
 
 def _fit(design: Design, prior: float, advantage: float) -> tuple[Array, Array]:
-    """The skills by Newton's method, and each row's information. Pairs within a larger match count for less."""
-    share, results = 3 / (design.sides + 1), design.results
-    priors = np.append(np.full(design.players, prior), 1e15)  # which pins the advantage where it starts
-    x, lead = np.zeros(design.players + 1), design.matrix @ np.append(np.zeros(design.players), advantage)
+    """Fit the skills by Newton's method, and return them with each pair's information."""
+    results = design.results
+    pair_weight = 3 / (design.sides + 1)  # pairs within a larger match count for less
+    priors = np.append(np.full(design.players, prior), 1e15)  # the last pins the advantage where it starts
+    skills = np.zeros(design.players + 1)
+    lead = design.matrix @ np.append(np.zeros(design.players), advantage)
 
-    def likelihood(x: Array, lead: Array) -> float:
-        return float(share @ (log_expit(lead) - (1 - results) * lead) - priors @ x**2 / 2)
+    def log_posterior(skills: Array, lead: Array) -> float:
+        return float(pair_weight @ (log_expit(lead) - (1 - results) * lead) - priors @ skills**2 / 2)
 
     for _ in range(MOST_STEPS):
         chance = expit(lead)
-        weights = share * chance * (1 - chance)
-        step, _ = design.solve(priors, weights, (share * (results - chance)) @ design.matrix - priors * x, 0 * x, 1e-3)
-        moved = design.matrix @ step
-        while np.abs(moved).max(initial=0) > 1.5 and likelihood(x + step, lead + moved) < likelihood(x, lead):
-            step, moved = step / 2, moved / 2
-        x, lead = x + step, lead + moved
-        if np.abs(moved).max(initial=0) < 1e-4:
+        information = pair_weight * chance * (1 - chance)
+        gradient = (pair_weight * (results - chance)) @ design.matrix - priors * skills
+        step, _ = design.solve(priors, information, gradient, np.zeros_like(skills), 1e-3)
+        change = design.matrix @ step
+        while np.abs(change).max(initial=0) > 1.5:  # a long step may overshoot
+            if log_posterior(skills + step, lead + change) >= log_posterior(skills, lead):
+                break
+            step = step / 2
+            change = change / 2
+        skills = skills + step
+        lead = lead + change
+        if np.abs(change).max(initial=0) < 1e-4:
             break
     else:
         log.warning("the Bradley-Terry fit did not converge, so the ratings are rough")
-    return x[:-1], weights
+    return skills[:-1], information
 
 
-def _errors(design: Design, prior: float, weights: Array) -> Array:
-    """The standard error of each rating less the mean of all."""
+def _errors(design: Design, prior: float, information: Array) -> Array:
+    """Return the standard error of each rating's distance from the mean of all."""
     if design.players > EXACT_PLAYERS:
-        return (prior + design.diagonal(weights)[:-1]) ** -0.5
-    covariance = np.linalg.inv(design.dense(weights)[:-1, :-1] + prior * np.eye(design.players))
+        return (prior + design.diagonal(information)[:-1]) ** -0.5
+    covariance = np.linalg.inv(design.dense(information)[:-1, :-1] + prior * np.eye(design.players))
     errors: Array = np.sqrt(np.diag(covariance) - 2 * covariance.mean(axis=0) + covariance.mean())
     return errors
 
 
 def _unbounded(matches: MatchLog, design: Design) -> int:
-    """How many players lie outside the largest group in which everyone has, through others, scored against everyone."""
+    """Count the players outside the largest group in which everyone has, through others, scored against everyone."""
     results = design.results
     scorer = np.concatenate([design.first[results > 0], design.second[results < 1]])
-    other = np.concatenate([design.second[results > 0], design.first[results < 1]])
-    players, sides = matches.players, len(matches.place)
+    conceder = np.concatenate([design.second[results > 0], design.first[results < 1]])
+    players = matches.players
+    sides = len(matches.place)
     if sides == len(matches.player):
-        links, size = (matches.player[scorer], matches.player[other]), players
+        nodes = players
+        tails = matches.player[scorer]
+        heads = matches.player[conceder]
     else:  # teams: a path leads from a player to its side as scorer, to the other side, and on to that side's players
-        own, conceding = players + matches.side_of_entry(), players + sides
-        starts = np.concatenate([matches.player, players + scorer, own + sides])
-        links, size = (starts, np.concatenate([own, conceding + other, matches.player])), players + 2 * sides
-    graph = sparse.csr_array((np.ones(len(links[0]), bool), links), (size, size))
-    labels = connected_components(graph, connection="strong")[1][:players]
-    return int(matches.players - np.bincount(labels).max())
+        nodes = players + 2 * sides
+        as_scorer = players
+        as_conceder = players + sides
+        side = matches.side_of_entry()
+        tails = np.concatenate([matches.player, as_scorer + scorer, as_conceder + side])
+        heads = np.concatenate([as_scorer + side, as_conceder + conceder, matches.player])
+    graph = sparse.csr_array((np.ones(len(tails), bool), (tails, heads)), (nodes, nodes))
+    _, group = connected_components(graph, connection="strong")
+    return int(players - np.bincount(group[:players]).max())
 
 
 def _forecasts(matches: MatchLog, advantage: float) -> Array:
-    """Expectations from refits on the past alone. A tighter prior keeps newcomers' forecasts modest."""
+    """Return each pair's expected result, from refits on the past alone. A tighter prior keeps newcomers modest."""
     first, second = matches.pairs()
     block = np.arange(matches.matches) * REFITS // matches.matches
-    block_of_pair, expected = block[matches.match_of_side()[first]], np.full(len(first), 0.5)
+    block_of_pair = block[matches.match_of_side()[first]]
+    expected = np.full(len(first), 0.5)
     for now in np.unique(block)[1:]:
-        skills, _ = _fit(Design(matches.only(block < now), bool(advantage)), (200 * LOGIT) ** -2, advantage)
-        strength, due = matches.strengths(skills) + advantage * matches.home, block_of_pair == now
+        past = Design(matches.only(block < now), bool(advantage))
+        skills, _ = _fit(past, (200 * LOGIT) ** -2, advantage)
+        strength = matches.strengths(skills) + advantage * matches.home
+        due = block_of_pair == now
         expected[due] = expit(strength[first[due]] - strength[second[due]])
     return expected

@@ -23,40 +23,49 @@ from ratings.systems import Given, Rated, Trace
 log = logging.getLogger(__name__)
 
 WIDEST = 700.0  # the spread that holds the ratings of a perfectly ordered pool, in Elo points
-REFITS = 10
+REFITS = 10  # how often the skills are fitted afresh, for forecasts
 TOLERANCE = 2e-3
 
 
 def rate(
     matches: MatchLog, given: Given, trace: Trace, *, start: float = 1500.0, advantage: str | float = "fit"
 ) -> Rated:
+    """Fit changing skills around a mean of `start`. An `advantage` of 0 leaves the first seat's advantage out."""
     if len(given.player):
         raise UsageError("drifting fits all matches at once, so it takes no starting ratings.")
     if advantage not in ("fit", "0", 0):
         raise UsageError("drifting fits the first seat's advantage itself. Give --advantage 0 to leave it out.")
     if undated := int(np.isnan(matches.day).sum()):
-        remedy = 'Leave them out with --where "played_at IS NOT NULL".' if undated < matches.matches else ""
-        raise DataError(
-            f"drifting needs dates, and {undated:,} of {matches.matches:,} matches have none. "
-            + (remedy or "Use --system bradley-terry.")
-        )
+        if undated < matches.matches:
+            remedy = 'Leave them out with --where "played_at IS NOT NULL".'
+        else:
+            remedy = "Use --system bradley-terry."
+        raise DataError(f"drifting needs dates, and {undated:,} of {matches.matches:,} matches have none. {remedy}")
     with one_thread():
         posterior = _fit(matches, advantage == "fit")
         expected = _forecasts(matches, advantage == "fit") if trace is True else None
     if not posterior.converged:
         log.warning("the drifting fit did not converge, so the ratings are rough")
-    half_life = posterior.drift.half_life
-    log.info(f"Changes in skill fade by half in {half_life:,.0f} days" if half_life else "Skills show no change")
-    ratings, errors = start + posterior.means[:-1] / LOGIT, np.sqrt(posterior.variances[:-1]) / LOGIT
+    if posterior.drift.half_life:
+        log.info("Changes in skill fade by half in %s days", f"{posterior.drift.half_life:,.0f}")
+    else:
+        log.info("Skills show no change")
+
+    # Each player has a chain of nodes, one for each period in which they played.
     chains = posterior.chains
-    last, node = chains.first[1:] - 1, chains.node_of_entry
-    final, error = np.repeat([[start], [posterior.drift.variance**0.5 / LOGIT]], matches.players, axis=1)
-    final[chains.player[last]], error[chains.player[last]] = ratings[last], errors[last]
-    return Rated(final, expected, ratings[node], {"error": error}, errors=errors[node])
+    ratings = start + posterior.means[:-1] / LOGIT
+    errors = np.sqrt(posterior.variances[:-1]) / LOGIT
+    last_nodes = chains.first[1:] - 1
+    final_ratings = np.full(matches.players, float(start))
+    final_ratings[chains.player[last_nodes]] = ratings[last_nodes]
+    final_errors = np.full(matches.players, posterior.drift.variance**0.5 / LOGIT)
+    final_errors[chains.player[last_nodes]] = errors[last_nodes]
+    nodes = chains.node_of_entry
+    return Rated(final_ratings, expected, ratings[nodes], {"error": final_errors}, errors=errors[nodes])
 
 
 def _fit(matches: MatchLog, advantage: bool) -> DriftingPosterior:
-    """At the best drift. Where the results leave the spread open, a moderate one keeps the errors honest."""
+    """Fit the skills under the best drift. Where the spread is left open, a moderate one keeps the errors honest."""
     if matches.draw_rate() == 1 or matches.games().max() < 2:
         return _fit_at(matches, Drift((USUAL * LOGIT) ** 2), advantage)
     fixed = Profile(matches, Posterior(matches, False, advantage, whole_matches=True))
@@ -64,11 +73,15 @@ def _fit(matches: MatchLog, advantage: bool) -> DriftingPosterior:
     if peak.at < fixed.top and np.ptp(matches.day) > 0 and (profile := DriftProfile(matches, fixed, peak)).changes:
         profile.best()
         return profile.posterior
-    spread = WIDEST if peak.at == fixed.top else max(fixed.spread(peak.at), (fixed.bound(peak, 1) or WIDEST) / 2)
+    spread = WIDEST
+    if peak.at < fixed.top:
+        upper_bound = fixed.bound(peak, 1) or WIDEST
+        spread = max(fixed.spread(peak.at), upper_bound / 2)
     return _fit_at(matches, Drift((spread * LOGIT) ** 2), advantage)
 
 
 def _fit_at(matches: MatchLog, drift: Drift, advantage: bool) -> DriftingPosterior:
+    """Fit the skills under a given spread and memory."""
     start = Posterior(matches, False, advantage, whole_matches=True)
     start.fit(drift.variance, 0.1)
     posterior = DriftingPosterior(matches, Chains(matches, drift.longest_period), start, drift)
@@ -77,8 +90,9 @@ def _fit_at(matches: MatchLog, drift: Drift, advantage: bool) -> DriftingPosteri
 
 
 def _forecasts(matches: MatchLog, advantage: bool) -> Array:
-    """Of the second half: the drift is fitted to the first, and the skills are refitted now and then to the past."""
-    number, half = np.arange(matches.matches), matches.matches // 2
+    """Forecast the second half. The drift is fitted to the first, and the skills are refitted now and then."""
+    number = np.arange(matches.matches)
+    half = matches.matches // 2
     match_of_pair = matches.match_of_side()[matches.pairs()[0]]
     expected = np.full(len(match_of_pair), 0.5)
     if half:

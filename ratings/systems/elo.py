@@ -3,7 +3,6 @@
 Among n sides a player's change is K times its mean surprise against the other n - 1.
 """
 
-import itertools
 import logging
 import math
 
@@ -27,10 +26,12 @@ def rate(
     start: float = 1500.0,
     advantage: float = 0.0,
 ) -> Rated:
+    """Replay Elo. `k` is a number, "fit", or several numbers with the steps between them in `k_games` or `k_rating`."""
     if k_games and k_rating:
         raise UsageError("give --k-games or --k-rating, not both.")
     fitted = {"k": _fitted_k(matches, advantage)} if k == "fit" else {}
-    ks, steps = _numbers("--k", fitted.get("k", k)), _numbers("--k-games or --k-rating", k_games or k_rating)
+    ks = _numbers("--k", fitted.get("k", k))
+    steps = _numbers("--k-games or --k-rating", k_games or k_rating)
     if len(ks) != len(steps) + 1 or min(ks) < 0 or steps != sorted(set(steps)):
         raise UsageError(
             "--k takes a number from 0 up, or fit, or several numbers with the rising steps between them, "
@@ -38,11 +39,14 @@ def rate(
         )
     if not (steps or trace or len(given.player)):
         return Rated(start + elo_replay.replay(matches, ks[0], advantage).ratings, fitted=fitted)
-    settings = [RATING if k_rating else GAMES, ks[0], *itertools.chain(*zip(steps, ks[1:], strict=True))]
+    settings = [RATING if k_rating else GAMES, ks[0]]
+    for step, next_k in zip(steps, ks[1:], strict=True):
+        settings += [step, next_k]
     return replay(matches, given, Rule(_revise), start, settings, advantage)._replace(fitted=fitted)
 
 
 def _revise(settings: Array, record: Array, context: Array, surprise: float) -> None:
+    """The settings are the cell of the record that K depends on, the first K, and then each step with its K."""
     k = settings[1]
     for step in range(2, len(settings), 2):
         if record[int(settings[0])] >= settings[step]:
@@ -58,6 +62,7 @@ def _fitted_k(matches: MatchLog, advantage: float) -> float:
 
 
 def _numbers(flag: str, text: str | float) -> list[float]:
+    """Read an option that holds finite numbers between commas."""
     try:
         numbers = [float(part) for part in str(text).split(",")] if text != "" else []
     except ValueError:

@@ -14,6 +14,7 @@ from ratings.systems._replay import LENGTH, POINTS, RATING, SIDES, Rule, replay
 
 
 def rate(log: MatchLog, given: Given, trace: bool, *, k: str | float = "", start: float = 1500.0) -> Rated:
+    """Replay the log under the rules of FIBS. A `k` takes the place of the K that falls with experience."""
     try:
         fixed = float(k) if k != "" else 0.0
     except ValueError:
@@ -28,5 +29,7 @@ def _chance(own: float, other: float, context: Array) -> float:
 
 
 def _revise(settings: Array, record: Array, context: Array, surprise: float) -> None:
-    k = settings[0] if settings[0] else max(1.0, 5 - record[POINTS] / 100)
+    k = settings[0]
+    if k == 0:
+        k = max(1.0, 5 - record[POINTS] / 100)
     record[RATING] += 4 * k * math.sqrt(context[LENGTH]) * surprise / (context[SIDES] - 1)

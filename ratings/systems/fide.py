@@ -22,14 +22,22 @@ EDGE = np.searchsorted(np.array(_STEPS.split(), int), np.arange(737)) / 100
 
 
 def rate(log: MatchLog, given: Given, trace: bool, *, start: float = 1500.0) -> Rated:
+    """Replay the log under FIDE's rules, with every new player at `start`."""
     return replay(log, given, Rule(_revise, _chance, _begin), start)
 
 
 def _begin(settings: Array, record: Array, context: Array) -> None:
+    """At a player's first game of a month, fix their rating and their K for that month."""
     if record[PERIOD] != context[MONTH]:
-        record[PERIOD], record[PLAYING] = context[MONTH], record[RATING]
+        record[PERIOD] = context[MONTH]
+        record[PLAYING] = record[RATING]
         record[PEAK] = max(record[PEAK], record[RATING])
-        record[K] = 10 if record[PEAK] >= 2400 else 40 if record[GAMES] < 30 else 20
+        if record[PEAK] >= 2400:
+            record[K] = 10
+        elif record[GAMES] < 30:
+            record[K] = 40
+        else:
+            record[K] = 20
         record[PERIOD_GAMES] = record[PERIOD_SURPRISE] = 0
 
 
@@ -42,4 +50,5 @@ def _revise(settings: Array, record: Array, context: Array, surprise: float) -> 
     record[PERIOD_GAMES] += 1
     record[PERIOD_SURPRISE] += surprise / (context[SIDES] - 1)
     change = min(record[K], 700 // record[PERIOD_GAMES]) * record[PERIOD_SURPRISE]
-    record[RATING] = record[PLAYING] + math.copysign(math.floor(abs(change) + 0.5 + 1e-9), change)
+    rounded = math.copysign(math.floor(abs(change) + 0.5 + 1e-9), change)  # a half goes away from zero
+    record[RATING] = record[PLAYING] + rounded

@@ -15,16 +15,19 @@ from ratings.systems._replay import MARGIN, MONTH, PERIOD, PLAYING, RATING, WINN
 
 
 def rate(log: MatchLog, given: Given, trace: bool, *, start: float = 1300.0, advantage: float = 65.0) -> Rated:
+    """Replay the log under FiveThirtyEight's rules. The first seat is the home team, and has the `advantage`."""
     if not log.duels or np.isnan(log.day).any() or np.isnan(log.score).any():
         raise UsageError("fivethirtyeight needs matches between two, each with a date and both scores.")
     return replay(log, given, Rule(_revise, begin=_begin), start, advantage=advantage)
 
 
 def _begin(settings: Array, record: Array, context: Array) -> None:
+    """At a team's first game of a season, move it towards the mean."""
     season = (context[MONTH] - 6) // 12
     if record[PERIOD] < season:
         record[RATING] += (1505 - record[RATING]) / 3
-    record[PERIOD], record[PLAYING] = season, record[RATING]
+    record[PERIOD] = season
+    record[PLAYING] = record[RATING]
 
 
 def _revise(settings: Array, record: Array, context: Array, surprise: float) -> None:

@@ -31,13 +31,20 @@ def rate(
     period: float = 30.0,
     tau: float = 0.5,
 ) -> Rated:
-    periods = np.arange(log.matches) / log.players if np.isnan(log.day[-1]) else (log.day - log.day[0]) / period
-    periods = np.floor(periods)
+    """Replay Glicko-2 in periods of `period` days. `tau` limits how fast a volatility changes."""
+    if np.isnan(log.day[-1]):  # undated matches come last
+        periods = np.floor(np.arange(log.matches) / log.players)
+    else:
+        periods = np.floor((log.day - log.day[0]) / period)
     book = np.zeros((log.players, RECORD))
-    book[:, :INFORMATION] = start * LOGIT, MOST_VARIANCE, VOLATILITY, np.nan
-    expected, after = np.zeros(len(log.pairs()[0]) if trace else 0), np.zeros(len(log.player) if trace else 0)
+    book[:, MEAN] = start * LOGIT
+    book[:, VARIANCE] = MOST_VARIANCE
+    book[:, SIGMA] = VOLATILITY
+    book[:, SEEN] = np.nan
+    expected = np.zeros(len(log.pairs()[0]) if trace else 0)
+    after = np.zeros(len(log.player) if trace else 0)
     _replay(log, periods, *given.in_order(log), float(advantage * LOGIT), float(tau), book, expected, after)
-    idle = np.nan_to_num(periods[-1] - book[:, SEEN])  # none for who has not played since a given rating
+    idle = np.nan_to_num(periods[-1] - book[:, SEEN])  # 0 for a player with no game since a given rating
     variance = np.minimum(book[:, VARIANCE] + idle * book[:, SIGMA] ** 2, MOST_VARIANCE)
     columns = {"deviation": np.sqrt(variance) / LOGIT, "volatility": book[:, SIGMA]}
     return Rated(book[:, MEAN] / LOGIT, expected, after / LOGIT, columns)
@@ -55,11 +62,15 @@ def _replay(
     expected: Array,
     after: Array,
 ) -> None:
-    pair = taken = opened = 0
+    """Update the `book` of players' records period by period, and fill in `expected` and `after` unless empty."""
+    pair = 0
+    taken = 0  # the given ratings that have taken effect
+    opened = 0  # the first entry of the current period
     for match in range(len(periods)):
         while taken < len(before) and before[taken] == match:
             record = book[given.player[taken]]
-            record[MEAN], record[SEEN] = given.rating[taken] * LOGIT, np.nan
+            record[MEAN] = given.rating[taken] * LOGIT
+            record[SEEN] = np.nan
             record[INFORMATION] = record[SURPRISE] = 0.0  # the given rating has the period's earlier games in it
             if not np.isnan(given.deviation[taken]):
                 record[VARIANCE] = (given.deviation[taken] * LOGIT) ** 2
@@ -72,12 +83,13 @@ def _replay(
                 b = first + opponent(match, last - first, a - first, step)
                 lead = side_rating(log, a, book[:, MEAN]) - side_rating(log, b, book[:, MEAN])
                 lead += advantage * (log.home[a] - log.home[b])
-                doubt_a, doubt_b = side_rating(log, a, book[:, VARIANCE]), side_rating(log, b, book[:, VARIANCE])
+                variance_a = side_rating(log, a, book[:, VARIANCE])
+                variance_b = side_rating(log, b, book[:, VARIANCE])
                 scored = result(log.place[a], log.place[b])
-                _note(log, a, book, lead, _damping(doubt_b), scored)
-                _note(log, b, book, -lead, _damping(doubt_a), 1 - scored)
+                _note(log, a, book, lead, _damping(variance_b), scored)
+                _note(log, b, book, -lead, _damping(variance_a), 1 - scored)
                 if len(expected):
-                    expected[pair] = 1 / (1 + math.exp(-_damping(doubt_a + doubt_b) * lead))
+                    expected[pair] = 1 / (1 + math.exp(-_damping(variance_a + variance_b) * lead))
                     pair += 1
         if match + 1 == len(periods) or periods[match + 1] != periods[match]:
             for member in range(opened, log.first_entry[last]):
@@ -99,11 +111,13 @@ def _catch_up(record: Array, period: float) -> None:
 
 @inlined
 def _damping(variance: float) -> float:
+    """Return Glickman's g, by which a lead counts for less against an uncertain rating."""
     return 1 / math.sqrt(1 + 3 / math.pi**2 * variance)
 
 
 @inlined
 def _note(log: MatchLog, side: int, book: Array, lead: float, damping: float, scored: float) -> None:
+    """Add one game to the sums that a side's players keep for the period."""
     chance = 1 / (1 + math.exp(min(max(-damping * lead, -30.0), 30.0)))
     for member in range(log.first_entry[side], log.first_entry[side + 1]):
         book[log.player[member], INFORMATION] += damping**2 * chance * (1 - chance)
@@ -112,32 +126,39 @@ def _note(log: MatchLog, side: int, book: Array, lead: float, damping: float, sc
 
 @kernel
 def _close(record: Array, tau: float, period: float) -> None:
-    """Steps 5 to 7 of Glickman's algorithm."""
+    """End a player's rating period, by steps 5 to 7 of Glickman's algorithm."""
     noise = 1 / record[INFORMATION]
     record[SIGMA] = _volatility(record[SIGMA], (noise * record[SURPRISE]) ** 2, record[VARIANCE] + noise, tau)
     record[VARIANCE] = 1 / (1 / (record[VARIANCE] + record[SIGMA] ** 2) + record[INFORMATION])
     record[MEAN] += record[VARIANCE] * record[SURPRISE]
-    record[SEEN], record[INFORMATION], record[SURPRISE] = period, 0.0, 0.0
+    record[SEEN] = period
+    record[INFORMATION] = record[SURPRISE] = 0.0
 
 
 @inlined
 def _volatility(sigma: float, change: float, doubt: float, tau: float) -> float:
-    """The new volatility, by the Illinois method. `change` is delta squared, and `doubt` is phi squared plus v."""
+    """Find the new volatility by the Illinois method. `change` is delta squared, and `doubt` is phi squared plus v."""
     old = 2 * math.log(sigma)
-    a, b = old, math.log(change - doubt) if change > doubt else old - tau
-    at_a, at_b = _balance(a, old, change, doubt, tau), _balance(b, old, change, doubt, tau)
+    a = old
+    b = math.log(change - doubt) if change > doubt else old - tau
+    at_a = _balance(a, old, change, doubt, tau)
+    at_b = _balance(b, old, change, doubt, tau)
     while change <= doubt and at_b < 0:
         b -= tau
         at_b = _balance(b, old, change, doubt, tau)
     while abs(b - a) > 1e-6 and abs(at_b) > 1e-9:
         c = a + (a - b) * at_a / (at_b - at_a)
         at_c = _balance(c, old, change, doubt, tau)
-        a, at_a = (b, at_b) if at_c * at_b <= 0 else (a, at_a / 2)
+        if at_c * at_b <= 0:
+            a, at_a = b, at_b
+        else:
+            at_a /= 2
         b, at_b = c, at_c
     return math.exp(b / 2)
 
 
 @inlined
 def _balance(x: float, old: float, change: float, doubt: float, tau: float) -> float:
+    """Return Glickman's f, whose root is the log of the new volatility squared."""
     square = math.exp(x)
     return square * (change - doubt - square) / (2 * (doubt + square) ** 2) - (x - old) / tau**2

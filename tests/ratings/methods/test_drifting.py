@@ -93,7 +93,7 @@ def test_one_date_leaves_skills_fixed(rng):
 
 
 def test_a_perfectly_ordered_pool_has_only_a_lower_bound(rng):
-    value, low, high, _, _ = Method("drifting")(synthetic.dated(synthetic.deterministic_pool(rng, 50, 40, 1)), RUN)
+    value, low, high, *_ = Method("drifting")(synthetic.dated(synthetic.deterministic_pool(rng, 50, 40, 1)), RUN)
     assert (value, high) == (None, None) and low > 800
 
 
