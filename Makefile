@@ -2,24 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-# For `make quick`: each step from a file to a verdict and from a game to a table, and what releases promise.
-QUICK := $(addprefix tests/ingest/,formats io tables) \
-	$(addprefix tests/ratings/,api/test_api.py inputs jobs/test_verdict.py methods store systems test_surface.py) \
-	$(addprefix tests/reports/,ranking test_tables.py) \
-	$(addprefix tests/simulate/,games/test_kuhn_poker.py games/test_ur.py own/test_versions.py play) \
-	tests/system/test_fixtures.py \
-	$(addprefix --ignore=tests/,ingest/tables/test_shapes.py ratings/store/test_aliases.py ratings/store/test_reloads.py)
+PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal --durations 15
 
-.PHONY: study quick test lint bench reference forecast wheel-check
+.PHONY: study test test-slow lint bench reference forecast wheel-check
 
 study: .venv/.installed
 	$(BIN)/ratings study
 
-quick: lint
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow" --durations 5 --durations-min 5 $(QUICK)
-
 test: lint
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/.installed-dev
+	$(PYTEST) -m slow
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +12,40 @@ import pytest
 from hypothesis import settings
 
 from ratings.cli.main import main
+from simulate.games import game_names
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+
+# Each game takes seconds to compile, so `make test` plays only these. Between them they have dice, hidden cards, teams,
+# amounts, simultaneous choice, more than two seats, and none of those.
+QUICK_GAMES = {"tic-tac-toe", "connect-four", "pig", "ur", "kuhn-poker", "agram", "whist", "rock-paper-scissors"}
+
+
+def pytest_collection_modifyitems(items):
+    """Mark as slow the tests of one built-in game, unless it is a quick one or was edited since the last commit."""
+    slow_games = set(game_names()) - QUICK_GAMES - edited_games()
+    for item in items:
+        if item.path.is_relative_to(ROOT / "tests" / "simulate") and games_tested(item) & slow_games:
+            item.add_marker(pytest.mark.slow)
+
+
+def games_tested(item):
+    """The games that a test may be about, going by the name of its file and by its parameters."""
+    words = [item.path.stem.removeprefix("test_").replace("_", "-")]
+    if hasattr(item, "callspec"):
+        words += [value for value in item.callspec.params.values() if isinstance(value, str)]
+    return {word.partition(":")[0] for word in words}
+
+
+def edited_games():
+    if not (ROOT / ".git").exists():
+        return set()
+    status = subprocess.run(["git", "status", "--short", "simulate/games"], cwd=ROOT, capture_output=True, text=True)
+    return {Path(line.split()[-1]).stem.replace("_", "-") for line in status.stdout.splitlines()}
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -17,7 +17,7 @@ _sampled_opponent = inlined(sampled_opponent)
 
 
 class Replayed(NamedTuple):
-    """A replay: its K, the final ratings, and the mean squared difference between a side's result and its expectation."""
+    """A replay: its K, the final ratings, and the mean squared difference between results and expectations."""
 
     k: float
     ratings: Array

@@ -105,7 +105,7 @@ class MatchLog(NamedTuple):
         )
 
     def among_regulars(self, min_games: int) -> "MatchLog":
-        """Keep the matches in which everyone has `min_games` or more in all, and number the remaining players afresh."""
+        """Keep the matches in which everyone has `min_games` or more in all, and renumber the players."""
         regular = (self.games() >= min_games)[self.player]
         log = self
         if not regular.all():
