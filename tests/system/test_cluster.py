@@ -116,10 +116,12 @@ def assert_alike(cluster, played, work_cap=None):
         ("kuhn-poker", ["pimc", "pipmc"]),
     ],
 )
+@pytest.mark.slow
 def test_agents_play_as_they_do_here(cluster, game, agents):
     assert_alike(cluster, series(game, agents, 41, opening=1))
 
 
+@pytest.mark.slow
 def test_notes_foresight_and_the_work_cap_are_as_here(cluster):
     game, agent = load_game("ur"), load_agent("alphabeta:nodes=50")
     assert len(assert_alike(cluster, Series(game, [agent], np.array([[0, 0]]), 9, watched=True)).notes) > 9
@@ -129,6 +131,7 @@ def test_notes_foresight_and_the_work_cap_are_as_here(cluster):
     assert facts[:-2, WORK].sum() < 200_000 <= facts[:, WORK].sum()
 
 
+@pytest.mark.slow
 def test_td_plays_by_the_clients_weights(cluster, tmp_path, monkeypatch):
     monkeypatch.setenv("RATINGS_WEIGHTS", str(tmp_path / "kept"))
     game = load_game("ur:pieces=2")
@@ -139,6 +142,7 @@ def test_td_plays_by_the_clients_weights(cluster, tmp_path, monkeypatch):
     assert_alike(cluster, series(game.name, ["td", f"td:weights={tmp_path / 'own.npz'}"], 40))
 
 
+@pytest.mark.slow
 def test_an_outside_engine_must_be_the_same_program(cluster, tmp_path):
     def install(folder, text):
         (folder / "engine").write_text(text)
@@ -157,6 +161,7 @@ def test_an_outside_engine_must_be_the_same_program(cluster, tmp_path):
         run(series("chess", ["uci:command=./engine", "random"], 20), conditions)
 
 
+@pytest.mark.slow
 def test_a_users_game_needs_no_file_on_the_workers_and_its_mistakes_are_told_alike(cluster, tmp_path):
     (tmp_path / "mine.py").write_text(GAME)
     played = series("./mine.py", ["uct:iterations=20", "random"], 40)
@@ -170,10 +175,12 @@ def test_a_users_game_needs_no_file_on_the_workers_and_its_mistakes_are_told_ali
     assert len(messages) == 1
 
 
+@pytest.mark.slow
 def test_openspiels_games_play_as_they_do_here(cluster):
     assert_alike(cluster, series("openspiel/tic_tac_toe", ["uct:iterations=10", "random"], 10))
 
 
+@pytest.mark.slow
 def test_a_worker_refuses_another_version_of_a_game(cluster):
     played = series("ur", ["random", "random"], 4)
     newer = dataclasses.replace(played, game=dataclasses.replace(played.game, version=played.game.version + 1))
@@ -181,6 +188,7 @@ def test_a_worker_refuses_another_version_of_a_game(cluster):
         run(newer, PlayConditions(7, scheduler=cluster.address))
 
 
+@pytest.mark.slow
 def test_killed_workers_and_late_ones_change_nothing(cluster, monkeypatch):
     monkeypatch.setattr(dispatch, "LARGEST", 4)  # so that most batches are still to deal at each kill
     played, shares, killed = series("ur", ["uct:iterations=20", "random"], 200), [], []
@@ -209,6 +217,7 @@ def test_killed_workers_and_late_ones_change_nothing(cluster, monkeypatch):
     assert same(remote, run(played, PlayConditions(7))) and shares == sorted(shares) and shares[-1] == 1
 
 
+@pytest.mark.slow
 def test_ctrl_c_cancels_the_tasks_and_keeps_what_is_finished(cluster, cli, rows, tmp_path):
     measure = ["measure", "ur", "--method", "order", "--agent", "uct:iterations=20", "--matches"]
     command = [*COMMAND, *measure, str(10**7), "--scheduler", cluster.address]
@@ -224,6 +233,7 @@ def test_ctrl_c_cancels_the_tasks_and_keeps_what_is_finished(cluster, cli, rows,
     assert json.loads(resumed.out) == rows(*measure, 400, "--db", "other.duckdb")
 
 
+@pytest.mark.slow
 def test_a_batch_under_way_is_told_to_stop_and_its_job_is_closed(cluster, tmp_path):
     def job(stop, stack):
         def play(start, end):
@@ -243,12 +253,14 @@ def test_a_batch_under_way_is_told_to_stop_and_its_job_is_closed(cluster, tmp_pa
 
 
 @pytest.mark.parametrize("method", ["elo-fit", "rating-sd", "persistence", "deterministic-share", "luck"])
+@pytest.mark.slow
 def test_intervals_are_as_here(cluster, method):
     log, before = synthetic.pool(np.random.default_rng(1), 40, 30, 200), tasks_done(cluster)
     remote = Method(method)(log, Run(3, scheduler=cluster.address))
     assert remote == Method(method)(log, Run(3)) and remote.low < remote.high and tasks_done(cluster) > before
 
 
+@pytest.mark.slow
 def test_commands_store_the_same_rows(cluster, rows, tmp_path):
     synthetic.write_duels(tmp_path / "club.csv", synthetic.pool(np.random.default_rng(1), 40, 30, 200))
     commands = [
@@ -274,6 +286,7 @@ def test_a_job_shrinks_on_the_way_and_arrives_as_kernels_need_it():
     assert arrived.flags.writeable and arrived.flags.aligned
 
 
+@pytest.mark.slow
 def test_large_data_is_sent_once(cluster, recwarn, monkeypatch):
     monkeypatch.setattr(dispatch, "LARGEST", 1)
     data = np.random.default_rng(1).integers(-(2**63), 2**63, 2_000_000)  # which no compression shrinks
@@ -295,6 +308,7 @@ def test_large_data_is_sent_once(cluster, recwarn, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", [SpecError, GameError, ratings.DataError, OSError])
+@pytest.mark.slow
 def test_a_workers_error_is_raised_as_it_is(cluster, kind):
     def work(rng):
         raise kind("the cause")
@@ -304,6 +318,7 @@ def test_a_workers_error_is_raised_as_it_is(cluster, kind):
     assert str(raised.value) == "the cause"
 
 
+@pytest.mark.slow
 def test_it_works_inside_an_event_loop_and_leaves_no_client(cluster):
     async def cell():
         return ratings.play("ur", ["random", "random"], scheduler=cluster.address)
@@ -324,6 +339,7 @@ def test_it_works_inside_an_event_loop_and_leaves_no_client(cluster):
     )
 
 
+@pytest.mark.slow
 def test_no_workers_other_code_and_a_lost_scheduler_are_told(cli, tmp_path, monkeypatch):
     for folder in ("cluster", "edited"):
         (tmp_path / folder).mkdir()
@@ -368,6 +384,7 @@ def test_a_malformed_address_is_bad_usage(cli, address):
     assert code == 2 and "such as tcp://host:8786" in err
 
 
+@pytest.mark.slow
 def test_dask_is_needed_only_for_a_scheduler(cluster):
     script = """import sys, ratings
 sys.modules.update(dask=None, distributed=None)

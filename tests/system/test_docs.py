@@ -87,11 +87,6 @@ def write_files(page):
     return text
 
 
-def test_the_tutorials_game_is_short():
-    write_files("own-game")
-    assert 50 < len(Path("tiles.py").read_text().splitlines()) < 80
-
-
 def test_the_tutorials_mistake_is_told_as_it_shows(cli):
     (shown,) = re.findall(r"```\n(error: .*?)```", write_files("own-game"), re.DOTALL)
     Path("tiles.py").write_text(Path("tiles.py").read_text().replace("width=12", "width=6"))

@@ -43,6 +43,7 @@ def package(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_the_cache_sees_an_edit_in_another_file_and_the_bounds_flag(package):
     assert run(package).stdout == "11\n"
     assert list((package / "cache").rglob("*.nbc"))
@@ -106,6 +107,7 @@ def test_an_error_in_a_game_comes_out_of_the_match_loop():
         play(dataclasses.replace(load_game("tic-tac-toe"), apply=broken_apply), ["pipmc"], 1)
 
 
+@pytest.mark.slow
 def test_only_the_games_that_a_command_uses_are_compiled(tmp_path):
     script = "import ratings; ratings.games(); ratings.perft('pasa', 2)"
     subprocess.run([sys.executable, "-c", script], env=os.environ | {"RATINGS_CACHE": str(tmp_path)}, check=True)

@@ -117,6 +117,7 @@ def test_misuse_is_refused(misuse):
 
 @pytest.mark.parametrize(("template", "hidden"), [("cards", True), ("board", False)])
 @pytest.mark.usefixtures("stable_folder")
+@pytest.mark.slow
 def test_a_template_passes_the_check_and_rewards_search(cli, rows, template, hidden):
     rows("new-game", "mine.py", "--template", template)
     checked = cli("check", "mine.py")
@@ -131,6 +132,7 @@ def test_an_unknown_template_gets_a_suggestion(cli):
 
 
 @pytest.mark.usefixtures("stable_folder")
+@pytest.mark.slow
 def test_the_board_template_has_the_known_results_of_domineering(rows):
     """Whoever begins wins on 4 by 4."""
     rows("new-game", "mine.py", "--template", "board")

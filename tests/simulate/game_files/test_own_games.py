@@ -74,6 +74,7 @@ def test_every_command_takes_the_new_game(cli, rows):
 
 
 @pytest.mark.usefixtures("stable_folder")
+@pytest.mark.slow
 def test_a_copy_of_a_built_in_game_with_hidden_cards_gives_its_known_value(rows):
     shutil.copy(Path(games.__file__).with_name("kuhn_poker.py"), "poker.py")
     assert rows("solve", "poker.py")[0]["value"] == pytest.approx(-1 / 18, abs=1e-3)
@@ -120,6 +121,7 @@ def test_a_mistake_is_told_briefly_with_its_line(cli, mistake):
 
 
 @pytest.mark.usefixtures("stable_folder")
+@pytest.mark.slow
 def test_a_mistake_that_the_check_misses_is_told_when_a_match_meets_it(cli):
     rare = "state[DIGITS + 14 * (number(state, 0) == 6666666)] += 0"
     game = write(added(rare).replace("places: int = 4", "places: int = 7"))
@@ -146,6 +148,7 @@ def test_a_game_that_reads_the_engines_count_of_moves_is_refused(cli):
     assert "Count turns in a cell of your own" in cli("check", write(text)).err
 
 
+@pytest.mark.slow
 def test_it_is_checked_once_and_again_after_an_edit_which_outdates_its_rows(cli, rows):
     def in_new_process():
         command = [Path(sys.executable).with_name("ratings"), "measure", "my_game.py", "--method", "order"]
@@ -161,6 +164,7 @@ def test_it_is_checked_once_and_again_after_an_edit_which_outdates_its_rows(cli,
     assert before["low"] > 0 and after["value"] == 0
 
 
+@pytest.mark.slow
 def test_a_table_that_the_file_reads_reaches_the_compiled_code():
     text = "from pathlib import Path\nLEAD = int(Path('lead.txt').read_text())\n" + SAMPLE
     game = write(text.replace("int(number(state, 0) - number(state, 1))", "LEAD"))
@@ -178,6 +182,7 @@ def test_text_stands_in_for_a_file_that_is_not_there():
 
 
 @pytest.mark.usefixtures("stable_folder")
+@pytest.mark.slow
 def test_the_study_places_it_among_the_known_games(cli, monkeypatch):
     monkeypatch.setattr(study_plan, "QUICK", {"order": study_plan.Budget(400)})
     monkeypatch.setattr(study_plan, "budget_for", lambda method: study_plan.Budget(100))

@@ -44,6 +44,7 @@ def facts(spec, agent, matches=12, jobs=1):
 @pytest.mark.parametrize(
     "method, agent, matches", [("order", "pipmc:rollouts=2", 200), ("dilution", "uct:iterations=16", 40)]
 )
+@pytest.mark.slow
 def test_connect_four_measures_the_same_through_both_engines(rows, method, agent, matches):
     theirs, ours = (
         rows("measure", game, "--method", method, "--agent", agent, "--matches", count)[0]
@@ -52,6 +53,7 @@ def test_connect_four_measures_the_same_through_both_engines(rows, method, agent
     assert theirs["game"] == FOUR and theirs["low"] > 0.1 and overlap(theirs, ours)
 
 
+@pytest.mark.slow
 def test_trees_and_values_are_the_known_ones(rows):
     assert perft(Position(load_game(NOUGHTS)), 6) == [9, 72, 504, 3024, 15120, 54720]
     assert rows("solve", KUHN)[0]["value"] == pytest.approx(-1 / 18, abs=1e-3)
@@ -83,6 +85,7 @@ def test_it_conforms(spec, monkeypatch):
     assert conformance.check(load_game(spec)).chance
 
 
+@pytest.mark.slow
 def test_the_other_measures_run_and_the_spread_names_its_scale(rows, cli):
     (ladder,) = rows("measure", PIG, "--method", "ladder", "--agent", "uct:iterations=4", "--matches", 10)
     assert len(ladder["details"]["curve"]) == 2
