@@ -17,32 +17,51 @@ from simulate.compiler.jit import Floats, Ints, inlined, kernel
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below, scramble
 from simulate.games import functions_in
-from simulate.games._shared.text import grid, square_name
+from simulate.games._shared.seats import sign_of
+from simulate.games._shared.text import grid, square_name, stone_mark
 
-SIDES = BODY  # two boards, with bit 8 * row + column for each square
-MOVER_WINS, LEAD = range(SIDES + 2, SIDES + 4)
+SIDES = BODY  # each seat's pieces as a board, with bit 8 * row + column for each square
+MOVER_WINS = SIDES + 2  # the option
+LEAD = MOVER_WINS + 1  # the result, for `award`
 
 PASS = 0  # any other move is origin + 64 * target
+PIECES_EACH = 12
+DIRECTIONS = [step for step in itertools.product((-1, 0, 1), repeat=2) if step != (0, 0)]
 CAP = 1000
-THROWS = 64  # after so many blocked draws, a random move is taken from the full list
-ON_BOARD = set(range(8))
+TRIES = 64  # at drawing a legal move, before listing them all
+
+TOP_AND_BOTTOM = 0x7E0000000000007E  # where the seats start
+LEFT_AND_RIGHT = 0x0081818181818100
 FILE_A = 0x0101010101010101
-NOT_A, NOT_H = word(~FILE_A), word(~(FILE_A << 7))
+NOT_FILE_A = word(~FILE_A)
+NOT_FILE_H = word(~(FILE_A << 7))
 
 OFF_CENTRE = 0.3  # in the evaluation, the distance from the middle of the board counts this much beside the spread
 
 
+def _line_through(square: int, up: int, right: int) -> dict[int, int]:
+    """Return the bit of each square on a line through `square`, by its distance ahead. Those behind are negative."""
+    line = {}
+    for distance in range(-7, 8):
+        row = square // 8 + distance * up
+        column = square % 8 + distance * right
+        if 0 <= row < 8 and 0 <= column < 8:
+            line[distance] = 1 << (8 * row + column)
+    return line
+
+
 def _tables() -> tuple[Ints, Ints, Ints]:
-    """By square and direction, the whole line; and by distance too, the target as a board and the squares crossed."""
-    lines, (targets, crossed) = np.zeros((64, 8), np.int64), np.zeros((2, 64, 8, 9), np.int64)
-    directions = [step for step in itertools.product((-1, 0, 1), repeat=2) if any(step)]
-    for square, (direction, (up, right)) in itertools.product(range(64), enumerate(directions)):
-        places = {far: (square // 8 + far * up, square % 8 + far * right) for far in range(-7, 8)}
-        line = {far: 1 << 8 * row + column for far, (row, column) in places.items() if {row, column} <= ON_BOARD}
-        lines[square, direction] = word(sum(line.values()))
-        for far in range(1, max(line) + 1):
-            targets[square, direction, far] = word(line[far])
-            crossed[square, direction, far] = word(sum(line[near] for near in range(1, far)))
+    """Return three tables of boards: whole lines, the targets of moves, and the squares that moves cross."""
+    lines = np.zeros((64, 8), np.int64)  # by square and direction
+    targets = np.zeros((64, 8, 9), np.int64)  # by square, direction and distance
+    crossed = np.zeros((64, 8, 9), np.int64)
+    for square in range(64):
+        for direction, (up, right) in enumerate(DIRECTIONS):
+            line = _line_through(square, up, right)
+            lines[square, direction] = word(sum(line.values()))
+            for distance in range(1, max(line) + 1):
+                targets[square, direction, distance] = word(line[distance])
+                crossed[square, direction, distance] = word(sum(line[nearer] for nearer in range(1, distance)))
     return lines, targets, crossed
 
 
@@ -51,30 +70,38 @@ LINES, TARGETS, CROSSED = _tables()
 
 def build(mover_wins: bool = False) -> Game:
     start = new_state(LEAD + 1)
-    start[SIDES : MOVER_WINS + 1] = 0x7E0000000000007E, 0x0081818181818100, mover_wins
-    return Game(start=start, width=12 * 8 + 1, cap=CAP, identity=MOVER_WINS, **functions_in(globals()))
+    start[SIDES] = TOP_AND_BOTTOM
+    start[SIDES + 1] = LEFT_AND_RIGHT
+    start[MOVER_WINS] = mover_wins
+    width = PIECES_EACH * len(DIRECTIONS) + 1
+    return Game(start=start, width=width, cap=CAP, identity=MOVER_WINS, **functions_in(globals()))
 
 
 @inlined
 def _landing(ours: int, theirs: int, origin: int, direction: int) -> int:
-    """Where a piece lands, as a board that is empty if it cannot go that way."""
-    far = count(LINES[origin, direction] & (ours | theirs))
-    return TARGETS[origin, direction, far] & ~ours & -int(CROSSED[origin, direction, far] & theirs == 0)
+    """Return the square on which a piece lands, as a board that is empty if it cannot go that way."""
+    distance = count(LINES[origin, direction] & (ours | theirs))
+    target = TARGETS[origin, direction, distance] & ~ours
+    return 0 if CROSSED[origin, direction, distance] & theirs else target
 
 
 @kernel
 def _list_moves(ours: int, theirs: int, moves: Ints) -> int:
-    n, pieces = 0, ours
+    """Write the moves of the pieces `ours`, or a pass if they have none, and return how many."""
+    n = 0
+    pieces = ours
     while pieces:
         origin = lowest(pieces)
         for direction in range(8):
             landing = _landing(ours, theirs, origin, direction)
+            # Every move is written, and only a legal one is counted, which spares an unpredictable branch.
             moves[n] = origin | lowest(landing) << 6
-            n += landing != 0
+            n += 1 if landing else 0
         pieces = without_lowest(pieces)
     if n == 0:
         moves[0] = PASS
-    return max(n, 1)
+        return 1
+    return n
 
 
 def legal(state: Ints, moves: Ints) -> int:
@@ -84,9 +111,10 @@ def legal(state: Ints, moves: Ints) -> int:
 def sample(state: Ints, moves: Ints, number: int) -> int:
     """Draw a piece and a direction until they make a move."""
     ours, theirs = state[SIDES + state[TURN]], state[SIDES + 1 - state[TURN]]
-    for _ in range(THROWS):
+    for _ in range(TRIES):
         origin = nth(ours, below(number, count(ours)))
-        landing = _landing(ours, theirs, origin, number & 7)
+        direction = number & 7
+        landing = _landing(ours, theirs, origin, direction)
         if landing:
             return origin | lowest(landing) << 6
         number = scramble(number)
@@ -94,33 +122,42 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, target = state[TURN], bit(move >> 6)
-    state[TURN] = 1 - seat
+    seat = state[TURN]
+    other = 1 - seat
+    state[TURN] = other
     if move == PASS:
         return
-    captures = state[SIDES + 1 - seat] & target != 0
-    state[SIDES + seat] ^= bit(move & 63) | target
-    state[SIDES + 1 - seat] &= ~target
-    won, lost = _connected(state[SIDES + seat]), captures and _connected(state[SIDES + 1 - seat])
-    if won or lost:
-        lead = 1 if won and state[MOVER_WINS] else int(won) - int(lost)
-        state[TURN], state[LEAD] = OVER, lead * (1 - 2 * seat)
+    origin, target = bit(move & 63), bit(move >> 6)
+    captures = (state[SIDES + other] & target) != 0
+    state[SIDES + seat] ^= origin | target
+    state[SIDES + other] &= ~target
+    mover_connected = _connected(state[SIDES + seat])
+    other_connected = captures and _connected(state[SIDES + other])
+    if mover_connected or other_connected:
+        state[TURN] = OVER
+        if not mover_connected:
+            state[LEAD] = sign_of(other)
+        elif state[MOVER_WINS] or not other_connected:
+            state[LEAD] = sign_of(seat)
 
 
 @inlined
 def _beside(pieces: int) -> int:
-    """The squares that touch any of the pieces."""
-    sideways = shl(pieces, 1) & NOT_A | shr(pieces, 1) & NOT_H
+    """Return the squares that touch any of the pieces."""
+    sideways = (shl(pieces, 1) & NOT_FILE_A) | (shr(pieces, 1) & NOT_FILE_H)
     return sideways | shl(pieces | sideways, 8) | shr(pieces | sideways, 8)
 
 
 @inlined
 def _connected(pieces: int) -> bool:
+    """Return whether the pieces form one group, by a flood fill from one of them."""
     if pieces & ~_beside(pieces):  # a piece stands alone, which is nearly always so
         return count(pieces) == 1
-    group, before = bit(lowest(pieces)), 0
+    group = bit(lowest(pieces))
+    before = 0
     while group != before:
-        group, before = group | _beside(group) & pieces, group
+        before = group
+        group |= _beside(group) & pieces
     return group == pieces
 
 
@@ -129,26 +166,29 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
+    """Judge by how closely each side's pieces stand together."""
     return prospects((_scatter(state[SIDES + 1]) - _scatter(state[SIDES])) / 2, seat)
 
 
 @kernel
 def _scatter(pieces: int) -> float:
-    """The mean square distance of the pieces from their centre, less that of as many packed in a disc."""
-    n, rows, columns, squares = count(pieces), 0, 0, 0
+    """Return the mean square distance of the pieces from their centre, less that of as many packed in a disc."""
+    n = count(pieces)
+    row_sum = column_sum = sum_of_squares = 0
     while pieces:
-        row, column = 2 * (lowest(pieces) >> 3) - 7, 2 * (lowest(pieces) & 7) - 7  # in half squares from the middle
-        rows, columns, squares = rows + row, columns + column, squares + row * row + column * column
+        square = lowest(pieces)
+        row = 2 * (square >> 3) - 7  # in half squares from the middle of the board
+        column = 2 * (square & 7) - 7
+        row_sum += row
+        column_sum += column
+        sum_of_squares += row * row + column * column
         pieces = without_lowest(pieces)
-    shift = (rows * rows + columns * columns) / n
-    return (squares - (1 - OFF_CENTRE) * shift) / (4 * n) - n / (2 * np.pi)
+    off_centre = (row_sum * row_sum + column_sum * column_sum) / n
+    return (sum_of_squares - (1 - OFF_CENTRE) * off_centre) / (4 * n) - n / (2 * np.pi)
 
 
 def picture(state: Ints) -> str:
-    def mark(row: int, column: int) -> str:
-        return ".XO"[has(state[SIDES], 8 * row + column) + 2 * has(state[SIDES + 1], 8 * row + column)]
-
-    return grid(8, 8, mark)
+    return grid(8, 8, lambda row, column: stone_mark(state[SIDES], state[SIDES + 1], 8 * row + column))
 
 
 def move_name(state: Ints, move: int) -> str:

@@ -9,7 +9,7 @@ more than its wagers, and then 20 more if it has eight cards or more. Whoever le
 name nobody for a tie; here it is the one who did not draw last.
 """
 
-from simulate.compiler.bits import count
+from simulate.compiler.bits import count, has
 from simulate.compiler.jit import Floats, Ints, inlined, kernel
 from simulate.core.game import BODY, CHANCE, OVER, TURN, Game, new_state, prospects
 from simulate.core.rng import draw
@@ -17,63 +17,87 @@ from simulate.games import functions_in
 from simulate.games._shared.sets import list_word, pick_from_pair, pick_from_word
 from simulate.specs import within
 
-# A card is 12 * colour + number, with 0 for a wager. A set of cards is the sum of 1 << card, so the two lowest bits of
-# a colour count its wagers.
-ROUNDS_LEFT, MOVER, PHASE, STOCK = range(BODY, BODY + 4)  # in a view, the stock has all the cards that are not seen
+# A card is 12 * colour + number, with 0 for a wager. A set of cards is the sum of 1 << card, so a colour's bits are:
+#
+#     bit      11      10 ... 2       1   0
+#            spare   the numbers   the count of wagers
+ROUNDS_LEFT, MOVER, PHASE = range(BODY, BODY + 3)
+STOCK = PHASE + 1  # in a view, all the cards that are not seen
 BLANKS = STOCK + 1  # in a view, how many cards of the other hand were blanked
 SOURCES = BLANKS + 1  # a bit for each pile that has cards
 BARRED = SOURCES + 1  # the bit of the pile just discarded to
-SCORE = BARRED + 1  # this and the next four by seat
-HIDDEN, SHOWN = SCORE + 2, SCORE + 4  # a hand's cards from the stock, and those from the piles
-LAID, PLAYABLE = SCORE + 6, SCORE + 8
-PILE = SCORE + 10  # by colour: four bits for each number plus 1, the top card lowest
+SCORE = BARRED + 1  # by seat, the total of the finished rounds
+HIDDEN = SCORE + 2  # by seat, the cards in hand that came from the stock
+SHOWN = HIDDEN + 2  # by seat, the cards in hand that came from the piles
+LAID = SHOWN + 2  # by seat, the cards in its expeditions
+PLAYABLE = LAID + 2  # by seat, the cards that its expeditions can still take
+PILE = PLAYABLE + 2  # by colour: four bits for each number plus 1, the top card lowest
 SIZE = PILE + 5
 
-DEALING, PLAYING, DRAWING = range(3)
-DISCARD, TAKE = 64, 128  # plus the card, and plus the colour. A card alone is played
+DEALING, PLAYING, DRAWING = range(3)  # the phases
+
+# A move is a card to play, DISCARD plus a card, TAKE plus the colour of a pile, or DRAW.
+DISCARD, TAKE = 64, 128
 DRAW = TAKE + 5
-COLOURS, HAND_SIZE = "YBWGR", 8
-WAGERS = sum(1 << 12 * colour for colour in range(5))
-PACK = 0x7FF * WAGERS
+
+COLOURS = "YBWGR"
+HAND_SIZE = 8
+ONE_COLOUR = 0x7FF
+WAGERS = sum(1 << 12 * colour for colour in range(5))  # one wager of each colour
+TWO_WAGERS = WAGERS << 1
+PACK = ONE_COLOUR * WAGERS
+
+EXPEDITION_COST = 20
+LONG_EXPEDITION, LONG_BONUS = 8, 20  # so many cards earn so many points
+THREE_IN_FOUR = 50  # the lead that the evaluation takes to score 75%
 
 
 def build(rounds: int = 3) -> Game:
     within("rounds", rounds, 1, 10)
     start = new_state(SIZE, CHANCE)
-    start[[ROUNDS_LEFT, STOCK, PLAYABLE, PLAYABLE + 1]] = rounds, PACK, PACK, PACK
+    start[ROUNDS_LEFT] = rounds
+    start[STOCK] = PACK
+    start[PLAYABLE : PLAYABLE + 2] = PACK
     return Game(start=start, width=50, chance=True, cap=2000 * rounds, **functions_in(globals()))
 
 
 @inlined
 def _size(cards: int) -> int:
-    return count(cards) + count(cards & WAGERS << 1)
+    """Return the number of cards in a set."""
+    return count(cards) + count(cards & TWO_WAGERS)
 
 
 @inlined
 def _distinct(cards: int) -> int:
-    return cards & ~(WAGERS << 1) | cards >> 1 & WAGERS
+    """Return the set with at most one wager of each colour."""
+    return (cards & ~TWO_WAGERS) | ((cards >> 1) & WAGERS)
 
 
 @inlined
 def _copies(cards: int, card: int) -> int:
-    return cards >> card & (1 if card % 12 else 3)
+    """Return how many copies of a card are in a set."""
+    is_wager = card % 12 == 0
+    return (cards >> card) & (3 if is_wager else 1)
 
 
 @inlined
 def _pick_card(cards: int, number: int) -> int:
-    """The bit that stands for two wagers is doubled in its colour's spare bit."""
-    card = pick_from_word(cards | (cards & WAGERS << 1) << 10, number)
+    """Return the card of a set that a random `number` selects, with each copy of a wager equally likely."""
+    # The bit that stands for two wagers is repeated in its colour's spare bit, so that it is drawn twice as often.
+    card = pick_from_word(cards | (cards & TWO_WAGERS) << 10, number)
     return card if 2 <= card % 12 <= 10 else card - card % 12
 
 
 @inlined
 def _held(state: Ints, seat: int) -> int:
+    """Return the cards in the seat's hand."""
     return state[HIDDEN + seat] + state[SHOWN + seat]
 
 
 @inlined
 def _sources(state: Ints) -> int:
-    return state[SOURCES] & ~state[BARRED] | 1 << DRAW - TAKE
+    """Return the set of moves that get a card, each less TAKE."""
+    return (state[SOURCES] & ~state[BARRED]) | 1 << (DRAW - TAKE)
 
 
 def legal(state: Ints, moves: Ints) -> int:
@@ -82,7 +106,8 @@ def legal(state: Ints, moves: Ints) -> int:
     if state[PHASE] == DRAWING:
         return list_word(_sources(state), TAKE, moves, 0)
     cards = _distinct(_held(state, state[MOVER]))
-    return list_word(cards, DISCARD, moves, list_word(cards & state[PLAYABLE + state[MOVER]], 0, moves, 0))
+    n = list_word(cards & state[PLAYABLE + state[MOVER]], 0, moves, 0)
+    return list_word(cards, DISCARD, moves, n)
 
 
 def weight(state: Ints, outcome: int) -> float:
@@ -94,27 +119,34 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
         return _pick_card(state[STOCK], number)
     if state[PHASE] == DRAWING:
         return TAKE + pick_from_word(_sources(state), number)
-    moves[1] = _distinct(_held(state, state[MOVER]))
-    moves[0] = moves[1] & state[PLAYABLE + state[MOVER]]
+    # The plays and the discards make a set of two words, since DISCARD is 64.
+    cards = _distinct(_held(state, state[MOVER]))
+    moves[0] = cards & state[PLAYABLE + state[MOVER]]
+    moves[1] = cards
     return pick_from_pair(moves, 0, number)
 
 
 @kernel
 def points(laid: int) -> int:
-    """What a player's expeditions score."""
+    """Return what a player's expeditions score, given all the cards in them."""
     total = 0
     for colour in range(5):
-        cards = laid >> 12 * colour & 0x7FF
+        cards = (laid >> 12 * colour) & ONE_COLOUR
         if cards:
-            worth = -20
+            worth = -EXPEDITION_COST
             for number in range(2, 11):
-                worth += number * (cards >> number & 1)
-            total += worth * (1 + (cards & 3)) + 20 * (_size(cards) >= 8)
+                if has(cards, number):
+                    worth += number
+            wagers = cards & 3
+            total += worth * (1 + wagers)
+            if _size(cards) >= LONG_EXPEDITION:
+                total += LONG_BONUS
     return total
 
 
 @kernel
 def _end_round(state: Ints) -> None:
+    """Score the round, and end the match or gather the cards for the next round."""
     for seat in range(2):
         state[SCORE + seat] += points(state[LAID + seat])
     state[ROUNDS_LEFT] -= 1
@@ -122,11 +154,16 @@ def _end_round(state: Ints) -> None:
         state[TURN] = OVER
         return
     lead = state[SCORE] - state[SCORE + 1]
-    state[MOVER] = 0 if lead > 0 else 1 if lead < 0 else 1 - state[MOVER]
+    if lead == 0:
+        state[MOVER] = 1 - state[MOVER]
+    else:
+        state[MOVER] = 0 if lead > 0 else 1
     for cell in range(HIDDEN, SIZE):
         state[cell] = 0
     state[STOCK] = state[PLAYABLE] = state[PLAYABLE + 1] = PACK
-    state[TURN], state[PHASE], state[SOURCES], state[BARRED] = CHANCE, DEALING, 0, 0
+    state[SOURCES] = state[BARRED] = 0
+    state[TURN] = CHANCE
+    state[PHASE] = DEALING
 
 
 def apply(state: Ints, move: int) -> None:
@@ -137,34 +174,58 @@ def apply(state: Ints, move: int) -> None:
             _end_round(state)
         return
     if state[PHASE] == PLAYING:
-        card = move & 63
-        colour, number = card // 12, card % 12
-        state[(SHOWN if _copies(state[SHOWN + seat], card) else HIDDEN) + seat] -= 1 << card
-        if move >= DISCARD:
-            state[PILE + colour] = state[PILE + colour] << 4 | number + 1
-            state[BARRED] = 1 << colour
-            state[SOURCES] |= 1 << colour
-        else:
-            state[LAID + seat] += 1 << card
-            state[PLAYABLE + seat] &= ~((1 << card) - (1 << 12 * colour))
+        _play_or_discard(state, seat, move)
         state[PHASE] = DRAWING
         return
     if state[TURN] == CHANCE:
         state[STOCK] -= 1 << move
         state[HIDDEN + seat] += 1 << move
     else:
-        colour = move - TAKE
-        state[SHOWN + seat] += 1 << 12 * colour + (state[PILE + colour] & 15) - 1
-        state[PILE + colour] >>= 4
-        state[SOURCES] ^= (state[PILE + colour] == 0) << colour
-    state[MOVER], state[BARRED] = 1 - seat, 0
-    if _size(_held(state, 1 - seat)) == HAND_SIZE:
-        state[TURN], state[PHASE] = 1 - seat, PLAYING
+        _take_from_pile(state, seat, move - TAKE)
+    state[MOVER] = 1 - seat
+    state[BARRED] = 0
+    if _size(_held(state, 1 - seat)) == HAND_SIZE:  # else the deal goes on
+        state[TURN] = 1 - seat
+        state[PHASE] = PLAYING
+
+
+@inlined
+def _play_or_discard(state: Ints, seat: int, move: int) -> None:
+    """Move a card from the seat's hand to its expedition, or to the pile of the card's colour."""
+    card = move % DISCARD
+    colour, number = card // 12, card % 12
+    part_of_hand = SHOWN if _copies(state[SHOWN + seat], card) else HIDDEN
+    state[part_of_hand + seat] -= 1 << card
+    if move >= DISCARD:
+        state[PILE + colour] = (state[PILE + colour] << 4) | (number + 1)
+        state[BARRED] = 1 << colour
+        state[SOURCES] |= 1 << colour
+    else:
+        state[LAID + seat] += 1 << card
+        lower_cards = (1 << card) - (1 << 12 * colour)
+        state[PLAYABLE + seat] &= ~lower_cards
+
+
+@inlined
+def _top_card(state: Ints, colour: int) -> int:
+    """Return the card on top of a pile that is not empty."""
+    return 12 * colour + (state[PILE + colour] & 15) - 1
+
+
+@inlined
+def _take_from_pile(state: Ints, seat: int, colour: int) -> None:
+    """Move the top card of a pile to the seat's hand."""
+    state[SHOWN + seat] += 1 << _top_card(state, colour)
+    state[PILE + colour] >>= 4
+    if state[PILE + colour] == 0:
+        state[SOURCES] &= ~(1 << colour)
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """By the totals if the round ended now."""
-    return prospects((state[SCORE] + points(state[LAID]) - state[SCORE + 1] - points(state[LAID + 1])) / 50, seat)
+    """Judge by the totals if the round ended now."""
+    first = state[SCORE] + points(state[LAID])
+    second = state[SCORE + 1] + points(state[LAID + 1])
+    return prospects((first - second) / THREE_IN_FOUR, seat)
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -186,24 +247,37 @@ def resample(state: Ints, seat: int, stream: Ints) -> None:
 
 
 def _name(card: int) -> str:
-    return f"{COLOURS[card // 12]}{card % 12 or 'x'}"
+    """Return a card's name, such as `Y7`, or `Yx` for a wager."""
+    colour, number = divmod(card, 12)
+    return COLOURS[colour] + (str(number) if number else "x")
 
 
 def _names(cards: int) -> str:
-    return " ".join(_name(card) for card in range(60) if card % 12 != 1 for _ in range(_copies(cards, card))) or "-"
+    """Return a set of cards as text."""
+    names = []
+    for colour in range(5):
+        for number in (0, *range(2, 11)):
+            card = 12 * colour + number
+            names += [_name(card)] * _copies(cards, card)
+    return " ".join(names) or "-"
 
 
 def move_name(state: Ints, move: int) -> str:
+    if move == DRAW:
+        return "draw"
     if move >= TAKE:
-        return "draw" if move == DRAW else f"take-{COLOURS[move - TAKE]}"
-    return "discard-" * int(move >= DISCARD) + _name(move & 63)
+        return f"take-{COLOURS[move - TAKE]}"
+    if move >= DISCARD:
+        return f"discard-{_name(move - DISCARD)}"
+    return _name(move)
 
 
 def picture(state: Ints) -> str:
-    seats = (
+    lines = [
         f"seat {seat + 1}: {_names(_held(state, seat))}, laid {_names(state[LAID + seat])}, score {state[SCORE + seat]}"
         for seat in range(2)
-    )
-    tops = " ".join(_name(12 * colour + (pile & 15) - 1) for colour, pile in enumerate(state[PILE:]) if pile)
+    ]
+    tops = " ".join(_name(_top_card(state, colour)) for colour in range(5) if state[PILE + colour])
     stock = _size(state[STOCK]) - state[BLANKS]
-    return "\n".join([*seats, f"piles: {tops or '-'}, stock: {stock}, rounds left: {state[ROUNDS_LEFT]}"])
+    lines.append(f"piles: {tops or '-'}, stock: {stock}, rounds left: {state[ROUNDS_LEFT]}")
+    return "\n".join(lines)

@@ -20,6 +20,8 @@ def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
     if seat == CHANCE:
         deal(state, move)
+    elif move == BET:  # the first seat's bet, or the second's call
+        state[STAKE + seat] += 1
+        state[TURN] = 1 if seat == 0 else OVER
     else:
-        state[STAKE + seat] += move
-        state[TURN] = 1 if seat == 0 and move == BET else OVER
+        state[TURN] = OVER

@@ -12,21 +12,32 @@ from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state
 from simulate.games import functions_in
 from simulate.games._shared.repetition import third_occurrence
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, pick_from_word
-from simulate.games._shared.text import grid, square_name
+from simulate.games._shared.text import grid, square_name, stone_mark
 
-# A square is bit 6 * row + column + 7, which leaves a border all round. A move is 16 * piece + step + 7, where the
-# mover's pieces are counted from the lowest square.
-PIECES = BODY  # by seat
-LEAD, CLOCK, HISTORY = range(PIECES + 2, PIECES + 5)
+# A square is bit 6 * row + column + 7, which leaves a border all round:
+#
+#     31 32 33 34 35
+#     25 26 27 28 29
+#     19 20 21 22 23
+#     13 14 15 16 17
+#      7  8  9 10 11
+#
+# A move is 16 * piece + step + 7, where the mover's pieces are counted from the lowest square.
+PIECES = BODY  # by seat, the set of its squares
+LEAD = PIECES + 2  # the result, for `award`
+CLOCK = LEAD + 1  # the moves made
+HISTORY = CLOCK + 1  # the key of each position so far
 
 STRIDE, CORNER = 6, 7
 CAP = 500
-STEPS = (1, STRIDE - 1, STRIDE, STRIDE + 1)  # and their opposites
-AROUND = sum(1 << CORNER + step | 1 << CORNER - step for step in STEPS)
+STEPS = (1, STRIDE - 1, STRIDE, STRIDE + 1)  # the four lines; a piece can also step the opposite way
+AROUND = sum(1 << (CORNER + step) | 1 << (CORNER - step) for step in STEPS)  # the neighbours of the square CORNER
 
 
 def _square(row: int, column: int) -> int:
+    """Return the index of a square's bit."""
     return STRIDE * row + column + CORNER
 
 
@@ -35,39 +46,47 @@ BOARD = sum(1 << _square(row, column) for row in range(5) for column in range(5)
 
 def build() -> Game:
     start = new_state(HISTORY + CAP + 1)
-    for seat, (home, outpost) in enumerate(((4, 1), (0, 3))):
-        start[PIECES + seat] = 1 << _square(home, 1) | 1 << _square(home, 3) | 1 << _square(outpost, 2)
+    start[PIECES] = 1 << _square(4, 1) | 1 << _square(4, 3) | 1 << _square(1, 2)
+    start[PIECES + 1] = 1 << _square(0, 1) | 1 << _square(0, 3) | 1 << _square(3, 2)
     start[HISTORY] = _key(start)
     return Game(start=start, width=3 * 8, cap=CAP, identity=LEAD, **functions_in(globals()))
 
 
 @inlined
 def _key(state: Ints) -> int:
-    return state[PIECES] >> CORNER | state[PIECES + 1] << 32 - CORNER
+    """Return a word that identifies the position: the first seat's squares in its low half, the second's above."""
+    return (state[PIECES] >> CORNER) | (state[PIECES + 1] << (32 - CORNER))
 
 
 @inlined
 def _empty(state: Ints) -> int:
+    """Return the set of empty squares."""
     return BOARD ^ state[PIECES] ^ state[PIECES + 1]
 
 
 @inlined
 def _moves(state: Ints) -> int:
-    """The legal moves, as the bits of a word."""
-    ours, empty, found = state[PIECES + state[TURN]], _empty(state), 0
+    """Return the set of legal moves."""
+    pieces = state[PIECES + state[TURN]]
+    empty = _empty(state)
+    moves = 0
     for piece in range(3):
-        found |= (empty >> lowest(ours) - CORNER & AROUND) << 16 * piece
-        ours = without_lowest(ours)
-    return found
+        steps = (empty >> (lowest(pieces) - CORNER)) & AROUND
+        moves |= steps << 16 * piece
+        pieces = without_lowest(pieces)
+    return moves
 
 
 @inlined
 def _slide(state: Ints, move: int) -> tuple[int, int]:
-    """The squares on which a move begins and ends."""
-    origin, step, empty = nth(state[PIECES + state[TURN]], move >> 4), (move & 15) - CORNER, _empty(state)
+    """Return the squares on which a move begins and ends."""
+    origin = nth(state[PIECES + state[TURN]], move >> 4)
+    step = (move & 15) - CORNER
+    empty = _empty(state)
     target = origin + step
-    for _ in range(3):
-        target += step * has(empty, target + step)
+    for _ in range(3):  # no slide is longer than four squares
+        if has(empty, target + step):
+            target += step
     return origin, target
 
 
@@ -79,19 +98,27 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
     return pick_from_word(_moves(state), number)
 
 
+@inlined
+def _in_line(pieces: int) -> bool:
+    """Return whether three pieces stand next to each other in a line."""
+    line_starts = 0
+    for step in STEPS:
+        line_starts |= pieces & (pieces >> step) & (pieces >> 2 * step)
+    return line_starts != 0
+
+
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
     origin, target = _slide(state, move)
-    ours = state[PIECES + seat] ^ (1 << origin | 1 << target)
-    state[PIECES + seat], state[TURN] = ours, 1 - seat
+    state[PIECES + seat] ^= 1 << origin | 1 << target
     state[CLOCK] += 1
-    in_line = 0
-    for step in STEPS:
-        in_line |= ours & ours >> step & ours >> 2 * step
-    if in_line:
-        state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+    if _in_line(state[PIECES + seat]):
+        state[TURN] = OVER
+        state[LEAD] = sign_of(seat)
     elif third_occurrence(state, HISTORY, state[CLOCK], _key(state)):
         state[TURN] = OVER
+    else:
+        state[TURN] = 1 - seat
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -99,11 +126,7 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def picture(state: Ints) -> str:
-    def mark(row: int, column: int) -> str:
-        square = _square(row, column)
-        return ".XO"[has(state[PIECES], square) + 2 * has(state[PIECES + 1], square)]
-
-    return grid(5, 5, mark)
+    return grid(5, 5, lambda row, column: stone_mark(state[PIECES], state[PIECES + 1], _square(row, column)))
 
 
 def move_name(state: Ints, move: int) -> str:

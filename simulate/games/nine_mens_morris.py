@@ -14,80 +14,112 @@ from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below
 from simulate.games import functions_in
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, nth_of_set, pick_from_word
-from simulate.games._shared.text import grid, square_name
+from simulate.games._shared.text import grid, square_name, stone_mark
 
-# A board has a byte for each ring, the outermost lowest. Within it the points run round from a corner.
-_ROUND = [(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)]
-PLACES = [(3 + radius * up, 3 + radius * right) for radius in (3, 2, 1) for up, right in _ROUND]
-BOARD, RINGS = 0xFFFFFF, 0x010101
+# A board has a bit for each point, and so a byte for each ring:
+#
+#     6 -------- 5 -------- 4
+#     |  14 --- 13 --- 12   |
+#     |   |  22 21 20   |   |
+#     7--15--23    19--11---3
+#     |   |  16 17 18   |   |
+#     |   8 ---- 9 --- 10   |
+#     0 -------- 1 -------- 2
+_RING = [(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)]
+PLACES = [(3 + radius * up, 3 + radius * right) for radius in (3, 2, 1) for up, right in _RING]  # row and column
+BOARD = 0xFFFFFF
+RINGS = 0x010101  # the first point of each ring. Times a byte, it gives those points in all three rings
 MIDDLES = 0xAA * RINGS  # the points on the spokes
+ALL_BUT_LAST = 0x7F * RINGS  # the first seven points of each ring
 
-MEN = BODY  # two boards
-HANDS = MEN + 2  # the men still to place, for each seat
-TAKING, CLOCK, LEAD = range(HANDS + 2, HANDS + 5)
-FIFTY_MOVES = 100
+MEN = BODY  # for each seat, a board
+HANDS = MEN + 2  # for each seat, the men still to place
+TAKING = HANDS + 2  # 1 if the mover has closed a mill and must take a man
+CLOCK = TAKING + 1  # slides and flights since the last mill
+LEAD = CLOCK + 1  # the result, for `award`
 
-# A move is 32 * origin + target. Placing and taking have no origin.
-NOWHERE = 31
-_POINTS = np.arange(24)
-ORIGINS = np.zeros(128, np.int64)  # of a slide, by 32 * direction + target
-ORIGINS.reshape(4, 32)[:, :24] = (
-    _POINTS & 24 | _POINTS - 1 & 7,
-    _POINTS & 24 | _POINTS + 1 & 7,
-    _POINTS - 8,
-    _POINTS + 8,
-)
+MEN_EACH = 9
+FLYING = 3  # a player with so many men flies, and with fewer loses
+FIFTY_MOVES = 100  # in plies
+NOWHERE = 31  # a move is 32 * origin + target, and this is the origin when a man is placed or taken
 
-MAN, THREAT, SLIDE = 100, 20, 6  # the evaluation, in hundredths of a man
+# The evaluation counts in hundredths of a man.
+MAN = 100
+THREAT = 20  # for a mill that lacks one man
+SLIDE = 6  # for each slide that is possible
 THREE_IN_FOUR = 200  # the lead that is taken to score 75%
+
+
+def _slide_origins() -> Ints:
+    """Return the origin of each slide, by 32 * direction + target. The directions are onward, back, in and out."""
+    origins = np.zeros((4, 32), np.int64)
+    for target in range(len(PLACES)):
+        ring, place = divmod(target, 8)
+        origins[:, target] = 8 * ring + (place - 1) % 8, 8 * ring + (place + 1) % 8, target - 8, target + 8
+    return origins.ravel()
+
+
+ORIGINS = _slide_origins()
 
 
 def build() -> Game:
     start = new_state(LEAD + 1)
-    start[HANDS : HANDS + 2] = 9
-    return Game(
-        start=start,
-        width=3 * 18,  # three men flying
-        identity=CLOCK,
-        **functions_in(globals()),
-    )
+    start[HANDS : HANDS + 2] = MEN_EACH
+    most_flights = FLYING * (len(PLACES) - 2 * FLYING)
+    return Game(start=start, width=most_flights, identity=CLOCK, **functions_in(globals()))
 
 
 @inlined
 def _onward(men: int) -> int:
-    return (men & 0x7F * RINGS) << 1 | men >> 7 & RINGS
+    """Return the board with each man moved to the next point of his ring."""
+    return ((men & ALL_BUT_LAST) << 1) | ((men >> 7) & RINGS)
 
 
 @inlined
 def _back(men: int) -> int:
-    return men >> 1 & 0x7F * RINGS | (men & RINGS) << 7
+    """Return the board with each man moved to the previous point of his ring."""
+    return ((men >> 1) & ALL_BUT_LAST) | ((men & RINGS) << 7)
 
 
 @inlined
 def _in_mills(men: int) -> int:
-    sides = men & _onward(men) & _back(men) & MIDDLES
-    return sides | _onward(sides) | _back(sides) | (men & men >> 8 & men >> 16 & MIDDLES) * RINGS
+    """Return the men that stand in a mill."""
+    full_sides = men & _onward(men) & _back(men) & MIDDLES  # each by its middle point
+    full_spokes = men & (men >> 8) & (men >> 16) & MIDDLES  # each by its outer point
+    return full_sides | _onward(full_sides) | _back(full_sides) | full_spokes * RINGS
 
 
 @inlined
 def _empty(state: Ints) -> int:
+    """Return the empty points."""
     return BOARD & ~(state[MEN] | state[MEN + 1])
 
 
 @inlined
 def _slides(men: int, empty: int) -> tuple[int, int]:
-    """The set of 32 * direction + target, in two words: along the rings, and along the spokes."""
-    spokes = men & MIDDLES
-    return _onward(men) & empty | (_back(men) & empty) << 32, spokes << 8 & empty | (spokes >> 8 & empty) << 32
+    """Return the set of slides, each 32 * direction + target, in two words: along the rings, and along the spokes."""
+    onward = _onward(men) & empty
+    back = _back(men) & empty
+    inward = ((men & MIDDLES) << 8) & empty
+    outward = ((men & MIDDLES) >> 8) & empty
+    return onward | back << 32, inward | outward << 32
+
+
+@inlined
+def _move_of(slide: int) -> int:
+    """Return the move for a member of the set of slides."""
+    return 32 * ORIGINS[slide] + (slide & 31)
 
 
 @inlined
 def _choices(state: Ints) -> int:
-    """The men that may be taken, or the points where one may be placed. There are none if a man must move."""
+    """Return the men that may be taken, or the points where one may be placed. There are none if a man must move."""
     if state[TAKING]:
         enemies = state[MEN + 1 - state[TURN]]
-        return enemies & ~_in_mills(enemies) or enemies
+        outside_mills = enemies & ~_in_mills(enemies)
+        return outside_mills if outside_mills else enemies
     return _empty(state) if state[HANDS + state[TURN]] else 0
 
 
@@ -95,16 +127,19 @@ def legal(state: Ints, moves: Ints) -> int:
     choices = _choices(state)
     if choices:
         return list_word(choices, 32 * NOWHERE, moves, 0)
-    men, empty, n = state[MEN + state[TURN]], _empty(state), 0
-    if count(men) == 3:
+    men = state[MEN + state[TURN]]
+    empty = _empty(state)
+    n = 0
+    if count(men) == FLYING:
         while men:
             n = list_word(empty, 32 * lowest(men), moves, n)
             men = without_lowest(men)
         return n
-    rings, spokes = _slides(men, empty)
-    n = list_word(spokes, 64, moves, list_word(rings, 0, moves, 0))
+    along_rings, along_spokes = _slides(men, empty)
+    n = list_word(along_rings, 0, moves, n)
+    n = list_word(along_spokes, 64, moves, n)
     for i in range(n):
-        moves[i] = 32 * ORIGINS[moves[i]] + (moves[i] & 31)
+        moves[i] = _move_of(moves[i])
     return n
 
 
@@ -112,34 +147,47 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
     choices = _choices(state)
     if choices:
         return 32 * NOWHERE + pick_from_word(choices, number)
-    men, empty = state[MEN + state[TURN]], _empty(state)
-    if count(men) == 3:
-        index = below(number, 3 * count(empty))
-        return 32 * nth(men, index % 3) + nth(empty, index // 3)
+    men = state[MEN + state[TURN]]
+    empty = _empty(state)
+    if count(men) == FLYING:
+        index = below(number, FLYING * count(empty))
+        return 32 * nth(men, index % FLYING) + nth(empty, index // FLYING)
     moves[0], moves[1] = _slides(men, empty)
-    slide = nth_of_set(moves, 0, 2, below(number, count(moves[0]) + count(moves[1])))
-    return 32 * ORIGINS[slide] + (slide & 31)
+    return _move_of(nth_of_set(moves, 0, 2, below(number, count(moves[0]) + count(moves[1]))))
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, origin, target = state[TURN], move >> 5, move & 31
+    seat = state[TURN]
+    origin, target = move >> 5, move & 31
     if state[TAKING]:
         state[MEN + 1 - seat] ^= 1 << target
         state[TAKING] = state[CLOCK] = 0
     else:
         state[MEN + seat] ^= (1 << origin | 1 << target) & BOARD
-        state[HANDS + seat] -= origin == NOWHERE
-        state[CLOCK] += origin != NOWHERE
+        if origin == NOWHERE:
+            state[HANDS + seat] -= 1
+        else:
+            state[CLOCK] += 1
         if has(_in_mills(state[MEN + seat]), target):
             state[TAKING] = 1
             return
-    men, hand = state[MEN + 1 - seat], state[HANDS + 1 - seat]
-    rings, spokes = _slides(men, _empty(state))
     state[TURN] = 1 - seat
-    if count(men) + hand < 3 or (not rings | spokes | hand and count(men) > 3):
-        state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+    if _has_lost(state, 1 - seat):
+        state[TURN] = OVER
+        state[LEAD] = sign_of(seat)
     elif state[CLOCK] >= FIFTY_MOVES:
         state[TURN] = OVER
+
+
+@inlined
+def _has_lost(state: Ints, seat: int) -> bool:
+    """Return whether the seat that is to move has too few men, or no move."""
+    men = state[MEN + seat]
+    in_hand = state[HANDS + seat]
+    if count(men) + in_hand < FLYING:
+        return True
+    along_rings, along_spokes = _slides(men, _empty(state))
+    return (along_rings | along_spokes | in_hand) == 0 and count(men) > FLYING
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -147,35 +195,46 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Men, with one about to be taken counted as gone; mills that lack one man; and room to slide."""
-    lead, empty = MAN * state[TAKING] * (1 - 2 * state[TURN]), _empty(state)
+    """Judge by men, with one about to be taken counted as gone, by mills that lack one man, and by room to slide."""
+    lead = MAN * sign_of(state[TURN]) if state[TAKING] else 0
+    empty = _empty(state)
     for side in range(2):
         men = state[MEN + side]
-        rings, spokes = _slides(men, empty)
+        along_rings, along_spokes = _slides(men, empty)
+        slides = count(along_rings) + count(along_spokes)
         threats = count(_two_and_a_gap(men, _onward(men), _back(men), empty, _onward(empty), _back(empty)))
         threats += count(_two_and_a_gap(men, men >> 8, men >> 16, empty, empty >> 8, empty >> 16))
-        worth = MAN * (count(men) + state[HANDS + side]) + THREAT * threats + SLIDE * (count(rings) + count(spokes))
-        lead += (1 - 2 * side) * worth
+        worth = MAN * (count(men) + state[HANDS + side]) + THREAT * threats + SLIDE * slides
+        lead += sign_of(side) * worth
     return prospects(lead / THREE_IN_FOUR, seat)
 
 
 @inlined
-def _two_and_a_gap(a: int, b: int, c: int, no_a: int, no_b: int, no_c: int) -> int:
-    """The lines with two men and an empty point, given each of their three points shifted onto a spoke."""
-    return (no_a & b & c | a & no_b & c | a & b & no_c) & MIDDLES
+def _two_and_a_gap(man_a: int, man_b: int, man_c: int, gap_a: int, gap_b: int, gap_c: int) -> int:
+    """Return the lines that have two men and an empty point.
+
+    The arguments are the men and the empty points, each shifted in three ways, so that a line's points a, b and c all
+    fall on one point of a spoke.
+    """
+    return ((gap_a & man_b & man_c) | (man_a & gap_b & man_c) | (man_a & man_b & gap_c)) & MIDDLES
 
 
 def picture(state: Ints) -> str:
     def mark(row: int, column: int) -> str:
         if (row, column) in PLACES:
-            point = PLACES.index((row, column))
-            return ".XO"[has(state[MEN], point) + 2 * has(state[MEN + 1], point)]
-        return " " if row == column else "-" if abs(row - 3) > abs(column - 3) else "|"
+            return stone_mark(state[MEN], state[MEN + 1], PLACES.index((row, column)))
+        if row == column:  # the middle of the board
+            return " "
+        return "-" if abs(row - 3) > abs(column - 3) else "|"
 
     return f"{grid(7, 7, mark)}\nIn hand: X {state[HANDS]}, O {state[HANDS + 1]}"
 
 
 def move_name(state: Ints, move: int) -> str:
     origin, target = divmod(move, 32)
-    start = "x" if state[TAKING] else "" if origin == NOWHERE else square_name(*PLACES[origin]) + "-"
-    return start + square_name(*PLACES[target])
+    target_name = square_name(*PLACES[target])
+    if state[TAKING]:
+        return f"x{target_name}"
+    if origin == NOWHERE:
+        return target_name
+    return f"{square_name(*PLACES[origin])}-{target_name}"

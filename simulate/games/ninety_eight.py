@@ -14,6 +14,7 @@ from simulate.games import functions_in
 from simulate.games._shared import hands
 from simulate.games._shared.cards import PACK, RANKS, move_name, names, of_ranks
 from simulate.games._shared.hands import SEATS, STOCK, hand
+from simulate.games._shared.seats import next_seat
 from simulate.games._shared.sets import list_word, pick_from_word
 from simulate.specs import within
 
@@ -24,7 +25,7 @@ MOVER = TOTAL + 1  # who plays or draws, and in the end the loser
 LIMIT = 98
 HAND_SIZE = 4
 KING = RANKS.index("K")
-ADDS = np.array([2, 3, 4, 5, 6, 7, 8, 9, -10, 0, 0, 0, 1])  # by rank
+ADDS = np.array([2, 3, 4, 5, 6, 7, 8, 9, -10, 0, 0, 0, 1])  # by rank, from the two to the ace
 ALWAYS_SAFE = of_ranks("TJQK")
 
 
@@ -45,6 +46,7 @@ def build(players: int = 4) -> Game:
 
 @inlined
 def _choices(state: Ints) -> int:
+    """Return the set of cards that can be drawn or played."""
     return state[STOCK] if state[TURN] == CHANCE else hand(state, state[TURN])
 
 
@@ -62,22 +64,26 @@ def apply(state: Ints, move: int) -> None:
         hands.deal(state, seat, move)
     else:
         hands.give_up(state, seat, 1 << move)
-        state[TOTAL] = LIMIT if move & 15 == KING else state[TOTAL] + ADDS[move & 15]
-        # The pack adds up to 140, so someone loses before the hands run out.
-        if state[TOTAL] > LIMIT or state[STOCK]:
-            state[TURN] = OVER if state[TOTAL] > LIMIT else CHANCE
+        rank = move & 15
+        state[TOTAL] = LIMIT if rank == KING else state[TOTAL] + ADDS[rank]
+        if state[TOTAL] > LIMIT:  # the pack adds up to 140, so this happens before the hands run out
+            state[TURN] = OVER
             return
-    state[MOVER] = seat + 1 if seat + 1 < state[SEATS] else 0
-    state[TURN] = CHANCE if state[DRAWS] < HAND_SIZE * state[SEATS] else state[MOVER]
+        if state[STOCK]:
+            state[TURN] = CHANCE
+            return
+    state[MOVER] = next_seat(seat, state[SEATS])
+    still_dealing = state[DRAWS] < HAND_SIZE * state[SEATS]
+    state[TURN] = CHANCE if still_dealing else state[MOVER]
 
 
 def payoffs(state: Ints, out: Floats) -> None:
     for seat in range(state[SEATS]):
-        out[seat] = seat != state[MOVER]
+        out[seat] = 0.0 if seat == state[MOVER] else 1.0
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Better the more safe cards the seat has than the poorest of the others."""
+    """Judge by how many more safe cards the seat has than the opponent who has fewest."""
     fewest = HAND_SIZE
     for other in range(state[SEATS]):
         if other != seat:
@@ -86,5 +92,6 @@ def evaluate(state: Ints, seat: int) -> float:
 
 
 def picture(state: Ints) -> str:
-    lines = (f"seat {seat + 1}: {names(hand(state, seat))}" for seat in range(state[SEATS]))
-    return "\n".join([*lines, f"total: {state[TOTAL]}"])
+    lines = [f"seat {seat + 1}: {names(hand(state, seat))}" for seat in range(state[SEATS])]
+    lines.append(f"total: {state[TOTAL]}")
+    return "\n".join(lines)

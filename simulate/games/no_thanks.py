@@ -13,25 +13,29 @@ from simulate.compiler.bits import count, has, lowest, without_lowest
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, CHANCE, MAX_SEATS, OVER, TURN, Game, new_state
 from simulate.games import functions_in
+from simulate.games._shared.seats import next_seat
 from simulate.games._shared.sets import list_word, pick_from_word
 from simulate.specs import within
 
 PLAYERS, MOVER = BODY, BODY + 1
-UNSEEN = MOVER + 1  # a bit a card
-CARD = UNSEEN + 1  # on offer, or 0
-POT = CARD + 1  # the chips on it
-HOLDINGS = POT + 1
-CARDS, CHIPS, HOLDING = range(3)  # by seat
+UNSEEN = MOVER + 1  # a bit for each card that has not been turned up
+CARD = UNSEEN + 1  # the card on offer, or 0
+POT = CARD + 1  # the chips on that card
+HOLDINGS = POT + 1  # each seat has HOLDING cells from here:
+CARDS = 0  # a bit for each card that it took
+CHIPS = 1
+HOLDING = 2
 
 TAKE, PASS = 0, 1
 DECK = range(3, 36)
-LEFT_OVER = 9
+LEFT_OVER = 9  # the cards that are never turned up
 
 
 def build(players: int = 3) -> Game:
     within("players", players, 3, MAX_SEATS)
     start = new_state(HOLDINGS + HOLDING * players, CHANCE)
-    start[[PLAYERS, UNSEEN]] = players, sum(1 << card for card in DECK)
+    start[PLAYERS] = players
+    start[UNSEEN] = sum(1 << card for card in DECK)
     start[HOLDINGS + CHIPS :: HOLDING] = 11 if players < 6 else 9
     return Game(start=start, width=len(DECK), seats=players, chance=True, **functions_in(globals()))
 
@@ -46,9 +50,12 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 @inlined
 def _options(state: Ints) -> int:
+    """Return the set of cards that can be turned up, or of moves that can be made."""
     if state[TURN] == CHANCE:
         return state[UNSEEN]
-    return 1 << TAKE | 1 << PASS if state[HOLDINGS + HOLDING * state[MOVER] + CHIPS] else 1 << TAKE
+    if state[HOLDINGS + HOLDING * state[MOVER] + CHIPS] == 0:
+        return 1 << TAKE
+    return 1 << TAKE | 1 << PASS
 
 
 def apply(state: Ints, move: int) -> None:
@@ -56,11 +63,12 @@ def apply(state: Ints, move: int) -> None:
     holding = HOLDINGS + HOLDING * seat
     if state[TURN] == CHANCE:
         state[UNSEEN] ^= 1 << move
-        state[CARD], state[TURN] = move, seat
+        state[CARD] = move
+        state[TURN] = seat
     elif move == PASS:
         state[holding + CHIPS] -= 1
         state[POT] += 1
-        state[MOVER] = state[TURN] = seat + 1 if seat + 1 < state[PLAYERS] else 0
+        state[MOVER] = state[TURN] = next_seat(seat, state[PLAYERS])
     else:
         state[holding + CARDS] |= 1 << state[CARD]
         state[holding + CHIPS] += state[POT]
@@ -70,22 +78,26 @@ def apply(state: Ints, move: int) -> None:
 
 def payoffs(state: Ints, out: Floats) -> None:
     for seat in range(state[PLAYERS]):
-        cards = state[HOLDINGS + HOLDING * seat + CARDS]
-        out[seat], counted = state[HOLDINGS + HOLDING * seat + CHIPS], cards & ~(cards << 1)
-        while counted:
-            out[seat] -= lowest(counted)
-            counted = without_lowest(counted)
+        holding = HOLDINGS + HOLDING * seat
+        out[seat] = state[holding + CHIPS]
+        cards = state[holding + CARDS]
+        run_starts = cards & ~(cards << 1)
+        while run_starts:
+            out[seat] -= lowest(run_starts)
+            run_starts = without_lowest(run_starts)
 
 
 def picture(state: Ints) -> str:
-    lines = [
-        f"seat {seat + 1}: chips {chips}, cards {' '.join(str(card) for card in DECK if has(cards, card)) or 'none'}"
-        for seat, (cards, chips) in enumerate(state[HOLDINGS:].reshape(-1, HOLDING))
-    ]
+    lines = []
+    for seat, (cards, chips) in enumerate(state[HOLDINGS:].reshape(-1, HOLDING)):
+        taken = " ".join(str(card) for card in DECK if has(cards, card))
+        lines.append(f"seat {seat + 1}: chips {chips}, cards {taken or 'none'}")
     if state[CARD]:
         lines.append(f"card {state[CARD]}, chips on it: {state[POT]}, to come: {count(state[UNSEEN]) - LEFT_OVER}")
     return "\n".join(lines)
 
 
 def move_name(state: Ints, move: int) -> str:
-    return str(move) if state[TURN] == CHANCE else ("take", "pass")[move]
+    if state[TURN] == CHANCE:
+        return str(move)
+    return "take" if move == TAKE else "pass"

@@ -19,6 +19,7 @@ from simulate.compiler.jit import Floats, Ints, inlined, kernel
 from simulate.core.game import BODY, CHANCE, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below, scramble
 from simulate.games import functions_in
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, pick_from_word
 from simulate.games._shared.text import grid, square_name
 
@@ -43,20 +44,31 @@ CARDS = {
 }
 NAMES = list(CARDS)
 DECK = (1 << len(CARDS)) - 1
+MOST_STEPS = 4  # on one card
 
-# A square is 5 * row + column. A move is 1024 * card + 32 * origin + target, and a pass has 0 for both squares.
-PIECES, MASTER, HAND, SPARE = range(BODY, BODY + 8, 2)  # the first three by seat. MASTER is a square, the others sets
-LEAD = SPARE + 1
-TEMPLES = np.array([2, 22])
+# A square is 5 * row + column.
+PIECES = BODY  # by seat, the set of its squares
+MASTER = PIECES + 2  # by seat, a square
+HAND = MASTER + 2  # by seat, the set of its cards
+SPARE = HAND + 2  # a set of one card
+LEAD = SPARE + 1  # the result, for `award`
+
+FIRST_ROW = 0b11111
+TEMPLES = np.array([2, 22])  # by seat
 TRIES = 12  # at drawing a legal move, before listing them all
 
 
 def _targets() -> Ints:
-    """By seat, card, origin and step. A step that is missing or leaves the board stays on its origin, so is illegal."""
-    targets = np.zeros((2, len(CARDS), 25, 4), np.int64) + np.arange(25)[:, None]
+    """Return the target by seat, card, origin and step.
+
+    A step that the card lacks, or that leaves the board, stays on its origin. It is illegal, as the mover is there.
+    """
+    targets = np.zeros((2, len(CARDS), 25, MOST_STEPS), np.int64)
     for seat, card, origin in np.ndindex(2, len(CARDS), 25):
+        targets[seat, card, origin] = origin
         for step, (forward, right) in enumerate(CARDS[NAMES[card]]):
-            row, column = origin // 5 + (1 - 2 * seat) * forward, origin % 5 + (1 - 2 * seat) * right
+            row = origin // 5 + sign_of(seat) * forward
+            column = origin % 5 + sign_of(seat) * right
             if 0 <= row < 5 and 0 <= column < 5:
                 targets[seat, card, origin, step] = 5 * row + column
     return targets
@@ -67,50 +79,72 @@ TARGETS = _targets()
 
 def build() -> Game:
     start = new_state(LEAD + 1, CHANCE)
-    start[PIECES:MASTER], start[MASTER:HAND] = (0b11111, 0b11111 << 20), TEMPLES
-    return Game(start=start, width=2 * 5 * 4, chance=True, cap=1000, identity=LEAD, **functions_in(globals()))
+    start[PIECES] = FIRST_ROW
+    start[PIECES + 1] = FIRST_ROW << 20
+    start[MASTER : MASTER + 2] = TEMPLES
+    return Game(start=start, width=2 * 5 * MOST_STEPS, chance=True, cap=1000, identity=LEAD, **functions_in(globals()))
+
+
+@inlined
+def _move(card: int, origin: int, target: int) -> int:
+    """Return the number of a move, which is 1024 * card + 32 * origin + target. A pass has 0 for both squares."""
+    return card << 10 | origin << 5 | target
+
+
+@inlined
+def _parts_of(move: int) -> tuple[int, int, int]:
+    """Return a move's card, origin and target."""
+    return move >> 10, (move >> 5) & 31, move & 31
 
 
 @inlined
 def _undealt(state: Ints) -> int:
+    """Return the set of cards that are in neither hand."""
     return DECK ^ state[HAND] ^ state[HAND + 1]
 
 
 @kernel
 def _list_moves(state: Ints, moves: Ints) -> int:
-    seat, n = state[TURN], 0
+    """Write the mover's steps, or a pass with each card if there is none, and return how many."""
+    seat = state[TURN]
     ours = pieces = state[PIECES + seat]
+    n = 0
     while pieces:
         origin = lowest(pieces)
         pieces = without_lowest(pieces)
         for held in range(2):
             card = nth(state[HAND + seat], held)
-            for step in range(4):
+            for step in range(MOST_STEPS):
                 target = TARGETS[seat, card, origin, step]
-                moves[n] = card << 10 | origin << 5 | target
-                n += 1 - has(ours, target)
+                # Every step is written, and only a legal one is counted, which spares an unpredictable branch.
+                moves[n] = _move(card, origin, target)
+                n += 0 if has(ours, target) else 1
     if n:
         return n
     for held in range(2):
-        moves[held] = nth(state[HAND + seat], held) << 10
+        moves[held] = _move(nth(state[HAND + seat], held), 0, 0)
     return 2
 
 
 def legal(state: Ints, moves: Ints) -> int:
-    return list_word(_undealt(state), 0, moves, 0) if state[TURN] == CHANCE else _list_moves(state, moves)
+    if state[TURN] == CHANCE:
+        return list_word(_undealt(state), 0, moves, 0)
+    return _list_moves(state, moves)
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
+    """Draw a piece, a card and a step until they make a move."""
     seat = state[TURN]
     if seat == CHANCE:
         return pick_from_word(_undealt(state), number)
     ours = state[PIECES + seat]
     for _ in range(TRIES):
-        lot = below(number, 8 * count(ours))
-        card, origin = nth(state[HAND + seat], lot >> 2 & 1), nth(ours, lot >> 3)
-        target = TARGETS[seat, card, origin, lot & 3]
+        index = below(number, 8 * count(ours))  # 8 * piece + 4 * card in hand + step
+        origin = nth(ours, index >> 3)
+        card = nth(state[HAND + seat], (index >> 2) & 1)
+        target = TARGETS[seat, card, origin, index & 3]
         if not has(ours, target):
-            return card << 10 | origin << 5 | target
+            return _move(card, origin, target)
         number = scramble(number)
     return moves[below(number, _list_moves(state, moves))]
 
@@ -119,18 +153,22 @@ def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
     if seat == CHANCE:
         dealt = count(state[HAND] | state[HAND + 1])
-        state[HAND + dealt // 2] |= 1 << move  # SPARE follows the hands
+        state[HAND + dealt // 2] |= 1 << move  # the fifth card falls in SPARE
         state[TURN] = 0 if dealt == 4 else CHANCE
         return
-    card, origin, target = 1 << (move >> 10), move >> 5 & 31, move & 31
-    state[HAND + seat] ^= card | state[SPARE]
-    state[SPARE], state[TURN] = card, 1 - seat
-    if origin != target:
-        state[PIECES + seat] ^= 1 << origin | 1 << target
-        state[PIECES + 1 - seat] &= ~(1 << target)
-        state[MASTER + seat] += (target - origin) * int(state[MASTER + seat] == origin)
-        if target == state[MASTER + 1 - seat] or state[MASTER + seat] == TEMPLES[1 - seat]:
-            state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+    card, origin, target = _parts_of(move)
+    state[HAND + seat] ^= 1 << card | state[SPARE]
+    state[SPARE] = 1 << card
+    state[TURN] = 1 - seat
+    if origin == target:  # a pass
+        return
+    state[PIECES + seat] ^= 1 << origin | 1 << target
+    state[PIECES + 1 - seat] &= ~(1 << target)
+    if state[MASTER + seat] == origin:
+        state[MASTER + seat] = target
+    if target == state[MASTER + 1 - seat] or state[MASTER + seat] == TEMPLES[1 - seat]:
+        state[TURN] = OVER
+        state[LEAD] = sign_of(seat)
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -138,27 +176,29 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """The lead in pieces."""
+    """Judge by the lead in pieces."""
     return prospects(float(count(state[PIECES]) - count(state[PIECES + 1])), seat)
 
 
 def picture(state: Ints) -> str:
     def mark(row: int, column: int) -> str:
         square = 5 * row + column
-        for seat, letters in enumerate(("SM", "sm")):
+        for seat, (student, master) in enumerate([("S", "M"), ("s", "m")]):
             if has(state[PIECES + seat], square):
-                return letters[int(state[MASTER + seat] == square)]
+                return master if state[MASTER + seat] == square else student
         return "."
 
-    cards = (
-        " ".join([holder, *(name for card, name in enumerate(NAMES) if has(state[HAND + i], card))])
-        for i, holder in enumerate(("seat 1:", "seat 2:", "spare:"))
-    )
-    return "\n".join([grid(5, 5, mark), *cards])
+    lines = [grid(5, 5, mark)]
+    for label, cell in (("seat 1:", HAND), ("seat 2:", HAND + 1), ("spare:", SPARE)):
+        cards = [name for card, name in enumerate(NAMES) if has(state[cell], card)]
+        lines.append(" ".join([label, *cards]))
+    return "\n".join(lines)
 
 
 def move_name(state: Ints, move: int) -> str:
     if state[TURN] == CHANCE:
         return NAMES[move]
-    squares = "".join(square_name(*divmod(square, 5)) for square in (move >> 5 & 31, move & 31))
-    return f"{NAMES[move >> 10]}:{squares if move & 1023 else 'pass'}"
+    card, origin, target = _parts_of(move)
+    if origin == target:
+        return f"{NAMES[card]}:pass"
+    return f"{NAMES[card]}:{square_name(*divmod(origin, 5))}{square_name(*divmod(target, 5))}"

@@ -10,14 +10,14 @@ from simulate.compiler.jit import Floats, Ints
 from simulate.core.game import BODY, CHANCE, MOVES, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below
 from simulate.games import functions_in
-from simulate.games._shared.sets import list_word
 
-MOVER = BODY
+MOVER = BODY  # who throws
 SCORE = MOVER + 1  # by seat
 SIZE = SCORE + 2
 
-FACES = np.array([-10, 1, 2, 3, 4, 5, 10])
+FACES = np.array([-10, 1, 2, 3, 4, 5, 10])  # an outcome is an index here
 TARGET = 100
+THREE_IN_FOUR = 30  # the lead that the evaluation takes to score 75%
 
 
 def build() -> Game:
@@ -25,7 +25,9 @@ def build() -> Game:
 
 
 def legal(state: Ints, moves: Ints) -> int:
-    return list_word((1 << len(FACES)) - 1, 0, moves, 0)
+    for face in range(len(FACES)):
+        moves[face] = face
+    return len(FACES)
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
@@ -46,7 +48,7 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    return prospects((state[SCORE] - state[SCORE + 1]) / 30, seat)
+    return prospects((state[SCORE] - state[SCORE + 1]) / THREE_IN_FOUR, seat)
 
 
 def picture(state: Ints) -> str:

@@ -4,21 +4,28 @@ A turn starts with a throw. A 1 ends it and loses its total. Any other face adds
 roll again or to hold, which banks the total and ends the turn. A total that would bank the target wins at once.
 """
 
-from simulate.compiler.jit import Floats, Ints
+from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, CHANCE, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below
 from simulate.games import functions_in
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word
 from simulate.specs import within
 
 MOVER = BODY  # who throws or chooses
-TOTAL = MOVER + 1  # of this turn
+TOTAL = MOVER + 1  # the points thrown in this turn
 NEEDED = TOTAL + 1  # by seat, the points that it has yet to bank
 SIZE = NEEDED + 2
 
 ROLL, HOLD = 0, 1
-FACES = 0b1111110
-MEAN_TURN = 8  # points, under good play
+CHOICES = 1 << ROLL | 1 << HOLD
+FACES = 0b1111110  # the set of 1 to 6
+BUST = 1  # the face that loses the turn's total
+
+# For the evaluation.
+MEAN_TURN = 8  # the points that a turn banks under good play
+MEAN_GAIN = 4  # the mean of the faces 2 to 6
+WORTH_HOLDING = 20  # the total below which a further throw pays
 
 
 def build(target: int = 100) -> Game:
@@ -29,45 +36,62 @@ def build(target: int = 100) -> Game:
 
 
 def legal(state: Ints, moves: Ints) -> int:
-    return list_word(FACES if state[TURN] == CHANCE else 1 << ROLL | 1 << HOLD, 0, moves, 0)
+    return list_word(FACES if state[TURN] == CHANCE else CHOICES, 0, moves, 0)
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
-    face, choice = 1 + below(number, 6), below(number, 2)  # both, so that neither waits for the last step's result
-    return choice ^ (face ^ choice) & state[TURN] >> 63
+    face = 1 + below(number, 6)
+    choice = below(number, 2)
+    return face if state[TURN] == CHANCE else choice
 
 
 def apply(state: Ints, move: int) -> None:
-    # Arithmetic in place of branches, which the dice would make unpredictable.
-    seat, thrown = state[MOVER], state[TURN] == CHANCE
-    passes = move == 1  # a throw of 1, or HOLD
-    state[NEEDED + seat] -= state[TOTAL] * (passes & (not thrown))
-    state[TOTAL] = (state[TOTAL] + move) * (not passes)
-    state[MOVER] = seat ^ passes
-    state[TURN] = CHANCE + (seat - CHANCE) * (thrown & (not passes))
-    if state[TOTAL] >= state[NEEDED + seat]:
-        state[TURN] = OVER
+    seat = state[MOVER]
+    if state[TURN] == CHANCE:
+        if move == BUST:
+            _end_turn(state)
+        else:
+            state[TOTAL] += move
+            state[TURN] = OVER if state[TOTAL] >= state[NEEDED + seat] else seat
+    elif move == HOLD:
+        state[NEEDED + seat] -= state[TOTAL]
+        _end_turn(state)
+    else:
+        state[TURN] = CHANCE
+
+
+@inlined
+def _end_turn(state: Ints) -> None:
+    """Hand the die to the other seat."""
+    state[TOTAL] = 0
+    state[MOVER] = 1 - state[MOVER]
+    state[TURN] = CHANCE
 
 
 def payoffs(state: Ints, out: Floats) -> None:
-    award(out, 1 - 2 * state[MOVER])
+    award(out, sign_of(state[MOVER]))  # whoever threw last has won
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    # What the turn will bank: at least its total, and about a mean turn if it has only begun.
+    """Judge by the points needed, and by what this turn is likely to bank. A lead counts for more near the end."""
     total = state[TOTAL]
-    rolling = 5 / 6 * (total + 4) + max(0.0, 20 - total) ** 2 / 85
-    turn = rolling if state[TURN] == CHANCE else max(rolling, float(total))
-    lead = state[NEEDED + 1] - state[NEEDED] + (1 - 2 * state[MOVER]) * (turn - MEAN_TURN / 2)
-    return prospects(lead / (10 + 0.1 * (state[NEEDED] + state[NEEDED + 1])), seat)
+    after_one_throw = 5 / 6 * (total + MEAN_GAIN)
+    from_later_throws = max(0.0, WORTH_HOLDING - total) ** 2 / 85  # scaled so that a fresh turn is worth MEAN_TURN
+    to_bank = after_one_throw + from_later_throws
+    if state[TURN] != CHANCE:  # the mover may hold
+        to_bank = max(to_bank, float(total))
+    lead = state[NEEDED + 1] - state[NEEDED] + sign_of(state[MOVER]) * (to_bank - MEAN_TURN / 2)
+    three_in_four = 10 + 0.1 * (state[NEEDED] + state[NEEDED + 1])  # the lead that is taken to score 75%
+    return prospects(lead / three_in_four, seat)
 
 
 def picture(state: Ints) -> str:
-    return "\n".join(
-        f"seat {seat + 1}: needs {state[NEEDED + seat]}" + f", has {state[TOTAL]} this turn" * int(seat == state[MOVER])
-        for seat in range(2)
-    )
+    lines = [f"seat {seat + 1}: needs {state[NEEDED + seat]}" for seat in range(2)]
+    lines[state[MOVER]] += f", has {state[TOTAL]} this turn"
+    return "\n".join(lines)
 
 
 def move_name(state: Ints, move: int) -> str:
-    return str(move) if state[TURN] == CHANCE else ("roll", "hold")[move]
+    if state[TURN] == CHANCE:
+        return str(move)
+    return "hold" if move == HOLD else "roll"

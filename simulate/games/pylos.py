@@ -11,41 +11,53 @@ column. It is named like `b2.1`, with the level last. A move is 64 * origin + ta
 
 import numpy as np
 
-from simulate.compiler.bits import count, has, lowest, nth, without_lowest
+from simulate.compiler.bits import count, lowest, nth, without_lowest
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below
 from simulate.games import functions_in
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, pick_from_word
-from simulate.games._shared.text import grid, square_name
+from simulate.games._shared.text import grid, square_name, stone_mark
 
-BALLS, TAKES, LEAD, CELLS = BODY, BODY + 2, BODY + 3, BODY + 4  # a word per seat; how many balls may yet be taken back
+BALLS = BODY  # by seat, the set of its places
+TAKES = BALLS + 2  # how many balls the mover may yet take back
+LEAD = TAKES + 1  # the result, for `award`
+CELLS = LEAD + 1
 
-EACH = 15
-LEVEL = 16
-BASE, APEX = 0xFFFF, 3 * LEVEL
-UPPER = 0x777 << LEVEL | 0x33 << 2 * LEVEL | 1 << APEX
+BALLS_EACH = 15
+LEVEL = 16  # the bits of one level
+BASE = 0xFFFF  # the set of places on the base
+APEX = 3 * LEVEL  # the place on top
+UPPER = 0x777 << LEVEL | 0x33 << 2 * LEVEL | 1 << APEX  # the set of places above the base
 RESERVE = 60
-STOP = 64 * RESERVE + RESERVE
-MOST_MOVES = 16 + 9 * EACH  # no more than 9 upper places can be usable at once
+STOP = 64 * RESERVE + RESERVE  # the move that takes no second ball back
+MOST_MOVES = 16 + 9 * BALLS_EACH  # no more than 9 upper places can be usable at once
 
 
 @inlined
 def _on_squares(balls: int) -> int:
-    """The places above four of these balls."""
-    pairs = balls & balls >> 1
-    return (pairs & pairs >> 4) << LEVEL & UPPER
+    """Return the places that lie above four of these balls."""
+    pairs = balls & (balls >> 1)
+    squares = pairs & (pairs >> 4)
+    return (squares << LEVEL) & UPPER
 
 
 @inlined
 def _beneath(balls: int) -> int:
-    """The places that these balls rest on."""
-    pairs = balls >> LEVEL | balls >> LEVEL << 1
+    """Return the places that these balls rest on."""
+    corners = balls >> LEVEL
+    pairs = corners | corners << 1
     return pairs | pairs << 4
 
 
-# Where a ball that is lifted to each place may come from.
-_ORIGINS = np.array([(1 << place // LEVEL * LEVEL) - 1 & ~_beneath(1 << place) for place in range(APEX + 1)])
+def _lift_origins(target: int) -> int:
+    """Return the places from which a ball may be lifted to `target`: those on lower levels that do not carry it."""
+    lower_levels = (1 << LEVEL * (target // LEVEL)) - 1
+    return lower_levels & ~_beneath(1 << target)
+
+
+_ORIGINS = np.array([_lift_origins(target) for target in range(APEX + 1)])
 
 
 def build() -> Game:
@@ -54,30 +66,36 @@ def build() -> Game:
 
 @inlined
 def _free(state: Ints, seat: int) -> int:
+    """Return the seat's balls that carry no other."""
     return state[BALLS + seat] & ~_beneath(state[BALLS] | state[BALLS + 1])
 
 
 @inlined
 def _usable(state: Ints) -> int:
+    """Return the empty places that can hold a ball."""
     balls = state[BALLS] | state[BALLS + 1]
     return (BASE | _on_squares(balls)) & ~balls
 
 
 @inlined
 def _takes(state: Ints) -> int:
-    """The origins of the moves that take a ball back. After the first there is also RESERVE, to stop."""
-    return _free(state, state[TURN]) | (state[TAKES] & 1) << RESERVE
+    """Return the origins of the moves that take a ball back. After the first there is also RESERVE, to stop."""
+    free = _free(state, state[TURN])
+    return free | 1 << RESERVE if state[TAKES] == 1 else free
 
 
 @inlined
 def _drops(state: Ints) -> int:
-    """The targets of the mover's balls in reserve."""
-    return _usable(state) if count(state[BALLS + state[TURN]]) < EACH else 0
+    """Return the places on which the mover can put a ball from the reserve."""
+    return _usable(state) if count(state[BALLS + state[TURN]]) < BALLS_EACH else 0
 
 
 @inlined
 def _lift_count(state: Ints) -> int:
-    free, targets, n = _free(state, state[TURN]), _usable(state) & UPPER, 0
+    """Return the number of moves that lift one of the mover's balls."""
+    free = _free(state, state[TURN])
+    targets = _usable(state) & UPPER
+    n = 0
     while targets:
         n += count(free & _ORIGINS[lowest(targets)])
         targets = without_lowest(targets)
@@ -86,6 +104,7 @@ def _lift_count(state: Ints) -> int:
 
 @inlined
 def _list_origins(origins: int, target: int, moves: Ints, n: int) -> int:
+    """Append the move from each of `origins` to `target` to the `n` moves so far, and return the new count."""
     while origins:
         moves[n] = 64 * lowest(origins) + target
         n += 1
@@ -96,14 +115,18 @@ def _list_origins(origins: int, target: int, moves: Ints, n: int) -> int:
 def legal(state: Ints, moves: Ints) -> int:
     if state[TAKES]:
         return _list_origins(_takes(state), RESERVE, moves, 0)
-    free, targets, n = _free(state, state[TURN]), _usable(state) & UPPER, 0
+    free = _free(state, state[TURN])
+    targets = _usable(state) & UPPER
+    n = 0
     while targets:
-        n = _list_origins(free & _ORIGINS[lowest(targets)], lowest(targets), moves, n)
+        target = lowest(targets)
+        n = _list_origins(free & _ORIGINS[target], target, moves, n)
         targets = without_lowest(targets)
     return list_word(_drops(state), 64 * RESERVE, moves, n)
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
+    """Draw an index among the drops and the lifts, and count through them to find its move."""
     if state[TAKES]:
         return 64 * pick_from_word(_takes(state), number) + RESERVE
     drops = _drops(state)
@@ -111,30 +134,36 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
     if index < count(drops):
         return 64 * RESERVE + nth(drops, index)
     index -= count(drops)
-    free, targets = _free(state, state[TURN]), _usable(state) & UPPER
+    free = _free(state, state[TURN])
+    targets = _usable(state) & UPPER
     while True:
-        origins = free & _ORIGINS[lowest(targets)]
+        target = lowest(targets)
+        origins = free & _ORIGINS[target]
         if index < count(origins):
-            return 64 * nth(origins, index) + lowest(targets)
+            return 64 * nth(origins, index) + target
         index -= count(origins)
         targets = without_lowest(targets)
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, origin, target = state[TURN], move >> 6, move & 63
-    before = state[BALLS + seat] & ~(1 << origin)
-    state[BALLS + seat] = (before | 1 << target) & ~(1 << RESERVE)
+    seat = state[TURN]
+    origin, target = move >> 6, move & 63
+    unmoved = state[BALLS + seat] & ~(1 << origin)
+    state[BALLS + seat] = (unmoved | 1 << target) & ~(1 << RESERVE)
     if target == APEX:
-        state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+        state[TURN] = OVER
+        state[LEAD] = sign_of(seat)
         return
     if target == RESERVE:
-        state[TAKES] = int(state[TAKES] == 2 and _free(state, seat) != 0)
-    elif _on_squares(state[BALLS + seat]) != _on_squares(before):
+        may_take_another = state[TAKES] == 2 and _free(state, seat) != 0
+        state[TAKES] = 1 if may_take_another else 0
+    elif _on_squares(state[BALLS + seat]) != _on_squares(unmoved):  # the ball completes a square
         state[TAKES] = 2
     if state[TAKES] == 0:
         state[TURN] = 1 - seat
-        if count(state[BALLS + 1 - seat]) == EACH and _lift_count(state) == 0:
-            state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+        if count(state[BALLS + 1 - seat]) == BALLS_EACH and _lift_count(state) == 0:
+            state[TURN] = OVER
+            state[LEAD] = sign_of(seat)
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -142,30 +171,39 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Balls in reserve, with those about to come back. With equal reserves the mover runs out first."""
+    """Judge by the balls in reserve, with those about to come back. With equal reserves the mover runs out first."""
     mover = state[TURN]
     saved = count(state[BALLS + 1 - mover]) - count(state[BALLS + mover])
     saved_soon = state[TAKES] + 0.5 if state[TAKES] else -0.5
-    return prospects((1 - 2 * mover) * (saved + saved_soon) / 2, seat)
+    return prospects(sign_of(mover) * (saved + saved_soon) / 2, seat)
 
 
 def picture(state: Ints) -> str:
-    """The levels from the top down, then the reserves."""
+    """Draw the levels from the top down, and then the reserves."""
 
-    def level(number: int) -> str:
+    def level_picture(level: int) -> str:
         def mark(row: int, column: int) -> str:
-            place = LEVEL * number + 4 * row + column
-            return ".XO"[has(state[BALLS], place) + 2 * has(state[BALLS + 1], place)]
+            return stone_mark(state[BALLS], state[BALLS + 1], LEVEL * level + 4 * row + column)
 
-        return f"level {number + 1}\n{grid(4 - number, 4 - number, mark)}"
+        return f"level {level + 1}\n{grid(4 - level, 4 - level, mark)}"
 
-    reserves = f"reserves: {EACH - count(state[BALLS])} and {EACH - count(state[BALLS + 1])}"
-    return "\n".join([*map(level, (3, 2, 1, 0)), reserves])
+    parts = [level_picture(level) for level in (3, 2, 1, 0)]
+    parts.append(f"reserves: {BALLS_EACH - count(state[BALLS])} and {BALLS_EACH - count(state[BALLS + 1])}")
+    return "\n".join(parts)
+
+
+def _place_name(place: int) -> str:
+    level, square = divmod(place, LEVEL)
+    return f"{square_name(*divmod(square, 4))}.{level + 1}"
 
 
 def move_name(state: Ints, move: int) -> str:
-    """A drop is its place, a lift is like `a1.1-c3.2`, and taking back is like `xa1.1`, or `stop`."""
-    origin, target = (f"{square_name(*divmod(place % LEVEL, 4))}.{place // LEVEL + 1}" for place in divmod(move, 64))
-    if move % 64 == RESERVE:
-        return "stop" if move == STOP else f"x{origin}"
-    return target if move // 64 == RESERVE else f"{origin}-{target}"
+    """Name a drop by its place, a lift like `a1.1-c3.2`, and taking back like `xa1.1`, or `stop`."""
+    origin, target = divmod(move, 64)
+    if move == STOP:
+        return "stop"
+    if target == RESERVE:
+        return f"x{_place_name(origin)}"
+    if origin == RESERVE:
+        return _place_name(target)
+    return f"{_place_name(origin)}-{_place_name(target)}"

@@ -15,15 +15,22 @@ from simulate.compiler.jit import Floats, Ints
 from simulate.core.game import BODY, MOVES, OVER, TURN, Game, award, new_state, prospects
 from simulate.games import functions_in
 from simulate.games._shared.four_by_four import COLUMNS, LANE, ROWS, empty_lanes, in_each_lane
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, pick_from_word
 from simulate.games._shared.text import grid, square_name
 
-PIECES, CHOICES, CELLS = BODY, BODY + 2, BODY + 4  # a word per seat each
+PIECES = BODY  # by seat, the set of the moves that it has made
+CHOICES = PIECES + 2  # by seat, the set of the moves that are open to it
+CELLS = CHOICES + 2
 
 SHAPES = "ABCD"
 BLOCKS = [0x0033, 0x00CC, 0x3300, 0xCC00]
 _GROUPS = np.array([in_each_lane(group) for group in ROWS + COLUMNS + BLOCKS])
-_GROUPS_OF = np.array([[group for group in _GROUPS if has(group, square)] for square in range(16)])
+_GROUPS_OF = np.array([[group for group in _GROUPS if has(group, square)] for square in range(16)])  # three a square
+
+# For the evaluation.
+WINNING = 20.0  # the lead of a mover who can complete a group
+THREE_IN_FOUR = 16  # the lead in possible moves that is taken to score 75%
 
 
 def build() -> Game:
@@ -41,17 +48,23 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, square = state[TURN], move & 15
-    shape, taken = shl(LANE, move - square), in_each_lane(1 << square)
-    used_up = shape & -int(state[PIECES + seat] & shape != 0)
+    seat = state[TURN]
+    square = move & 15
+    same_shape = shl(LANE, move - square)
+    same_square = in_each_lane(1 << square)
+    used_up = same_shape if state[PIECES + seat] & same_shape else 0  # this is the second piece of its shape
     state[PIECES + seat] |= bit(move)
+
     pieces = state[PIECES] | state[PIECES + 1]
-    seen, complete = 0, False
+    same_groups = 0
+    complete = False
     for i in range(3):
-        seen |= _GROUPS_OF[square, i]
-        complete |= empty_lanes(pieces & _GROUPS_OF[square, i]) == 0
-    state[CHOICES + seat] &= ~(taken | used_up)
-    state[CHOICES + 1 - seat] &= ~(taken | seen & shape)
+        group = _GROUPS_OF[square, i]
+        same_groups |= group
+        if empty_lanes(pieces & group) == 0:  # no shape is missing
+            complete = True
+    state[CHOICES + seat] &= ~(same_square | used_up)
+    state[CHOICES + 1 - seat] &= ~(same_square | (same_groups & same_shape))
     state[TURN] = OVER if complete or state[CHOICES + 1 - seat] == 0 else 1 - seat
 
 
@@ -60,13 +73,16 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """A group that the mover can complete at once, or else mobility."""
-    pieces, choices = state[PIECES] | state[PIECES + 1], state[CHOICES + state[TURN]]
+    """Judge by whether the mover can complete a group at once, or else by mobility."""
+    pieces = state[PIECES] | state[PIECES + 1]
+    choices = state[CHOICES + state[TURN]]
     for i in range(len(_GROUPS)):
         missing = empty_lanes(pieces & _GROUPS[i])
-        if count(missing) == 1 and choices & _GROUPS[i] & mul(shr(missing, 15), LANE):
-            return prospects(20.0 - 40.0 * state[TURN], seat)
-    return prospects((count(state[CHOICES]) - count(state[CHOICES + 1])) / 16, seat)
+        if count(missing) == 1:
+            missing_shape = mul(shr(missing, 15), LANE)  # the whole lane, from its highest bit
+            if choices & _GROUPS[i] & missing_shape:
+                return prospects(sign_of(state[TURN]) * WINNING, seat)
+    return prospects((count(state[CHOICES]) - count(state[CHOICES + 1])) / THREE_IN_FOUR, seat)
 
 
 def picture(state: Ints) -> str:

@@ -14,32 +14,52 @@ from simulate.compiler.bits import count, has, shl
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
 from simulate.games import functions_in
-from simulate.games._shared.four_by_four import COLUMNS, LANE, ROWS, empty_lanes, in_each_lane
+from simulate.games._shared.four_by_four import COLUMNS, LANE, LANE_BITS, ROWS, empty_lanes, in_each_lane
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, pick_from_word
 from simulate.games._shared.text import grid, square_name
 
-# FREE has a bit for each move that is still to be made: the empty squares, and above them the pieces not yet given.
-SET, CLEAR, HELD, FREE, LEAD, CELLS = range(BODY, BODY + 6)
+SET = BODY  # in each trait's lane, the squares whose piece has it set
+CLEAR = SET + 1  # in each trait's lane, the squares whose piece has it clear
+HELD = CLEAR + 1  # the piece to place, or NOTHING
+FREE = HELD + 1  # a bit for each move that is still to be made: the empty squares, and above them the pieces not given
+LEAD = FREE + 1  # the result, for `award`
+CELLS = LEAD + 1
 
-GIVE = 16  # plus a piece; a lower move is a square
+GIVE = 16  # a move is a square, or this plus a piece
 NOTHING = -1
+ALL_TRAITS = 0b1111
 DIAGONALS = [0x8421, 0x1248]
+WINNING = 20.0  # in the evaluation, the lead of a player who is sure to complete a line
 
 _LINES = np.array([in_each_lane(line) for line in ROWS + COLUMNS + DIAGONALS])
-# Three for each square: one that is on no diagonal has its row twice.
-_LINES_OF = np.array([([line for line in _LINES if has(line, square)] * 2)[:3] for square in range(16)])
-_TRAITS = np.array([sum(has(piece, trait) << 16 * trait for trait in range(4)) for piece in range(16)])
-_WITH_TRAIT = np.array([sum(has(piece, trait) << piece for piece in range(16)) for trait in range(4)])
+
+
+def _lines_through(square: int) -> list[int]:
+    """Return three lines through a square. One that is on no diagonal has its row twice."""
+    lines = [line for line in _LINES if has(line, square)]
+    if len(lines) == 2:
+        lines.append(lines[0])
+    return lines
+
+
+_LINES_OF = np.array([_lines_through(square) for square in range(16)])
+# By piece, the lowest bit of the lane of each trait that it has set.
+_TRAITS = np.array([sum(1 << LANE_BITS * trait for trait in range(4) if has(piece, trait)) for piece in range(16)])
+# By trait, the set of pieces that have it set.
+_WITH_TRAIT = np.array([sum(1 << piece for piece in range(16) if has(piece, trait)) for trait in range(4)])
 
 
 def build() -> Game:
     start = new_state(CELLS)
-    start[HELD], start[FREE] = NOTHING, LANE << GIVE | LANE
+    start[HELD] = NOTHING
+    start[FREE] = LANE << GIVE | LANE
     return Game(start=start, width=16, identity=FREE, **functions_in(globals()))
 
 
 @inlined
 def _choices(state: Ints) -> int:
+    """Return the set of legal moves: the pieces to give, or the squares to place on."""
     return state[FREE] & (LANE << GIVE if state[HELD] == NOTHING else LANE)
 
 
@@ -52,25 +72,30 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, piece = state[TURN], state[HELD]
+    seat = state[TURN]
+    piece = state[HELD]
     state[FREE] ^= 1 << move
     if piece == NOTHING:
-        state[TURN], state[HELD] = 1 - seat, move - GIVE
+        state[HELD] = move - GIVE
+        state[TURN] = 1 - seat
         return
     state[HELD] = NOTHING
     state[SET] |= shl(_TRAITS[piece], move)
-    state[CLEAR] |= shl(_TRAITS[15 - piece], move)
-    shared = 0
+    state[CLEAR] |= shl(_TRAITS[ALL_TRAITS - piece], move)
+    shared_traits = 0
     for i in range(3):
-        shared |= _filled_lanes(state[SET], _LINES_OF[move, i]) | _filled_lanes(state[CLEAR], _LINES_OF[move, i])
-    if shared:
-        state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+        line = _LINES_OF[move, i]
+        shared_traits |= _filled_lanes(state[SET], line) | _filled_lanes(state[CLEAR], line)
+    if shared_traits:
+        state[TURN] = OVER
+        state[LEAD] = sign_of(seat)
     elif state[FREE] == 0:
         state[TURN] = OVER
 
 
 @inlined
 def _filled_lanes(lanes: int, line: int) -> int:
+    """Return the highest bit of each lane that has all the squares of `line`."""
     return empty_lanes(line & ~lanes)
 
 
@@ -79,40 +104,48 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Whether the mover holds a winning piece or has to give one. Else an odd number of safe pieces favours it."""
-    deadly = _winning_pieces(state)
-    safe = count(state[FREE] >> GIVE & ~deadly)
-    if state[HELD] != NOTHING and has(deadly, state[HELD]):
-        lead = 20.0
+    """Judge by whether the mover holds a winning piece or must give one. Else an odd number of safe pieces is good."""
+    winning = _winning_pieces(state)
+    safe = count((state[FREE] >> GIVE) & ~winning)
+    if state[HELD] != NOTHING and has(winning, state[HELD]):
+        lead = WINNING
     elif state[HELD] == NOTHING and safe == 0:
-        lead = -20.0
+        lead = -WINNING
+    elif winning:
+        lead = (0.5 if safe % 2 == 1 else -0.5) / (1 + safe)
     else:
-        lead = (0.5 if safe & 1 else -0.5) / (1 + safe) if deadly else 0.0
-    return prospects((1 - 2 * state[TURN]) * lead, seat)
+        lead = 0.0
+    return prospects(sign_of(state[TURN]) * lead, seat)
 
 
 @inlined
 def _winning_pieces(state: Ints) -> int:
-    """The pieces that would complete a line, as a set."""
+    """Return the set of pieces that would complete a line."""
     pieces = 0
     for i in range(len(_LINES)):
         gap = _LINES[i] & state[FREE] & LANE
         if count(gap) == 1:
             three = _LINES[i] ^ in_each_lane(gap)
-            all_set, all_clear = _filled_lanes(state[SET], three), _filled_lanes(state[CLEAR], three)
+            all_set = _filled_lanes(state[SET], three)
+            all_clear = _filled_lanes(state[CLEAR], three)
             for trait in range(4):
-                pieces |= _WITH_TRAIT[trait] * has(all_set, 16 * trait + 15)
-                pieces |= (LANE ^ _WITH_TRAIT[trait]) * has(all_clear, 16 * trait + 15)
+                top_of_lane = LANE_BITS * trait + 15
+                if has(all_set, top_of_lane):
+                    pieces |= _WITH_TRAIT[trait]
+                if has(all_clear, top_of_lane):
+                    pieces |= LANE ^ _WITH_TRAIT[trait]
     return pieces
 
 
 def picture(state: Ints) -> str:
     def mark(row: int, column: int) -> str:
         square = 4 * row + column
-        traits = "".join(str(has(state[SET], 16 * trait + square)) for trait in reversed(range(4)))
-        return "...." if has(state[FREE], square) else traits
+        if has(state[FREE], square):
+            return "...."
+        return "".join(str(has(state[SET], LANE_BITS * trait + square)) for trait in reversed(range(4)))
 
-    return grid(4, 4, mark) + ("" if state[HELD] == NOTHING else f"\nto place: {state[HELD]:04b}")
+    board = grid(4, 4, mark)
+    return board if state[HELD] == NOTHING else f"{board}\nto place: {state[HELD]:04b}"
 
 
 def move_name(state: Ints, move: int) -> str:

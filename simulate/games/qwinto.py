@@ -21,21 +21,22 @@ from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, CHANCE, MAX_SEATS, OVER, TURN, Game, new_state
 from simulate.core.rng import below
 from simulate.games import functions_in
+from simulate.games._shared.seats import next_seat
 from simulate.games._shared.sets import list_word, pick_from_word
 from simulate.specs import within
 
 COLOURS = ("orange", "yellow", "purple")
-PRINTED = (  # o is a cell, and P a pentagon
+PRINTED = (  # the sheet: o is a cell, and P a pentagon
     "  oPo oPoooo",
     " ooooo oPoo ",
     "ooPo ooooP  ",
 )
 
 PLAYERS, THROWER, STEP = range(BODY, BODY + 3)
-DICE = STEP + 1  # a bit a colour
-SUM = DICE + 1
+DICE = STEP + 1  # a bit for each colour that was picked
+SUM = DICE + 1  # of the throw, or 0
 OPTIONS = SUM + 1  # a bit for each move or outcome
-SHEETS = OPTIONS + 1  # by seat, three rows and the misthrows
+SHEETS = OPTIONS + 1  # each seat has SHEET cells from here: three rows, and then its misthrows
 MISTHROWS, SHEET = 3, 4
 
 # A row has a bit for each filled column, with 0 and 13 as its ends, and from bit ROW up one for each number written.
@@ -44,11 +45,16 @@ ROW = 16
 ENDS = 1 | 1 << 13
 CELLS = np.array([sum(1 << column for column, mark in enumerate(row, 1) if mark != " ") for row in PRINTED])
 PENTAGONS = np.array([(row, column + 1) for row in range(3) for column in range(12) if PRINTED[row][column] == "P"])
+FULL_ROW = 9  # numbers
+MOST_MISTHROWS, MISTHROW_COST = 4, 5
 
-PICK, FIRST_THROW, SECOND_THROW, WRITE = range(4)
-KEEP, AGAIN = 0, 1
+PICK, FIRST_THROW, SECOND_THROW, WRITE = range(4)  # the steps of a turn
+KEEP, AGAIN = 0, 1  # the moves after the first throw
 PASS = 0
-ANY_DICE = 0b11111110
+ANY_DICE = 0b11111110  # the moves 1 to 7, which are the sets of dice that can be picked
+
+# By the number of dice picked: the sum for each of the throws of three dice, and how many of those give each sum.
+THROWS = 6**3
 SUMS = np.array([[sum(faces[:n]) for faces in itertools.product(range(1, 7), repeat=3)] for n in range(4)], np.int8)
 WEIGHTS = np.array([np.bincount(sums, minlength=19) for sums in SUMS], np.float64)
 
@@ -56,9 +62,10 @@ WEIGHTS = np.array([np.bincount(sums, minlength=19) for sums in SUMS], np.float6
 def build(players: int = 2) -> Game:
     within("players", players, 2, MAX_SEATS)
     start = new_state(SHEETS + SHEET * players)
-    start[[PLAYERS, OPTIONS]] = players, ANY_DICE
+    start[PLAYERS] = players
+    start[OPTIONS] = ANY_DICE
     start[SHEETS:] = [ENDS, ENDS, ENDS, 0] * players
-    return Game(start=start, width=28, seats=players, chance=True, **functions_in(globals()))
+    return Game(start=start, width=3 * FULL_ROW + 1, seats=players, chance=True, **functions_in(globals()))
 
 
 def legal(state: Ints, moves: Ints) -> int:
@@ -71,29 +78,22 @@ def weight(state: Ints, outcome: int) -> float:
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
     if state[TURN] == CHANCE:
-        return int(SUMS[count(state[DICE]), below(number, 216)])
+        return int(SUMS[count(state[DICE]), below(number, THROWS)])
     return pick_from_word(state[OPTIONS], number)
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, thrower = state[TURN], state[THROWER]
+    thrower = state[THROWER]
     if state[STEP] == PICK:
         state[DICE] = move
         _throw(state, FIRST_THROW)
     elif state[STEP] == WRITE:
-        if move != PASS:
-            state[SHEETS + SHEET * seat + move // ROW] |= 1 << move % ROW | 1 << ROW + state[SUM]
-        elif seat == thrower:
-            state[SHEETS + SHEET * seat + MISTHROWS] += 1
-        seat = seat + 1 if seat + 1 < state[PLAYERS] else 0
-        if seat == thrower:
-            _end_turn(state)
-        else:
-            _offer_cells(state, seat)
-    elif seat == CHANCE:
+        _write(state, move)
+    elif state[TURN] == CHANCE:
         state[SUM] = move
         if state[STEP] == FIRST_THROW:
-            state[TURN], state[OPTIONS] = thrower, 1 << KEEP | 1 << AGAIN
+            state[TURN] = thrower
+            state[OPTIONS] = 1 << KEEP | 1 << AGAIN
         else:
             _offer_cells(state, thrower)
     elif move == AGAIN:
@@ -104,70 +104,107 @@ def apply(state: Ints, move: int) -> None:
 
 @inlined
 def _throw(state: Ints, step: int) -> None:
+    """Let chance throw the dice that were picked."""
     dice = count(state[DICE])
-    state[TURN], state[STEP], state[SUM], state[OPTIONS] = CHANCE, step, 0, (2 << 6 * dice) - (1 << dice)
+    state[TURN] = CHANCE
+    state[STEP] = step
+    state[SUM] = 0
+    state[OPTIONS] = (2 << 6 * dice) - (1 << dice)  # the sums from `dice` to 6 * dice
 
 
 @inlined
 def _offer_cells(state: Ints, seat: int) -> None:
-    number, cells, repeats = state[SUM], 0, 0
+    """Give the seat its turn to write the sum, with the cells that can take it as its options."""
+    number = state[SUM]
+    cells = 0
+    barred_columns = 0  # those that hold the number already
     for row in range(3):
         marks = state[SHEETS + SHEET * seat + row]
-        lower, written = count(marks >> ROW & (1 << number) - 1), has(marks, ROW + number)
-        left, right = nth(marks, lower), nth(marks, lower + 1)
-        between = (1 << right) - (2 << left) & CELLS[row]
-        cells |= between * (has(state[DICE], row) & ~written) << ROW * row
-        repeats |= written << right
-    state[TURN], state[STEP] = seat, WRITE
-    state[OPTIONS] = cells & ~(repeats | repeats << ROW | repeats << 2 * ROW) | 1 << PASS
+        smaller_numbers = count((marks >> ROW) & ((1 << number) - 1))
+        left, right = nth(marks, smaller_numbers), nth(marks, smaller_numbers + 1)  # the filled columns on either side
+        if has(marks, ROW + number):
+            barred_columns |= 1 << right
+        elif has(state[DICE], row):
+            between = (1 << right) - (2 << left)
+            cells |= (between & CELLS[row]) << ROW * row
+    barred_cells = barred_columns | barred_columns << ROW | barred_columns << 2 * ROW
+    state[TURN] = seat
+    state[STEP] = WRITE
+    state[OPTIONS] = (cells & ~barred_cells) | 1 << PASS
+
+
+@inlined
+def _write(state: Ints, move: int) -> None:
+    """Write the sum in a cell or pass, and go on to the next seat."""
+    seat = state[TURN]
+    sheet = SHEETS + SHEET * seat
+    if move != PASS:
+        row, column = move // ROW, move % ROW
+        state[sheet + row] |= 1 << column | 1 << (ROW + state[SUM])
+    elif seat == state[THROWER]:
+        state[sheet + MISTHROWS] += 1
+    following = next_seat(seat, state[PLAYERS])
+    if following == state[THROWER]:
+        _end_turn(state)
+    else:
+        _offer_cells(state, following)
 
 
 @inlined
 def _end_turn(state: Ints) -> None:
-    thrower = state[THROWER] + 1 if state[THROWER] + 1 < state[PLAYERS] else 0
-    state[TURN], state[THROWER], state[STEP], state[OPTIONS] = thrower, thrower, PICK, ANY_DICE
+    """Pass the dice on, or end the match."""
+    state[TURN] = state[THROWER] = next_seat(state[THROWER], state[PLAYERS])
+    state[STEP] = PICK
+    state[OPTIONS] = ANY_DICE
     state[DICE] = state[SUM] = 0
     for sheet in range(SHEETS, len(state), SHEET):
-        full = 0
+        full_rows = 0
         for row in range(3):
-            full += count(state[sheet + row] >> ROW) == 9
-        if full >= 2 or state[sheet + MISTHROWS] == 4:
+            if count(state[sheet + row] >> ROW) == FULL_ROW:
+                full_rows += 1
+        if full_rows >= 2 or state[sheet + MISTHROWS] == MOST_MISTHROWS:
             state[TURN] = OVER
 
 
 @inlined
 def _number_in(marks: int, column: int) -> int:
-    """The number in a filled cell of a row."""
-    return nth(marks >> ROW, count(marks & (1 << column) - 2))
+    """Return the number in a filled cell of a row."""
+    filled_to_the_left = count(marks & ((1 << column) - 2))
+    return nth(marks >> ROW, filled_to_the_left)
 
 
 def payoffs(state: Ints, out: Floats) -> None:
     for seat in range(state[PLAYERS]):
         sheet = SHEETS + SHEET * seat
-        out[seat] = -5 * state[sheet + MISTHROWS]
+        out[seat] = -MISTHROW_COST * state[sheet + MISTHROWS]
         for row in range(3):
             numbers = state[sheet + row] >> ROW
-            out[seat] += nth(numbers, 8) if count(numbers) == 9 else count(numbers)
+            out[seat] += nth(numbers, FULL_ROW - 1) if count(numbers) == FULL_ROW else count(numbers)
+        full_columns = state[sheet] & state[sheet + 1] & state[sheet + 2]
         for i in range(len(PENTAGONS)):
             row, column = PENTAGONS[i, 0], PENTAGONS[i, 1]
-            if has(state[sheet] & state[sheet + 1] & state[sheet + 2], column):
+            if has(full_columns, column):
                 out[seat] += _number_in(state[sheet + row], column)
 
 
 def _colours(dice: int) -> str:
+    """Return a set of dice as text, such as `orange+purple`."""
     return "+".join(colour for row, colour in enumerate(COLOURS) if has(dice, row))
 
 
 def picture(state: Ints) -> str:
     def cell(marks: int, column: int, printed: str) -> str:
-        text = _number_in(marks, column) if has(marks, column) else " " if printed == " " else "."
+        if printed == " ":
+            return "    "
+        text = str(_number_in(marks, column)) if has(marks, column) else "."
         return f"[{text:>2}]" if printed == "P" else f" {text:>2} "
 
     lines = []
     for seat, sheet in enumerate(state[SHEETS:].reshape(-1, SHEET)):
         lines.append(f"seat {seat + 1}, misthrows: {sheet[MISTHROWS]}")
-        for colour, marks, row in zip(COLOURS, sheet, PRINTED, strict=False):
-            lines.append(f"  {colour} {''.join(cell(marks, *place) for place in enumerate(row, 1))}".rstrip())
+        for row, colour in enumerate(COLOURS):
+            cells = "".join(cell(sheet[row], column, printed) for column, printed in enumerate(PRINTED[row], 1))
+            lines.append(f"  {colour} {cells}".rstrip())
     if state[SUM]:
         lines.append(f"seat {state[THROWER] + 1} threw {state[SUM]} with {_colours(state[DICE])}")
     return "\n".join(lines)
@@ -176,6 +213,8 @@ def picture(state: Ints) -> str:
 def move_name(state: Ints, move: int) -> str:
     if state[TURN] == CHANCE:
         return str(move)
+    if state[STEP] == PICK:
+        return _colours(move)
     if state[STEP] == WRITE:
         return "pass" if move == PASS else f"{COLOURS[move // ROW]}-{move % ROW}"
-    return _colours(move) if state[STEP] == PICK else ("keep", "again")[move]
+    return "keep" if move == KEEP else "again"

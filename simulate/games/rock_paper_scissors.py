@@ -7,13 +7,12 @@ from simulate.compiler.jit import Floats, Ints
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state
 from simulate.core.rng import below, draw
 from simulate.games import functions_in
-from simulate.games._shared.sets import list_word
 
-SIGN = BODY  # each seat's, or UNKNOWN
+SIGN = BODY  # each seat's sign, or UNKNOWN
 SIZE = SIGN + 2
 
 UNKNOWN = -1
-SIGNS = ("rock", "paper", "scissors")
+SIGNS = ("rock", "paper", "scissors")  # each beats the one before it, going round
 
 
 def build() -> Game:
@@ -23,7 +22,9 @@ def build() -> Game:
 
 
 def legal(state: Ints, moves: Ints) -> int:
-    return list_word(0b111, 0, moves, 0)
+    for sign in range(3):
+        moves[sign] = sign
+    return 3
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
@@ -31,12 +32,14 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 
 def apply(state: Ints, move: int) -> None:
-    state[SIGN + state[TURN]] = move
-    state[TURN] = OVER if state[TURN] else 1
+    seat = state[TURN]
+    state[SIGN + seat] = move
+    state[TURN] = 1 if seat == 0 else OVER
 
 
 def payoffs(state: Ints, out: Floats) -> None:
-    award(out, (state[SIGN] - state[SIGN + 1] + 4) % 3 - 1)
+    steps_ahead = (state[SIGN] - state[SIGN + 1] + 3) % 3  # 0 draws, 1 wins and 2 loses
+    award(out, -1 if steps_ahead == 2 else steps_ahead)
 
 
 def conceal(state: Ints, seat: int) -> None:
@@ -44,12 +47,15 @@ def conceal(state: Ints, seat: int) -> None:
 
 
 def resample(state: Ints, seat: int, stream: Ints) -> None:
-    if state[TURN] == OVER or state[TURN] > 1 - seat:
-        state[SIGN + 1 - seat] = below(draw(stream), 3)
+    other = 1 - seat
+    other_has_chosen = state[TURN] == OVER or state[TURN] > other
+    if other_has_chosen:
+        state[SIGN + other] = below(draw(stream), 3)
 
 
 def picture(state: Ints) -> str:
-    return "\n".join(f"seat {seat + 1}: {(*SIGNS, '?')[state[SIGN + seat]]}" for seat in range(2))
+    names = ["?" if sign == UNKNOWN else SIGNS[sign] for sign in state[SIGN:]]
+    return "\n".join(f"seat {seat + 1}: {name}" for seat, name in enumerate(names))
 
 
 def move_name(state: Ints, move: int) -> str:

@@ -13,27 +13,38 @@ import numpy as np
 from simulate.compiler.bits import count, has, highest, lowest, nth, without_lowest
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
-from simulate.core.rng import below, scramble
+from simulate.core.rng import scramble
 from simulate.games import functions_in
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, pick_from_word
-from simulate.games._shared.text import grid, square_name
+from simulate.games._shared.text import grid, square_name, stone_mark
 
-# A board has bit 5 * row + column for each square. A move is 1024 * origin + 32 * target + the square built on.
+# A board has bit 5 * row + column for each square. A move is 1024 * origin + 32 * target + the square built on, and
+# placing a worker is just its square.
 WORKERS = BODY  # a board for each seat
 LEVELS = WORKERS + 2  # four boards: the squares with at least one, two, three and four levels
-DOMES = LEVELS + 3
+SUMMITS, DOMES = LEVELS + 2, LEVELS + 3  # the last two of those
 STEPS = DOMES + 1  # the mover's targets: its lower worker's in the low half, the other's in the high. 0 while placing
-LEAD = STEPS + 1
+LEAD = STEPS + 1  # the result, for `award`
 
 BOARD = (1 << 25) - 1
 NOTHING = 31  # what a winning step builds on
 
-_ROW, _COLUMN = np.divmod(np.arange(25), 5)
-AROUND = (np.maximum(abs(_ROW[:, None] - _ROW), abs(_COLUMN[:, None] - _COLUMN)) == 1) @ (1 << np.arange(25))
-
-HEIGHTS = np.array([0, 40, 110, 0])  # the evaluation: for a worker, by its level
-STEP, CLIMB, SUMMIT = 3, 12, 1000  # for each target, each higher one, and a winning one of the side to move
+# What the evaluation gives for each of these.
+HEIGHTS = np.array([0, 40, 110, 0])  # a worker, by its level
+STEP = 3  # a square that it can step to
+CLIMB = 12  # on top of that, a higher one
+WINNING_STEP = 1000  # a step that wins, for the side to move
 THREE_IN_FOUR = 100  # the lead that is taken to score 75%
+
+
+def _neighbours(square: int) -> int:
+    """Return the board of the squares that touch a square."""
+    row, column = divmod(square, 5)
+    return sum(1 << other for other in range(25) if max(abs(other // 5 - row), abs(other % 5 - column)) == 1)
+
+
+AROUND = np.array([_neighbours(square) for square in range(25)])
 
 
 def build() -> Game:
@@ -42,38 +53,48 @@ def build() -> Game:
 
 @inlined
 def _free(state: Ints) -> int:
+    """Return the squares that have no worker or dome."""
     return BOARD & ~(state[WORKERS] | state[WORKERS + 1] | state[DOMES])
 
 
 @inlined
 def _height(state: Ints, square: int) -> int:
-    """The levels on a square that has no dome."""
+    """Return the number of levels on a square that has no dome."""
     return has(state[LEVELS], square) + has(state[LEVELS + 1], square) + has(state[LEVELS + 2], square)
 
 
 @inlined
 def _targets(state: Ints, origin: int) -> int:
-    """Where a worker can step. None stands on level 3 while the match goes on."""
-    return AROUND[origin] & _free(state) & ~state[LEVELS + 1 + _height(state, origin)]
+    """Return the squares to which a worker can step. None stands on level 3 while the match goes on."""
+    too_high = state[LEVELS + 1 + _height(state, origin)]
+    return AROUND[origin] & _free(state) & ~too_high
 
 
 @inlined
 def _step(state: Ints, index: int) -> tuple[int, int]:
-    """The move for a bit of STEPS, without its building, and the squares that it can build on."""
-    workers, target = state[WORKERS + state[TURN]], index & 31
-    origin = nth(workers, index >> 5)
-    sites = 1 << NOTHING if has(state[LEVELS + 2], target) else AROUND[target] & (_free(state) | 1 << origin)
+    """Return the move for a bit of STEPS, without its building, and the squares that it can build on."""
+    origin = nth(state[WORKERS + state[TURN]], index >> 5)
+    target = index & 31
+    sites = 1 << NOTHING if has(state[SUMMITS], target) else AROUND[target] & (_free(state) | 1 << origin)
     return origin << 10 | target << 5, sites
 
 
+@inlined
+def _parts_of(move: int) -> tuple[int, int, int]:
+    """Return a move's origin, its target and the square built on."""
+    return move >> 10, (move >> 5) & 31, move & 31
+
+
 def legal(state: Ints, moves: Ints) -> int:
-    """Steps to higher levels come first."""
+    """List the moves with the steps to higher levels first, which helps a search to prune."""
     if not state[STEPS]:
         return list_word(_free(state), 0, moves, 0)
-    n, left = 0, state[STEPS]
-    for level in range(2, -2, -1):
-        steps = left if level < 0 else left & (state[LEVELS + level] | state[LEVELS + level] << 32)
-        left ^= steps
+    n = 0
+    unlisted = state[STEPS]
+    for height in range(3, -1, -1):
+        high_enough = state[LEVELS + height - 1] if height else BOARD
+        steps = unlisted & (high_enough | high_enough << 32)
+        unlisted ^= steps
         while steps:
             move, sites = _step(state, lowest(steps))
             n = list_word(sites, move, moves, n)
@@ -86,30 +107,36 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
     if not state[STEPS]:
         return pick_from_word(_free(state), number)
     while True:
-        move, sites = _step(state, nth(state[STEPS], below(number, count(state[STEPS]))))
-        if number & 7 < count(sites):
-            return move | nth(sites, number & 7)
+        move, sites = _step(state, pick_from_word(state[STEPS], number))
+        building = number & 7
+        if building < count(sites):
+            return move | nth(sites, building)
         number = scramble(number)
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, site = state[TURN], move & 31
+    seat = state[TURN]
     if not state[STEPS]:
-        state[WORKERS + seat] |= 1 << site
+        state[WORKERS + seat] |= 1 << move
         placed = count(state[WORKERS] | state[WORKERS + 1])
         if placed < 4:
-            state[TURN] = placed >> 1
+            state[TURN] = 0 if placed < 2 else 1
             return
     else:
-        state[WORKERS + seat] ^= 1 << (move >> 10) | 1 << (move >> 5 & 31)
+        origin, target, site = _parts_of(move)
+        state[WORKERS + seat] ^= 1 << origin | 1 << target
         if site == NOTHING:
-            state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+            state[TURN] = OVER
+            state[LEAD] = sign_of(seat)
             return
         state[LEVELS + _height(state, site)] |= 1 << site
     workers = state[WORKERS + 1 - seat]
-    state[TURN], state[STEPS] = 1 - seat, _targets(state, lowest(workers)) | _targets(state, highest(workers)) << 32
-    if not state[STEPS]:
-        state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+    state[STEPS] = _targets(state, lowest(workers)) | _targets(state, highest(workers)) << 32
+    if state[STEPS]:
+        state[TURN] = 1 - seat
+    else:
+        state[TURN] = OVER
+        state[LEAD] = sign_of(seat)
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -117,15 +144,18 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """How high the workers stand, and where they can step."""
+    """Judge by how high the workers stand, and where they can step."""
     lead = 0
     for side in range(2):
         workers = state[WORKERS + side]
         while workers:
-            height, targets = _height(state, lowest(workers)), _targets(state, lowest(workers))
+            square = lowest(workers)
+            height = _height(state, square)
+            targets = _targets(state, square)
             worth = HEIGHTS[height] + STEP * count(targets) + CLIMB * count(targets & state[LEVELS + height])
-            worth += SUMMIT if side == state[TURN] and targets & state[LEVELS + 2] else 0
-            lead += (1 - 2 * side) * worth
+            if side == state[TURN] and targets & state[SUMMITS]:
+                worth += WINNING_STEP
+            lead += sign_of(side) * worth
             workers = without_lowest(workers)
     return prospects(lead / THREE_IN_FOUR, seat)
 
@@ -133,14 +163,22 @@ def evaluate(state: Ints, seat: int) -> float:
 def picture(state: Ints) -> str:
     def mark(row: int, column: int) -> str:
         square = 5 * row + column
-        worker = ("", "X", "O")[has(state[WORKERS], square) + 2 * has(state[WORKERS + 1], square)]
-        return "#" if has(state[DOMES], square) else f"{worker}{_height(state, square)}"
+        if has(state[DOMES], square):
+            return "#"
+        height = str(_height(state, square))
+        if has(_free(state), square):
+            return height
+        return stone_mark(state[WORKERS], state[WORKERS + 1], square) + height
 
     return grid(5, 5, mark)
 
 
 def move_name(state: Ints, move: int) -> str:
-    origin, target, site = (square_name(*divmod(move >> shift & 31, 5)) for shift in (10, 5, 0))
+    def name(square: int) -> str:
+        return square_name(*divmod(square, 5))
+
     if not state[STEPS]:
-        return site
-    return f"{origin}-{target}" if move & 31 == NOTHING else f"{origin}-{target}+{site}"
+        return name(move)
+    origin, target, site = _parts_of(move)
+    step = f"{name(origin)}-{name(target)}"
+    return step if site == NOTHING else f"{step}+{name(site)}"

@@ -19,8 +19,15 @@ from simulate.compiler.jit import Floats, Ints, inlined, kernel
 from simulate.core.game import BODY, CHANCE, MOVES, OVER, TURN, Game, award, new_state, prospects
 from simulate.games import functions_in
 from simulate.games._shared.features import BLOCKS, block, list_amount, list_squares
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, pick_from_word
+from simulate.games._shared.text import stone_mark
 
+# The route runs:
+#
+#      1  2  3  4  5  6  7  8  9 10
+#     20 19 18 17 16 15 14 13 12 11
+#     21 22 23 24 25 26 27 28 29 30
 MOVER = BODY  # who throws or moves
 THROW = MOVER + 1  # 0 until there is one to play
 SIDE = THROW + 1  # by seat, a bit for each square that it holds; none until the colours are decided
@@ -30,18 +37,23 @@ SIZE = OPTIONS + 1
 
 WAIT, BACK = 0, 32
 REBIRTH, GATE, WATER, OFF = 15, 26, 27, 31
+
+# Sets of squares.
 UP_TO_GATE = (2 << GATE) - 2
-LAST_THREE = 7 << WATER + 1
-BLACK = sum(1 << square for square in range(1, 14, 2))
-WHITE = BLACK << 1 ^ 1 << 14 | 1 << 15  # after its first move
-THROWS = 0b111110
-AGAIN = 1 << 1 | 1 << 4 | 1 << 5
-WEIGHTS = np.array([0.0, 4.0, 6.0, 4.0, 1.0, 1.0])
-LEAVING = np.array([1 << 30 | squares for squares in (0, 0, 1 << 29, 1 << 28, 0, 1 << GATE)])  # by throw
+LAST_THREE = 1 << 28 | 1 << 29 | 1 << 30
+BLACK = sum(1 << square for square in (1, 3, 5, 7, 9, 11, 13))
+WHITE = sum(1 << square for square in (2, 4, 6, 8, 10, 12, 15))  # after its first move
+
+THROWS = 0b111110  # the set of 1 to 5
+AGAIN = 1 << 1 | 1 << 4 | 1 << 5  # the throws that earn another
+OUT_OF_WATER = 4  # the throw that bears a piece off from the water
+WEIGHTS = np.array([0.0, 4.0, 6.0, 4.0, 1.0, 1.0])  # by throw
+# By throw, the squares from which it bears a piece off.
+LEAVING = np.array([1 << 30 | squares for squares in (0, 0, 1 << 29, 1 << 28, 0, 1 << GATE)])
 
 # The evaluation counts in squares. The last ones are worth less than they seem, for the wait for an exact throw.
 WAY_TO_GO = np.array([*(38 - square for square in range(GATE)), 8, 26, 6, 5, 2])
-GUARD_WORTH = 0.7
+GUARD_WORTH = 0.7  # for each piece that a neighbour guards
 
 BLOCK = 2 * OFF  # a side's inputs: its squares, with 0 for a piece just out of the water, then those that are guarded
 
@@ -69,84 +81,107 @@ def weight(state: Ints, outcome: int) -> float:
 def sample(state: Ints, moves: Ints, number: int) -> int:
     if state[TURN] != CHANCE:
         return pick_from_word(state[OPTIONS], number)
-    sticks = count(number & 15)
+    sticks = count(number & 0b1111)  # four random bits are the four sticks
     return sticks if sticks else 5
 
 
 def apply(state: Ints, move: int) -> None:
     seat = state[MOVER]
-    ours, theirs = state[SIDE + seat], state[SIDE + 1 - seat]
     if state[TURN] != CHANCE:
-        _play(state, seat, ours, theirs, move)
-    elif ours:
-        options = _options(ours, theirs, state[REBORN], move)
-        again = has(AGAIN, move) & ~has(ours, WATER)
-        state[OPTIONS] = options
-        state[THROW] = move if options else 0
-        state[MOVER] = seat if options | again else 1 - seat
-        state[TURN] = seat if options else CHANCE
-    elif move == 1:
-        state[SIDE + seat], state[SIDE + 1 - seat] = WHITE, BLACK
+        _play(state, seat, move)
+    elif state[SIDE + seat]:
+        _take_throw(state, seat, move)
+    elif move == 1:  # this throw decides the colours, and makes the first move
+        state[SIDE + seat] = WHITE
+        state[SIDE + 1 - seat] = BLACK
         state[MOVES] += 1
     else:
         state[MOVER] = 1 - seat
 
 
 @inlined
+def _take_throw(state: Ints, seat: int, throw: int) -> None:
+    """Offer the seat the moves for its throw. If there is none, the throw is lost."""
+    ours = state[SIDE + seat]
+    state[OPTIONS] = _options(ours, state[SIDE + 1 - seat], state[REBORN], throw)
+    if state[OPTIONS]:
+        state[THROW] = throw
+        state[TURN] = seat
+    elif has(ours, WATER) or not has(AGAIN, throw):
+        state[MOVER] = 1 - seat
+
+
+@inlined
 def _guarded(side: int) -> int:
+    """Return the pieces of a side that have a neighbour of their own colour."""
     return side & (side << 1 | side >> 1)
 
 
 @inlined
 def _options(ours: int, theirs: int, reborn: int, throw: int) -> int:
+    """Return the set of moves that the pieces `ours` can make with a throw."""
     if has(ours, WATER):
-        if throw == 4:
+        if throw == OUT_OF_WATER:
             return 1 << WATER
         return 0 if has(ours | theirs, REBIRTH) else 1 << WATER | 1 << WAIT
-    free = reborn if ours & reborn else ours
+    movable = reborn if ours & reborn else ours
     landings = ~(ours | _guarded(theirs))
-    past_gate = landings & LAST_THREE & ~theirs if has(theirs, WATER) else landings & (LAST_THREE | 1 << WATER)
-    forward = free & ((landings & UP_TO_GATE) >> throw | past_gate >> throw & 1 << GATE | LEAVING[throw])
-    backward = free & UP_TO_GATE & (landings & UP_TO_GATE) << throw
+    before_gate = landings & UP_TO_GATE
+    # With an enemy in the water, no other enemy can be displaced to it.
+    past_gate = landings & (LAST_THREE & ~theirs if has(theirs, WATER) else LAST_THREE | 1 << WATER)
+    from_gate = (past_gate >> throw) & (1 << GATE)
+    forward = movable & ((before_gate >> throw) | from_gate | LEAVING[throw])
+    backward = movable & UP_TO_GATE & (before_gate << throw)
     return forward if forward else backward << BACK
 
 
 @inlined
 def _target(move: int, throw: int) -> int:
+    """Return the square on which a move ends, or OFF."""
     if move == WATER:
-        return OFF if throw == 4 else REBIRTH
-    return move - BACK - throw if move >= BACK else min(move + throw, OFF)
+        return OFF if throw == OUT_OF_WATER else REBIRTH
+    if move >= BACK:
+        return move - BACK - throw
+    return min(move + throw, OFF)
 
 
 @inlined
-def _play(state: Ints, seat: int, ours: int, theirs: int, move: int) -> None:
+def _play(state: Ints, seat: int, move: int) -> None:
+    """Make a move with the throw, and decide who throws next."""
     throw = state[THROW]
-    again = has(AGAIN, throw) & ((ours & (1 << WATER | state[REBORN])) == 0)
+    in_or_just_out_of_water = state[SIDE + seat] & (1 << WATER | state[REBORN])
     if move != WAIT:
-        source, target = 1 << (move & BACK - 1), 1 << _target(move, throw) & ~(1 << OFF)
-        refuge = 1 << WATER if target & LAST_THREE else source
-        ours ^= source | target
-        state[SIDE + seat] = ours
-        state[SIDE + 1 - seat] = theirs ^ (target | refuge if theirs & target else 0)
-        state[REBORN] = state[REBORN] & ~(source | target) | (target if move == WATER else 0)
+        source = 1 << (move % BACK)
+        target = (1 << _target(move, throw)) & ~(1 << OFF)  # a piece that is off has no bit
+        state[SIDE + seat] ^= source | target
+        if state[SIDE + 1 - seat] & target:
+            displaced_to = 1 << WATER if target & LAST_THREE else source
+            state[SIDE + 1 - seat] ^= target | displaced_to
+        state[REBORN] &= ~(source | target)
+        if move == WATER:
+            state[REBORN] |= target
+    throws_again = has(AGAIN, throw) == 1 and in_or_just_out_of_water == 0
     state[THROW] = 0
-    state[MOVER] = seat if again else 1 - seat
-    state[TURN] = CHANCE if ours else OVER
+    state[MOVER] = seat if throws_again else 1 - seat
+    state[TURN] = CHANCE if state[SIDE + seat] else OVER
 
 
 def payoffs(state: Ints, out: Floats) -> None:
-    award(out, state[SIDE + 1] - state[SIDE])
+    award(out, state[SIDE + 1] - state[SIDE])  # the winner's cell is 0, as it has no piece left
 
 
 def evaluate(state: Ints, seat: int) -> float:
+    """Judge by the lead in the race, which counts for more near the end."""
     first, second = _way_to_go(state[SIDE]), _way_to_go(state[SIDE + 1])
     tempo = max(state[THROW], 2)
-    lead = second - first + (tempo if state[MOVER] == 0 else -tempo)
-    return prospects(lead / (8 + 0.1 * (first + second)), seat)
+    lead = second - first + sign_of(state[MOVER]) * tempo
+    three_in_four = 8 + 0.1 * (first + second)  # the lead that is taken to score 75%
+    return prospects(lead / three_in_four, seat)
 
 
 @kernel
 def _way_to_go(side: int) -> float:
+    """Return the squares that a side's pieces have yet to cover, less a little for each that is guarded."""
     way = -GUARD_WORTH * count(_guarded(side))
     while side:
         way += WAY_TO_GO[lowest(side)]
@@ -157,17 +192,21 @@ def _way_to_go(side: int) -> float:
 def features(state: Ints, seat: int, inputs: Ints, amounts: Floats) -> int:
     n = 0
     for side in range(2):
-        first, held = BLOCK * block(side, seat, state[MOVER]), state[SIDE + side]
-        n = list_squares(held | _guarded(held) << OFF | (held & state[REBORN] != 0), first, inputs, amounts, n)
-        n = list_amount(first + OFF, (_way_to_go(held) - 96) / 64, inputs, amounts, n)
+        first = BLOCK * block(side, seat, state[MOVER])
+        held = state[SIDE + side]
+        squares = held | _guarded(held) << OFF
+        if held & state[REBORN]:
+            squares |= 1
+        n = list_squares(squares, first, inputs, amounts, n)
+        n = list_amount(first + OFF, (_way_to_go(held) - 96) / 64, inputs, amounts, n)  # scaled to lie near 0
     return n
 
 
 def picture(state: Ints) -> str:
     def mark(square: int) -> str:
         if has(state[SIDE] | state[SIDE + 1], square):
-            return "XO"[has(state[SIDE + 1], square)]
-        return "~" if square == WATER else "*" if square in (REBIRTH, GATE) else "."
+            return stone_mark(state[SIDE], state[SIDE + 1], square)
+        return {WATER: "~", REBIRTH: "*", GATE: "*"}.get(square, ".")
 
     rows = (range(1, 11), range(20, 10, -1), range(21, OFF))
     lines = [f"{row[0]:2} {' '.join(map(mark, row))} {row[-1]}" for row in rows]
@@ -179,5 +218,7 @@ def picture(state: Ints) -> str:
 def move_name(state: Ints, move: int) -> str:
     if state[TURN] == CHANCE:
         return str(move)
+    if move == WAIT:
+        return "wait"
     target = _target(move, state[THROW])
-    return "wait" if move == WAIT else f"{move % BACK}-{'off' if target == OFF else target}"
+    return f"{move % BACK}-{'off' if target == OFF else target}"

@@ -24,19 +24,36 @@ from simulate.specs import within
 
 # A kind of stack is 16 * symbol + height, and a move is 64 * the kind on top + the kind beneath.
 STACKS = BODY  # by symbol, four bits for each height: the number of such stacks
-KINDS, STARTER, TARGET, WON = range(STACKS + 4, STACKS + 8)  # KINDS is the set of those on the table. WON is by seat
+KINDS = STACKS + 4  # the set of kinds on the table
+STARTER = KINDS + 1  # between rounds, who starts the next
+TARGET = STARTER + 1  # the option
+WON = TARGET + 1  # by seat, its rounds
 
+SYMBOLS = "abcd"
 DISCS = 2 * list(itertools.combinations(range(4), 2))
-_WAYS = Counter(tuple(sorted(map(faces.count, range(4)), reverse=True)) for faces in itertools.product(*DISCS))
-TOSSES, WAYS = np.array(list(_WAYS)), np.array(list(_WAYS.values()))
+
+
+def _toss(faces: tuple[int, ...]) -> tuple[int, ...]:
+    """Return how many discs show each symbol, from the commonest down."""
+    return tuple(sorted((faces.count(symbol) for symbol in range(4)), reverse=True))
+
+
+# An outcome is an index in TOSSES, and WAYS has the number of ways in which the discs can fall to give it.
+_WAYS = Counter(_toss(faces) for faces in itertools.product(*DISCS))
+TOSSES = np.array(list(_WAYS))
+WAYS = np.array(list(_WAYS.values()))
 _TOSS_OF_WAY = np.repeat(np.arange(len(WAYS)), WAYS)
 
 
 def _may_go_on(top: int, beneath: int) -> bool:
-    return top % 16 == beneath % 16 or (top // 16 == beneath // 16 and top < beneath)
+    """Return whether one kind of stack may be put on another."""
+    same_height = top % 16 == beneath % 16
+    same_symbol = top // 16 == beneath // 16
+    return same_height or (same_symbol and top < beneath)
 
 
 _EVERY_KIND = [16 * symbol + height for symbol in range(4) for height in range(1, len(DISCS) + 1)]
+# By kind, the set of kinds that it may go on.
 BENEATH = np.array([sum(1 << kind for kind in _EVERY_KIND if _may_go_on(top, kind)) for top in range(64)])
 
 
@@ -49,27 +66,46 @@ def build(target: int = 4) -> Game:
 
 @inlined
 def _stacks(state: Ints, kind: int) -> int:
-    return state[STACKS + (kind >> 4)] >> 4 * (kind & 15) & 15
+    """Return the number of stacks of a kind."""
+    symbol, height = kind >> 4, kind & 15
+    return (state[STACKS + symbol] >> 4 * height) & 15
 
 
 @inlined
 def _add(state: Ints, kind: int, stacks: int) -> None:
-    state[STACKS + (kind >> 4)] += stacks << 4 * (kind & 15)
-    state[KINDS] = state[KINDS] & ~(1 << kind) | int(_stacks(state, kind) > 0) << kind
+    """Put stacks of a kind on the table, or with a negative number take them off."""
+    symbol, height = kind >> 4, kind & 15
+    state[STACKS + symbol] += stacks << 4 * height
+    others = state[KINDS] & ~(1 << kind)
+    state[KINDS] = others | 1 << kind if _stacks(state, kind) else others
 
 
 @inlined
 def _places(state: Ints, top: int) -> int:
-    """The kinds that a stack can go on. Its own is among them only if there is a second such stack."""
-    return (state[KINDS] & BENEATH[top]) ^ int(_stacks(state, top) == 1) << top
+    """Return the kinds that a stack can go on. Its own is among them only if there is a second such stack."""
+    places = state[KINDS] & BENEATH[top]
+    return places ^ (1 << top) if _stacks(state, top) == 1 else places
+
+
+@inlined
+def _can_move(state: Ints) -> bool:
+    """Return whether any stack can be put on another."""
+    tops = state[KINDS]
+    while tops:
+        if _places(state, lowest(tops)):
+            return True
+        tops = without_lowest(tops)
+    return False
 
 
 def legal(state: Ints, moves: Ints) -> int:
     if state[TURN] == CHANCE:
         return list_word((1 << len(WAYS)) - 1, 0, moves, 0)
-    tops, n = state[KINDS], 0
+    tops = state[KINDS]
+    n = 0
     while tops:
-        n = list_word(_places(state, lowest(tops)), 64 * lowest(tops), moves, n)
+        top = lowest(tops)
+        n = list_word(_places(state, top), 64 * top, moves, n)
         tops = without_lowest(tops)
     return n
 
@@ -87,22 +123,21 @@ def apply(state: Ints, move: int) -> None:
     if seat == CHANCE:
         for symbol in range(4):
             _add(state, 16 * symbol + 1, TOSSES[move, symbol])
-        state[TURN], state[STARTER] = state[STARTER], 0
+        state[TURN] = state[STARTER]
+        state[STARTER] = 0
         return
     top, beneath = move >> 6, move & 63
     _add(state, top, -1)
     _add(state, beneath, -1)
-    _add(state, top + (beneath & 15), 1)
-    tops = state[KINDS]
-    while tops and not _places(state, lowest(tops)):
-        tops = without_lowest(tops)
-    if tops:
+    _add(state, top + (beneath & 15), 1)  # the symbol on top, with both heights
+    if _can_move(state):
         state[TURN] = 1 - seat
         return
     for cell in range(STACKS, KINDS + 1):
         state[cell] = 0
     state[WON + seat] += 1
-    state[TURN], state[STARTER] = OVER if state[WON + seat] == state[TARGET] else CHANCE, 1 - seat
+    state[STARTER] = 1 - seat
+    state[TURN] = OVER if state[WON + seat] == state[TARGET] else CHANCE
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -111,18 +146,24 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """The lead in rounds."""
+    """Judge by the lead in rounds."""
     return prospects((state[WON] - state[WON + 1]) / 2, seat)
 
 
 def picture(state: Ints) -> str:
-    stacks = [_name(kind) for kind in _EVERY_KIND for _ in range(_stacks(state, kind))]
+    stacks = []
+    for kind in _EVERY_KIND:
+        stacks += [_name(kind)] * _stacks(state, kind)
     return f"rounds: {state[WON]} to {state[WON + 1]}\n" + " ".join(["stacks:", *stacks])
 
 
 def move_name(state: Ints, move: int) -> str:
-    return "-".join(map(str, TOSSES[move])) if state[TURN] == CHANCE else f"{_name(move >> 6)}/{_name(move & 63)}"
+    if state[TURN] == CHANCE:
+        return "-".join(map(str, TOSSES[move]))
+    top, beneath = divmod(move, 64)
+    return f"{_name(top)}/{_name(beneath)}"
 
 
 def _name(kind: int) -> str:
-    return f"{'abcd'[kind >> 4]}{kind & 15}"
+    symbol, height = divmod(kind, 16)
+    return f"{SYMBOLS[symbol]}{height}"

@@ -12,8 +12,6 @@ match is capped at 1,000 moves.
 Moves are named like d1-d3.
 """
 
-import itertools
-
 import numpy as np
 
 from simulate.compiler.bits import count, lowest, without_lowest, word
@@ -21,54 +19,73 @@ from simulate.compiler.jit import Floats, Ints, inlined, kernel
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below, scramble
 from simulate.games import functions_in
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import holds, nth_of_set, toggle
 from simulate.games._shared.text import grid, square_name
 
 # A square is 9 * row + column, and a set of squares takes two words. A move is 16 * origin + option, where the options
 # are the sixteen other squares of the origin's row and column.
-ATTACKERS = BODY
-DEFENDERS = ATTACKERS + 2  # the king is one of them
-KING, LEAD = range(DEFENDERS + 2, DEFENDERS + 4)
+ATTACKERS = BODY  # a set of squares
+DEFENDERS = ATTACKERS + 2  # a set of squares, with the king's among them
+KING = DEFENDERS + 2  # a square
+LEAD = KING + 1  # the result, for `award`
 
 THRONE = 40
 OFF = 81  # off the board: no set holds it
+OPTIONS = 16
+DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # as steps up and to the right
 CAP = 1000
-START = "d1 e1 f1 e2 d9 e9 f9 e8 a4 a5 a6 b5 i4 i5 i6 h5", "c5 d5 f5 g5 e3 e4 e6 e7", "e5"
+FIRST_ATTACKERS = "d1 e1 f1 e2 d9 e9 f9 e8 a4 a5 a6 b5 i4 i5 i6 h5"
+FIRST_DEFENDERS = "c5 d5 f5 g5 e3 e4 e6 e7"
 
-ATTACKER, DEFENDER, HEM, ESCAPE = 10, 18, 6, 25  # the evaluation: for each soldier, attacker by the king, and way out
-ESCAPED = 500
+# What the evaluation gives for each of these.
+ATTACKER = 10
+DEFENDER = 18
+HEM = 6  # an attacker next to the king
+ESCAPE = 25  # times the square of the number of the king's open ways to the edge
+ESCAPED = 500  # the move, with such a way open
 THREE_IN_FOUR = 50  # the lead that is taken to score 75%
 
 
+def _ray(origin: int, up: int, right: int) -> list[int]:
+    """List the squares from `origin`, which is left out, to the edge."""
+    places = ((origin // 9 + distance * up, origin % 9 + distance * right) for distance in range(1, 9))
+    return [9 * row + column for row, column in places if 0 <= row < 9 and 0 <= column < 9]
+
+
 def _tables() -> tuple[Ints, Ints, Ints, Ints]:
-    targets, paths = np.zeros(16 * 81, np.int64), np.zeros((16 * 81, 2), np.int64)
-    beyond, outward = np.full((81, 4, 2), OFF), np.zeros((81, 4), np.int64)
+    """Return the tables of moves and of neighbouring squares."""
+    targets = np.zeros(OPTIONS * 81, np.int64)  # by move
+    paths = np.zeros((OPTIONS * 81, 2), np.int64)  # by move, the set of squares that must be empty
+    beyond = np.full((81, 4, 2), OFF)  # by square and direction, the next two squares
+    outward = np.zeros((81, 4), np.int64)  # by square and direction, the move to the edge
     for origin in range(81):
-        move = 16 * origin
-        for direction, (up, right) in enumerate(((1, 0), (0, 1), (-1, 0), (0, -1))):
-            places = ((origin // 9 + far * up, origin % 9 + far * right) for far in range(1, 9))
-            ray = [9 * row + column for row, column in places if 0 <= row < 9 and 0 <= column < 9]
+        move = OPTIONS * origin
+        for direction, (up, right) in enumerate(DIRECTIONS):
+            ray = _ray(origin, up, right)
             beyond[origin, direction] = [*ray, OFF, OFF][:2]
-            for target, path in zip(ray, itertools.accumulate(1 << square for square in ray), strict=True):
-                targets[move], paths[move] = target, (word(path), path >> 64)
+            path = 0
+            for target in ray:
+                path |= 1 << target
+                targets[move] = target
+                paths[move] = word(path), path >> 64
                 outward[origin, direction] = move
                 move += 1
     return targets, paths, beyond, outward
 
 
-# By move, its target and the set of squares that must be empty. By square and direction, the next two squares and the
-# move to the edge.
 TARGETS, PATHS, BEYOND, OUTWARD = _tables()
 ON_EDGE = (BEYOND[:, :, 0] == OFF).any(axis=1)
 BY_THRONE = (BEYOND[:, :, 0] == THRONE).any(axis=1)
 
 
 def build() -> Game:
-    return Game(start=arrange(*START), width=16 * 16 + 1, cap=CAP, identity=LEAD, **functions_in(globals()))
+    start = arrange(FIRST_ATTACKERS, FIRST_DEFENDERS, king="e5")
+    return Game(start=start, width=16 * OPTIONS + 1, cap=CAP, identity=LEAD, **functions_in(globals()))
 
 
 def arrange(attackers: str, defenders: str, king: str, turn: int = 0) -> Ints:
-    """The position with pieces on the named squares."""
+    """Return the position with pieces on the named squares, and the seat `turn` to move."""
     squares = {square_name(*divmod(square, 9)): square for square in range(81)}
     state = new_state(LEAD + 1, turn)
     state[KING] = squares[king]
@@ -80,69 +97,84 @@ def arrange(attackers: str, defenders: str, king: str, turn: int = 0) -> Ints:
 
 @inlined
 def _obstacles(state: Ints) -> tuple[int, int]:
+    """Return the two words of the set of squares that no piece can enter or cross."""
     return state[ATTACKERS] | state[DEFENDERS] | 1 << THRONE, state[ATTACKERS + 1] | state[DEFENDERS + 1]
 
 
 @inlined
 def _is_clear(move: int, obstacles: tuple[int, int]) -> bool:
-    return PATHS[move, 0] & obstacles[0] | PATHS[move, 1] & obstacles[1] == 0
+    """Return whether nothing stands in the way of a move."""
+    return ((PATHS[move, 0] & obstacles[0]) | (PATHS[move, 1] & obstacles[1])) == 0
 
 
 def legal(state: Ints, moves: Ints) -> int:
-    n, obstacles = 0, _obstacles(state)
+    obstacles = _obstacles(state)
+    n = 0
     for half in range(2):
         pieces = state[ATTACKERS + 2 * state[TURN] + half]
         while pieces:
-            first = 16 * (64 * half + lowest(pieces))
-            for option in range(16):
-                moves[n] = first + option
-                n += _is_clear(first + option, obstacles)
+            first_move = OPTIONS * (64 * half + lowest(pieces))
+            for option in range(OPTIONS):
+                # Every move is written, and only a legal one is counted, which spares an unpredictable branch.
+                moves[n] = first_move + option
+                n += 1 if _is_clear(first_move + option, obstacles) else 0
             pieces = without_lowest(pieces)
     return n
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
     """Draw a piece and an option until the way is clear."""
-    ours, obstacles = ATTACKERS + 2 * state[TURN], _obstacles(state)
+    ours = ATTACKERS + 2 * state[TURN]
+    obstacles = _obstacles(state)
     pieces = count(state[ours]) + count(state[ours + 1])
     while True:
-        move = 16 * nth_of_set(state, ours, 2, below(number, pieces)) + (number & 15)
+        origin = nth_of_set(state, ours, 2, below(number, pieces))
+        move = OPTIONS * origin + number % OPTIONS
         if _is_clear(move, obstacles):
             return move
         number = scramble(number)
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, origin, target = state[TURN], move >> 4, TARGETS[move]
+    seat = state[TURN]
+    origin, target = move // OPTIONS, TARGETS[move]
     ours, theirs = ATTACKERS + 2 * seat, DEFENDERS - 2 * seat
     toggle(state, ours, origin)
     toggle(state, ours, target)
     won = False
     if origin == state[KING]:
-        state[KING], won = target, ON_EDGE[target]
+        state[KING] = target
+        won = ON_EDGE[target]
     for direction in range(4):
-        victim, anvil = BEYOND[target, direction, 0], BEYOND[target, direction, 1]
-        flanked = holds(state, theirs, victim) & (holds(state, ours, anvil) | (anvil == THRONE))
-        if flanked and _falls(state, seat, victim, anvil):
+        victim, far_side = BEYOND[target, direction, 0], BEYOND[target, direction, 1]
+        hostile = holds(state, ours, far_side) | (far_side == THRONE)
+        flanked = holds(state, theirs, victim) & hostile
+        if flanked and _falls(state, seat, victim, far_side):
             toggle(state, theirs, victim)
-            won |= victim == state[KING]
+            if victim == state[KING]:
+                won = True
     state[TURN] = 1 - seat
     if won or not _can_move(state, theirs):
-        state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+        state[TURN] = OVER
+        state[LEAD] = sign_of(seat)
 
 
 @inlined
-def _falls(state: Ints, seat: int, victim: int, anvil: int) -> bool:
-    """Whether a piece is taken that stands between the mover's piece and a second one or the throne."""
+def _falls(state: Ints, seat: int, victim: int, far_side: int) -> bool:
+    """Return whether a piece is taken that stands between the mover's piece and a second one or the throne."""
     king = state[KING]
     if victim == king:
-        return _hemmed(state) >= (4 if king == THRONE else 3 if BY_THRONE[king] else 2)
-    return seat == 1 or anvil != king or _hemmed(state) == 3
+        if king == THRONE:
+            return _hemmed(state) == 4
+        return _hemmed(state) >= (3 if BY_THRONE[king] else 2)
+    if seat == 0 and far_side == king:  # a defender who stands against his king's throne
+        return _hemmed(state) == 3
+    return True
 
 
 @kernel
 def _hemmed(state: Ints) -> int:
-    """The number of attackers next to the king."""
+    """Return the number of attackers next to the king."""
     total = 0
     for direction in range(4):
         total += holds(state, ATTACKERS, BEYOND[state[KING], direction, 0])
@@ -151,13 +183,14 @@ def _hemmed(state: Ints) -> int:
 
 @inlined
 def _can_move(state: Ints, side: int) -> bool:
+    """Return whether a side has a move. `side` is ATTACKERS or DEFENDERS."""
     obstacles = _obstacles(state)
     for half in range(2):
         pieces = state[side + half]
         while pieces:
-            first = 16 * (64 * half + lowest(pieces))
-            for option in range(16):
-                if _is_clear(first + option, obstacles):
+            first_move = OPTIONS * (64 * half + lowest(pieces))
+            for option in range(OPTIONS):
+                if _is_clear(first_move + option, obstacles):
                     return True
             pieces = without_lowest(pieces)
     return False
@@ -168,13 +201,17 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Soldiers, the attackers next to the king, and his open ways to the edge. To move with one is as good as a win."""
-    ways, obstacles = 0, _obstacles(state)
+    """Judge by the soldiers, the attackers next to the king, and his open ways to the edge."""
+    obstacles = _obstacles(state)
+    ways = 0
     for direction in range(4):
-        ways += _is_clear(OUTWARD[state[KING], direction], obstacles)
-    lead = ATTACKER * (count(state[ATTACKERS]) + count(state[ATTACKERS + 1])) + HEM * _hemmed(state)
-    lead -= DEFENDER * (count(state[DEFENDERS]) + count(state[DEFENDERS + 1]))
-    lead -= ESCAPE * ways * ways + (ESCAPED if ways and state[TURN] == 1 else 0)
+        if _is_clear(OUTWARD[state[KING], direction], obstacles):
+            ways += 1
+    attackers = count(state[ATTACKERS]) + count(state[ATTACKERS + 1])
+    defenders = count(state[DEFENDERS]) + count(state[DEFENDERS + 1])
+    lead = ATTACKER * attackers + HEM * _hemmed(state) - DEFENDER * defenders - ESCAPE * ways * ways
+    if ways and state[TURN] == 1:
+        lead -= ESCAPED
     return prospects(lead / THREE_IN_FOUR, seat)
 
 
@@ -183,10 +220,13 @@ def picture(state: Ints) -> str:
         square = 9 * row + column
         if holds(state, DEFENDERS, square):
             return "K" if square == state[KING] else "O"
-        return "X" if holds(state, ATTACKERS, square) else "+" if square == THRONE else "."
+        if holds(state, ATTACKERS, square):
+            return "X"
+        return "+" if square == THRONE else "."
 
     return grid(9, 9, mark)
 
 
 def move_name(state: Ints, move: int) -> str:
-    return f"{square_name(*divmod(move >> 4, 9))}-{square_name(*divmod(int(TARGETS[move]), 9))}"
+    origin, target = move // OPTIONS, int(TARGETS[move])
+    return f"{square_name(*divmod(origin, 9))}-{square_name(*divmod(target, 9))}"

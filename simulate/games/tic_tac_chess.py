@@ -12,43 +12,56 @@ import itertools
 
 import numpy as np
 
-from simulate.compiler.bits import count, lowest
+from simulate.compiler.bits import count, has, lowest
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
 from simulate.games import functions_in
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, pick_from_word
 from simulate.games._shared.text import grid, square_name
 
-# A board has bit 3 * row + column for each square. A move is 16 * kind + target.
+# A board has bit 3 * row + column for each square, so in octal a digit is a row. A move is 16 * kind + target.
 KING, QUEEN, ROOK = range(3)
 LETTERS = "KQR"
 PIECES = BODY  # for each seat, a word of three boards, 16 bits apart: its king, queen and rook. Empty ones are in hand
-LEAD = PIECES + 2
+LEAD = PIECES + 2  # the result, for `award`
 
-BOARD = 0x1FF
+BOARD = 0o777
 CAP = 400
 
-LINES = np.array([0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124])
+LINES = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)
 _BOARDS = np.arange(BOARD + 1)
-IN_LINE = np.isin(_BOARDS, LINES)
-CROSSINGS = (_BOARDS[:, None] & LINES != 0) @ (1 << np.arange(8))  # by board, the lines that it has a piece in
-PAIRS = (np.bitwise_count(_BOARDS[:, None] & LINES) == 2) @ (1 << np.arange(8))  # and those that it has two in
+IN_LINE = np.isin(_BOARDS, LINES)  # by board
 
-OPEN_PAIR, PAIR, CROSSING = 0.5, 0.15, 0.1  # the evaluation: for a pair with its third square empty, any pair, a line
+# What the evaluation gives for each of these.
+CROSSING = 0.1  # a line with any of a side's pieces
+PAIR = 0.15  # a line with two of them
+OPEN_PAIR = 0.5  # on top of that, if its third square is empty
+
+
+def _lines_with(board: int, least: int, most: int) -> int:
+    """Return a bit for each of LINES that has from `least` to `most` of the board's pieces."""
+    return sum(1 << index for index, line in enumerate(LINES) if least <= count(board & line) <= most)
+
+
+CROSSINGS = np.array([_lines_with(board, 1, 3) for board in range(BOARD + 1)])
+PAIRS = np.array([_lines_with(board, 2, 2) for board in range(BOARD + 1)])
 
 
 def _tables() -> tuple[Ints, Ints]:
-    """Where a piece can land, unless that square is taken: by kind, origin and obstacles; and by origin and enemies."""
-    slides, leaps = np.zeros((3, 9, BOARD + 1), np.int64), np.zeros((9, BOARD + 1), np.int64)
+    """Return the boards of squares on which a piece can land, if they are empty."""
+    slides = np.zeros((3, 9, BOARD + 1), np.int64)  # by kind, origin and the board of all pieces
+    leaps = np.zeros((9, BOARD + 1), np.int64)  # by origin and the board of enemies
     for origin, target in itertools.permutations(range(9), 2):
-        up, across = abs(origin // 3 - target // 3), abs(origin % 3 - target % 3)
-        kinds = [QUEEN] if up and across else [QUEEN, ROOK]
+        up = abs(origin // 3 - target // 3)
+        across = abs(origin % 3 - target % 3)
+        sliders = [QUEEN] if up and across else [QUEEN, ROOK]
         if max(up, across) == 1:
-            slides[[KING, *kinds], origin] |= 1 << target
-        elif 1 not in (up, across):
-            between = _BOARDS >> (origin + target) // 2 & 1
-            slides[kinds, origin] |= (1 - between) << target
-            leaps[origin] |= between << target
+            slides[[KING, *sliders], origin] |= 1 << target
+        elif 1 not in (up, across):  # two squares in a straight line
+            between = 1 << ((origin + target) // 2)
+            slides[sliders, origin] |= np.where(_BOARDS & between, 0, 1 << target)
+            leaps[origin] |= np.where(_BOARDS & between, 1 << target, 0)
     return slides, leaps
 
 
@@ -61,22 +74,26 @@ def build() -> Game:
 
 @inlined
 def _board(pieces: int) -> int:
+    """Return one board with all three of a seat's pieces."""
     return (pieces | pieces >> 16 | pieces >> 32) & BOARD
 
 
 @inlined
 def _moves(state: Ints) -> int:
-    """The legal moves, as the bits of a word."""
-    ours, enemies = state[PIECES + state[TURN]], _board(state[PIECES + 1 - state[TURN]])
-    taken, found = _board(ours) | enemies, 0
+    """Return the set of legal moves."""
+    ours = state[PIECES + state[TURN]]
+    enemies = _board(state[PIECES + 1 - state[TURN]])
+    taken = _board(ours) | enemies
+    dropping = count(ours) < 3
+    moves = 0
     for kind in range(3):
-        piece = ours >> 16 * kind & BOARD
-        if count(ours) < 3:
-            reach = 0 if piece else BOARD
+        piece = (ours >> 16 * kind) & BOARD
+        if dropping:
+            targets = 0 if piece else BOARD
         else:
-            reach = SLIDES[kind, lowest(piece), taken] | LEAPS[lowest(piece), enemies]
-        found |= (reach & ~taken) << 16 * kind
-    return found
+            targets = SLIDES[kind, lowest(piece), taken] | LEAPS[lowest(piece), enemies]
+        moves |= (targets & ~taken) << 16 * kind
+    return moves
 
 
 def legal(state: Ints, moves: Ints) -> int:
@@ -89,10 +106,14 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
-    state[TURN] = 1 - seat
-    state[PIECES + seat] = state[PIECES + seat] & ~(BOARD << (move & ~15)) | 1 << move
+    kind = move >> 4
+    other_pieces = state[PIECES + seat] & ~(BOARD << 16 * kind)
+    state[PIECES + seat] = other_pieces | 1 << move
     if IN_LINE[_board(state[PIECES + seat])]:
-        state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+        state[TURN] = OVER
+        state[LEAD] = sign_of(seat)
+    else:
+        state[TURN] = 1 - seat
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -100,24 +121,28 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
+    """Judge by the lines that each side has one or two pieces in."""
     lead = 0.0
     for side in range(2):
-        ours, blocked = _board(state[PIECES + side]), CROSSINGS[_board(state[PIECES + 1 - side])]
-        worth = (
-            OPEN_PAIR * count(PAIRS[ours] & ~blocked) + PAIR * count(PAIRS[ours]) + CROSSING * count(CROSSINGS[ours])
-        )
-        lead += (1 - 2 * side) * worth
+        ours = _board(state[PIECES + side])
+        blocked = CROSSINGS[_board(state[PIECES + 1 - side])]
+        pairs = PAIRS[ours]
+        worth = OPEN_PAIR * count(pairs & ~blocked) + PAIR * count(pairs) + CROSSING * count(CROSSINGS[ours])
+        lead += sign_of(side) * worth
     return prospects(lead, seat)
 
 
 def picture(state: Ints) -> str:
-    marks = {
-        lowest(state[PIECES + seat] >> 16 * kind & BOARD): letter
-        for seat, letters in enumerate((LETTERS, LETTERS.lower()))
-        for kind, letter in enumerate(letters)
-    }
-    return grid(3, 3, lambda row, column: marks.get(3 * row + column, "."))
+    def mark(row: int, column: int) -> str:
+        for seat, letters in enumerate((LETTERS, LETTERS.lower())):
+            for kind, letter in enumerate(letters):
+                if has(state[PIECES + seat], 16 * kind + 3 * row + column):
+                    return letter
+        return "."
+
+    return grid(3, 3, mark)
 
 
 def move_name(state: Ints, move: int) -> str:
-    return LETTERS[move >> 4] + square_name(*divmod(move & 15, 3))
+    kind, target = divmod(move, 16)
+    return LETTERS[kind] + square_name(*divmod(target, 3))

@@ -10,37 +10,56 @@ four in the second. A move is a member of that set.
 
 import numpy as np
 
-from simulate.compiler.bits import count
+from simulate.compiler.bits import count, has
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
 from simulate.games import functions_in
 from simulate.games._shared.sets import holds, list_set, pick_from_pair
 from simulate.games._shared.text import FILES, square_name
 
-# Sets: each seat's MARKS, the mover's CHOICES, and what is empty on OPEN boards. Then each seat's boards WON.
-MARKS, CHOICES, OPEN, WON, CELLS = BODY, BODY + 4, BODY + 6, BODY + 8, BODY + 10
+# The small boards, and the places on each, are numbered alike. In octal, a digit of a set of them is a row.
+#
+#     0 1 2
+#     3 4 5
+#     6 7 8
+MARKS = BODY  # by seat, the set of its squares
+CHOICES = MARKS + 4  # the set of squares that the mover may use
+OPEN = CHOICES + 2  # the set of empty squares on boards that are not closed
+WON = OPEN + 2  # by seat, the set of boards that it has won
+CELLS = WON + 2
 
-NINE = 0x1FF
+NINE = 0o777
+CENTRE, DIAGONALS = 0o020, 0o525
 LINES = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)
 _LINES = np.array(LINES)
-_HAS_LINE = np.array([int(any(marks & line == line for line in LINES)) for marks in range(NINE + 1)])
-# The places that would complete a line.
-_THREATS = np.sum([_HAS_LINE[np.arange(NINE + 1) | 1 << place] << place for place in range(9)], axis=0)
-CENTRE, DIAGONALS = 0o020, 0o525
+_HAS_LINE = np.array([int(any((marks & line) == line for line in LINES)) for marks in range(NINE + 1)])  # 1 or 0
 
-BOARD, SHIFT, REPLY = range(3)
+BOARD_WORTH = 10  # in the evaluation
+THREE_IN_FOUR = 80  # the lead that is taken to score 75%
+
+BOARD, SHIFT, REPLY = range(3)  # the columns of _MOVES
+
+
+def _threats(marks: int) -> int:
+    """Return the places on which one more mark would give these marks a line."""
+    return sum(1 << place for place in range(9) if _HAS_LINE[marks | 1 << place])
+
+
+_THREATS = np.array([_threats(marks) for marks in range(NINE + 1)])
 
 
 def _first_square(board: int) -> int:
+    """Return the square of a small board's place 0."""
     return 64 * (board // 5) + 9 * (board % 5)
 
 
 def _table_of_moves() -> Ints:
-    """For each move: its board, the shift of that board in its word, and the two words of the board for the reply."""
+    """Return for each move its board, the shift of that board in its word, and the set of the reply's board."""
     table = np.zeros((128, 4), np.int64)
     for board, place in np.ndindex(9, 9):
-        reply = divmod(NINE << _first_square(place), 1 << 64)[::-1]
-        table[_first_square(board) + place] = board, _first_square(board) % 64, *reply
+        move = _first_square(board) + place
+        reply_high, reply_low = divmod(NINE << _first_square(place), 1 << 64)
+        table[move] = board, _first_square(board) % 64, reply_low, reply_high
     return table
 
 
@@ -48,8 +67,10 @@ _MOVES = _table_of_moves()
 
 
 def build() -> Game:
+    all_squares = (1 << 9 * 5) - 1, (1 << 9 * 4) - 1
     start = new_state(CELLS)
-    start[CHOICES : CHOICES + 2] = start[OPEN : OPEN + 2] = (1 << 9 * 5) - 1, (1 << 9 * 4) - 1
+    start[CHOICES : CHOICES + 2] = all_squares
+    start[OPEN : OPEN + 2] = all_squares
     return Game(start=start, width=81, identity=OPEN, **functions_in(globals()))
 
 
@@ -62,17 +83,24 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, half, square, shift = state[TURN], move >> 6, 1 << (move & 63), _MOVES[move, SHIFT]
+    # Masks take the place of two branches here, which random play would make unpredictable.
+    seat = state[TURN]
+    half, square = move >> 6, 1 << (move & 63)
+    shift = _MOVES[move, SHIFT]
     state[MARKS + 2 * seat + half] |= square
-    won = _HAS_LINE[state[MARKS + 2 * seat + half] >> shift & NINE]
-    state[OPEN + half] &= ~(square | (NINE << shift) & -won)
+    won = _HAS_LINE[(state[MARKS + 2 * seat + half] >> shift) & NINE]
+    closed = (NINE << shift) & -won  # the whole small board if it is won, and else nothing
+    state[OPEN + half] &= ~(square | closed)
     state[WON + seat] |= won << _MOVES[move, BOARD]
 
-    low, high = state[OPEN] & _MOVES[move, REPLY], state[OPEN + 1] & _MOVES[move, REPLY + 1]
-    anywhere = ((low | high) - 1) >> 63  # all ones if that board is closed
-    state[CHOICES], state[CHOICES + 1] = low | state[OPEN] & anywhere, high | state[OPEN + 1] & anywhere
+    # The reply must be on the board that the move names, or anywhere if that is closed.
+    low = state[OPEN] & _MOVES[move, REPLY]
+    high = state[OPEN + 1] & _MOVES[move, REPLY + 1]
+    anywhere = ((low | high) - 1) >> 63  # all ones if that board has no open square, and else 0
+    state[CHOICES] = low | (state[OPEN] & anywhere)
+    state[CHOICES + 1] = high | (state[OPEN + 1] & anywhere)
     state[TURN] = 1 - seat
-    if _HAS_LINE[state[WON + seat]] or state[OPEN] | state[OPEN + 1] == 0:
+    if _HAS_LINE[state[WON + seat]] or (state[OPEN] | state[OPEN + 1]) == 0:
         state[TURN] = OVER
 
 
@@ -81,40 +109,50 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Boards won, threats on the open ones, and the lines of the large board that each side can still make."""
-    lead = playing = 0
+    """Judge by boards won, threats on the open ones, and the lines of the large board that each side can still make."""
+    lead = open_boards = 0
     for board in range(9):
         half, shift = board // 5, 9 * (board % 5)
-        empty = state[OPEN + half] >> shift & NINE
+        empty = (state[OPEN + half] >> shift) & NINE
         if empty:
-            playing |= 1 << board
-            first, second = state[MARKS + half] >> shift & NINE, state[MARKS + 2 + half] >> shift & NINE
-            lead += (_grip(first, empty) - _grip(second, empty)) * (2 + (DIAGONALS >> board & 1))
-    lead += _large_lines(state[WON], playing) - _large_lines(state[WON + 1], playing)
-    return prospects(lead / 80, seat)
+            open_boards |= 1 << board
+            first = (state[MARKS + half] >> shift) & NINE
+            second = (state[MARKS + 2 + half] >> shift) & NINE
+            importance = 3 if has(DIAGONALS, board) else 2
+            lead += importance * (_grip(first, empty) - _grip(second, empty))
+    lead += _large_lines(state[WON], open_boards) - _large_lines(state[WON + 1], open_boards)
+    return prospects(lead / THREE_IN_FOUR, seat)
 
 
 @inlined
 def _grip(marks: int, empty: int) -> int:
+    """Return the worth of a side's marks on an open small board: its threats, up to two, and the centre."""
     return 2 * min(count(_THREATS[marks] & empty), 2) + count(marks & CENTRE)
 
 
 @inlined
-def _large_lines(won: int, playing: int) -> int:
-    total = 10 * count(won)
-    for i in range(8):
-        if _LINES[i] & ~(won | playing) == 0:
-            total += 10 * count(_LINES[i] & won) * count(_LINES[i] & won)
+def _large_lines(won: int, open_boards: int) -> int:
+    """Return what a side's boards are worth, by themselves and in the lines that it can still complete."""
+    total = BOARD_WORTH * count(won)
+    for i in range(len(_LINES)):
+        if (_LINES[i] & ~(won | open_boards)) == 0:
+            in_line = count(_LINES[i] & won)
+            total += BOARD_WORTH * in_line * in_line
     return total
 
 
 def picture(state: Ints) -> str:
-    """The squares that the mover may use are starred."""
+    """Draw the board, with a star on each square that the mover may use."""
 
     def mark(row: int, column: int) -> str:
-        square = _first_square(row // 3 * 3 + column // 3) + row % 3 * 3 + column % 3
-        offered = state[TURN] >= 0 and holds(state, CHOICES, square)
-        return "X" if holds(state, MARKS, square) else "O" if holds(state, MARKS + 2, square) else ".*"[int(offered)]
+        board = 3 * (row // 3) + column // 3
+        place = 3 * (row % 3) + column % 3
+        square = _first_square(board) + place
+        if holds(state, MARKS, square):
+            return "X"
+        if holds(state, MARKS + 2, square):
+            return "O"
+        return "*" if state[TURN] >= 0 and holds(state, CHOICES, square) else "."
 
     def in_threes(texts: list[str]) -> str:
         return "   ".join(" ".join(texts[start : start + 3]) for start in (0, 3, 6))
@@ -124,5 +162,6 @@ def picture(state: Ints) -> str:
 
 
 def move_name(state: Ints, move: int) -> str:
-    board, place = _MOVES[move, BOARD], move % 64 % 9
-    return square_name(board // 3 * 3 + place // 3, board % 3 * 3 + place % 3)
+    board = _MOVES[move, BOARD]
+    place = move - _first_square(board)
+    return square_name(3 * (board // 3) + place // 3, 3 * (board % 3) + place % 3)

@@ -15,6 +15,7 @@ from simulate.core.game import OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below, scramble
 from simulate.games import functions_in
 from simulate.games._shared.repetition import third_occurrence
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.text import grid, square_name
 from simulate.games._shared.xiangqi_board import (
     ARMIES,
@@ -44,8 +45,19 @@ from simulate.games._shared.xiangqi_board import (
 )
 
 LETTERS = ".SAEHGCR.saehgcr"  # by piece: soldier, advisor, elephant, horse, general, cannon and chariot
-START = "rheagaehr ......... .c.....c. s.s.s.s.s ......... ......... S.S.S.S.S .C.....C. ......... RHEAGAEHR"
-WIDTH = 120  # the sum of the most moves that each piece can have is 119. A move is origin + 128 * target
+START = """
+    rheagaehr
+    .........
+    .c.....c.
+    s.s.s.s.s
+    .........
+    .........
+    S.S.S.S.S
+    .C.....C.
+    .........
+    RHEAGAEHR
+"""
+WIDTH = 120  # the sum of the most moves that each piece can have is 119
 
 VALUES = np.array([0, 100, 200, 200, 400, 0, 450, 900])  # by kind, in hundredths of a soldier
 CROSSED = 100  # for a soldier beyond the river
@@ -54,11 +66,13 @@ THREE_IN_FOUR = 400  # the lead that is taken to score 75%
 
 
 def _worths() -> Ints:
-    """What each piece on each point adds to Red's lead."""
+    """Return what each piece on each point adds to Red's lead."""
     red = np.repeat(VALUES[:, None], POINTS, axis=1)
-    red[SOLDIER] += CROSSED * (ROW >= 5)
-    red[[SOLDIER, HORSE, CANNON, CHARIOT]] += APPROACH * (12 - abs(ROW - 8) - abs(COLUMN - 4))
-    return np.concatenate([red, -red[:, ::-1]])
+    red[SOLDIER, ROW >= 5] += CROSSED
+    steps_to_palace = abs(ROW - 8) + abs(COLUMN - 4)  # 12 at most
+    red[[SOLDIER, HORSE, CANNON, CHARIOT]] += APPROACH * (12 - steps_to_palace)
+    black = -red[:, ::-1]
+    return np.concatenate([red, black])
 
 
 WORTHS = _worths()
@@ -69,7 +83,7 @@ def build() -> Game:
 
 
 def arrange(rows: str) -> Ints:
-    """The position with these rows, from Black's side down, and Red to move."""
+    """Return the position with these rows of letters, from Black's side down, and Red to move."""
     state = new_state(SIZE)
     for point, letter in enumerate("".join(reversed(rows.split()))):
         if letter != ".":
@@ -78,8 +92,20 @@ def arrange(rows: str) -> Ints:
     return state
 
 
+@inlined
+def _move(origin: int, target: int) -> int:
+    """Return the number of a move, which is origin + 128 * target."""
+    return origin | target << 7
+
+
+@inlined
+def _points_of(move: int) -> tuple[int, int]:
+    """Return a move's origin and target."""
+    return move & 127, move >> 7
+
+
 def legal(state: Ints, moves: Ints) -> int:
-    """Captures come first."""
+    """List the moves with the captures first, which helps a search to prune."""
     n = captures = 0
     for half in range(2):
         points = state[ARMIES + 2 * state[TURN] + half]
@@ -87,12 +113,12 @@ def legal(state: Ints, moves: Ints) -> int:
             origin = 64 * half + lowest(points)
             points = without_lowest(points)
             piece = piece_at(state, origin)
-            left = options(state, piece, origin)
-            while left:
-                target = TARGETS[piece, origin, lowest(left)]
-                left = without_lowest(left)
+            untried = options(state, piece, origin)
+            while untried:
+                target = TARGETS[piece, origin, lowest(untried)]
+                untried = without_lowest(untried)
                 if is_safe(state, piece, origin, target):
-                    moves[n] = origin | target << 7
+                    moves[n] = _move(origin, target)
                     if piece_at(state, target):
                         moves[n], moves[captures] = moves[captures], moves[n]
                         captures += 1
@@ -102,31 +128,36 @@ def legal(state: Ints, moves: Ints) -> int:
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
     """Count each piece's options, and draw among them until the move is safe."""
-    rows = total = 0
+    # `moves` gets an entry of three cells for each piece: the number of options before it, its point and its options.
+    end = total = 0
     for half in range(2):
         points = state[ARMIES + 2 * state[TURN] + half]
         while points:
             origin = 64 * half + lowest(points)
             points = without_lowest(points)
-            found = options(state, piece_at(state, origin), origin)
-            moves[rows], moves[rows + 1], moves[rows + 2] = total, origin, found
-            total += count(found)
-            rows += 3
+            piece_options = options(state, piece_at(state, origin), origin)
+            moves[end] = total
+            moves[end + 1] = origin
+            moves[end + 2] = piece_options
+            total += count(piece_options)
+            end += 3
     while True:
-        index, row = below(number, total), rows - 3
-        while moves[row] > index:
-            row -= 3
-        origin = moves[row + 1]
+        index = below(number, total)
+        entry = end - 3
+        while moves[entry] > index:
+            entry -= 3
+        origin = moves[entry + 1]
         piece = piece_at(state, origin)
-        target = TARGETS[piece, origin, nth(moves[row + 2], index - moves[row])]
+        target = TARGETS[piece, origin, nth(moves[entry + 2], index - moves[entry])]
         if is_safe(state, piece, origin, target):
-            return origin | target << 7
+            return _move(origin, target)
         number = scramble(number)
 
 
 def apply(state: Ints, move: int) -> None:
-    origin, target = move & 127, move >> 7
-    piece, victim = piece_at(state, origin), piece_at(state, target)
+    origin, target = _points_of(move)
+    piece = piece_at(state, origin)
+    victim = piece_at(state, target)
     state[CLOCK] += 1
     if victim:
         toggle_piece(state, victim, target)
@@ -139,16 +170,23 @@ def apply(state: Ints, move: int) -> None:
 @inlined
 def _hand_over(state: Ints, seat: int) -> None:
     """Give the seat the move, or end the match."""
+    other = 1 - seat
     state[TURN] = seat
-    state[CHECKS + 1 - seat] = (state[CHECKS + 1 - seat] + 1) * in_check(state, seat, state[GENERALS + seat])
+    checked = in_check(state, seat, state[GENERALS + seat])
+    state[CHECKS + other] = state[CHECKS + other] + 1 if checked else 0
     if not can_move(state, seat):
-        state[TURN], state[LEAD] = OVER, 2 * seat - 1
+        state[TURN] = OVER
+        state[LEAD] = sign_of(other)
     elif state[CLOCK] >= SIXTY_MOVES:
         state[TURN] = OVER
     else:
         plies = third_occurrence(state, HISTORY, state[CLOCK], state[KEY])
         if plies:
-            state[TURN], state[LEAD] = OVER, int(2 * state[CHECKS + 1] >= plies) - int(2 * state[CHECKS] >= plies)
+            state[TURN] = OVER
+            red_always_checked = 2 * state[CHECKS] >= plies
+            black_always_checked = 2 * state[CHECKS + 1] >= plies
+            if red_always_checked != black_always_checked:
+                state[LEAD] = -1 if red_always_checked else 1
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -156,7 +194,7 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Material, and how near the attacking pieces are to the enemy palace."""
+    """Judge by material, and by how near the attacking pieces are to the enemy palace."""
     lead = 0
     for half in range(2):
         points = state[ARMIES + half] | state[ARMIES + 2 + half]
@@ -172,4 +210,5 @@ def picture(state: Ints) -> str:
 
 
 def move_name(state: Ints, move: int) -> str:
-    return square_name(*divmod(move & 127, 9)) + square_name(*divmod(move >> 7, 9))
+    origin, target = _points_of(move)
+    return square_name(*divmod(origin, 9)) + square_name(*divmod(target, 9))

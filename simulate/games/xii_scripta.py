@@ -21,8 +21,14 @@ from simulate.core.rng import below
 from simulate.games import functions_in
 from simulate.games._shared.features import BLOCKS, PER_PILE, block, list_amount, list_piles
 from simulate.games._shared.piles import height, pile, read_sides
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, nth_of_set
 
+# The first seat's points. The second seat's 13 to 24 are the bottom row, and its 25 to 36 the top row.
+#
+#     24 23 22 21 20 19 18 17 16 15 14 13
+#      1  2  3  4  5  6  7  8  9 10 11 12
+#     25 26 27 28 29 30 31 32 33 34 35 36
 MOVER = BODY  # who throws or moves
 DICE = MOVER + 1  # the unused dice, three bits each, the largest lowest
 PILES = DICE + 1  # three words a seat; point 0 holds the pieces that have never entered
@@ -33,42 +39,50 @@ SIZE = CLOSED + 2
 PIECES = 15
 OFF = 37
 HIT = 38  # the point on which hit pieces wait
-LANDINGS = (2 << OFF) - 2
+LANDINGS = (2 << OFF) - 2  # the set of the points 1 to OFF
 NOWHERE = 62  # a distance that no piece can go, and the other side's number for a point that is not on the board
-OPPOSITE = np.array([NOWHERE, *range(1, 13), *range(36, 12, -1), NOWHERE, NOWHERE])
+OPPOSITE = np.array([NOWHERE, *range(1, 13), *range(36, 12, -1), NOWHERE, NOWHERE])  # the other side's number, by point
 WAYS = 7  # to use some of three dice. A move is 64 * way + the point to leave
-MEAN_THROW = 10.5
 BLOCK = PER_PILE * (HIT + 1)  # a side's inputs, by point. Those of OFF hold its pips and its pieces off
+
+# The evaluation counts in pips.
+MEAN_THROW = 10.5
+EXACT_THROW_WAIT = 6  # what each piece loses in waiting for the throw that bears it off
+MOVER_RISK, OTHER_RISK = 0.15, 0.3  # the share of its pips that a lone piece stands to lose
 
 
 def _packed(dice: tuple[int, ...]) -> int:
+    """Return dice as one number, in the form of the cell DICE."""
     return sum(die << 3 * i for i, die in enumerate(sorted(dice, reverse=True)))
 
 
 def _unpacked(dice: int) -> tuple[int, ...]:
-    return tuple(dice >> shift & 7 for shift in (0, 3, 6) if dice >> shift)
+    """Return the faces of packed dice, the largest first."""
+    return tuple((dice >> shift) & 7 for shift in (0, 3, 6) if dice >> shift)
 
 
 def _ways(dice: tuple[int, ...]) -> list[tuple[int, ...]]:
-    """The different choices of one or more of the dice."""
+    """List the different choices of one or more of the dice."""
     return list(dict.fromkeys(used for n in (1, 2, 3) for used in itertools.combinations(dice, n)))
 
 
 def _tables() -> tuple[Ints, Ints]:
-    """By dice and way: how far the piece goes, and the dice that remain."""
-    distance, rest = np.full((512, WAYS), NOWHERE), np.zeros((512, WAYS), np.int64)
+    """Return, by packed dice and way, how far the piece goes, and the dice that remain."""
+    distance = np.full((512, WAYS), NOWHERE)
+    rest = np.zeros((512, WAYS), np.int64)
     for n in (1, 2, 3):
         for dice in itertools.combinations_with_replacement(range(6, 0, -1), n):
             for way, used in enumerate(_ways(dice)):
                 unused = list(dice)
                 for die in used:
                     unused.remove(die)
-                distance[_packed(dice), way], rest[_packed(dice), way] = sum(used), _packed(tuple(unused))
+                distance[_packed(dice), way] = sum(used)
+                rest[_packed(dice), way] = _packed(tuple(unused))
     return distance, rest
 
 
 DISTANCE, REST = _tables()
-THROWS = np.array([_packed(dice) for dice in itertools.product(range(1, 7), repeat=3)])
+THROWS = np.array([_packed(dice) for dice in itertools.product(range(1, 7), repeat=3)])  # all 216, with repeats
 OUTCOMES = np.unique(THROWS)
 WEIGHTS = np.bincount(THROWS).astype(np.float64)
 
@@ -87,9 +101,10 @@ def build() -> Game:
 
 @inlined
 def _sources(state: Ints, seat: int, distance: int) -> int:
-    """The points from which a piece can go so far. A hit piece leaves from 0."""
+    """Return the set of points from which a piece can go so far. A hit piece leaves from 0, and no other may move."""
     held = state[HELD + seat]
-    return (1 if held >> HIT else held) & (LANDINGS & ~state[CLOSED + seat]) >> distance
+    movable = 1 if held >> HIT else held
+    return movable & ((LANDINGS & ~state[CLOSED + seat]) >> distance)
 
 
 def legal(state: Ints, moves: Ints) -> int:
@@ -108,9 +123,12 @@ def weight(state: Ints, outcome: int) -> float:
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
-    seat, dice, n = state[TURN], state[DICE], 0
+    seat = state[TURN]
     if seat == CHANCE:
         return THROWS[below(number, len(THROWS))]
+    # The sources of all the ways make the set of moves, with a word for each way.
+    dice = state[DICE]
+    n = 0
     for way in range(WAYS):
         moves[way] = _sources(state, seat, DISTANCE[dice, way])
         n += count(moves[way])
@@ -118,72 +136,102 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, dice = state[MOVER], move
-    if state[TURN] != CHANCE:
+    seat = state[MOVER]
+    if state[TURN] == CHANCE:
+        dice = move
+    else:
         way, source = move >> 6, move & 63
-        target, dice = source + DISTANCE[state[DICE], way], REST[state[DICE], way]
+        target = source + DISTANCE[state[DICE], way]
+        dice = REST[state[DICE], way]
         _lift(state, seat, HIT if state[HELD + seat] >> HIT else source)
         if target != OFF:
             _land(state, seat, target)
         elif state[HELD + seat] == 0:
-            state[TURN], state[DICE] = OVER, 0
+            state[DICE] = 0
+            state[TURN] = OVER
             return
+    if _can_use(state, seat, dice):
+        state[DICE] = dice
+        state[TURN] = seat
+    else:
+        state[DICE] = 0
+        state[MOVER] = 1 - seat
+        state[TURN] = CHANCE
+
+
+@inlined
+def _can_use(state: Ints, seat: int, dice: int) -> bool:
+    """Return whether the seat has a move with any of the packed dice."""
     if dice:
         for way in range(WAYS):
             if _sources(state, seat, DISTANCE[dice, way]):
-                state[DICE], state[TURN] = dice, seat
-                return
-    state[DICE], state[MOVER], state[TURN] = 0, 1 - seat, CHANCE
+                return True
+    return False
 
 
 @inlined
 def _lift(state: Ints, seat: int, point: int) -> None:
+    """Take one of the seat's pieces off a point."""
     left = pile(state, PILES + 3 * seat, point, -1)
-    state[HELD + seat] ^= (left == 0) << point
-    state[CLOSED + 1 - seat] &= ~((left == 1) << OPPOSITE[point])
+    emptied = 1 << point if left == 0 else 0
+    opened = 1 << OPPOSITE[point] if left == 1 else 0
+    state[HELD + seat] &= ~emptied
+    state[CLOSED + 1 - seat] &= ~opened
 
 
 @inlined
 def _land(state: Ints, seat: int, point: int) -> None:
-    other, opposite = 1 - seat, OPPOSITE[point]
+    """Put one of the seat's pieces on a point, and hit any enemy there."""
+    other = 1 - seat
+    opposite = OPPOSITE[point]
+    pieces = pile(state, PILES + 3 * seat, point, 1)
     state[HELD + seat] |= 1 << point
-    state[CLOSED + other] |= (pile(state, PILES + 3 * seat, point, 1) == 2) << opposite
-    hit = has(state[HELD + other], opposite)
-    pile(state, PILES + 3 * other, opposite, -hit)
-    pile(state, PILES + 3 * other, HIT, hit)
-    state[HELD + other] = state[HELD + other] ^ hit << opposite | hit << HIT
+    state[CLOSED + other] |= 1 << opposite if pieces == 2 else 0
+    # Move the enemies here, 0 or 1, to the point HIT. A branch on whether there is one would be unpredictable.
+    enemies = has(state[HELD + other], opposite)
+    pile(state, PILES + 3 * other, opposite, -enemies)
+    pile(state, PILES + 3 * other, HIT, enemies)
+    state[HELD + other] = (state[HELD + other] ^ (enemies << opposite)) | enemies << HIT
 
 
 def payoffs(state: Ints, out: Floats) -> None:
-    award(out, state[HELD + 1] - state[HELD])
+    award(out, state[HELD + 1] - state[HELD])  # the winner's cell is 0, as it has no piece left
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    first, second, dice = _way_to_go(state, 0), _way_to_go(state, 1), state[DICE]
-    tempo = (dice & 7) + (dice >> 3 & 7) + (dice >> 6) - MEAN_THROW / 2 if dice else MEAN_THROW / 2
-    lead = second - first + (tempo if state[MOVER] == 0 else -tempo)
-    return prospects(lead / (10 + 0.05 * (first + second)), seat)
+    """Judge by the lead in the race, which counts for more near the end."""
+    first, second = _way_to_go(state, 0), _way_to_go(state, 1)
+    dice = state[DICE]
+    to_play = (dice & 7) + ((dice >> 3) & 7) + (dice >> 6) if dice else MEAN_THROW
+    lead = second - first + sign_of(state[MOVER]) * (to_play - MEAN_THROW / 2)
+    three_in_four = 10 + 0.05 * (first + second)  # the lead that is taken to score 75%
+    return prospects(lead / three_in_four, seat)
 
 
 @kernel
 def _way_to_go(state: Ints, seat: int) -> float:
-    """The pips to cover, with six more a piece for the wait for an exact throw, and a share of what blots risk."""
-    risk = 0.15 if state[MOVER] == seat else 0.3
-    way, held = 0.0, state[HELD + seat]
+    """Return the pips that the seat has yet to cover, with those that it loses in waiting and risks by being hit."""
+    risk = MOVER_RISK if state[MOVER] == seat else OTHER_RISK
+    way = 0.0
+    held = state[HELD + seat]
     while held:
         point = lowest(held)
         held = without_lowest(held)
-        pieces, covered = height(state, PILES + 3 * seat, point), point % HIT
-        way += pieces * (OFF + 6 - covered) + (risk * covered if pieces == 1 else 0.0)
+        pieces = height(state, PILES + 3 * seat, point)
+        covered = 0 if point == HIT else point
+        at_risk = risk * covered if pieces == 1 else 0.0
+        way += pieces * (OFF + EXACT_THROW_WAIT - covered) + at_risk
     return way
 
 
 def features(state: Ints, seat: int, inputs: Ints, amounts: Floats) -> int:
     n = 0
     for side in range(2):
-        first, piles = BLOCK * block(side, seat, state[MOVER]), PILES + 3 * side
+        first = BLOCK * block(side, seat, state[MOVER])
+        piles = PILES + 3 * side
         n, pieces, points = list_piles(state, piles, state[HELD + side], first, inputs, amounts, n)
         pips = OFF * pieces - points + HIT * height(state, piles, HIT)  # a hit piece starts from 0
+        # Both amounts are scaled to lie near 0.
         n = list_amount(first + PER_PILE * OFF, (pips - 256) / 128, inputs, amounts, n)
         n = list_amount(first + PER_PILE * OFF + 1, (PIECES - pieces) / 8, inputs, amounts, n)
     return n
@@ -205,8 +253,11 @@ def parse(text: str) -> Ints:
 
 def picture(state: Ints) -> str:
     def pieces(point: int) -> str:
-        ours, theirs = height(state, PILES, point), height(state, PILES + 3, OPPOSITE[point])
-        return f"X{ours}" if ours else f"O{theirs}" if theirs else "."
+        first = height(state, PILES, point)
+        second = height(state, PILES + 3, OPPOSITE[point])
+        if first:
+            return f"X{first}"
+        return f"O{second}" if second else "."
 
     rows = (range(24, 12, -1), range(1, 13), range(25, OFF))
     lines = [f"{row[0]:2} " + "".join(f"{pieces(point):>4}" for point in row) + f"  {row[-1]}" for row in rows]
@@ -220,4 +271,6 @@ def picture(state: Ints) -> str:
 def move_name(state: Ints, move: int) -> str:
     if state[TURN] == CHANCE:
         return "-".join(map(str, _unpacked(move)))
-    return "+".join(map(str, (move & 63, *_ways(_unpacked(state[DICE]))[move >> 6])))
+    way, source = divmod(move, 64)
+    used = _ways(_unpacked(state[DICE]))[way]
+    return "+".join(map(str, (source, *used)))

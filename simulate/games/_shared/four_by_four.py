@@ -6,9 +6,10 @@ Within a lane, a square is bit 4 * row + column.
 from simulate.compiler.bits import add, mul, word
 from simulate.compiler.jit import inlined
 
-LANE = 0xFFFF
-EACH_LANE = 0x0001000100010001
-TOPS = word(EACH_LANE << 15)
+LANE = 0xFFFF  # all squares of the first lane
+LANE_BITS = 16
+EACH_LANE = 0x0001000100010001  # the lowest bit of each lane
+TOPS = word(EACH_LANE << 15)  # the highest bit of each lane
 
 ROWS = [0x000F << 4 * row for row in range(4)]
 COLUMNS = [0x1111 << column for column in range(4)]
@@ -16,11 +17,13 @@ COLUMNS = [0x1111 << column for column in range(4)]
 
 @inlined
 def in_each_lane(squares: int) -> int:
-    """Four copies of a board."""
+    """Return a word with a copy of the board `squares` in each of its four lanes."""
     return mul(squares, EACH_LANE)
 
 
 @inlined
 def empty_lanes(lanes: int) -> int:
-    """The top bit of each lane that has no bit set. Any lower bit carries into it."""
-    return ~(add(lanes & ~TOPS, ~TOPS) | lanes) & TOPS
+    """Return a word with the highest bit of each lane that has no bit set in `lanes`."""
+    # Adding 0x7FFF to a lane's lower 15 bits carries into its highest bit if any of them is set.
+    carries = add(lanes & ~TOPS, ~TOPS)
+    return ~(carries | lanes) & TOPS

@@ -2,6 +2,13 @@
 
 Every row, column and diagonal is one word: the first seat's marks in its low half and the second's in its high half.
 Along a column a mark's bit is its row, and along the other lines its column. A move is 32 * row + column.
+
+On a board of size n, the four lines through a square are these words, counted from the cell LINES:
+
+    its row                 row
+    its column              n + column
+    its rising diagonal     3n - 1 + row - column
+    its falling diagonal    4n + row + column
 """
 
 from simulate.compiler.bits import bit, count, highest, lowest, nth, shl, without_lowest, word
@@ -9,28 +16,43 @@ from simulate.compiler.jit import Floats, Ints, inlined, kernel
 from simulate.core.game import BODY, CHANCE, MOVES, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below, fraction, scramble
 from simulate.games import functions_in
-from simulate.games._shared.text import grid, square_name
+from simulate.games._shared.seats import sign_of
+from simulate.games._shared.text import grid, square_name, stone_mark
 from simulate.specs import within
 
-SIZE, LINE, SKILL, EXACT, MISERE, LEAD = range(BODY, BODY + 6)  # LEAD is the result, for `award`
+SIZE, LINE, SKILL, EXACT, MISERE = range(BODY, BODY + 5)  # the options
+LEAD = MISERE + 1  # the result, for `award`
 EMPTY = LEAD + 1  # on a board that fits a word, its empty squares as the bits 8 * row + column; else 0
 LINES = EMPTY + 1
 
 HALF = 32
+EITHER_MARK = 1 << HALF | 1  # the first place of a line, in both halves
 FREE = 1 << 10  # the outcome that lets the mover choose
 CERTAIN = 1 << 40  # SKILL is a share of this
 MOST_FOLDED = 7  # the largest size at which a bit for each square fits a word, below its sign
+FLIP_ROWS, FLIP_COLUMNS, TRANSPOSE = 1, 2, 4  # a symmetry of the board is a sum of these
+
+TEMPO = 1.5  # in the evaluation, the mover's lines are multiplied by this, and the other seat's divided
 
 
 def in_a_row(size: int, line: int, skill: float = 1.0, exact: bool = False, misere: bool = False) -> Game:
-    """The game of `line` in a row. With `exact`, a longer line does not count; with `misere`, a line loses."""
+    """Build the game of `line` marks in a row on a board of `size` by `size`.
+
+    `skill` is the probability that the mover, and not chance, chooses the square. With `exact`, a longer line does not
+    count. With `misere`, a line loses.
+    """
     within("size", size, 2, 25)
     within("line", line, 2, size)
     within("skill", skill, 0, 1)
     start = new_state(LINES + 6 * size, CHANCE if skill < 1 else 0)
-    start[SIZE : MISERE + 1] = size, line, round(skill * CERTAIN), exact, misere
+    start[SIZE] = size
+    start[LINE] = line
+    start[SKILL] = round(skill * CERTAIN)
+    start[EXACT] = exact
+    start[MISERE] = misere
     if size <= 8:
-        start[EMPTY] = word(sum((1 << size) - 1 << 8 * row for row in range(size)))
+        full_row = (1 << size) - 1
+        start[EMPTY] = word(sum(full_row << 8 * row for row in range(size)))
     return Game(
         start=start,
         width=size * size + 1,
@@ -58,7 +80,10 @@ def legal(state: Ints, moves: Ints) -> int:
 
 def weight(state: Ints, outcome: int) -> float:
     skill = state[SKILL] / CERTAIN
-    return skill if outcome == FREE else (1 - skill) / (state[SIZE] * state[SIZE] - state[MOVES])
+    if outcome == FREE:
+        return skill
+    empty_squares = state[SIZE] * state[SIZE] - state[MOVES]
+    return (1 - skill) / empty_squares
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
@@ -71,14 +96,16 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 @inlined
 def _empty_square(state: Ints, number: int) -> int:
-    """On a large board, throw a die for a square until it names an empty one."""
+    """Return the move to the empty square that a random `number` selects."""
     if state[EMPTY]:
         square = nth(state[EMPTY], below(number, count(state[EMPTY])))
         return HALF * (square >> 3) + (square & 7)
+    # A large board keeps no set of empty squares, so draw squares until one is empty.
     size = state[SIZE]
     while True:
-        row, column = below(number, size), below((number & 0x7FFFFFFF) << 32, size)
-        if not state[LINES + row] >> column & (1 << HALF | 1):
+        row = below(number, size)
+        column = below((number & 0x7FFFFFFF) << 32, size)  # from the bits that the row did not use
+        if not (state[LINES + row] >> column) & EITHER_MARK:
             return HALF * row + column
         number = scramble(number)
 
@@ -88,13 +115,14 @@ def apply(state: Ints, move: int) -> None:
         state[TURN] = state[MOVES] & 1
         return
     if state[TURN] == CHANCE:
-        state[MOVES] += 1
+        state[MOVES] += 1  # the engine counts only the marks that a player chose
     seat = (state[MOVES] - 1) & 1
-    early = state[MOVES] < 2 * state[LINE] - 1  # for any line, so the compiler can skip looking for one
+    too_few_marks = state[MOVES] < 2 * state[LINE] - 1  # for any line, so the compiler can skip looking for one
     completed = place(state, seat, move)
-    if not early and completed:
+    if not too_few_marks and completed:
+        winner = 1 - seat if state[MISERE] else seat
         state[TURN] = OVER
-        state[LEAD] = 1 if seat == state[MISERE] else -1
+        state[LEAD] = sign_of(winner)
     elif state[MOVES] == state[SIZE] * state[SIZE]:
         state[TURN] = OVER
     else:
@@ -103,28 +131,35 @@ def apply(state: Ints, move: int) -> None:
 
 @inlined
 def place(state: Ints, seat: int, move: int) -> bool:
-    """Put the seat's mark on a square. Returns whether that completes a line."""
-    row, column, size = move >> 5 & 31, move & 31, state[SIZE] & 31  # the masks spare tests for negative indices
-    half, line, counted = HALF * seat, state[LINE], 1 if state[EXACT] else -1
+    """Put the seat's mark on a square, and return whether that completes a line."""
+    # The masks 31 and 127 change no value. They show the compiler that no index is negative, which spares it a test.
+    row = (move >> 5) & 31
+    column = move & 31
+    size = state[SIZE] & 31
+    half = HALF * seat
+    line = state[LINE]
+    counted = 1 if state[EXACT] else -1  # a mask for the lengths from `line` up: only the first, or all
     state[EMPTY] &= ~bit((8 * row + column) & 63)
     across = _extend(state, row, half + column)
     down = _extend(state, size + column, half + row)
     rising = _extend(state, (3 * size - 1 + row - column) & 127, half + column)
     falling = _extend(state, 4 * size + row + column, half + column)
-    return (across | down | rising | falling) >> line & counted != 0
+    run_lengths = across | down | rising | falling
+    return (run_lengths >> line) & counted != 0
 
 
 @inlined
 def _extend(state: Ints, line: int, at: int) -> int:
-    """Add a mark to a line. Returns the length of its run, as a bit."""
+    """Add a mark at bit `at` of a line. Return the length of the run that it is part of, as the bit 1 << length."""
     marks = state[LINES + line] | 1 << at
     state[LINES + line] = marks
-    end = at + lowest(~(marks >> at))
-    return bit(63 - highest(~shl(marks, 64 - end)))
+    end = at + lowest(~(marks >> at))  # the first gap above the mark
+    run_on_top = shl(marks, 64 - end)
+    return bit(63 - highest(~run_on_top))
 
 
 def _fold(state: Ints) -> None:
-    """Of the board's eight images, the one whose marks make the smallest words."""
+    """Replace the board by that of its eight mirror images whose marks make the smallest words."""
     least = _image(state, 0)
     state[EMPTY] |= least[0] | least[1]
     for symmetry in range(1, 8):
@@ -136,23 +171,29 @@ def _fold(state: Ints) -> None:
     for seat in range(2):
         marks = least[seat]
         while marks:
-            place(state, seat, HALF * (lowest(marks) >> 3) + (lowest(marks) & 7))
+            square = lowest(marks)
+            place(state, seat, HALF * (square >> 3) + (square & 7))
             marks = without_lowest(marks)
 
 
 @kernel
 def _image(state: Ints, symmetry: int) -> tuple[int, int]:
-    """Each seat's marks as the bits 8 * row + column. The symmetry's bits flip the rows, the columns, and swap them."""
-    last, first, second = state[SIZE] - 1, 0, 0
+    """Return each seat's marks under a symmetry of the board, as the bits 8 * row + column."""
+    last = state[SIZE] - 1
+    first = second = 0
     for row in range(last + 1):
         marks = state[LINES + row]
         while marks:
             at = lowest(marks)
             marks = without_lowest(marks)
-            down, across = last - row if symmetry & 1 else row, last - at % HALF if symmetry & 2 else at % HALF
-            square = 1 << (8 * across + down if symmetry & 4 else 8 * down + across)
-            first |= square * (at < HALF)
-            second |= square * (at >= HALF)
+            column = at % HALF
+            new_row = last - row if symmetry & FLIP_ROWS else row
+            new_column = last - column if symmetry & FLIP_COLUMNS else column
+            square = 8 * new_column + new_row if symmetry & TRANSPOSE else 8 * new_row + new_column
+            if at < HALF:
+                first |= 1 << square
+            else:
+                second |= 1 << square
     return first, second
 
 
@@ -167,30 +208,35 @@ def evaluate(state: Ints, seat: int) -> float:
 
 @kernel
 def open_lines(state: Ints, mover: int) -> float:
-    """The first seat's lead in stretches that only one side has marks in. Each mark quadruples one's worth."""
-    size, line = state[SIZE], state[LINE]
-    first = second = 0
+    """Return the first seat's lead in stretches of the winning length that only one side has marks in.
+
+    A stretch with n marks is worth 4 ** n - 1.
+    """
+    size = state[SIZE]
+    line = state[LINE]
+    first_worth = second_worth = 0
     for index in range(6 * size):
         marks = state[LINES + index]
         if marks == 0:
             continue
         low, high = 0, size  # the bits that lie on the board
-        if index >= 2 * size:
+        if index >= 2 * size:  # a diagonal, which is the shorter the further it lies from the longest
             offset = 3 * size - 1 - index if index < 4 * size else index - 5 * size + 1
             low, high = max(0, offset), min(size, size + offset)
         for at in range(low, high - line + 1):
             stretch = ((1 << line) - 1) << at
-            ours, theirs = count(marks & stretch), count(marks >> HALF & stretch)
-            first += (1 << 2 * ours) - 1 if theirs == 0 else 0
-            second += (1 << 2 * theirs) - 1 if ours == 0 else 0
-    tempo = 1.5 if mover == 0 else 1 / 1.5
-    return (first * tempo - second / tempo) / (1 << 2 * line)
+            first_marks = count(marks & stretch)
+            second_marks = count((marks >> HALF) & stretch)
+            first_worth += (1 << 2 * first_marks) - 1 if second_marks == 0 else 0
+            second_worth += (1 << 2 * second_marks) - 1 if first_marks == 0 else 0
+    tempo = TEMPO if mover == 0 else 1 / TEMPO
+    return (first_worth * tempo - second_worth / tempo) / (1 << 2 * line)
 
 
 def picture(state: Ints) -> str:
     def mark(row: int, column: int) -> str:
-        marks = state[LINES + row] >> column
-        return "X" if marks & 1 else "O" if marks >> HALF & 1 else "."
+        marks = state[LINES + row]
+        return stone_mark(marks, marks >> HALF, column)
 
     return grid(state[SIZE], state[SIZE], mark)
 

@@ -5,14 +5,18 @@ from simulate.compiler.jit import Ints, inlined
 
 @inlined
 def third_occurrence(state: Ints, history: int, clock: int, key: int) -> int:
-    """Store a position's hash in cell `history + clock`. If it is now there three times, return the plies since the
-    first, else 0. The hash need not tell who is to move, as only every second cell is compared.
+    """Record a position, and return the plies since it first occurred if this is its third occurrence, or else 0.
+
+    The position's hash `key` is stored in cell `history + clock`. The hash need not tell who is to move, as only every
+    second cell is compared.
     """
     state[history + clock] = key
-    times, earlier = 1, clock - 4
+    occurrences = 1
+    earlier = clock - 4  # a position cannot recur sooner, as each side must move and move back
     while earlier >= 0:
-        times += state[history + earlier] == key
-        if times == 3:
-            return clock - earlier
+        if state[history + earlier] == key:
+            occurrences += 1
+            if occurrences == 3:
+                return clock - earlier
         earlier -= 2
     return 0

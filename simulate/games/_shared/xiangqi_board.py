@@ -1,7 +1,8 @@
 """How a xiangqi position is stored, and where its pieces may go.
 
 A point is 9 * row + column, with Red at row 0. A piece is 8 * seat + kind, and 0 is none. Every row and every column is
-a word with four bits for each point. A piece's *options* are a word too: bit i stands for `TARGETS[piece, point, i]`.
+a *line*: a word with a nibble, which is four bits, for the piece on each point. A set of a line's points has the lowest
+bit of each one's nibble. A piece's *options* are a word too: bit i stands for `TARGETS[piece, point, i]`.
 """
 
 import itertools
@@ -13,9 +14,12 @@ from simulate.compiler.bits import highest, lowest, without_lowest
 from simulate.compiler.jit import Ints, inlined, kernel
 from simulate.core.game import BODY
 from simulate.core.rng import number_at
+from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import toggle
 
 SOLDIER, ADVISOR, ELEPHANT, HORSE, GENERAL, CANNON, CHARIOT = range(1, 8)
+KIND = 7  # the mask for a piece's kind
+BLACK = 8  # added to the kind for the second seat's pieces
 POINTS = 90
 
 ROWS = BODY  # ten words, which identify the position
@@ -27,65 +31,85 @@ CLOCK = CHECKS + 2  # plies since the last capture
 LEAD = CLOCK + 1  # the result, for `award`
 KEY = LEAD + 1  # a Zobrist hash of the pieces
 HISTORY = KEY + 1  # that hash for each value of the clock
-SIXTY_MOVES = 120
+SIXTY_MOVES = 120  # in plies
 SIZE = HISTORY + SIXTY_MOVES
 
-NIBBLES = 0x1111111111
+NIBBLES = 0x1111111111  # the ten points of a column
+ROW_NIBBLES = NIBBLES >> 4  # the nine points of a row
 ZOBRIST = np.array([number_at(0, index) for index in range(16 * POINTS)], np.int64).reshape(16, POINTS)
 ZOBRIST[0] = 0
 
 _STRAIGHT = [(1, 0), (-1, 0), (0, 1), (0, -1)]
 _DIAGONAL = list(itertools.product((1, -1), repeat=2))
-_KNIGHTLY = [(up * far, right * (3 - far)) for up, right in _DIAGONAL for far in (1, 2)]
+_HORSE_STEPS = [(1, 2), (2, 1), (1, -2), (2, -1), (-1, 2), (-2, 1), (-1, -2), (-2, -1)]
 
 
 def _steps(seat: int, kind: int, row: int, column: int) -> list[tuple[int, int]]:
-    """For a piece that does not slide: each target, with the point that must be empty, or the origin if none must."""
-    ahead, home = 1 - 2 * seat, range(5 * seat, 5 * seat + 5)
+    """List the targets of a piece that does not slide, each with its *leg*, which is the point that must be empty.
+
+    A step that nothing can block has its origin for a leg.
+    """
+    own_half = range(5 * seat, 5 * seat + 5)
     palace = range(7 * seat, 7 * seat + 3), range(3, 6)
+    soldier_steps = [(1 if seat == 0 else -1, 0)]
+    if row not in own_half:
+        soldier_steps += [(0, 1), (0, -1)]
+    # By kind: the steps, and the rows and columns that the piece must stay in.
     rules: dict[int, tuple[Sequence[tuple[int, ...]], range, range]] = {
-        SOLDIER: ([(ahead, 0)] + ([] if row in home else [(0, 1), (0, -1)]), range(10), range(9)),
+        SOLDIER: (soldier_steps, range(10), range(9)),
         ADVISOR: (_DIAGONAL, *palace),
-        ELEPHANT: ([(2 * up, 2 * right) for up, right in _DIAGONAL], home, range(9)),
-        HORSE: (_KNIGHTLY, range(10), range(9)),
+        ELEPHANT: ([(2 * up, 2 * right) for up, right in _DIAGONAL], own_half, range(9)),
+        HORSE: (_HORSE_STEPS, range(10), range(9)),
         GENERAL: (_STRAIGHT, *palace),
     }
     steps, rows, columns = rules[kind]
-    return [
-        (9 * (row + up) + column + right, 9 * (row + int(up / 2)) + column + int(right / 2))
-        for up, right in steps
-        if row + up in rows and column + right in columns
-    ]
+    targets_and_legs = []
+    for up, right in steps:
+        if row + up in rows and column + right in columns:
+            target = 9 * (row + up) + column + right
+            leg = 9 * (row + int(up / 2)) + column + int(right / 2)
+            targets_and_legs.append((target, leg))
+    return targets_and_legs
 
 
 def _tables() -> tuple[Ints, Ints, Ints]:
-    targets, legs = np.zeros((16, POINTS, 40), np.int64), np.zeros((16, POINTS, 8), np.int64)
-    lengths = np.zeros((16, POINTS), np.int64)
+    """Return, by piece and point, each option's target, each step's leg, and the number of steps."""
+    targets = np.zeros((16, POINTS, 40), np.int64)
+    legs = np.zeros((16, POINTS, 8), np.int64)
+    step_counts = np.zeros((16, POINTS), np.int64)
     for seat, point in itertools.product(range(2), range(POINTS)):
         row, column = divmod(point, 9)
-        for kind in range(SOLDIER, CANNON):
-            for i, (target, leg) in enumerate(_steps(seat, kind, row, column)):
-                targets[8 * seat + kind, point, i], legs[8 * seat + kind, point, i] = target, leg
-                lengths[8 * seat + kind, point] += 1
-        sliders = targets[8 * seat + CANNON : 8 * seat + CHARIOT + 1, point]
-        sliders[:, 0:36:4], sliders[:, 1::4] = range(9 * row, 9 * row + 9), range(column, POINTS, 9)
-    return targets, legs, lengths
+        for kind in (SOLDIER, ADVISOR, ELEPHANT, HORSE, GENERAL):
+            piece = BLACK * seat + kind
+            for option, (target, leg) in enumerate(_steps(seat, kind, row, column)):
+                targets[piece, point, option] = target
+                legs[piece, point, option] = leg
+                step_counts[piece, point] += 1
+        for kind in (CANNON, CHARIOT):
+            # A slider's option 4 * i is column i of its row, and option 4 * i + 1 is row i of its column.
+            piece = BLACK * seat + kind
+            targets[piece, point, 0:36:4] = range(9 * row, 9 * row + 9)
+            targets[piece, point, 1::4] = range(column, POINTS, 9)
+    return targets, legs, step_counts
 
 
-# A slider's option 4 * i is column i of its row, and option 4 * i + 1 is row i of its column.
 TARGETS, LEGS, STEP_COUNTS = _tables()
 ROW, COLUMN = np.divmod(np.arange(POINTS), 9)
-_UP, _ACROSS = np.abs(ROW[:, None] - ROW), np.abs(COLUMN[:, None] - COLUMN)
-SHIELDS = (_UP * _ACROSS <= 1).astype(np.int64)  # the points whose contents can decide a check on a general
+_ROWS_APART = np.abs(ROW[:, None] - ROW)
+_COLUMNS_APART = np.abs(COLUMN[:, None] - COLUMN)
+# By a general's point, the points whose contents can decide a check on it: its row, its column and the horses' legs.
+SHIELDS = (_ROWS_APART * _COLUMNS_APART <= 1).astype(np.int64)
 
 
 @inlined
 def piece_at(state: Ints, point: int) -> int:
-    return state[ROWS + ROW[point]] >> 4 * COLUMN[point] & 15
+    """Return the piece on a point, or 0 if it is empty."""
+    return (state[ROWS + ROW[point]] >> 4 * COLUMN[point]) & 15
 
 
 @inlined
 def _alter(state: Ints, point: int, change: int) -> None:
+    """Flip the bits `change` in a point's nibble, in both its row and its column."""
     state[ROWS + ROW[point]] ^= change << 4 * COLUMN[point]
     state[COLUMNS + COLUMN[point]] ^= change << 4 * ROW[point]
 
@@ -93,83 +117,109 @@ def _alter(state: Ints, point: int, change: int) -> None:
 @kernel
 def toggle_piece(state: Ints, piece: int, point: int) -> None:
     """Put a piece on a point, or take it off."""
+    seat = piece >> 3
     _alter(state, point, piece)
-    toggle(state, ARMIES + 2 * (piece >> 3), point)
+    toggle(state, ARMIES + 2 * seat, point)
     state[KEY] ^= ZOBRIST[piece, point]
-    if piece & 7 == GENERAL:
-        state[GENERALS + (piece >> 3)] = point
+    if piece & KIND == GENERAL:
+        state[GENERALS + seat] = point
 
 
 @inlined
 def _scan(line: int, index: int) -> tuple[int, int, int]:
-    """Seen from a point of a line, both ways: the free run, the first pieces and the second, as a bit per nibble."""
-    taken = (line | line >> 1 | line >> 2) & NIBBLES
+    """Look both ways along a line from its point `index`.
+
+    Return three sets of points: the empty ones before any piece, those of the first pieces, and those of the second.
+    """
+    occupied = (line | line >> 1 | line >> 2) & NIBBLES
     here = 1 << 4 * index
-    above, below = taken & -2 * here, taken & (here - 1)
-    first_below = 1 << highest(below | 1)
-    further_above, further_below = without_lowest(above), below & ~first_below
-    run = ((above & -above) - first_below) & NIBBLES & ~taken
-    second = further_above & -further_above | 1 << highest(further_below | 1) & further_below
-    return run, above & -above | first_below & below, second
+    above = occupied & (-2 * here)
+    below = occupied & (here - 1)
+    first_above = above & -above  # x & -x is the lowest bit of x
+    end_below = 1 << highest(below | 1)  # the first piece below, or else the end of the line
+    further_above = without_lowest(above)
+    further_below = below & ~end_below
+    second_above = further_above & -further_above
+    second_below = (1 << highest(further_below | 1)) & further_below
+    free = (first_above - end_below) & NIBBLES & ~occupied
+    return free, first_above | (end_below & below), second_above | second_below
 
 
 @kernel
 def _slides(line: int, index: int, piece: int) -> int:
-    run, first, second = _scan(line, index)
-    enemies = (line >> 3) ^ -(piece >> 3)
-    return run | (first if piece & 7 == CHARIOT else second) & enemies
+    """Return the points of a line to which a chariot or cannon on its point `index` can go."""
+    free, first, second = _scan(line, index)
+    enemies = (line >> 3) ^ -(piece >> 3)  # the seat's bit of each nibble, inverted if the mover is Black
+    victims = first if piece & KIND == CHARIOT else second
+    return free | (victims & enemies)
 
 
 @kernel
 def options(state: Ints, piece: int, origin: int) -> int:
-    """Where a piece can go, if the safety of its general is ignored."""
-    if piece & 7 >= CANNON:
+    """Return a piece's options: where it can go, if the safety of its general is ignored."""
+    if piece & KIND >= CANNON:
         row, column = ROW[origin], COLUMN[origin]
-        across = _slides(state[ROWS + row], column, piece) & NIBBLES >> 4
-        return across | _slides(state[COLUMNS + column], row, piece) << 1
-    found = 0
-    for i in range(STEP_COUNTS[piece, origin]):
-        leg, other = LEGS[piece, origin, i], piece_at(state, TARGETS[piece, origin, i])
-        found |= int(((leg == origin) | (piece_at(state, leg) == 0)) & ((other == 0) | (other ^ piece >= 8))) << i
-    return found
+        along_row = _slides(state[ROWS + row], column, piece) & ROW_NIBBLES
+        along_column = _slides(state[COLUMNS + column], row, piece)
+        return along_row | along_column << 1
+    steps = 0
+    for option in range(STEP_COUNTS[piece, origin]):
+        leg = LEGS[piece, origin, option]
+        occupant = piece_at(state, TARGETS[piece, origin, option])
+        # `|` and `&` stand for `or` and `and`, whose branches would be unpredictable.
+        unblocked = (leg == origin) | (piece_at(state, leg) == 0)
+        empty_or_enemy = (occupant == 0) | ((occupant ^ piece) >= BLACK)
+        steps |= int(unblocked & empty_or_enemy) << option
+    return steps
 
 
 @inlined
 def _holding(line: int, piece: int) -> int:
-    """A bit in each nibble that is this piece."""
-    other = line ^ piece * NIBBLES
-    return ~(other | other >> 1 | other >> 2 | other >> 3) & NIBBLES
+    """Return the points of a line that hold this piece."""
+    differences = line ^ (piece * NIBBLES)
+    return ~(differences | differences >> 1 | differences >> 2 | differences >> 3) & NIBBLES
 
 
 @kernel
-def _aimed_at(line: int, index: int, enemy: int, soldiers: int) -> int:
-    """The enemy pieces that attack a general along a line. `soldiers` marks the points from which a soldier would."""
+def _aimed_at(line: int, index: int, enemy: int, soldier_points: int) -> int:
+    """Return the points of the enemy pieces that attack a general on the point `index` of a line.
+
+    `enemy` is BLACK or 0, and `soldier_points` are the points from which a soldier would attack.
+    """
     _, first, second = _scan(line, index)
     direct = _holding(line, enemy + CHARIOT) | _holding(line, enemy + GENERAL)
-    return first & (direct | soldiers & _holding(line, enemy + SOLDIER)) | second & _holding(line, enemy + CANNON)
+    soldiers = soldier_points & _holding(line, enemy + SOLDIER)
+    return (first & (direct | soldiers)) | (second & _holding(line, enemy + CANNON))
 
 
 @kernel
 def in_check(state: Ints, seat: int, general: int) -> bool:
-    """Whether the seat's general, standing on that point, is attacked or faces the other."""
-    row, column, enemy = ROW[general], COLUMN[general], 8 - 8 * seat
-    attackers = _aimed_at(state[ROWS + row], column, enemy, 0x101 << 4 * (column - 1))
-    attackers |= _aimed_at(state[COLUMNS + column], row, enemy, 1 << 4 * (row + 1 - 2 * seat))
-    for i in range(STEP_COUNTS[HORSE, general]):
-        horse = TARGETS[HORSE, general, i]
-        # Coming the other way, the horse's leg is the same step back from its own point.
-        if piece_at(state, horse) == enemy + HORSE and not piece_at(state, horse + general - LEGS[HORSE, general, i]):
-            return True
+    """Return whether the seat's general, standing on the point `general`, is attacked or faces the other."""
+    row, column = ROW[general], COLUMN[general]
+    enemy = BLACK * (1 - seat)
+    beside = 0x101 << 4 * (column - 1)
+    ahead = 1 << 4 * (row + sign_of(seat))
+    attackers = _aimed_at(state[ROWS + row], column, enemy, beside)
+    attackers |= _aimed_at(state[COLUMNS + column], row, enemy, ahead)
+    for option in range(STEP_COUNTS[HORSE, general]):
+        horse = TARGETS[HORSE, general, option]
+        if piece_at(state, horse) == enemy + HORSE:
+            # Coming the other way, the horse's leg is the same step back from its own point.
+            leg = horse + general - LEGS[HORSE, general, option]
+            if not piece_at(state, leg):
+                return True
     return attackers != 0
 
 
 @kernel
 def is_safe(state: Ints, piece: int, origin: int, target: int) -> bool:
-    """Whether a move among the options leaves its own general out of check."""
+    """Return whether a move among a piece's options leaves its own general out of check."""
     seat = piece >> 3
     general = state[GENERALS + seat]
-    if not state[CHECKS + 1 - seat] | SHIELDS[general, origin] | SHIELDS[general, target]:
+    at_risk = state[CHECKS + 1 - seat] | SHIELDS[general, origin] | SHIELDS[general, target]
+    if not at_risk:
         return True
+    # Make the move, look, and take it back.
     change = piece ^ piece_at(state, target)
     _alter(state, origin, piece)
     _alter(state, target, change)
@@ -181,7 +231,7 @@ def is_safe(state: Ints, piece: int, origin: int, target: int) -> bool:
 
 @kernel
 def can_move(state: Ints, seat: int) -> bool:
-    """Whether the seat has a legal move."""
+    """Return whether the seat has a legal move."""
     for half in range(2):
         points = state[ARMIES + 2 * seat + half]
         while points:
