@@ -26,6 +26,7 @@ bench: .venv/.installed-dev .venv/peers/.installed
 
 reference: .venv/.installed
 	$(BIN)/typer ratings.cli.main utils docs --name ratings --output docs/reference/options.md
+	$(BIN)/python -m ratings.studies.choosing
 
 forecast: .venv/.installed
 	$(BIN)/python -m simulate.forecast.refit

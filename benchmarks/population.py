@@ -18,7 +18,7 @@ from ratings.common.run import Run
 from ratings.loading.published import published_measures
 from ratings.methods import Method
 from ratings.stats.match_log import duel_log
-from reports.ranking.agreement import agreement
+from reports.ranking.agreement import rank_correlations
 from reports.tables import render
 from simulate.agents import load_agent
 from simulate.games import load_game
@@ -77,7 +77,7 @@ def main():
     columns = spreads.assign(**{"leave-one-out": ranks, "knowing which have dice": -1.0 * dice})
 
     def rho(column, games):
-        found = agreement(pd.DataFrame({"ours": column, "human": human})[games]).iloc[0]
+        found = rank_correlations(pd.DataFrame({"ours": column, "human": human})[games]).iloc[0]
         return "" if pd.isna(found.spearman) else f"{found.spearman:.2f} [{found.low:.2f}, {found.high:.2f}]"
 
     rows = [(label, rho(column, human > 0), rho(column, ~dice)) for label, column in columns.items()]

@@ -1,4 +1,4 @@
-"""The parts that a report is made of. All their text is plain text."""
+"""The parts that a report is made of, and helpers for wording them. All their text is plain text, never HTML."""
 
 import hashlib
 import re
@@ -10,13 +10,16 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-LONGEST_SLUG = 60
-MOST_NAMED = 8
+LONGEST_SLUG = 60  # characters
+MOST_NAMED = 8  # names in a list within a sentence
 
 
 @dataclass(frozen=True, eq=False)
 class TableBlock:
-    """Columns `X low` and `X high` are shown in the cell of `X`. A `folded` table is shown on demand."""
+    """A table with its caption, and the `command` that gives its numbers again.
+
+    The columns `X low` and `X high` are shown in the cell of `X`. A `folded` table is shown only on demand.
+    """
 
     name: str
     caption: str
@@ -27,9 +30,10 @@ class TableBlock:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """A figure that is yet to be drawn, by `draw(*arguments)`. They are frames or plain values.
+    """A figure that is yet to be drawn, by `draw(*arguments)`.
 
-    If it has a `narrow` form for phones, one more argument, True, asks for that.
+    The arguments are frames or plain values, so that their digest shows whether the figure has changed. If the figure
+    has a `narrow` form for phones, `draw` takes one more argument, and draws that form when it is True.
     """
 
     name: str
@@ -49,7 +53,7 @@ class Gallery:
 
 @dataclass(frozen=True)
 class Notes:
-    """Small print."""
+    """A list of remarks in small print."""
 
     lines: Sequence[str]
 
@@ -63,7 +67,7 @@ class Commands:
 
 @dataclass(frozen=True)
 class Term:
-    """A plain name and its meaning. Commands may know it by another name, its `code`, and the text `also` by others."""
+    """An entry of a glossary. `code` is its name in commands, and `also` lists its other names in prose."""
 
     name: str
     meaning: str
@@ -72,22 +76,23 @@ class Term:
 
     @property
     def anchor(self) -> str:
-        """Its place in the page."""
+        """The id of the entry in the page."""
         return slug(f"term-{self.code or self.name}".lower().replace(" ", "-"))
 
 
 @dataclass(frozen=True)
 class Glossary:
-    """Definitions. Each use of one elsewhere in the page leads here."""
+    """A list of terms. A use of one of them elsewhere in the page links to its entry."""
 
     terms: Sequence[Term]
 
 
 @dataclass(frozen=True)
 class Section:
-    """A heading and what comes under it, where a string is a paragraph. `answers` go to the top of the page.
+    """A heading and the parts under it, of which a string is a paragraph.
 
-    A whole report may have an `opening`, which comes even before those.
+    A section's `answers` go to the top of the page. The section that is the whole report may have an `opening`, which
+    comes even before the answers.
     """
 
     name: str
@@ -97,38 +102,57 @@ class Section:
     opening: Sequence["Part"] = ()
 
     def walk(self) -> Iterator["Part"]:
-        """Every part, however deep."""
+        """Yield every part in order, going into nested sections and galleries."""
         for part in (*self.opening, *self.parts):
-            yield from part.walk() if isinstance(part, Section) else part.plots if isinstance(part, Gallery) else [part]
+            if isinstance(part, Section):
+                yield from part.walk()
+            elif isinstance(part, Gallery):
+                yield from part.plots
+            else:
+                yield part
 
 
 Part = str | TableBlock | Plot | Gallery | Notes | Commands | Glossary | Section
 
 
 def slug(text: str) -> str:
-    """A name for a file or an anchor. Different texts get different ones, also where case does not count."""
+    """Make a name for a file or an anchor. Different texts get different names, even where case does not count."""
     safe = re.sub(r"[^a-z0-9]+", "-", text.lower())[:LONGEST_SLUG].strip("-")
-    return safe if safe == text else f"{safe}-{hashlib.sha256(text.encode()).hexdigest()[:8]}".lstrip("-")
+    if safe == text:
+        return safe
+    digest = hashlib.sha256(text.encode()).hexdigest()[:8]
+    return f"{safe}-{digest}".lstrip("-")
 
 
 def listing(names: Iterable[object], most: int = MOST_NAMED) -> str:
-    """`a, b and c`, cut short where there are many."""
+    """Join names as `a, b and c`. A list of over `most` names ends as in `a, b and 7 more`."""
     words = [str(name) for name in names]
-    *rest, last = words if len(words) <= most else [*words[: most - 1], f"{len(words) - most + 1} more"]
-    return f"{', '.join(rest)} and {last}" if rest else last
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    if len(words) == 1:
+        return words[0]
+    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def counted(number: int, noun: str) -> str:
-    """`1 game`, or `2 games`."""
+    """Write a number with its noun, as in `1 game` or `2 games`."""
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def two_digits(number: float) -> float:
+    """Round a number to two significant digits."""
+    return float(f"{number:.2g}")
+
+
 def compare_command(columns: Iterable[object], *options: str, games: Iterable[str] = ()) -> str:
-    """The command that gives a comparison again."""
-    named = ",".join(games)
-    return shlex.join(["ratings", "compare", *map(str, columns), *options, *(["--games", named] if named else [])])
+    """Write the `ratings compare` command that lines up these columns, for these games or else for all."""
+    words = ["ratings", "compare", *map(str, columns), *options]
+    game_list = ",".join(games)
+    if game_list:
+        words += ["--games", game_list]
+    return shlex.join(words)
 
 
 def estimates(name: str, rows: pd.DataFrame) -> dict[str, pd.Series]:
-    """The columns of a `TableBlock` that show the rows' values and intervals under one name."""
+    """Return the three columns of a `TableBlock` that show the rows' values and intervals under one heading."""
     return {name: rows["value"], f"{name} low": rows["low"], f"{name} high": rows["high"]}

@@ -1,4 +1,4 @@
-"""What the reports raise."""
+"""The errors that comparisons and reports raise."""
 
 
 class ColumnError(Exception):

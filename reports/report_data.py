@@ -1,4 +1,4 @@
-"""All that a report is written from."""
+"""The inputs of the two kinds of report: the one on all stored measures, and the one on some pools."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,21 +9,25 @@ import pandas as pd
 from reports.ranking.columns import Column
 from reports.ranking.comparison import Comparison, line_up
 from reports.ranking.method_info import without_variants
+from reports.verdict import Verdict
 
 
 class Distribution(NamedTuple):
-    """How many of a pool's players have a rating between each two `edges`. Without counts, `about` says why."""
+    """A histogram of a pool's ratings: `counts` has the number of players between each two `edges`.
+
+    `description` says which ratings these are. Where there are no counts, it says why not.
+    """
 
     game: str
     pool: str
     edges: list[float]
     counts: list[float]
-    about: str
+    description: str
     command: str
 
 
 class GameTraits(NamedTuple):
-    """A game's seats, and whether dice, cards or hidden information bear on its result."""
+    """A game's number of seats, and whether dice, cards or hidden information bear on its result."""
 
     seats: int
     chance: bool
@@ -31,71 +35,93 @@ class GameTraits(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ReportData:
-    """Measure rows, their usual comparison, and what else is known of their sources, games and pools."""
+    """All that the report on the stored measures is written from."""
 
     measures: pd.DataFrame
     overview: Comparison
+    """The comparison of people's spreads with the measures of skill from self-play."""
     citations: Mapping[str, str]
+    """The citation of each published source."""
     traits: Mapping[str, GameTraits]
+    """The traits of each game whose rules are known."""
     distributions: Sequence[Distribution]
     reference: pd.DataFrame
     """The games that the forecast was fitted to: `spec, chance, people`, the `share` of choice, and `forecast, low,
     high` as predicted without the game."""
     accuracy: Mapping[str, float]
+    """The scores of the forecast on the reference games."""
     own_games: Sequence[str] = ()
     """The games to place among the others: those that the user brought or asked for."""
 
     @property
     def shown(self) -> pd.DataFrame:
-        """The measures without variants, but for the user's games and the rules by which people played."""
+        """The measures without variants, except for the user's games and the rules by which people played."""
         return without_variants(self.measures, but=[*self.own_games, *self.reference["spec"]])
 
-    def played_as(self) -> list[str]:
-        """A note on each reference game whose people's figure is not for the engine's usual rules."""
-        return [
-            f"People's spread of {game} is for {spec}, and so is its forecast"
-            for game, spec in self.reference["spec"].items()
-            if spec != game
-        ]
-
     def lined_up(self, columns: Sequence[Column], games: Collection[str] = ()) -> Comparison:
-        """A comparison without variants, which takes the largest pool of each game."""
+        """Compare some columns without variants, taking the largest pool of each game."""
         return line_up(without_variants(self.measures), columns, games=games, largest_pool=True)
 
     def rows(self, column: Column) -> pd.DataFrame:
-        """A column's usable rows by game, without variants."""
+        """Return a column's usable rows by game, without variants."""
         return self.lined_up([column]).chosen[str(column)]
 
 
 class PoolMoney(NamedTuple):
-    """The busiest players' running `totals`, as `player, matches, total` and any `date`; and the share `ahead`."""
+    """What the players of a pool of amounts have won."""
 
     totals: pd.DataFrame
+    """The running totals of the busiest players: `player, matches, total`, and `date` if the matches have dates."""
     ahead: float
+    """The share of all players who have won more than they lost."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PoolData:
-    """What the report on a pool shows.
-
-    `verdicts` has a row per `choice`, the verdict as given first, and `others` one per other pool or source of the same
-    game. Both have the columns `value, low, high` of the chess share, and one for each of a verdict's details.
-    """
+    """All that a report says about one pool."""
 
     name: str
     game: str
-    matches: int | None  # None for a rating list
+    matches: int | None
+    """The number of matches that were judged. A rating list has None."""
     players: int
     period: str
-    loads: pd.DataFrame  # file, sha256, read, added, duplicates, skipped
+    """When the matches were played and how they were chosen, as the end of a sentence."""
+    loads: pd.DataFrame
+    """A row for each file: `file, sha256, read, added, duplicates, skipped`."""
     skipped: Sequence[str]
-    verdicts: pd.DataFrame
-    others: pd.DataFrame
+    """A line for each reason why records were skipped or removed."""
+    routes: Sequence[str]
+    """Each route by which the matches came from a platform, in words."""
+    verdict: Verdict
+    """The verdict under the user's own options."""
+    alternatives: Sequence[Verdict]
+    """The verdicts under other reasonable choices. Each names its `choice`."""
+    other_evidence: Mapping[str, Verdict]
+    """The verdicts on other pools and published figures of the same game, by their names."""
+    money: PoolMoney | None
     commands: Sequence[str]
-    gathered: Sequence[str] = ()  # each route by which it came from a platform, in words
-    money: PoolMoney | None = None
+    """The commands that load the pool and judge it."""
 
-    @property
-    def verdict(self) -> pd.Series:
-        """As given."""
-        return self.verdicts.iloc[0]
+
+class Difference(NamedTuple):
+    """One pool's figures less another's, each as a value with the ends of its interval. Any of them may be NaN."""
+
+    first: str
+    second: str
+    share: tuple[float, float, float]
+    spread: tuple[float, float, float] | None
+    """None unless both spreads are of true skills, since spreads of ratings do not compare across pools."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PoolReportData:
+    """All that the report on some pools is written from."""
+
+    pools: Sequence[PoolData]
+    differences: Sequence[Difference]
+    """The difference between each two of the pools."""
+    command: str
+    """The command that writes the report."""
+    version: str
+    """The version of the program, in words."""

@@ -1,4 +1,7 @@
-"""A frame as text, in each output format. Whatever a cell holds stays text in the program that reads the format."""
+"""Writing a frame as text, in each output format.
+
+Whatever a cell holds stays text in the program that reads the format: it never becomes a formula or markup.
+"""
 
 import csv
 import datetime
@@ -15,13 +18,21 @@ import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
-from reports.terminal import TextColumn, fitted, padded
+from reports.terminal import NARROWEST, TextColumn, fit_table, padded
 from reports.text import WIDTH, one_line
 
-GIST = 6
-DIGITS, MOST_DECIMALS = 3, 3
+GIST_FIGURES = 6  # the most side figures in the gist of a row's details
+DIGITS = 3  # significant ones, in the formats for people
+MOST_DECIMALS = 3
+TINY = 0.0005  # a smaller number would round to 0, so it gets an exponent
 
-_LATEX = str.maketrans(
+_INTERVAL_END = re.compile(r"(^|[ _])(low|high)$")  # in a heading
+_LETTER = re.compile(r"[^\W\d]")
+_FORMULA_START = re.compile(r"[=+\-@\t\r]")
+_SIGNED_NUMBER = re.compile(r"[+-][\d.]*")
+_MARKDOWN_SIGN = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])")  # an underscore within a word is harmless
+
+_LATEX_ESCAPES = str.maketrans(
     {
         **{sign: "\\" + sign for sign in "&%$#_{}"},
         **{sign: "{" + sign + "}" for sign in "[]*"},  # after a row's \\ these would be read as its arguments
@@ -36,24 +47,28 @@ _LATEX = str.maketrans(
     }
 )
 # What pdfLaTeX cannot set without further packages: all but ASCII, dashes and most accented Latin letters.
-_BEYOND_LATEX = re.compile("[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿĆ-ďĚěĞğİıŁ-ńŇňŐ-œŘ-ťŮ-űŹ-ž\u2013\u2014]+")
+_BEYOND_PDFLATEX = re.compile("[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿĆ-ďĚěĞğİıŁ-ńŇňŐ-œŘ-ťŮ-űŹ-ž\u2013\u2014]+")
 
 
 def render(frame: pd.DataFrame, style: str, width: int = WIDTH, digits: int = DIGITS) -> str:
-    """`frame` as `table`, `csv`, `json`, `markdown` or `latex`.
+    """Write a frame in the style `table`, `csv`, `json`, `markdown` or `latex`.
 
-    Only `csv` and `json` keep every digit, and the others about so many `digits`. A `table` keeps within `width`.
+    `csv` and `json` keep every digit, and the others keep about so many `digits`. A `table` keeps within `width`.
     """
-    if style in ("csv", "json"):
-        return _csv(frame) if style == "csv" else _json(frame)
-    rows = [[one_line(str(name)) for name in frame.columns], *cells(frame, digits)]
+    if style == "csv":
+        return _csv(frame)
+    if style == "json":
+        return _json(frame)
+    header = [one_line(str(name)) for name in frame.columns]
+    rows = [header, *cells(frame, digits)]
     if style == "table":
-        return _table(rows, numeric(frame), width)
-    return {"markdown": _markdown, "latex": _latex}[style](rows, numeric(frame))
+        return _terminal_table(rows, numeric(frame), width)
+    write = {"markdown": _markdown, "latex": _latex}[style]
+    return write(rows, numeric(frame))
 
 
 def plain(value: Any) -> Any:
-    """`value` in the types of JSON. Missing and infinite values are None."""
+    """Convert a value to the types of JSON. Missing and infinite values become None."""
     if isinstance(value, dict):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
@@ -68,49 +83,72 @@ def plain(value: Any) -> Any:
         return value if math.isfinite(value) else None
     if isinstance(value, datetime.date):
         return value.isoformat()
-    return value if isinstance(value, str | int) else str(value)
+    if isinstance(value, str | int):
+        return value
+    return str(value)
 
 
 def gist(details: dict[str, Any]) -> str:
-    """A measure's details in a few words: why it has no value, or else its first few side figures."""
-    figures = [(name, value) for name, value in details.items() if type(value) in (int, float)][:GIST]
-    shown = (f"{name} {value}" if isinstance(value, int) else f"{name} {rounded(value)}" for name, value in figures)
-    return str(details.get("reason") or ", ".join(shown))
+    """Sum up a measure's details in a few words: why it has no value, or else its first few side figures."""
+    if details.get("reason"):
+        return str(details["reason"])
+    figures = []
+    for name, value in details.items():
+        if type(value) is int:  # and not a truth value
+            figures.append(f"{name} {value}")
+        elif type(value) is float:
+            figures.append(f"{name} {rounded(value)}")
+    return ", ".join(figures[:GIST_FIGURES])
 
 
 def cells(frame: pd.DataFrame, digits: int = DIGITS) -> list[list[str]]:
-    """The rows as a person reads them, with missing values blank. An interval's ends are rounded like its value."""
-    columns, places = [], None
+    """Write the rows as a person reads them, with missing values blank. An interval is rounded like its value."""
+    columns = []
+    places = None
     for name, column in frame.items():
         values = [plain(value) for value in column]
-        floats = [value for value in values if isinstance(value, float)]
-        if places is None or not re.search(r"(^|[ _])(low|high)$", str(name)):
+        follows_its_value = places is not None and _INTERVAL_END.search(str(name))
+        if not follows_its_value:
+            floats = [value for value in values if isinstance(value, float)]
             places = decimals(floats, digits) if floats else None
-        columns.append(
-            [rounded(one, places, digits) if isinstance(one, float) else one_line(_text(one)) for one in values]
-        )
+        columns.append([_cell(value, places, digits) for value in values])
     return [list(row) for row in zip(*columns, strict=True)]
 
 
+def _cell(value: Any, places: int | None, digits: int) -> str:
+    if isinstance(value, float):
+        return rounded(value, places, digits)
+    return one_line(_text(value))
+
+
 def decimals(values: Iterable[float], digits: int = DIGITS) -> int:
-    """The decimals that give the middle one of the values so many `digits`. Whole numbers and tied ranks need fewer."""
+    """Choose the decimal places of a column, so that its median value has so many significant `digits`.
+
+    Whole numbers get none, and tied ranks such as 2.5 get one.
+    """
     sizes = [abs(float(value)) for value in values if value and math.isfinite(value)]
     if all(size.is_integer() for size in sizes):
         return 0
     if all((2 * size).is_integer() for size in sizes) and min(sizes) >= 1:
         return 1
-    return min(max(digits - _places_before_point(statistics.median_low(sizes)), 0), MOST_DECIMALS)
+    places = digits - _places_before_point(statistics.median_low(sizes))
+    return min(max(places, 0), MOST_DECIMALS)
 
 
 def rounded(value: float, places: int | None = None, digits: int = DIGITS) -> str:
-    """A number to so many decimal `places`. One that is far from the rest of its column gets more or fewer."""
-    if 0 < abs(value) < 0.0005:
+    """Write a number to so many decimal `places`. One that is far from the rest of its column gets more or fewer."""
+    size = abs(value)
+    if 0 < size < TINY:
         return f"{value:.1e}"
-    places = decimals([value], digits) if places is None else places
-    if 0 < abs(value) < 1:
-        places = max(places, 2 if abs(value) >= 0.1 else MOST_DECIMALS)
-    elif value and math.isfinite(value):
-        places = min(places, max(digits + 1 - _places_before_point(abs(value)), 0))
+    if places is None:
+        places = decimals([value], digits)
+    if 0 < size < 0.1:
+        places = max(places, MOST_DECIMALS)
+    elif 0 < size < 1:
+        places = max(places, 2)
+    elif 1 <= size < math.inf:
+        most_places = max(digits + 1 - _places_before_point(size), 0)
+        places = min(places, most_places)
     return f"{value:.{places}f}"
 
 
@@ -119,71 +157,92 @@ def _places_before_point(size: float) -> int:
 
 
 def numeric(frame: pd.DataFrame) -> list[bool]:
-    """Which columns are set flush right."""
+    """Tell for each column whether it holds numbers, which are set flush right."""
     return [pd.api.types.is_numeric_dtype(kind) and not pd.api.types.is_bool_dtype(kind) for kind in frame.dtypes]
 
 
 def _text(value: Any) -> str:
+    """Write one of JSON's values as text, in which None is blank and a string has no quotes."""
     if value is None:
         return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)
 
 
-def _rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
-    return ([plain(value) for value in row] for row in frame.itertuples(index=False, name=None))
+def _plain_rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
+    for row in frame.itertuples(index=False, name=None):
+        yield [plain(value) for value in row]
 
 
 def _json(frame: pd.DataFrame) -> str:
-    rows = (json.dumps(dict(zip(map(str, frame.columns), row, strict=True))) for row in _rows(frame))
-    return "[" + ",\n ".join(rows) + "]\n"
+    names = [str(name) for name in frame.columns]
+    objects = [json.dumps(dict(zip(names, row, strict=True))) for row in _plain_rows(frame)]
+    return "[" + ",\n ".join(objects) + "]\n"
 
 
 def _csv(frame: pd.DataFrame) -> str:
-    def guarded(value: Any) -> str:
-        formula = isinstance(value, str) and re.match(r"[=+\-@\t\r]", value) and not re.fullmatch(r"[+-][\d.]*", value)
-        return "'" + value if formula else _text(value)
-
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(map(guarded, row) for row in (list(frame), *_rows(frame)))
-    return out.getvalue()
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_csv_cell, frame.columns))
+    writer.writerows(map(_csv_cell, row) for row in _plain_rows(frame))
+    return text.getvalue()
 
 
-def _padded(rows: list[list[str]], right: list[bool], escape: Callable[[str], str]) -> list[list[str]]:
-    """The header and the rows, escaped and then padded into columns."""
-    rows = [[escape(cell) for cell in row] for row in rows]
-    widths = [max(3, *map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return [list(map(padded, row, widths, right)) for row in rows]
+def _csv_cell(value: Any) -> str:
+    """Write a cell, with an apostrophe before any text that a spreadsheet would run as a formula."""
+    if isinstance(value, str) and _FORMULA_START.match(value) and not _SIGNED_NUMBER.fullmatch(value):
+        return "'" + value
+    return _text(value)
 
 
-def _table(rows: list[list[str]], right: list[bool], width: int) -> str:
-    columns = [
-        TextColumn(heading, texts, flush, prose=not flush and any(re.search(r"[^\W\d]", text) for text in texts))
-        for (heading, *texts), flush in zip(zip(*rows, strict=True), right, strict=True)
-    ]
-    return fitted(columns, width) if columns else ""
+def _terminal_table(rows: list[list[str]], flush_right: list[bool], width: int) -> str:
+    columns = []
+    for (heading, *texts), right in zip(zip(*rows, strict=True), flush_right, strict=True):
+        is_prose = not right and any(_LETTER.search(text) for text in texts)
+        columns.append(TextColumn(heading, texts, right, is_prose))
+    if not columns:
+        return ""
+    return fit_table(columns, width)
 
 
-def _markdown(rows: list[list[str]], right: list[bool]) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text.replace("&", "&amp;")).replace(
-            "<", "&lt;"
-        )
-
-    header, *rows = _padded(rows, right, escape)
-    rule = ["-" * (cell_len(cell) - 1) + "-:"[flush] for cell, flush in zip(header, right, strict=True)]
-    return "".join("| " + " | ".join(row) + " |\n" for row in (header, rule, *rows))
+def _escaped_and_padded(
+    rows: list[list[str]], flush_right: list[bool], escape: Callable[[str], str]
+) -> list[list[str]]:
+    escaped = [[escape(cell) for cell in row] for row in rows]
+    widths = [max(NARROWEST, *map(cell_len, column)) for column in zip(*escaped, strict=True)]
+    return [list(map(padded, row, widths, flush_right)) for row in escaped]
 
 
-def _latex(rows: list[list[str]], right: list[bool]) -> str:
-    def either(letters: re.Match[str]) -> str:
-        """The letters themselves in XeLaTeX and LuaLaTeX, and their code points in pdfLaTeX."""
-        points = "".join(f"(U+{ord(letter):04X})" for letter in letters[0])
-        return rf"\ifdefined\Umathchar{{}}{letters[0]}{{}}\else{{}}{points}\fi{{}}"
+def _markdown(rows: list[list[str]], flush_right: list[bool]) -> str:
+    header, *body = _escaped_and_padded(rows, flush_right, _escape_markdown)
+    rule = []
+    for heading, right in zip(header, flush_right, strict=True):
+        last_sign = ":" if right else "-"
+        rule.append(last_sign.rjust(cell_len(heading), "-"))
+    return "".join("| " + " | ".join(row) + " |\n" for row in (header, rule, *body))
 
-    def escape(text: str) -> str:
-        return _BEYOND_LATEX.sub(either, re.sub("-(?=-)", "-{}", text.translate(_LATEX)))
 
-    header, *body = (" & ".join(row) + r" \\" for row in _padded(rows, right, escape))
-    alignment = "".join("lr"[flush] for flush in right)
+def _escape_markdown(text: str) -> str:
+    without_html = text.replace("&", "&amp;").replace("<", "&lt;")
+    return _MARKDOWN_SIGN.sub(r"\\\g<0>", without_html)
+
+
+def _latex(rows: list[list[str]], flush_right: list[bool]) -> str:
+    header, *body = [" & ".join(row) + r" \\" for row in _escaped_and_padded(rows, flush_right, _escape_latex)]
+    alignment = "".join("r" if right else "l" for right in flush_right)
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}"]
     return "\n".join(lines) + "\n"
+
+
+def _escape_latex(text: str) -> str:
+    escaped = text.translate(_LATEX_ESCAPES)
+    escaped = re.sub("-(?=-)", "-{}", escaped)  # two hyphens would be set as a dash
+    return _BEYOND_PDFLATEX.sub(_letters_or_code_points, escaped)
+
+
+def _letters_or_code_points(match: re.Match[str]) -> str:
+    """Write LaTeX that sets the matched letters in XeLaTeX and LuaLaTeX, and their code points in pdfLaTeX."""
+    letters = match[0]
+    code_points = "".join(f"(U+{ord(letter):04X})" for letter in letters)
+    return rf"\ifdefined\Umathchar{{}}{letters}{{}}\else{{}}{code_points}\fi{{}}"

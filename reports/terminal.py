@@ -1,21 +1,23 @@
-"""A table as lines of text that fit a terminal. Nothing in it is cut short."""
+"""Laying out a table as lines of text that fit a terminal. Nothing in it is cut short."""
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
-GAP = "  "
-MOST_REPEATED = 3  # columns
-NARROWEST, NARROWEST_TEXT = 3, 24  # of a column, and of one whose cells are wrapped
+GAP = "  "  # between two columns
+MOST_REPEATED = 3  # the most columns that each block of a split table begins with
+NARROWEST = 3  # the least width of a column
+NARROWEST_PROSE = 24  # the least width to which a column's cells are wrapped
 
-_HEADING_WORDS, _WORDS = re.compile(r"(?<=[ _])|(?=@)"), re.compile("(?<= )")
+_HEADING_BREAKS = re.compile(r"(?<=[ _])|(?=@)")
+_PROSE_BREAKS = re.compile("(?<= )")
 
 
 class TextColumn(NamedTuple):
-    """Numbers are set flush `right`. Only `prose` may be wrapped."""
+    """A column of text. Numbers are set flush `right`, and only the cells of `prose` may be wrapped."""
 
     heading: str
     cells: Sequence[str]
@@ -23,65 +25,85 @@ class TextColumn(NamedTuple):
     prose: bool
 
 
-def fitted(columns: Sequence[TextColumn], width: int) -> str:
-    """The table within `width`, unless a single word is wider.
+def fit_table(columns: Sequence[TextColumn], width: int) -> str:
+    """Lay out a table within `width`, unless a single word is wider.
 
-    One that is too wide loses its empty columns, and has its headings and then its prose wrapped. If that is not
+    A table that is too wide loses its empty columns, and has its headings and then its prose wrapped. If that is not
     enough, it goes on below in further blocks, each of which repeats the first columns that tell the rows apart.
     """
-    if _total([_whole(column) for column in columns]) > width:
+    if _total_width([_full_width(column) for column in columns]) > width:
         columns = [column for column in columns if any(column.cells)] or columns
     if _fits(columns, width) or len(columns) < 3:
         return _block(columns, width)
-    telling = [size for size in range(1, MOST_REPEATED + 1) if _tells_rows_apart(columns[:size])]
-    size = next((size for size in telling if all(_fits([*columns[:size], one], width) for one in columns[size:])), 1)
-    size = min(size, len(columns) - 1)
-    blocks = [list(columns[: size + 1])]
-    for column in columns[size + 1 :]:
+
+    repeated = _columns_to_repeat(columns, width)
+    blocks = [list(columns[: repeated + 1])]
+    for column in columns[repeated + 1 :]:
         if not _fits([*blocks[-1], column], width):
-            blocks.append(list(columns[:size]))
+            blocks.append(list(columns[:repeated]))
         blocks[-1].append(column)
     return "\n".join(_block(block, width) for block in blocks)
 
 
+def padded(cell: str, width: int, right: bool) -> str:
+    """Fill a cell up to a width with spaces on one side. A letter may take two places on the screen."""
+    spaces = " " * (width - cell_len(cell))
+    return spaces + cell if right else cell + spaces
+
+
+def _columns_to_repeat(columns: Sequence[TextColumn], width: int) -> int:
+    """Count the fewest first columns that tell the rows apart and leave room for any other column, or else give 1."""
+    for count in range(1, MOST_REPEATED + 1):
+        first = columns[:count]
+        if _tell_rows_apart(first) and all(_fits([*first, other], width) for other in columns[count:]):
+            return min(count, len(columns) - 1)
+    return 1
+
+
+def _tell_rows_apart(columns: Sequence[TextColumn]) -> bool:
+    rows = list(zip(*(column.cells for column in columns), strict=True))
+    return len(set(rows)) == len(rows)
+
+
 def _fits(columns: Sequence[TextColumn], width: int) -> bool:
-    return _total([_least(column) for column in columns]) <= width
-
-
-def _tells_rows_apart(columns: Sequence[TextColumn]) -> bool:
-    return len(set(zip(*(column.cells for column in columns), strict=True))) == len(columns[0].cells)
+    return _total_width([_least_width(column) for column in columns]) <= width
 
 
 def _block(columns: Sequence[TextColumn], width: int) -> str:
-    widths = [_whole(column) for column in columns]
-    for narrower in (_unwrapped, _least) if len(columns) > 1 else ():
-        if _total(widths) > width:
-            floors = [narrower(column) for column in columns]
-            while _total(widths) > width and widths != floors:
-                widths[max(range(len(widths)), key=lambda index: widths[index] - floors[index])] -= 1
+    """Write the columns side by side: their headings, a rule and the rows."""
+    widths = _column_widths(columns, width)
+    flush_right = [column.right for column in columns]
 
-    def lines(cells: list[list[str]]) -> Iterator[str]:
-        for parts in itertools.zip_longest(*cells, fillvalue=""):
-            yield GAP.join(map(padded, parts, widths, (column.right for column in columns))).rstrip() + "\n"
+    headings = [_wrapped(column.heading, size, _HEADING_BREAKS) for column, size in zip(columns, widths, strict=True)]
+    height = max(map(len, headings))
+    # Each row is a list of cells, and each cell a list of lines. Headings stand on the rule, so they are filled above.
+    rows = [[[""] * (height - len(heading)) + heading for heading in headings], [["-" * size] for size in widths]]
+    for cells in zip(*(column.cells for column in columns), strict=True):
+        rows.append(list(map(_wrapped, cells, widths)))
 
-    headings = [_wrapped(column.heading, size, _HEADING_WORDS) for column, size in zip(columns, widths, strict=True)]
-    rows = zip(*(column.cells for column in columns), strict=True)
-    return "".join(
-        (
-            *lines([[""] * (max(map(len, headings)) - len(heading)) + heading for heading in headings]),
-            *lines([["-" * size] for size in widths]),
-            *(line for row in rows for line in lines(list(map(_wrapped, row, widths)))),
-        )
-    )
+    lines = []
+    for row in rows:
+        for parts in itertools.zip_longest(*row, fillvalue=""):
+            lines.append(GAP.join(map(padded, parts, widths, flush_right)).rstrip() + "\n")
+    return "".join(lines)
 
 
-def padded(cell: str, width: int, right: bool) -> str:
-    """The cell with spaces on one side. A letter may take two places."""
-    gap = " " * (width - cell_len(cell))
-    return gap + cell if right else cell + gap
+def _column_widths(columns: Sequence[TextColumn], width: int) -> list[int]:
+    """Narrow the columns until they fit: first by wrapping headings, and then by wrapping prose too."""
+    widths = [_full_width(column) for column in columns]
+    if len(columns) == 1:
+        return widths
+    for narrowest in (_width_with_wrapped_heading, _least_width):
+        if _total_width(widths) <= width:
+            break
+        floors = [narrowest(column) for column in columns]
+        while _total_width(widths) > width and widths != floors:
+            slack = [size - floor for size, floor in zip(widths, floors, strict=True)]
+            widths[slack.index(max(slack))] -= 1
+    return widths
 
 
-def _total(widths: Sequence[int]) -> int:
+def _total_width(widths: Sequence[int]) -> int:
     return sum(widths) + len(GAP) * (len(widths) - 1)
 
 
@@ -89,23 +111,26 @@ def _widest(texts: Sequence[str]) -> int:
     return max([NARROWEST, *map(cell_len, texts)])
 
 
-def _whole(column: TextColumn) -> int:
+def _full_width(column: TextColumn) -> int:
     return _widest([column.heading, *column.cells])
 
 
-def _unwrapped(column: TextColumn) -> int:
-    """The width with only the heading wrapped."""
-    return _widest([*map(str.rstrip, _HEADING_WORDS.split(column.heading)), *column.cells])
+def _width_with_wrapped_heading(column: TextColumn) -> int:
+    heading_words = [word.rstrip() for word in _HEADING_BREAKS.split(column.heading)]
+    return _widest([*heading_words, *column.cells])
 
 
-def _least(column: TextColumn) -> int:
-    if not column.prose or _unwrapped(column) <= NARROWEST_TEXT:
-        return _unwrapped(column)
+def _least_width(column: TextColumn) -> int:
+    """Return the width of a column with its heading wrapped, and its cells too if they are long prose."""
+    width = _width_with_wrapped_heading(column)
+    if not column.prose or width <= NARROWEST_PROSE:
+        return width
     words = [word for cell in column.cells for word in cell.split(" ")]
-    return max(NARROWEST_TEXT, _unwrapped(column._replace(cells=words)))
+    return max(NARROWEST_PROSE, _width_with_wrapped_heading(column._replace(cells=words)))
 
 
-def _wrapped(text: str, width: int, breaks: re.Pattern[str] = _WORDS) -> list[str]:
+def _wrapped(text: str, width: int, breaks: re.Pattern[str] = _PROSE_BREAKS) -> list[str]:
+    """Split a text into lines within a width, at the places that `breaks` matches."""
     if cell_len(text) <= width:
         return [text]
     lines = [""]

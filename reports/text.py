@@ -9,10 +9,10 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udff
 
 
 def one_line(text: str) -> str:
-    """The text with a space for each run of control characters."""
+    """Replace each run of control characters, line breaks included, with a space."""
     return _UNSAFE.sub(" ", text)
 
 
 def printable(text: str) -> str:
-    """The same for a text that keeps its lines."""
+    """Replace each run of control characters with a space, but keep the line breaks."""
     return "\n".join(map(one_line, text.split("\n")))

@@ -184,10 +184,10 @@ def sweep(
 
     Example: ratings sweep pig --vary target=25,50,100
     """
-    from reports.sweep import for_reading
+    from reports.sweep import sweep_table
 
     rows = ratings.sweep(game, _values_by_option(vary), method=method or SWEPT, out=out, **options)
-    print_rows(rows if style.for_programs else for_reading(rows), style)
+    print_rows(rows if style.for_programs else sweep_table(rows), style)
     if style == Style.table:
         print()
         print_paragraph("Differences are from the first variant. * marks those whose 95% interval leaves out 0.")

@@ -22,6 +22,9 @@ def study(
         list[str] | None, typer.Argument(help="Games to play and place among the rest, such as ./my_game.py.")
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Play every game by every method, which takes hours.")] = False,
+    effort: Annotated[
+        float, typer.Option(help="Play on this many times the usual budgets. Below 1, figures are rough.", metavar="X")
+    ] = 1.0,
     out: Annotated[Path, typer.Option(help="The folder for index.html.", metavar="DIR")] = Path("study"),
     *,
     style: Style,
@@ -34,7 +37,7 @@ def study(
 
     Example: ratings study ./my_game.py
     """
-    _print_study(ratings.study(games or (), full=full, out=out, **options), style)
+    _print_study(ratings.study(games or (), full=full, effort=effort, out=out, **options), style)
 
 
 def _print_study(rows: "pd.DataFrame", style: Style) -> None:
@@ -112,6 +115,4 @@ def report(
 
     Example: ratings report club --out club-report
     """
-    if out is None:
-        out = Path("report" if pools else "study")
-    print_rows(ratings.report(pools=pools or (), out=out, **options), style)
+    print_rows(ratings.report(pools or (), out=out, **options), style)

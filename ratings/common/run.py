@@ -24,12 +24,14 @@ class Run:
         interval: Whether to compute the interval too. The value alone is quicker.
         scheduler: The address of a Dask cluster to use in place of threads. It is contacted at once, so that a wrong
             address fails before any work is done.
+        effort: The factor by which a study multiplies the usual budgets of the engines that play for it.
     """
 
     seed: int
     jobs: int | None = None
     interval: bool = True
     scheduler: str | None = None
+    effort: float = 1.0
 
     def __post_init__(self) -> None:
         if self.scheduler is not None:

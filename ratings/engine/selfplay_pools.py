@@ -38,6 +38,7 @@ log = logging.getLogger(__name__)
 SELFPLAY_SPREAD = "selfplay-spread"
 LADDER = f"{SOURCE}/chess-ladder"  # the pool of chess engines from which x%-chess is simulated
 LADDER_MATCHES = 1600
+FEWEST_LADDER_MATCHES = 200  # on any effort, as each rung must meet the others
 UCT = "uct"  # the search that every game of perfect information can have, with or without an evaluation
 BATCH = 100_000  # the matches that are handed to the loader at a time
 
@@ -63,7 +64,7 @@ class Field(NamedTuple):
 def field_job(db: Location, game: Game, field: Field, method: Method, budget: Budget, run: Run) -> PoolMeasure:
     """Prepare a measure of a field's pool. The pool is played now, unless it is stored already."""
     agents = [load_agent(agent) for agent in field.agents]
-    pool = selfplay_pool(db, game, agents, field.players, budget, run, f"{SOURCE}/{field.name}/{game.name}")
+    pool = selfplay_pool(db, game, agents, field.players, budget, run, pool_name(game, field))
     key = Key(pool.game, pool.name, method.name, field.setting, pool.source)
     command = _field_command(game, field, method, budget, run.seed)
     return PoolMeasure(pool, method, Selection(), run.seed, key=key, command=command)
@@ -75,7 +76,7 @@ def _field_command(game: Game, field: Field, method: Method, budget: Budget, see
     for agent in field.agents:
         play += as_flags(agent=agent)
     play += as_flags(players=field.players, matches=budget.matches, work=budget.work, seed=seed)
-    measure = ["ratings", "spread", _usual_pool_name(game), "--method", method.name]
+    measure = ["ratings", "spread", pool_name(game), "--method", method.name]
     return f"{shlex.join(play)} && {shlex.join(measure)}"
 
 
@@ -132,17 +133,24 @@ def uct_spread(db: Location, game: Game, budget: Budget, run: Run) -> Measure:
 def ladder_pool(db: Location, run: Run) -> Pool:
     """Return the engines' matches behind x%-chess: `selfplay/chess` if the user chose its agents, else a wide ladder.
 
-    The ladder is played now if it is missing or out of date.
+    The ladder is played now if it is missing, out of date, or shorter than the run's effort calls for.
     """
     chess = load_game("chess")
-    users_pool = _stored_pool(db, chess, _usual_pool_name(chess))
+    users_pool = _stored_pool(db, chess, pool_name(chess))
     if users_pool and not _has_usual_agents(chess, users_pool):
         return users_pool
     agents = wide_ladder()
+    versions = {agent.name: agent.full_version(chess) for agent in agents}
+    matches = max(FEWEST_LADDER_MATCHES, round(LADDER_MATCHES * run.effort))
     ladder = _stored_pool(db, chess, LADDER)
-    if ladder and _recipe(ladder).agents == {agent.name: agent.full_version(chess) for agent in agents}:
+    if ladder and _recipe(ladder).agents == versions and _recipe(ladder).matches >= matches:
         return ladder
-    return selfplay_pool(db, chess, agents, None, Budget(LADDER_MATCHES), run, LADDER)
+    return selfplay_pool(db, chess, agents, None, Budget(matches), run, LADDER)
+
+
+def is_short_ladder(pool: Pool) -> bool:
+    """Tell whether a pool is the chess ladder as a study on a small effort played it."""
+    return pool.name == LADDER and _recipe(pool).matches < LADDER_MATCHES
 
 
 def kept_pool(db: Location, game: Game, least: Budget, run: Run) -> Pool:
@@ -152,7 +160,7 @@ def kept_pool(db: Location, game: Game, least: Budget, run: Run) -> Pool:
     pool if it is missing, out of date, or smaller than the budget `least`.
     """
     agents = usual_agents(game)
-    pool = _stored_pool(db, game, _usual_pool_name(game))
+    pool = _stored_pool(db, game, pool_name(game))
     if pool and not _has_usual_agents(game, pool):
         return pool
     if pool and _recipe(pool).covers(PlayRecipe.of(game, agents, run.seed, least)):
@@ -175,7 +183,7 @@ def selfplay_pool(
         name: The pool's name, by default `selfplay/GAME`. A pool of that name that was played in another way is
             replaced, and its measures are deleted.
     """
-    name = name or _usual_pool_name(game)
+    name = name or pool_name(game)
     players = players or players_for(game, len(agents), budget.matches)
     recipe = PlayRecipe.of(game, agents, run.seed, budget, players)
     with Checkpoints(db, job=f"{name} {recipe.json()}") as checkpoints:
@@ -197,7 +205,10 @@ def selfplay_pool(
         return all_pools(con)[name]
 
 
-def _usual_pool_name(game: Game) -> str:
+def pool_name(game: Game, field: Field | None = None) -> str:
+    """Name the pool in which a game's usual engines play, or else those of a field."""
+    if field:
+        return f"{SOURCE}/{field.name}/{game.name}"
     return f"{SOURCE}/{game.name}"
 
 

@@ -1,5 +1,7 @@
-"""What the study plays: which measures of which games, and with what budgets."""
+"""What the study plays: which measures of which games, and on what budgets."""
 
+import contextlib
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,123 +11,204 @@ from ratings.engine.selfplay_pools import SELFPLAY_SPREAD, Field
 from ratings.loading.published import published_measures
 from reports.ranking.method_info import HALF_CHESS
 from simulate.core.game import Game
+from simulate.errors import SpecError
 from simulate.experiments import NO_LIMIT, Budget, experiment_names, load_experiment
 from simulate.forecast.reference import reference_games
 from simulate.games import game_names, game_options, load_game
 from simulate.learning.td_loop import TD
 
-COMPARED = (  # the games whose other measures are shipped
-    *("tic-tac-toe", "tic-tac-die", "tic-tac-toe-misere", "connect-four", "chess", "reversi", "kalah", "checkers"),
-    *("gomoku", "backgammon", "xii-scripta", "ur", "pasa", "kuhn-poker"),
-)
-ON_THE_SPOT = ("connect-four", "kuhn-poker")  # one without chance and one with, both quick to compile and to measure
-FROM_RULES = ("forecast", "choice-share")
-QUICK = {
-    **dict.fromkeys(("order", "random-vs-search"), Budget(1000, 200_000_000)),
-    **dict.fromkeys(("cheater", "ladder", "branching", "security"), Budget(400, 30_000_000)),
-}
-BALANCE = Budget(400, 200_000_000)
-QUICK_POOL, FULL_POOL = Budget(1000, 1_000_000_000), Budget(MATCHES, POOL_WORK)
-FULL, TABLE_ROW = Budget(MATCHES, 100_000_000), Budget(MATCHES, 400_000_000)
-SHARING = (
-    ("order", "weak-link"),
-    ("borm", "dreef"),
-    ("branching", "convergence"),
-    ("move-spread", "drama", "security"),
-)
-SEATS = range(2, 6)
-
 
 class Order(NamedTuple):
-    """Measures of one game that may share matches, and so are made together."""
+    """One step of a study: some measures of one game, which may share their matches and so are made together."""
 
     game: str
     methods: tuple[str, ...]
     budget: Budget
     agent: str | None = None
-    skills: tuple[float | None, ...] = (None,)  # for a measure of the game's pool: its shares of results that are kept
-    field: Field | None = None  # for such a measure: the engines that play, in place of the usual ones
+    """The agent that plays, in place of the method's own."""
+    skills: tuple[float | None, ...] = (None,)
+    """For a measure of the game's pool: the shares of its results that are kept, where None is the pool as it is."""
+    field: Field | None = None
+    """For a measure of a pool: the engines that play, in place of the usual ones."""
 
 
-BENCHMARK = Order("chess", (HALF_CHESS,), QUICK_POOL)
-_CFR = "cfr:iterations=1000000"  # a few seconds' worth, which needs no kept weights
-HOLDEM = tuple(  # the closer the engines, the more hands it takes to measure them
-    Order("holdem", ("edge", "horizon"), Budget(hands), field=Field(name, agents, 60))
-    for name, hands, agents in (
-        ("mixed", 200_000, ("random", "always-call", "always-raise", _CFR)),
-        ("learners", 400_000, ("cfr:iterations=100000", "cfr:iterations=300000", _CFR)),
-        ("careless", 800_000, (f"{_CFR},blunder=0.1", f"{_CFR},blunder=0.05", _CFR)),
-    )
+# The games whose quick measures are shipped. Every game's forecast is.
+SHIPPED_GAMES = (
+    "tic-tac-toe",
+    "tic-tac-die",
+    "tic-tac-toe-misere",
+    "connect-four",
+    "chess",
+    "reversi",
+    "kalah",
+    "checkers",
+    "gomoku",
+    "backgammon",
+    "xii-scripta",
+    "ur",
+    "pasa",
+    "kuhn-poker",
 )
+ON_THE_SPOT = ("connect-four", "kuhn-poker")  # one without chance and one with, both quick to compile and to measure
+FROM_RULES = ("forecast", "choice-share")
+SHARING_MATCHES = (
+    ("order", "weak-link"),
+    ("borm", "dreef"),
+    ("branching", "convergence"),
+    ("move-spread", "drama", "security"),
+)
+PLAYER_COUNTS = range(2, 6)
+
+# The budgets for the user's games and for the shipped table.
+QUICK = {
+    **dict.fromkeys(("order", "random-vs-search"), Budget(1000, 200_000_000)),
+    **dict.fromkeys(("cheater", "ladder", "branching", "security"), Budget(400, 30_000_000)),
+}
+BALANCE = Budget(400, 200_000_000)
+QUICK_POOL = Budget(1000, 1_000_000_000)
+
+# The budgets of the full study. A game in the tables of van Agt et al. gets more.
+FULL = Budget(MATCHES, 100_000_000)
+FULL_POOL = Budget(MATCHES, QUICK_POOL.work)
+TABLE_ROW = Budget(MATCHES, 400_000_000)
+TABLE_POOL = Budget(MATCHES, POOL_WORK)
+
+FEWEST_MATCHES = 20  # however small the effort
+LEAST_TRAINING = 0.001  # the least effort on which an agent is trained
+HOLDEM_PLAYERS = 60
+
+BENCHMARK = Order("chess", (HALF_CHESS,), QUICK_POOL)  # its engines have a budget of their own, in `ladder_pool`
 
 
-def orders(full: bool, own: Sequence[Game] = ()) -> list[Order]:
-    """What a study plays. Without `full` that is the user's `own` games, or else the benchmark and a few known ones."""
-    specs = [game.spec for game in own]
-    if not full:
-        mine = [
-            order for spec in specs for order in (*from_rules(spec), Order(spec, ("balance",), BALANCE), *_quick(spec))
-        ]
-        return mine or [*from_rules(*ON_THE_SPOT), BENCHMARK]
-    names = dict.fromkeys([*specs, *game_names()])
-    rated = {key.game for key, _ in published_measures() if key.method == "rating-sd"}  # van Agt et al.'s Table 4
-    pools = [_pool(name, FULL_POOL if name in rated else Budget(MATCHES, QUICK_POOL.work)) for name in names]
-    planned = (*_forecasts(names), *_all_methods(names), *_table_rows(), *_seats(), *pools, *HOLDEM, BENCHMARK)
-    return list({(order.game, order.methods, order.agent, order.field): order for order in planned}.values())
+def orders(full: bool, own_games: Sequence[Game] = (), effort: float = 1.0) -> list[Order]:
+    """List what a study plays, on `effort` times the usual budgets.
+
+    Without `full`, that is the user's own games if there are any, and otherwise two known games and the benchmark.
+    """
+    specs = [game.spec for game in own_games]
+    if full:
+        planned = _full_study(specs, effort)
+    elif specs:
+        planned = []
+        for spec in specs:
+            planned += [*from_rules(spec), Order(spec, ("balance",), BALANCE), *_quick_measures(spec)]
+    else:
+        planned = [*from_rules(*ON_THE_SPOT), BENCHMARK]
+    return [order._replace(budget=scaled(order.budget, effort)) for order in planned]
+
+
+def scaled(budget: Budget, effort: float) -> Budget:
+    """Multiply a budget's matches and work by `effort`. The precision becomes what that many matches can reach."""
+    matches = budget.matches
+    if matches != NO_LIMIT:
+        matches = max(FEWEST_MATCHES, round(matches * effort))
+    work = None if budget.work is None else math.ceil(budget.work * effort)
+    precision = None if budget.precision is None else budget.precision / math.sqrt(effort)
+    return Budget(matches, work, precision)
+
+
+def scaled_training(length: int, effort: float) -> int:
+    """Multiply the matches or iterations of an agent's training by `effort`."""
+    return round(length * max(effort, LEAST_TRAINING))
 
 
 def to_ship() -> list[Order]:
-    """What the shipped table holds."""
-    return [BENCHMARK, *_forecasts(game_names()), *HOLDEM, *(order for name in COMPARED for order in _quick(name))]
+    """List what the shipped table holds."""
+    quick_measures = [order for game in SHIPPED_GAMES for order in _quick_measures(game)]
+    return [BENCHMARK, *_forecasts(game_names()), *holdem_fields(), *quick_measures]
 
 
 def from_rules(*specs: str) -> list[Order]:
-    """The forecast and the share of choice of each game."""
+    """Order the forecast and the share of choice of each game."""
     return [usual_order(spec, method) for spec in specs for method in FROM_RULES]
 
 
-def _forecasts(specs: Iterable[str]) -> list[Order]:
-    return from_rules(*dict.fromkeys([*specs, *(game.spec for game in reference_games())]))
-
-
 def usual_order(spec: str, method: str) -> Order:
-    """For one method, with the budget that its command has by default."""
-    return Order(spec, (method,), budget_for(method) if method in experiment_names() else FULL_POOL)
+    """Order one measure, on the budget that its command has by default."""
+    budget = budget_for(method) if method in experiment_names() else Budget(MATCHES, POOL_WORK)
+    return Order(spec, (method,), budget)
 
 
-def _quick(spec: str) -> list[Order]:
-    return [*(Order(spec, (method,), budget) for method, budget in QUICK.items()), _pool(spec, QUICK_POOL)]
+def holdem_fields(effort: float = 1.0) -> list[Order]:
+    """Order the edge and the horizon in three fields of hold'em engines, which train on this `effort`."""
+    # The strongest trains for a few seconds, so none needs kept weights.
+    weak, middling, strong = (
+        f"cfr:iterations={scaled_training(iterations, effort)}" for iterations in (100_000, 300_000, 1_000_000)
+    )
+    fields = (  # the closer the engines, the more hands it takes to measure them
+        ("mixed", 200_000, ("random", "always-call", "always-raise", strong)),
+        ("learners", 400_000, (weak, middling, strong)),
+        ("careless", 800_000, (f"{strong},blunder=0.1", f"{strong},blunder=0.05", strong)),
+    )
+    return [
+        Order("holdem", ("edge", "horizon"), Budget(hands), field=Field(name, agents, HOLDEM_PLAYERS))
+        for name, hands, agents in fields
+    ]
 
 
-def _pool(spec: str, budget: Budget) -> Order:
-    """The other games' pools are set against chess's, at full, half and no skill."""
+def _full_study(own_specs: Sequence[str], effort: float) -> list[Order]:
+    games = list(dict.fromkeys([*own_specs, *game_names()]))
+    in_table_4 = {row.key.game for row in published_measures() if row.key.method == "rating-sd"}
+    planned = [
+        *_forecasts(games),
+        *_every_method(games),
+        *_published_scores(),
+        *_other_player_counts(),
+        *(_pool_order(game, TABLE_POOL if game in in_table_4 else FULL_POOL) for game in games),
+        *holdem_fields(effort),
+        BENCHMARK,
+    ]
+    # A measure that is ordered twice is played once, on the budget of the later order.
+    distinct = {(order.game, order.methods, order.agent, order.field): order for order in planned}
+    return list(distinct.values())
+
+
+def _forecasts(specs: Iterable[str]) -> list[Order]:
+    """Order the forecasts of these games, and of the variants that the forecast was fitted to."""
+    reference_specs = [game.spec for game in reference_games()]
+    return from_rules(*dict.fromkeys([*specs, *reference_specs]))
+
+
+def _quick_measures(spec: str) -> list[Order]:
+    return [*(Order(spec, (method,), budget) for method, budget in QUICK.items()), _pool_order(spec, QUICK_POOL)]
+
+
+def _pool_order(spec: str, budget: Budget) -> Order:
+    """Order the spread of a game's engines. Chess, which is the others' yardstick, also gets half skill and none."""
     if spec == "chess":
         return Order(spec, (SELFPLAY_SPREAD, "elo-fit"), budget, skills=(None, 0.5, 0.0))
     return Order(spec, (SELFPLAY_SPREAD,), budget)
 
 
-def _all_methods(names: Iterable[str]) -> Iterator[Order]:
-    alone = [(method,) for method in experiment_names() if not any(method in group for group in (*SHARING, FROM_RULES))]
-    for name in names:
-        game = load_game(name)
-        for methods in (*SHARING, *alone):
+def _every_method(specs: Iterable[str]) -> Iterator[Order]:
+    """Order every measure from self-play of each game, but for the forecast and the share of choice."""
+    grouped = {method for group in (*SHARING_MATCHES, FROM_RULES) for method in group}
+    groups = [*SHARING_MATCHES, *((method,) for method in experiment_names() if method not in grouped)]
+    for spec in specs:
+        game = load_game(spec)
+        for methods in groups:
             precision = load_experiment(methods[0]).precision
             if precision and game.chance:  # the skill ratio, which without chance is 1 anyway
-                yield Order(name, methods, Budget(NO_LIMIT, TABLE_ROW.work if TD.refuses(game) else WORK, precision))
+                work = TABLE_ROW.work if TD.refuses(game) else WORK
+                yield Order(spec, methods, Budget(NO_LIMIT, work, precision))
             else:
-                yield Order(name, methods, FULL)
+                yield Order(spec, methods, FULL)
 
 
-def _table_rows() -> Iterator[Order]:
-    """The rows of van Agt et al.'s Tables 1 to 3."""
+def _published_scores() -> Iterator[Order]:
+    """Order the rows of Tables 1 to 3 of van Agt et al."""
     for key, _ in published_measures():
         if key.method in experiment_names():
-            yield Order(key.game, (key.method,), TABLE_ROW, key.setting or None)
+            yield Order(key.game, (key.method,), TABLE_ROW, agent=key.setting or None)
 
 
-def _seats() -> Iterator[Order]:
+def _other_player_counts() -> Iterator[Order]:
+    """Order the measure `order` for each other number of players that a game's rules allow."""
     for name in game_names():
-        usual = game_options(name).get("players")
-        for players in SEATS if usual else ():
-            if players != usual:
-                yield Order(f"{name}:players={players}", ("order",), FULL)
+        usual_count = game_options(name).get("players")
+        if usual_count is None:
+            continue
+        for players in PLAYER_COUNTS:
+            if players != usual_count:
+                with contextlib.suppress(SpecError):  # the game is not played by that many
+                    yield Order(load_game(f"{name}:players={players}").spec, ("order",), FULL)

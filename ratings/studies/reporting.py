@@ -1,32 +1,31 @@
-"""Reports: on all the stored measures, or on some pools alone."""
+"""`report` and `figures`: the report on some pools, or on all the stored measures."""
 
-import functools
-import importlib.metadata
 import os
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ratings.common.arguments import Day, as_flags, as_list
+from ratings.common.arguments import Day, as_list
 from ratings.common.public import public
+from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.errors import UsageError
-from ratings.store.database import Location, reading
+from ratings.store.database import Location
 from ratings.store.matches import Selection
-from ratings.store.pools import find_pool
-from reports.document import Plot, Section
+from ratings.studies.pool_report import pool_report_data
+from ratings.studies.study_report import write_report
+from reports.document import Plot
 from reports.html.page import write_document
-from reports.sections import pools as pool_sections
+from reports.sections.pools import pool_document
 
 
 @public
 def report(
-    out: str | os.PathLike[str] = "study",
-    *,
     pools: str | Sequence[str] = (),
+    *,
+    out: str | os.PathLike[str] | None = None,
     reference: str | None = None,
     series: int | None = None,
     since: Day = None,
@@ -36,23 +35,40 @@ def report(
     jobs: int | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
-    """Write `index.html` in the folder `out`, with its tables and figures as files. Rows: `path`, the page first.
+    """Write a report as `index.html`, with its tables and figures in files beside it.
 
-    Without `pools` it shows all the stored measures, and computes nothing. With them it is on those pools alone, and
-    computes what is missing. The other arguments are then as in `verdict`.
+    A report on pools computes what is missing. Without pools, it shows all the stored measures and computes nothing.
+
+    Args:
+        pools: The pool to report on, or several to set side by side. The options from `reference` to `where` need one.
+        out: The folder to write in. By default, `report` for pools and otherwise `study`.
+        reference: A pool of chess to set the pools against, in place of the engines' chess.
+        series: The number of matches that count as one contest. By default, 1.
+        since: The first year, month, day or time whose matches count.
+        until: The last year, month, day or time whose matches count.
+        where: A condition in SQL that the matches, or the players of a list, must meet.
+        seed: The seed of all random numbers.
+        jobs: The number of threads. By default, all cores.
+        db: The database. By default, `RATINGS_DB` or else `./ratings.duckdb`.
+
+    Returns:
+        A row for each file, with the one column `path`. The page comes first.
+
+    Example:
+        ratings.report("club", out="club-report", series=3)
     """
+    names = as_list(pools)
     selection = Selection.of(since, until, where)
-    if as_list(pools):
-        paths = write_document(
-            Path(out).expanduser(), _on_pools(as_list(pools), reference, series, selection, seed, jobs, db)
-        )
+    if out is None:
+        out = "report" if names else "study"
+    if names:
+        data = pool_report_data(db, names, reference, series, selection, Run(seed, jobs))
+        paths = write_document(Path(out).expanduser(), pool_document(data))
     elif reference or series or any(selection):
         raise UsageError(
             "--reference, --series and the filters apply to a report on pools. Name one, as in 'ratings report club'."
         )
     else:
-        from ratings.studies.study_report import write_report
-
         paths = write_report(Path(out), db).paths
     return pd.DataFrame({"path": [str(path) for path in paths]})
 
@@ -70,35 +86,28 @@ def figures(
     jobs: int | None = None,
     db: Location = None,
 ) -> dict[str, Figure]:
-    """The figures of the `report` on these pools, as Matplotlib's, by the names of their files."""
-    if not as_list(pools):
+    """Draw the figures of the `report` on some pools, for a notebook or a paper. No file is written.
+
+    Args:
+        pools: The pool to draw, or several to set side by side.
+        reference: A pool of chess to set the pools against, in place of the engines' chess.
+        series: The number of matches that count as one contest. By default, 1.
+        since: The first year, month, day or time whose matches count.
+        until: The last year, month, day or time whose matches count.
+        where: A condition in SQL that the matches, or the players of a list, must meet.
+        seed: The seed of all random numbers.
+        jobs: The number of threads. By default, all cores.
+        db: The database. By default, `RATINGS_DB` or else `./ratings.duckdb`.
+
+    Returns:
+        Matplotlib's figures, by the names that their files have in the report, such as `horizons`.
+
+    Example:
+        ratings.figures("club")["horizons"].savefig("horizons.pdf")
+    """
+    names = as_list(pools)
+    if not names:
         raise UsageError("figures are of a pool. Name one.")
-    document = _on_pools(as_list(pools), reference, series, Selection.of(since, until, where), seed, jobs, db)
-    return {plot.name: plot.draw(*plot.arguments) for plot in document.walk() if isinstance(plot, Plot)}
-
-
-def _on_pools(
-    names: list[str],
-    reference: str | None,
-    series: int | None,
-    selection: Selection,
-    seed: int,
-    jobs: int | None,
-    db: Location,
-) -> Section:
-    from ratings.common.run import Run
-    from ratings.results.pool_measure import pool_measures  # imports numba, which published figures can do without
-    from ratings.studies.pool_report import pool_data
-    from ratings.verdicts.judge import PoolJudge, verdict_method
-    from ratings.verdicts.reference import Reference
-    from simulate.cluster.job import versions
-
-    run, names = Run(seed, jobs), list(dict.fromkeys(names))
-    with reading(db) as con:
-        pools = [find_pool(con, name) for name in names]
-    planned = pool_measures(pools, (), {}, selection, seed, usual=functools.partial(verdict_method, db))
-    words = as_flags(reference=reference, series=series, **selection._asdict(), seed=seed, out="report")
-    chess, command = Reference(db, reference, run), shlex.join(["ratings", "report", *names, *words])
-    found = [pool_data(db, PoolJudge(db, spread, chess, series), names, command, run) for _, spread in planned]
-    version = f"{importlib.metadata.version('chance-skill')} (code {versions('ratings')['chance-skill code']})"
-    return pool_sections.report(found, version)
+    data = pool_report_data(db, names, reference, series, Selection.of(since, until, where), Run(seed, jobs))
+    plots = [part for part in pool_document(data).walk() if isinstance(part, Plot)]
+    return {plot.name: plot.draw(*plot.arguments) for plot in plots}

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -15,25 +15,26 @@ from ratings.common.progress import in_steps
 from ratings.common.public import public
 from ratings.common.run import Run
 from ratings.defaults import SEED
+from ratings.engine.selfplay_pools import is_short_ladder
 from ratings.loading.published import load_published
 from ratings.loading.shipped import load_shipped
 from ratings.methods import Method
 from ratings.results.pool_measure import SOURCE, PoolMeasure
 from ratings.store.database import Location, reading
 from ratings.store.matches import Selection
-from ratings.store.measures import store_rows, stored_measures
+from ratings.store.measures import Measure, store_rows, stored_measures
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import why_stale
-from ratings.studies import plan as study_plan
-from ratings.studies.orders import Stored, as_steps, renewed
-from ratings.studies.study_report import write_report
+from ratings.studies import plan
+from ratings.studies.orders import OrderRunner, marked_as_rough
+from ratings.studies.study_report import WrittenReport, write_report
 from ratings.verdicts.from_rules import SCALE, by_rules
 from ratings.verdicts.half_chess import at_hand
 from ratings.verdicts.judge import PoolJudge, verdict_method
 from ratings.verdicts.published import judge_published
 from ratings.verdicts.reference import Reference
-from reports.ranking.columns import SHIPPED, Column
-from reports.ranking.comparison import LARGEST_POOL, line_up
+from reports.ranking.columns import EFFORT, SHIPPED, Column
+from reports.ranking.comparison import line_up
 from reports.ranking.forecasts import COLUMNS, forecast_table, pool_verdicts
 from reports.ranking.method_info import CHOICE_SHARE, FORECAST, without_variants
 from reports.report_data import ReportData
@@ -43,97 +44,147 @@ from simulate.forecast.reference import reference_games
 log = logging.getLogger(__name__)
 
 
-@public
+@public(ranges={"effort": (1e-6, 100)})
 def study(
     games: GameSpec | Sequence[GameSpec] = (),
     *,
     full: bool = False,
+    effort: float = 1.0,
     out: str | os.PathLike[str] = "study",
     seed: int = SEED,
     jobs: int | None = None,
     scheduler: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
-    """Set forecasts from the rules beside people's results, and write `index.html` in `out`. Rows: one for each game.
+    """Set each game's forecast from its rules beside people's results, judge all your pools, and write the report.
 
-    It plays the benchmark and two games, and takes the rest from the shipped table. With `games`, such as
-    `./my_game.py`, it plays only those. `full` plays every game by every method. Stored measures are reused, and all
-    the pools are judged.
+    By default the study plays 50%-chess and two games, and takes the rest from the shipped table. Stored measures are
+    reused, so a study that was stopped goes on where it was.
 
-    The rows have the columns of `compare`, and then `people, forecast, choice-share, forecast from, unlike, verdict,
-    verdict from`, with a `low` and `high` for the forecast and the share. Their `attrs` hold a paragraph on each of
-    `games` as `summaries`, the verdicts on `pools`, and the `findings` in sentences.
+    Args:
+        games: The games to play and to place among the rest, such as `./my_game.py`. Only these are then played.
+        full: Whether to play every game by every method, which takes hours.
+        effort: The factor on every budget. Below 1 the figures are rough: they are marked as such, replace none of a
+            larger budget, and give way to those of the shipped table.
+        out: The folder for the report, whose page is `index.html`.
+        seed: The seed of all random numbers.
+        jobs: The number of threads. By default, all cores.
+        scheduler: The address of a Dask cluster to play on, in place of threads.
+        db: The database. By default, `RATINGS_DB` or else `./ratings.duckdb`.
+
+    Returns:
+        A row for each game, the highest forecast first. It has the columns of `compare`, and then `people` (their
+        published spread), `forecast` and `choice-share` (each with its `low` and `high`), `forecast from`, `unlike`,
+        `verdict` and `verdict from`. The frame's `attrs` hold `summaries` (a paragraph on each of `games`), `pools`
+        (the verdicts on your pools) and `findings` (sentences).
+
+    Example:
+        rows = ratings.study("./my_game.py")
+        print(rows.attrs["summaries"]["my_game.py"])
     """
-    run, own = Run(seed, jobs, scheduler=scheduler), engine_games(games)
+    run = Run(seed, jobs, scheduler=scheduler, effort=effort)
+    own_games = engine_games(games)
+    own_names = [game.name for game in own_games]
     load_published(db)
     load_shipped(db)
-    with reading(db) as con:
-        stored, pools = stored_measures(con), [pool for pool in all_pools(con).values() if pool.source != SOURCE]
-    names, reference, written = [game.name for game in own], functools.cache(lambda: Reference(db, None, run)), []
+    runner = OrderRunner(db, run)
+    reports: list[WrittenReport] = []
 
-    def judge(pool: Pool) -> None:
-        _judge(pool, reference(), stored, run, db)
-
-    def report() -> None:
+    def judge_games_and_report() -> None:
         _judge_games(db)
-        written.append(write_report(Path(out), db, names))
+        reports.append(write_report(Path(out), db, own_names))
 
     in_steps(
         [
-            *as_steps(study_plan.orders(full, own), db, run),
-            *((f"Judging {pool.name}", functools.partial(judge, pool)) for pool in pools),
-            ("Writing the report", report),
+            *runner.steps(plan.orders(full, own_games, effort)),
+            *_steps_to_judge_pools(db, run, runner),
+            ("Writing the report", judge_games_and_report),
         ]
     )
-    ((paths, data),) = written
-    for note in (note for note in data.overview.notes if LARGEST_POOL in note):
-        log.info("%s", note)
-    rows = _rows(data, names)
-    rows.attrs["summaries"] = {name: summary(data.measures, data.reference, name) for name in names}
-    rows.attrs["pools"] = pool_verdicts(data.measures)
-    rows.attrs["findings"] = [
-        *agreement_with_shipped(data.measures),
-        how_accurate(data.accuracy),
-        f"The report is {paths[0]}",
-    ]
+    (report,) = reports
+    for note in report.data.overview.notes:
+        if note.kind == "pool chosen":
+            log.info("%s", note.text)
+
+    rows = _study_rows(report.data, own_names)
+    rows.attrs["summaries"] = {name: summary(report.data.measures, report.data.reference, name) for name in own_names}
+    rows.attrs["pools"] = pool_verdicts(report.data.measures)
+    rows.attrs["findings"] = _findings(report, effort)
     return rows
 
 
-def _rows(data: ReportData, own: Sequence[str]) -> pd.DataFrame:
-    table = forecast_table(data.shown, data.reference)[COLUMNS]
-    games = list(dict.fromkeys([*table.index, *data.overview.games, *own]))
-    columns = [Column.parse(name) for name in data.overview.chosen]
-    compared = line_up(without_variants(data.measures, but=data.own_games), columns, games=games, largest_pool=True)
-    return dataclasses.replace(compared, games=games).ordering().join(table, on="game")
+def _steps_to_judge_pools(db: Location, run: Run, runner: OrderRunner) -> list[tuple[str, Callable[[], None]]]:
+    """Make a step for each pool of people, which stores its verdict, its usual spread, and for matches `elo-fit`."""
+    with reading(db) as con:
+        pools = [pool for pool in all_pools(con).values() if pool.source != SOURCE]
+
+    @functools.cache
+    def engine_chess() -> Reference:
+        """The chess to judge by. Its engines play when the first pool needs them."""
+        return Reference(db, None, run)
+
+    def judge(pool: Pool) -> None:
+        spread = PoolMeasure(pool, Method(verdict_method(db, pool)), Selection(), run.seed)
+        job = PoolJudge(db, spread, engine_chess())
+        if not runner.is_stored(job.key, job.recipe):
+            row = job.run(db, run)
+            if is_short_ladder(engine_chess().pool):
+                store_rows(db, [marked_as_rough(row, run.effort)])
+        if pool.kind != "matches" or spread.method.traits.amounts:
+            return
+        for method in ("latent", "elo-fit"):
+            other_spread = PoolMeasure(pool, Method(method), Selection(), run.seed)
+            if method != spread.method.name and not runner.is_stored(other_spread.key, other_spread.recipe):
+                other_spread.run(db, run)
+
+    return [(f"Judging {pool.name}", functools.partial(judge, pool)) for pool in pools]
 
 
 def _judge_games(db: Location) -> None:
-    """The published games and the forecasts, against the benchmark at hand.
-
-    A shipped benchmark does not displace published games' verdicts that rest on chess played here.
-    """
+    """Store the verdicts on the published games and on the forecasts, against the benchmark at hand."""
+    benchmarks = {source: at_hand(source, db) for source in MEASURED_AS}
     with reading(db) as con:
-        stored, pools = stored_measures(con), all_pools(con)
-    local = {key for key, row in stored.items() if "reference_revision" in row.recipe and not why_stale(row, pools)}
-    benchmarks, rated = {source: at_hand(source, db) for source in MEASURED_AS}, {one.spec for one in reference_games()}
-    rows = [
-        row
-        for benchmark in benchmarks.values()
-        for row in judge_published(benchmark)
-        if benchmark.key.source != SHIPPED or row.key not in local
-    ]
-    for key, row in stored.items():
-        by_people = key.source == SHIPPED and key.game in rated
-        if (key.method, key.setting) == FORECAST[:2] and not by_people and not why_stale(row, pools):
-            rows.append(by_rules(row, stored.get(key._replace(method=CHOICE_SHARE.method)), benchmarks[SCALE]))
-    store_rows(db, [row for row in rows if row != stored.get(row.key)])
+        stored = stored_measures(con)
+        pools = all_pools(con)
+
+    def rests_on_local_chess(row: Measure | None) -> bool:
+        return row is not None and "reference_revision" in row.recipe and not why_stale(row, pools)
+
+    verdicts = []
+    for benchmark in benchmarks.values():
+        for verdict in judge_published(benchmark):
+            # The shipped benchmark does not displace a verdict that rests on chess played here.
+            if benchmark.key.source != SHIPPED or not rests_on_local_chess(stored.get(verdict.key)):
+                verdicts.append(verdict)
+
+    rated_by_people = {game.spec for game in reference_games()}
+    for key, forecast in stored.items():
+        if key.method != FORECAST.method or key.setting:
+            continue
+        if (key.source == SHIPPED and key.game in rated_by_people) or why_stale(forecast, pools):
+            continue
+        verdict = by_rules(forecast, stored.get(key._replace(method=CHOICE_SHARE.method)), benchmarks[SCALE])
+        if EFFORT in forecast.estimate.details:  # the verdict has the forecast's warning already
+            verdict = verdict._replace(estimate=verdict.estimate.noting(**{EFFORT: forecast.estimate.details[EFFORT]}))
+        verdicts.append(verdict)
+    store_rows(db, [verdict for verdict in verdicts if verdict != stored.get(verdict.key)])
 
 
-def _judge(pool: Pool, reference: Reference, stored: Stored, run: Run, db: Location) -> None:
-    """A user's pool: the verdict on it, its usual spread, and for matches `elo-fit` too."""
-    job = PoolJudge(db, PoolMeasure(pool, Method(verdict_method(db, pool)), Selection(), run.seed), reference)
-    if job.key not in stored or stored[job.key].recipe != job.recipe.json():
-        job.run(db, run)
-    for name in ("latent", "elo-fit") if pool.kind == "matches" and not job.spread.method.traits.amounts else ():
-        if name != job.spread.method.name:
-            renewed(PoolMeasure(pool, Method(name), Selection(), run.seed), stored, db, run)
+def _study_rows(data: ReportData, own_games: Sequence[str]) -> pd.DataFrame:
+    """Join the report's comparison and its table of forecasts, in the order of the forecasts."""
+    forecasts = forecast_table(data.shown, data.reference)[COLUMNS]
+    games = list(dict.fromkeys([*forecasts.index, *data.overview.games, *own_games]))
+    columns = [Column.parse(name) for name in data.overview.chosen]
+    comparison = line_up(without_variants(data.measures, but=data.own_games), columns, games=games, largest_pool=True)
+    return dataclasses.replace(comparison, games=games).ordering().join(forecasts, on="game")
+
+
+def _findings(report: WrittenReport, effort: float) -> list[str]:
+    findings = [*agreement_with_shipped(report.data.measures), how_accurate(report.data.accuracy)]
+    if effort < 1:
+        findings.append(
+            f"The effort was {effort:g}, so the figures that this study played are rough. Where the shipped table has "
+            "the same measure, its figure is shown."
+        )
+    findings.append(f"The report is {report.paths[0]}")
+    return findings

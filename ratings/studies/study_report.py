@@ -1,7 +1,6 @@
-"""Writing the report from the store. Nothing is played, and nothing is stored."""
+"""Writing the report on all stored measures. Nothing is played, and nothing is stored."""
 
 import contextlib
-import functools
 import shlex
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -33,78 +32,124 @@ from simulate.games import game_names, load_game
 from simulate.specs import game_file
 
 MOST_FITTED = 500_000  # matches; a larger pool shows the ratings that were stored for it
-FEWEST_BINS, MOST_BINS = 8, 40
+FEWEST_BINS = 8
+MOST_BINS = 40
 
 
-class Report(NamedTuple):
-    """The files that were written, the page first, and what they show."""
+class WrittenReport(NamedTuple):
+    """The files of a report, the page first, and the data that they show."""
 
     paths: list[Path]
     data: ReportData
 
 
-def write_report(out: Path, db: Location, asked: Sequence[str] = ()) -> Report:
-    """Write the report on all the current measures in the folder `out`. It places the `asked` games among the rest."""
+def write_report(out: Path, db: Location, named_games: Sequence[str] = ()) -> WrittenReport:
+    """Write the report on all the current measures in the folder `out`.
+
+    The `named_games`, and any from a file or from OpenSpiel, are placed among the rest as the user's own.
+    """
     measures = current_measures(db)
     with task("The report") as progress:
-        with reading(db) as con:
-            pools, measured = all_pools(con), set(measures["pool"])
-            distributions = [_distribution(con, pool) for pool in pools.values() if pool.name in measured]
-            brought = _own_games(stored_measures(con).values(), pools, set(measures["game"]))
-        own_games, known = list(dict.fromkeys([*asked, *brought])), reference_frame()
-        traits, found = _traits(measures) | brought, forecast_table(measures, known)["chance"]
-        traits = {game: said._replace(chance=bool(found.get(game, said.chance))) for game, said in traits.items()}
-        compared = overview(measures, own_games)
-        data = ReportData(measures, compared, citations(), traits, distributions, known, vars(accuracy()), own_games)
-        return Report(write_page(out.expanduser(), data, progress), data)
+        data = _gather(db, measures, named_games)
+        return WrittenReport(write_page(out.expanduser(), data, progress), data)
 
 
 def reference_frame() -> pd.DataFrame:
-    """The forecast's reference games, as a report takes them."""
-    columns = ["game", "spec", "chance", "people", "forecast", "low", "high"]
-    games = [[*(getattr(game, name) for name in columns), game.features[SHARE]] for game in reference_games()]
-    return pd.DataFrame(games, columns=[*columns, "share"]).set_index("game")
+    """Tabulate the games that the forecast was fitted to, as `ReportData.reference` takes them."""
+    rows = [
+        (game.game, game.spec, game.chance, game.people, game.forecast, game.low, game.high, game.features[SHARE])
+        for game in reference_games()
+    ]
+    columns = ["game", "spec", "chance", "people", "forecast", "low", "high", "share"]
+    return pd.DataFrame(rows, columns=columns).set_index("game")
 
 
-def _own_games(rows: Iterable[Measure], pools: Mapping[str, Pool], current: Collection[str]) -> dict[str, GameTraits]:
-    """A variant that was only swept is not among them."""
-    described = {row.key.game: by.external_game for row in rows if (by := played_by(row, pools)) and not by.tapes_of}
-    return {
-        game: GameTraits(said["seats"], said["chance"]) for game, said in described.items() if said and game in current
-    }
+def _gather(db: Location, measures: pd.DataFrame, named_games: Sequence[str]) -> ReportData:
+    with reading(db) as con:
+        pools = all_pools(con)
+        measured_pools = set(measures["pool"])
+        distributions = [_distribution(con, pool) for pool in pools.values() if pool.name in measured_pools]
+        external_games = _external_games(stored_measures(con).values(), pools, set(measures["game"]))
+    own_games = list(dict.fromkeys([*named_games, *external_games]))
+    reference = reference_frame()
+
+    traits = _built_in_games(set(measures["game"])) | external_games
+    # A forecast has seen in play whether chance bears on the result, which is surer than what the rules declare.
+    for game, has_chance in forecast_table(measures, reference)["chance"].to_dict().items():
+        if game in traits:
+            traits[game] = traits[game]._replace(chance=bool(has_chance))
+
+    return ReportData(
+        measures=measures,
+        overview=overview(measures, own_games),
+        citations=citations(),
+        traits=traits,
+        distributions=distributions,
+        reference=reference,
+        accuracy=vars(accuracy()),
+        own_games=own_games,
+    )
 
 
-def _traits(measures: pd.DataFrame) -> dict[str, GameTraits]:
-    traits, known = {}, game_names()
-    for name in (name for name in set(measures["game"]) if name.partition(":")[0] in known and not game_file(name)):
-        with contextlib.suppress(SpecError):  # a pool may name options that the engine lacks
-            game = load_game(name)
-            traits[name] = GameTraits(game.seats, game.chance or game.hidden)
+def _external_games(
+    rows: Iterable[Measure], pools: Mapping[str, Pool], current_games: Collection[str]
+) -> dict[str, GameTraits]:
+    """Find the current games that came from a file or from OpenSpiel. A variant that was only swept is left out."""
+    traits = {}
+    for row in rows:
+        recipe = played_by(row, pools)
+        if recipe and recipe.external_game and not recipe.tapes_of and row.key.game in current_games:
+            traits[row.key.game] = GameTraits(recipe.external_game["seats"], recipe.external_game["chance"])
+    return traits
+
+
+def _built_in_games(names: Iterable[str]) -> dict[str, GameTraits]:
+    """Look up the traits of those games that the engine has. No game file is run."""
+    built_in = game_names()
+    traits = {}
+    for name in names:
+        if name.partition(":")[0] in built_in and not game_file(name):
+            with contextlib.suppress(SpecError):  # a pool may name options that the engine lacks
+                game = load_game(name)
+                traits[name] = GameTraits(game.seats, game.chance or game.hidden)
     return traits
 
 
 def _distribution(con: DuckDBPyConnection, pool: Pool) -> Distribution:
-    found, rate = functools.partial(Distribution, pool.game, pool.name), shlex.join(["ratings", "rate", pool.name])
+    """Make the histogram of a pool's ratings, or say why it has none."""
     if pool.kind != "matches":
-        listed = read_list(con, pool, Selection())
-        bins = _bins(listed.ratings, listed.players, float(np.max(listed.width)))
-        return found(*bins, f"the latest list, of {listed.players.sum():,.0f} players", "")
+        rating_list = read_list(con, pool, Selection())
+        edges, counts = _histogram(rating_list.ratings, rating_list.players, float(np.max(rating_list.width)))
+        description = f"the latest list, of {rating_list.players.sum():,.0f} players"
+        return Distribution(pool.game, pool.name, edges, counts, description, "")
+
     if pool.source != SELFPLAY and amount_share(con, pool) >= MOSTLY:
-        own = shlex.join(["ratings", "report", pool.name])
-        return found([], [], "a pool of amounts has no ratings, and its own report shows its winnings", own)
-    if con.execute("SELECT count(*) FROM matches WHERE pool = ?", [pool.name]).fetchall()[0][0] <= MOST_FITTED:
+        description = "a pool of amounts has no ratings, and its own report shows its winnings"
+        return Distribution(pool.game, pool.name, [], [], description, shlex.join(["ratings", "report", pool.name]))
+
+    rate_command = shlex.join(["ratings", "rate", pool.name])
+    ((matches,),) = con.execute("SELECT count(*) FROM matches WHERE pool = ?", [pool.name]).fetchall()
+    if matches <= MOST_FITTED:
         fitted = best_fit(read_log(con, pool, Selection()).log).ratings
-        return found(*_bins(fitted), f"best-fit Elo of all {len(fitted):,} players", f"{rate} --k fit --start 0")
+        description = f"best-fit Elo of all {len(fitted):,} players"
+        return Distribution(pool.game, pool.name, *_histogram(fitted), description, f"{rate_command} --k fit --start 0")
+
     query = "SELECT system, list(rating) FROM ratings WHERE pool = ? GROUP BY ALL ORDER BY count(*) DESC, system"
-    if stored := con.execute(query, [pool.name]).fetchone():
-        return found(*_bins(np.array(stored[1])), f"{len(stored[1]):,} players, as rated by {stored[0]}", "")
-    return found([], [], "a pool of this size shows its rating distribution once it has been rated", rate)
+    largest_replay = con.execute(query, [pool.name]).fetchone()
+    if largest_replay is None:
+        description = "a pool of this size shows its rating distribution once it has been rated"
+        return Distribution(pool.game, pool.name, [], [], description, rate_command)
+    system, ratings = largest_replay
+    description = f"{len(ratings):,} players, as rated by {system}"
+    return Distribution(pool.game, pool.name, *_histogram(np.array(ratings)), description, "")
 
 
-def _bins(ratings: Array, players: Array | None = None, width: float = 0.0) -> tuple[list[float], list[float]]:
-    """Edges and counts. Ratings that come in bins of some `width` keep them."""
+def _histogram(ratings: Array, players: Array | None = None, width: float = 0.0) -> tuple[list[float], list[float]]:
+    """Return the edges of the bins, and the `players` in each. Ratings that come in bins of some `width` keep them."""
     if width:
         edges = np.arange(ratings.min() - width / 2, ratings.max() + width, width)
     else:
-        edges = np.histogram_bin_edges(ratings, int(np.clip(np.sqrt(len(ratings)), FEWEST_BINS, MOST_BINS)))
-    return edges.tolist(), np.histogram(ratings, edges, weights=players)[0].tolist()
+        bins = int(np.clip(np.sqrt(len(ratings)), FEWEST_BINS, MOST_BINS))
+        edges = np.histogram_bin_edges(ratings, bins)
+    counts, _ = np.histogram(ratings, edges, weights=players)
+    return edges.tolist(), counts.tolist()

@@ -3,26 +3,34 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from reports.figures.style import COLOURS, literal, wide
+from reports.figures.style import COLOURS, literal, wide_figure
+
+LINE_STYLES = ("-", "--", ":")  # the next is used when the colours run out
+MANY_POINTS = 30  # a line with fewer has a dot at each
 
 
 def rating_history(rows: pd.DataFrame, title: str) -> Figure:
-    """A line for each `player`: `rating` against `played_at`, or against `games` where a match has no date.
+    """Draw a line for each `player`: `rating` against `played_at`, or against `games` where a match has no date.
 
-    Rows with `low` and `high` get a band around the line.
+    If the rows have `low` and `high`, each line gets a band around it.
     """
-    figure, axes = wide(4.5, title)
-    along = "played_at" if rows["played_at"].notna().all() else "games"
-    drawn, names = [], []
-    for index, (player, own) in enumerate(rows.groupby("player", sort=False)):
-        cycle, colour = divmod(index, len(COLOURS))
-        dashes = ("-", "--", ":")[cycle % 3] + "." * (len(own) < 30)
-        drawn += axes.plot(own[along], own["rating"], dashes, color=COLOURS[colour], linewidth=1.2)
-        if "low" in own:
-            axes.fill_between(own[along], own["low"], own["high"], color=COLOURS[colour], alpha=0.18, linewidth=0)
+    figure, axes = wide_figure(4.5, title)
+    is_dated = rows["played_at"].notna().all()
+    has_bands = "low" in rows
+    along = "played_at" if is_dated else "games"
+    lines = []
+    names = []
+    for index, (player, history) in enumerate(rows.groupby("player", sort=False)):
+        colour = COLOURS[index % len(COLOURS)]
+        line_style = LINE_STYLES[index // len(COLOURS) % len(LINE_STYLES)]
+        if len(history) < MANY_POINTS:
+            line_style += "."
+        lines += axes.plot(history[along], history["rating"], line_style, color=colour, linewidth=1.2)
+        if has_bands:
+            axes.fill_between(history[along], history["low"], history["high"], color=colour, alpha=0.18, linewidth=0)
         names.append(literal(str(player)))
-    figure.legend(drawn, names, loc="outside lower center", ncols=min(4, len(names)), frameon=False)
-    axes.set_xlabel("Date" if along == "played_at" else "Games played")
-    axes.set_ylabel("Rating, with its 95% band" if "low" in rows else "Rating")
+    figure.legend(lines, names, loc="outside lower center", ncols=min(4, len(names)), frameon=False)
+    axes.set_xlabel("Date" if is_dated else "Games played")
+    axes.set_ylabel("Rating, with its 95% band" if has_bands else "Rating")
     axes.grid(axis="y", color="#dddddd")
     return figure

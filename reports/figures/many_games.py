@@ -1,60 +1,84 @@
-"""Figures of many games. Shapes and dashes say all that colours do."""
+"""Figures that show many games at once. Shapes and dashes say all that colours do, so that they print in grey."""
 
 import itertools
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from reports.confidence import SIGNIFICANCE
 from reports.figures.labels import LONGEST_NAME, label_points
-from reports.figures.style import BLUE, FAINT, GREEN, GREY, RED, SKY, literal, wide
+from reports.figures.style import BLUE, FAINT, GREEN, GREY, LIGHT_GREY, PAGE_WIDTH, RED, SKY, literal, wide_figure
 
-MARKS = (("o", BLUE), ("s", GREEN), ("^", "black"))
-ROW = 0.21  # inches
+SERIES_MARKS = (("o", BLUE), ("s", GREEN), ("^", "black"))
+SERIES_GAP = 0.28  # between the marks of two series, as a share of a game's row
+ROW_HEIGHT = 0.21  # inches
 MANY_PLAYERS = 10_000
+DARK_CELL = 0.65  # a correlation whose cell is too dark for black text
 
 
 def scale(
     games: list[str], people: pd.DataFrame, engines: pd.DataFrame, unit: str, lines: dict[str, float], ends: str
 ) -> Figure:
-    """People's chess shares by `series`, beside the engines' spreads in `unit` with their own `lines`.
+    """Draw people's chess shares beside the engines' spreads, with a row for each game. An empty panel is left out.
 
-    `ends` says what the two ends of the scale stand for.
+    Args:
+        games: The games, from the top down.
+        people: The chess shares: `game, value, low, high`, and the `series` that each belongs to.
+        engines: The engines' spreads: `game, value, low, high`.
+        unit: The unit of the engines' spreads.
+        lines: The engines' own 50%-chess and noise floor, by their labels.
+        ends: What the two ends of the scale stand for.
     """
-    panels = [(people, "People's results", "Chess share", {"50%-chess": 0.5, "noise floor": 0.0})] * (len(people) > 0)
-    panels += [(engines.assign(series=""), "Engine self-play", unit, lines)] * (len(engines) > 0)
-    figure, all_axes = _by_game(games, len(panels), 0.5)
-    place, legend = {game: index for index, game in enumerate(games)}, {}
-    for axes, (rows, title, label, marks) in zip(all_axes, panels, strict=True):
-        series = list(dict.fromkeys(rows["series"]))
-        for index, (name, (marker, colour)) in enumerate(zip(series, itertools.cycle(MARKS))):
-            own = rows[rows["series"] == name]
-            at = own["game"].map(place) + 0.28 * (index - (len(series) - 1) / 2)
-            marker, colour = (marker, colour) if name else ("D", GREY)
-            axes.hlines(at, own["low"], own["high"].fillna(rows[["value", "high"]].max(axis=None)), colour, lw=1)
-            (legend[name],) = axes.plot(own["value"], at, marker, color=colour, markersize=3.8)
-        for (name, value), dashes, colour in zip(marks.items(), ("--", ":"), (RED, "black"), strict=False):
+    panels = []
+    if len(people):
+        panels.append((people, "People's results", "Chess share", {"50%-chess": 0.5, "noise floor": 0.0}))
+    if len(engines):
+        panels.append((engines.assign(series=""), "Engine self-play", unit, lines))
+    figure, all_axes = _panels_by_game(games, len(panels), extra_height=0.5)
+    legend: dict[str, Artist] = {}
+    for axes, (rows, title, label, benchmarks) in zip(all_axes, panels, strict=True):
+        legend |= _mark_series(axes, games, rows)
+        for (name, value), dashes, colour in zip(benchmarks.items(), ("--", ":"), (RED, "black"), strict=False):
             if np.isfinite(value):
                 legend[name] = axes.axvline(value, color=colour, linestyle=dashes, linewidth=1.2, zorder=1)
         axes.set_title(title, loc="left")
         axes.set_xlabel(f"{label}\n{ends}")
-    legend.pop("", None)
     if legend:
         figure.legend(legend.values(), map(literal, legend), loc="outside upper center", ncols=5, frameon=False)
     return figure
 
 
+def _mark_series(axes: Axes, games: list[str], rows: pd.DataFrame) -> dict[str, Artist]:
+    """Mark each value with its interval in its game's row. Return the legend's entries for the named series."""
+    series = list(dict.fromkeys(rows["series"]))
+    right_edge = rows[["value", "high"]].max(axis=None)  # where an interval without an upper end stops
+    legend: dict[str, Artist] = {}
+    for index, (name, series_mark) in enumerate(zip(series, itertools.cycle(SERIES_MARKS))):
+        members = rows[rows["series"] == name]
+        heights = members["game"].map(games.index) + SERIES_GAP * (index - (len(series) - 1) / 2)
+        marker, colour = series_mark if name else ("D", GREY)
+        axes.hlines(heights, members["low"], members["high"].fillna(right_edge), colour, linewidth=1)
+        (marks,) = axes.plot(members["value"], heights, marker, color=colour, markersize=3.8)
+        if name:
+            legend[name] = marks
+    return legend
+
+
 def side_by_side(games: list[str], *panels: pd.DataFrame) -> Figure:
-    """A panel of bars for each frame's `game` and `value`, under its `title`. Many players make a bar hatched."""
-    figure, all_axes = _by_game(games, len(panels), 0.6)
+    """Draw a panel of bars for each frame of `game, value, low, high, n, title`. A bar of many players is hatched."""
+    figure, all_axes = _panels_by_game(games, len(panels), extra_height=0.6)
     for axes, rows in zip(all_axes, panels, strict=True):
-        at, many = rows["game"].map(games.index), rows["n"].fillna(0) > MANY_PLAYERS
-        for chosen, colour, hatch, label in ((many, GREEN, "///", "over"), (~many, SKY, "", "up to")):
-            label = f"{label} {MANY_PLAYERS:,} players" if axes is all_axes[0] else ""
-            axes.barh(at[chosen], rows["value"][chosen], 0.7, color=colour, hatch=hatch, edgecolor="white", label=label)
-        axes.hlines(at, rows["low"], rows["high"], "black", linewidth=1.2)
+        heights = rows["game"].map(games.index)
+        has_many = rows["n"].fillna(0) > MANY_PLAYERS
+        for chosen, colour, hatch, bound in ((has_many, GREEN, "///", "over"), (~has_many, SKY, "", "up to")):
+            label = f"{bound} {MANY_PLAYERS:,} players" if axes is all_axes[0] else ""
+            values = rows["value"][chosen]
+            axes.barh(heights[chosen], values, 0.7, color=colour, hatch=hatch, edgecolor="white", label=label)
+        axes.hlines(heights, rows["low"], rows["high"], "black", linewidth=1.2)
         axes.set_title(rows["title"].iloc[0], loc="left", fontsize=9)
     figure.legend(loc="outside upper center", ncols=2, frameon=False)
     figure.supxlabel("Standard deviation in Elo points, each panel on its own scale", fontsize=9)
@@ -62,20 +86,20 @@ def side_by_side(games: list[str], *panels: pd.DataFrame) -> Figure:
 
 
 def spread_bars(rows: pd.DataFrame, title: str, lines: dict[str, float]) -> Figure:
-    """A bar for each row's `value`, with its `label` and interval, widest first. `lines` mark spreads to judge by."""
+    """Draw a bar for each row of `label, value, low, high`, the widest first. `lines` mark the spreads to judge by."""
     rows = rows.sort_values("value")
-    figure, axes = wide(1.5 + 0.26 * len(rows), title)
-    at = np.arange(len(rows))
-    axes.barh(at, rows["value"], color=SKY, height=0.7)
-    axes.hlines(at, rows["low"], rows["high"], color="black", linewidth=1.2)
+    figure, axes = wide_figure(1.5 + 0.26 * len(rows), title)
+    heights = np.arange(len(rows))
+    axes.barh(heights, rows["value"], color=SKY, height=0.7)
+    axes.hlines(heights, rows["low"], rows["high"], color="black", linewidth=1.2)
     ends = rows[["value", "high"]].max(axis=1)
-    for y, end, value in zip(at, ends, rows["value"], strict=True):
-        axes.annotate(f"{value:.0f}", (end, y), xytext=(4, 0), textcoords="offset points", va="center", fontsize=8)
+    for height, end, value in zip(heights, ends, rows["value"], strict=True):
+        axes.annotate(f"{value:.0f}", (end, height), xytext=(4, 0), textcoords="offset points", va="center", fontsize=8)
     for (label, value), dashes, colour in zip(lines.items(), ("--", ":"), (RED, GREY), strict=False):
         axes.axvline(value, color=colour, linestyle=dashes, linewidth=1.2, label=f"{label} ({value:.0f})")
     if lines:
         figure.legend(loc="outside lower center", ncols=len(lines), frameon=False, fontsize=9)
-    axes.set_yticks(at, [literal(label) for label in rows["label"]])
+    axes.set_yticks(heights, [literal(label) for label in rows["label"]])
     axes.set(xlabel="Standard deviation, in Elo points", ylim=(-0.6, len(rows) - 0.4))
     axes.set_xlim(0, 1.1 * max(1, ends.max(), *lines.values()))
     axes.tick_params(axis="y", length=0)
@@ -83,14 +107,19 @@ def spread_bars(rows: pd.DataFrame, title: str, lines: dict[str, float]) -> Figu
 
 
 def slope(rows: pd.DataFrame, left: str, right: str) -> Figure:
-    """Each `game` from its place by `x` to its place by `y`. Those that `moved` stand out."""
-    figure, axes = wide(1.1 + ROW * 1.1 * len(rows), "")
+    """Draw a line for each `game` from its place by `x` to its place by `y`. The games that `moved` stand out.
+
+    `left` and `right` are the names of the two measures.
+    """
+    figure, axes = wide_figure(1.1 + ROW_HEIGHT * 1.1 * len(rows), "")
     places = rows[["x", "y"]].rank(ascending=False, method="first")
-    styles = {True: (RED, "-", 2.0), False: (GREY, "--", 0.9)}
     for (_, row), (start, end) in zip(rows.iterrows(), places.to_numpy(), strict=True):
-        colour, dashes, width = styles[row["moved"]]
-        axes.plot([0, 1], [start, end], color=colour, linestyle=dashes, linewidth=width, marker="o", markersize=3.5)
-        name, weight = literal(row["game"], LONGEST_NAME), "bold" if row["moved"] else "normal"
+        if row["moved"]:
+            axes.plot([0, 1], [start, end], "o-", color=RED, linewidth=2.0, markersize=3.5)
+        else:
+            axes.plot([0, 1], [start, end], "o--", color=GREY, linewidth=0.9, markersize=3.5)
+        name = literal(row["game"], LONGEST_NAME)
+        weight = "bold" if row["moved"] else "normal"
         axes.text(-0.03, start, f"{name}  {_short(row['x'])}", ha="right", va="center", weight=weight)
         axes.text(1.03, end, f"{_short(row['y'])}  {name}", va="center", weight=weight)
     axes.text(0, -0.3, literal(left), ha="right", va="center", fontsize=10)
@@ -98,19 +127,22 @@ def slope(rows: pd.DataFrame, left: str, right: str) -> Figure:
     axes.set(xlim=(-0.85, 1.85), ylim=(len(rows) + 0.6, -1))
     axes.set_axis_off()
     if rows["moved"].any():
-        key = Line2D([], [], color=RED, linewidth=2)
-        figure.legend([key], ["moves most, beyond its intervals"], loc="outside lower center", frameon=False)
+        sample = Line2D([], [], color=RED, linewidth=2)
+        figure.legend([sample], ["moves most, beyond its intervals"], loc="outside lower center", frameon=False)
     return figure
 
 
 def scatter(rows: pd.DataFrame, left: str, right: str) -> Figure:
-    """Each `game` at `x` and `y`, with their intervals, marked by whether it has `chance`."""
-    figure, axes = wide(6.4, "")
-    axes.hlines(rows["y"], rows["x low"], rows["x high"], "#aaaaaa", linewidth=0.9)
-    axes.vlines(rows["x"], rows["y low"], rows["y high"], "#aaaaaa", linewidth=0.9)
+    """Mark each `game` at `x` and `y` with their intervals, and by whether it has `chance`.
+
+    `left` names people's measure, which runs across, and `right` the measure from self-play.
+    """
+    figure, axes = wide_figure(6.4, "")
+    axes.hlines(rows["y"], rows["x low"], rows["x high"], LIGHT_GREY, linewidth=0.9)
+    axes.vlines(rows["x"], rows["y low"], rows["y high"], LIGHT_GREY, linewidth=0.9)
     for chance, marker, colour, label in ((False, "o", BLUE, "others"), (True, "s", RED, "with chance")):
-        own = rows[rows["chance"] == chance]
-        axes.plot(own["x"], own["y"], marker, color=colour, markersize=5, label=label)
+        members = rows[rows["chance"] == chance]
+        axes.plot(members["x"], members["y"], marker, color=colour, markersize=5, label=label)
     axes.set(xlabel=f"People: {literal(left)}", ylabel=f"Self-play: {literal(right)}")
     axes.margins(0.12, 0.07)
     if rows["chance"].any():
@@ -122,23 +154,28 @@ def scatter(rows: pd.DataFrame, left: str, right: str) -> Figure:
 
 
 def matrix(pairs: pd.DataFrame) -> Figure:
-    """From rows of `left, right, spearman, p_value`: each rho, in brackets where it could be chance."""
+    """Draw a triangle of correlations from rows of `left, right, spearman, p_value`.
+
+    A correlation that could be chance is in brackets. A measure without any correlation is left out.
+    """
     known = pairs.dropna()
-    names = [
-        name for name in dict.fromkeys([*pairs["left"], *pairs["right"]]) if name in {*known["left"], *known["right"]}
-    ]
+    correlated = {*known["left"], *known["right"]}
+    names = [name for name in dict.fromkeys([*pairs["left"], *pairs["right"]]) if name in correlated]
     size = len(names) - 1
-    figure, axes = wide(min(7.5, 2.4 + 0.45 * size), "")
+    figure, axes = wide_figure(min(PAGE_WIDTH, 2.4 + 0.45 * size), "")
+    font_size = min(9, 115 / size)
     grid = np.full((size, size), np.nan)
     for left, right, rho, p_value in known.itertuples(index=False):
-        row, column = names.index(right) - 1, names.index(left)
+        row = names.index(right) - 1
+        column = names.index(left)
         grid[row, column] = rho
         text = f"{rho:.2f}".replace("0.", ".").replace("1.00", "1")
-        colour, text = "white" if abs(rho) > 0.65 else "black", f"({text})" if p_value > 0.05 else text
-        axes.text(
-            column, row, text, ha="center", va="center", color=colour, fontsize=min(9, 115 / size), in_layout=False
-        )
-    axes.pcolormesh(*[np.arange(size + 1) - 0.5] * 2, grid, cmap="RdBu", vmin=-1, vmax=1, edgecolor="white")
+        if p_value > SIGNIFICANCE:
+            text = f"({text})"
+        colour = "white" if abs(rho) > DARK_CELL else "black"
+        axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=font_size, in_layout=False)
+    edges = np.arange(size + 1) - 0.5
+    axes.pcolormesh(edges, edges, grid, cmap="RdBu", vmin=-1, vmax=1, edgecolor="white")
     labels = [literal(name, 44) for name in names]
     axes.set_xticks(range(size), labels[:-1], rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(size), labels[1:])
@@ -148,9 +185,9 @@ def matrix(pairs: pd.DataFrame) -> Figure:
     return figure
 
 
-def _by_game(games: list[str], panels: int, extra: float) -> tuple[Figure, list[Axes]]:
-    """Panels with a row for each game, from the top down."""
-    figure = Figure(figsize=(7.5, 1 + extra + ROW * len(games)), layout="constrained")
+def _panels_by_game(games: list[str], panels: int, extra_height: float) -> tuple[Figure, list[Axes]]:
+    """Make panels side by side, with a row for each game from the top down. Every other row is shaded."""
+    figure = Figure(figsize=(PAGE_WIDTH, 1 + extra_height + ROW_HEIGHT * len(games)), layout="constrained")
     all_axes = list(figure.subplots(1, panels, squeeze=False)[0])
     for axes in all_axes:
         for row in range(0, len(games), 2):

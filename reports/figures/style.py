@@ -1,4 +1,4 @@
-"""What all figures share. Colours are Okabe and Ito's, and no name is read as mathematics."""
+"""What all figures share: their colours, their size, and how they are saved. The colours are Okabe and Ito's."""
 
 import contextlib
 import io
@@ -19,66 +19,92 @@ from reports.text import one_line
 
 log = logging.getLogger(__name__)
 
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-BLUE, RED, GREEN, SKY, GREY, FAINT = *COLOURS[:3], COLOURS[5], "#555555", "#eeeeee"
+BLUE = "#0072B2"
+RED = "#D55E00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+ORANGE = "#E69F00"
+SKY = "#56B4E9"
+BLACK = "#000000"
+COLOURS = (BLUE, RED, GREEN, PINK, ORANGE, SKY, BLACK)
+GREY = "#555555"
+LIGHT_GREY = "#aaaaaa"
+FAINT = "#eeeeee"
+
+PAGE_WIDTH = 7.5  # inches
 DPI = 160
 FORMATS = (".png", ".pdf", ".svg")
-LONGEST_LABEL = 36
+LONGEST_LABEL = 36  # characters
+NEARLY_WHITE = 250  # a level of red, green or blue, out of 255
 
 
 def png_and_pdf(draw: Callable[..., Figure], *arguments: Any) -> tuple[bytes, bytes]:
-    """Draw a figure, whatever the user's own settings of Matplotlib. The same figure gives the same bytes."""
-    pixels, png, pdf = io.BytesIO(), io.BytesIO(), io.BytesIO()
-    with style.context(["default", {"font.size": 9, "figure.dpi": DPI}]), _telling_of_missing_letters():
+    """Draw a figure by `draw(*arguments)`, and return it as a PNG and as a PDF.
+
+    The user's own settings of Matplotlib are ignored, so the same figure always gives the same bytes.
+    """
+    pixels = io.BytesIO()
+    pdf = io.BytesIO()
+    with style.context(["default", {"font.size": 9, "figure.dpi": DPI}]), _one_warning_for_missing_letters():
         figure = draw(*arguments)
         figure.savefig(pixels, format="rgba")
         figure.set_layout_engine("none")
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    image = Image.frombytes("RGBA", figure.canvas.get_width_height(), pixels.getvalue()).convert("RGB")
-    small = image.quantize(method=Image.Quantize.FASTOCTREE)  # a third of the bytes
-    small.putpalette([255 if level > 250 else level for level in small.getpalette() or []])  # which tinges the white
-    small.save(png, "png", dpi=(DPI, DPI))
-    return png.getvalue(), pdf.getvalue()
+    image = Image.frombytes("RGBA", figure.canvas.get_width_height(), pixels.getvalue())
+    return _small_png(image), pdf.getvalue()
+
+
+def _small_png(image: Image.Image) -> bytes:
+    """Encode an image with a palette, which takes a third of the bytes."""
+    with_palette = image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    levels = with_palette.getpalette() or []
+    with_palette.putpalette([255 if level > NEARLY_WHITE else level for level in levels])  # quantizing tinges white
+    png = io.BytesIO()
+    with_palette.save(png, "png", dpi=(DPI, DPI))
+    return png.getvalue()
 
 
 def save(figure: Figure, path: Path) -> None:
-    """Write the figure in the format that the file's name says."""
+    """Write a figure in the format that the file's name says."""
     if path.suffix.lower() not in FORMATS:
         raise OutputError(f"cannot draw in {path}. Give a name that ends in {', '.join(FORMATS)}.")
     try:
-        with _telling_of_missing_letters():
+        with _one_warning_for_missing_letters():
             figure.savefig(path, dpi=DPI)
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror}.") from error
 
 
 @contextlib.contextmanager
-def _telling_of_missing_letters() -> Iterator[None]:
-    """One warning for a figure whose font lacks letters, in place of Matplotlib's for each."""
+def _one_warning_for_missing_letters() -> Iterator[None]:
+    """Log one warning for a figure whose font lacks letters, in place of Matplotlib's warning for each letter."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph .* missing")
         yield
-    letters: dict[str, None] = {}
+    letters = []
     for warning in caught:
-        if glyph := re.match(r"Glyph (\d+) .* missing", str(warning.message)):
-            letters[chr(int(glyph[1]))] = None
+        missing_glyph = re.match(r"Glyph (\d+) .* missing", str(warning.message))  # Matplotlib gives it no class
+        if missing_glyph:
+            letters.append(chr(int(missing_glyph[1])))
         else:
             warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
     if letters:
-        log.warning("a figure has boxes for %s, which its font lacks. The tables have the names", "".join(letters))
+        distinct = "".join(dict.fromkeys(letters))
+        log.warning("a figure has boxes for %s, which its font lacks. The tables have the names", distinct)
 
 
-def wide(height: float, title: str) -> tuple[Figure, Axes]:
-    """A figure as wide as the page."""
-    figure = Figure(figsize=(7.5, height), layout="constrained")
+def wide_figure(height: float, title: str) -> tuple[Figure, Axes]:
+    """Make a figure that is as wide as the page and `height` inches high, with one pair of axes."""
+    figure = Figure(figsize=(PAGE_WIDTH, height), layout="constrained")
     axes = figure.add_subplot()
     axes.set_title(one_line(title).replace("$", r"\$"), loc="left", fontsize=11)
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
 
 
-def literal(label: str, longest: int = LONGEST_LABEL) -> str:
-    """A name as a label of one short line."""
-    label = " ".join(one_line(label).split())
-    shortened = label if len(label) <= longest else label[: longest - 1] + "…"
-    return shortened.replace("$", r"\$")
+def literal(name: str, longest: int = LONGEST_LABEL) -> str:
+    """Turn a name into a label of one short line, which Matplotlib does not read as mathematics."""
+    label = " ".join(one_line(name).split())
+    if len(label) > longest:
+        label = label[: longest - 1] + "…"
+    return label.replace("$", r"\$")

@@ -8,9 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from reports.figures.style import COLOURS, GREY, literal
+from reports.figures.style import COLOURS, GREY, PAGE_WIDTH, literal
 
 MARKERS = "osD^v"
+LINES_WIDTH = 0.3  # the share of a step across which the lines' marks are spread, so that their intervals show
+MOST_LEVEL_LETTERS = 36  # in all the labels of an axis; more are slanted
 UNITS = {
     "forecast": "people's spread, in Elo",
     "choice-share": "share of the result due to choice",
@@ -18,45 +20,61 @@ UNITS = {
 }
 
 
-def sweep(game: str, rows: pd.DataFrame, options: Sequence[str]) -> Figure:
-    """For each `measure`, its values and their differences. The first option runs across, and the second has lines."""
-    written = rows[list(options)].map(lambda value: literal(str(value).lower(), 16))
-    across, ticks = pd.factorize(written.iloc[:, 0])
-    line, names = pd.factorize(written.iloc[:, -1] if len(options) > 1 else pd.Series("", rows.index))
-    rows = rows.assign(line=line, x=across + 0.3 * (line - (len(names) - 1) / 2) / len(names))
-    measures = rows.groupby("measure", sort=False)
-    figure = Figure(figsize=(7.5, 0.8 + 2.1 * len(measures)), layout="constrained")
-    first = ", ".join(f"{literal(str(key))}={value}" for key, value in written.iloc[0].items())
+def sweep_lines(game: str, rows: pd.DataFrame, options: Sequence[str]) -> Figure:
+    """Draw two panels for each `measure`: its values, and their differences from the first variant.
+
+    The first of the `options` runs across. If there is a second, each of its values has a line.
+    """
+    settings = rows[list(options)].map(lambda value: literal(str(value).lower(), 16))
+    step, ticks = pd.factorize(settings.iloc[:, 0])
+    line_settings = settings.iloc[:, -1] if len(options) > 1 else pd.Series("", rows.index)
+    line, line_names = pd.factorize(line_settings)
+    offset = LINES_WIDTH * (line - (len(line_names) - 1) / 2) / len(line_names)
+    measures = rows.assign(line=line, x=step + offset).groupby("measure", sort=False)
+
+    figure = Figure(figsize=(PAGE_WIDTH, 0.8 + 2.1 * len(measures)), layout="constrained")
     figure.suptitle(f"{literal(game, 60)}, with 95% intervals", x=0.01, ha="left", fontsize=11)
-    for (left, right), (measure, own) in zip(figure.subplots(len(measures), 2, squeeze=False), measures, strict=True):
-        lines = _lines(left, own, "value", "low", "high")
-        _lines(right, own, "difference", "difference_low", "difference_high")
-        if own["method"].iloc[0] == "choice-share":  # which may be exact, with no bars to show that a change is slight
-            left.update_datalim([(0, 0)])
-            left.autoscale_view()
+    first_variant = ", ".join(f"{literal(str(option))}={value}" for option, value in settings.iloc[0].items())
+    rotation = 45 if sum(map(len, ticks)) > MOST_LEVEL_LETTERS else 0
+    panels = figure.subplots(len(measures), 2, squeeze=False)
+    for (left, right), (measure, measure_rows) in zip(panels, measures, strict=True):
+        lines = _draw_values(left, str(measure), measure_rows)
+        _draw_lines(right, measure_rows, "difference", "difference_low", "difference_high")
         right.axhline(0, color=GREY, linewidth=0.8, zorder=0)
-        unit = UNITS.get(own["method"].iloc[0])
-        left.set_title(literal(f"{measure}: {unit}" if unit else str(measure), 52), loc="left", fontsize=9)
-        right.set_title(f"difference from {first}", loc="left", fontsize=9)
-        even = np.array([details.get("even") for details in own["details"]], float)
-        if np.isfinite(even).any():
-            at = own["x"].round()
-            left.hlines(even, at - 0.5, at + 0.5, GREY, ":", linewidth=1, label="even", zorder=0)
-            left.legend(frameon=False, fontsize=8)
+        right.set_title(f"difference from {first_variant}", loc="left", fontsize=9)
         for axes in (left, right):
-            axes.set_xticks(range(len(ticks)), list(ticks), rotation=45 * (sum(map(len, ticks)) > 36))
+            axes.set_xticks(range(len(ticks)), list(ticks), rotation=rotation)
             axes.set(xlabel=literal(options[0]), xlim=(-0.5, len(ticks) - 0.5))
             axes.spines[["top", "right"]].set_visible(False)
     if len(options) > 1:
-        labels = [f"{literal(options[1])}={name}" for name in names]
-        figure.legend(lines, labels, loc="outside lower center", ncols=min(4, len(names)), frameon=False)
+        labels = [f"{literal(options[1])}={name}" for name in line_names]
+        figure.legend(lines, labels, loc="outside lower center", ncols=min(4, len(labels)), frameon=False)
     return figure
 
 
-def _lines(axes: Axes, rows: pd.DataFrame, value: str, low: str, high: str) -> list[Line2D]:
-    drawn = []
-    for index, (_, own) in enumerate(rows.groupby("line")):
-        colour, marker = COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
-        axes.vlines(own["x"], own[low], own[high], colour, linewidth=1.4)
-        drawn += axes.plot(own["x"], own[value], color=colour, marker=marker, markersize=4, linewidth=0.8)
-    return drawn
+def _draw_values(axes: Axes, measure: str, rows: pd.DataFrame) -> list[Line2D]:
+    """Draw one measure's values, with the even score if it has one, and return the lines for the legend."""
+    method = rows["method"].iloc[0]
+    lines = _draw_lines(axes, rows, "value", "low", "high")
+    if method == "choice-share":  # it may be exact, with no bars to show that a change is slight, so include 0
+        axes.update_datalim([(0, 0)])
+        axes.autoscale_view()
+    title = f"{measure}: {UNITS[method]}" if method in UNITS else measure
+    axes.set_title(literal(title, 52), loc="left", fontsize=9)
+    even_scores = np.array([details.get("even") for details in rows["details"]], float)
+    if np.isfinite(even_scores).any():
+        steps = rows["x"].round()
+        axes.hlines(even_scores, steps - 0.5, steps + 0.5, GREY, ":", linewidth=1, label="even", zorder=0)
+        axes.legend(frameon=False, fontsize=8)
+    return lines
+
+
+def _draw_lines(axes: Axes, rows: pd.DataFrame, value: str, low: str, high: str) -> list[Line2D]:
+    """Draw the column `value` for each `line`, with bars from the column `low` to the column `high`."""
+    lines = []
+    for index, (_, points) in enumerate(rows.groupby("line")):
+        colour = COLOURS[index % len(COLOURS)]
+        marker = MARKERS[index % len(MARKERS)]
+        axes.vlines(points["x"], points[low], points[high], colour, linewidth=1.4)
+        lines += axes.plot(points["x"], points[value], color=colour, marker=marker, markersize=4, linewidth=0.8)
+    return lines

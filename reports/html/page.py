@@ -1,16 +1,17 @@
-"""The report: one HTML file that needs nothing else, with each table and figure also in files beside it."""
+"""Writing a report: one HTML file that needs nothing else, with each table and figure also in files beside it."""
 
 import base64
 import functools
 import hashlib
-import struct
-from collections.abc import Callable
+import io
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
 import matplotlib
 import pandas as pd
+from PIL import Image
 
 from reports import tables
 from reports.document import Glossary, Plot, Section, TableBlock
@@ -25,8 +26,6 @@ from reports.sections import backgammon_xii, forecast, games, holdem, orderings,
 
 SECTIONS = (forecast, own_games, scale, orderings, backgammon_xii, holdem, study, games, sources)
 PREFACE = "The sections below have the grounds. Intervals are 95% intervals. A column's heading sorts its table."
-TABLE_FORMATS = {"csv": "csv", "md": "markdown", "tex": "latex"}
-FIGURE_FORMATS = ("png", "pdf")
 NAMING = ("measure", "method", "source", "from", "left", "right")  # the columns whose cells are methods or sources
 
 
@@ -39,8 +38,8 @@ class HtmlTable(NamedTuple):
     note: str
 
 
-class Image(NamedTuple):
-    """A figure as the template takes it."""
+class HtmlImage(NamedTuple):
+    """A figure as the template takes it: a PNG in base64, and its size in pixels."""
 
     data: str
     width: int
@@ -48,78 +47,109 @@ class Image(NamedTuple):
 
 
 def write_page(out: Path, data: ReportData, progress: Callable[[float], None] = lambda share: None) -> list[Path]:
-    """Write the report in the folder `out`, and return its files, the page first."""
-    sections = [section for module in SECTIONS if (section := module.section(data)).parts]
-    return write_document(out, Section("report", TITLE, [PREFACE, *sections], opening=forecast.opening(data)), progress)
+    """Write the report on all stored measures in the folder `out`, and return its files, the page first."""
+    sections = [module.section(data) for module in SECTIONS]
+    filled_sections = [section for section in sections if section.parts]
+    report = Section("report", TITLE, [PREFACE, *filled_sections], opening=forecast.opening(data))
+    return write_document(out, report, progress)
 
 
 def write_document(out: Path, report: Section, progress: Callable[[float], None] = lambda share: None) -> list[Path]:
-    """Likewise for any sections. The paragraphs before the first of them follow the answer."""
+    """Write any report in the folder `out`, and return its files, the page first.
+
+    The page begins with the report's opening and its sections' answers. The report's own paragraphs follow those.
+    """
+    table_blocks = [part for part in report.walk() if isinstance(part, TableBlock)]
     plots = [part for part in report.walk() if isinstance(part, Plot)]
     plots += [_for_phones(plot) for plot in plots if plot.narrow]
-    listed = [part for part in report.walk() if isinstance(part, TableBlock)]
-    wanted = {PAGE: ""} | {name: "" for table in listed for name in _files(table)}
-    wanted |= {name: digest for plot in plots for digest in [_digest(plot)] for name in _files(plot)}
-    with filling(out, wanted) as folder:
-        grids, images = {table.name: _export(table, folder) for table in listed}, {}
+
+    digests = {PAGE: ""}
+    for table in table_blocks:
+        digests |= dict.fromkeys(_file_names(table), "")
+    for plot in plots:
+        digests |= dict.fromkeys(_file_names(plot), _digest(plot))
+
+    with filling(out, digests) as folder:
+        html_tables = {table.name: _write_table(table, folder) for table in table_blocks}
+        images = {}
         for plot in plots:
-            images[plot.name] = _draw(plot, folder)
+            images[plot.name] = _write_figure(plot, folder)
             progress(len(images) / len(plots))
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader("reports.html", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
-        )
-        words = Wording([term for part in report.walk() if isinstance(part, Glossary) for term in part.terms])
-        helpers = {"files": _files, "kind": lambda part: type(part).__name__, "words": words, "NAMING": NAMING}
-        html = environment.get_template("page.html").render(
-            title=TITLE, report=report, grids=grids, images=images, **helpers
-        )
-        folder.write(PAGE, html.encode())
-    return [out / name for name in wanted]
+        folder.write(PAGE, _render_page(report, html_tables, images).encode())
+    return [out / name for name in digests]
+
+
+def _render_page(report: Section, html_tables: Mapping[str, HtmlTable], images: Mapping[str, HtmlImage]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("reports.html", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    glossaries = [part for part in report.walk() if isinstance(part, Glossary)]
+    return environment.get_template("page.html").render(
+        title=TITLE,
+        report=report,
+        grids=html_tables,
+        images=images,
+        words=Wording([term for glossary in glossaries for term in glossary.terms]),
+        files=_file_names,
+        kind=lambda part: type(part).__name__,
+        NAMING=NAMING,
+    )
 
 
 def _for_phones(plot: Plot) -> Plot:
     return Plot(f"{plot.name}-narrow", plot.caption, plot.draw, (*plot.arguments, True))
 
 
-def _files(part: TableBlock | Plot) -> list[str]:
+def _file_names(part: TableBlock | Plot) -> list[str]:
     if isinstance(part, TableBlock):
-        return [f"tables/{part.name}.{suffix}" for suffix in TABLE_FORMATS]
-    return [f"figures/{part.name}.{suffix}" for suffix in FIGURE_FORMATS]
+        return [f"tables/{part.name}.{suffix}" for suffix in ("csv", "md", "tex")]
+    return [f"figures/{part.name}.{suffix}" for suffix in ("png", "pdf")]
 
 
-def _export(table: TableBlock, folder: Folder) -> HtmlTable:
+def _write_table(table: TableBlock, folder: Folder) -> HtmlTable:
+    """Write a table's files, and return it for the page."""
     frame = table.frame.reset_index(drop=True)
-    shown = for_reading(frame)
-    for name, kind in zip(_files(table), TABLE_FORMATS.values(), strict=True):
-        folder.write(name, tables.render(frame if kind == "csv" else shown, kind).encode())
-    behind = frame[shown.columns]
-    numeric = tables.numeric(behind)
-    rows = [
-        [
-            (text, f"{value:.8g}" if number and pd.notna(value) else "")
-            for text, value, number in zip(texts, values, numeric, strict=True)
-        ]
-        for texts, values in zip(tables.cells(shown), behind.itertuples(index=False), strict=True)
-    ]
-    return HtmlTable(list(shown.columns), numeric, rows, f"{MARK_MEANS}." * (SHIPPED in frame))
+    readable = for_reading(frame)
+    csv_name, markdown_name, latex_name = _file_names(table)
+    folder.write(csv_name, tables.render(frame, "csv").encode())
+    folder.write(markdown_name, tables.render(readable, "markdown").encode())
+    folder.write(latex_name, tables.render(readable, "latex").encode())
+
+    values = frame[readable.columns]
+    numeric = tables.numeric(values)
+    rows = []
+    for row_texts, row_values in zip(tables.cells(readable), values.itertuples(index=False), strict=True):
+        sort_keys = map(_sort_key, row_values, numeric)
+        rows.append(list(zip(row_texts, sort_keys, strict=True)))
+    note = f"{MARK_MEANS}." if SHIPPED in frame else ""
+    return HtmlTable(list(readable.columns), numeric, rows, note)
 
 
-def _draw(plot: Plot, folder: Folder) -> Image:
-    names = _files(plot)
-    if not all(map(folder.holds, names)):
-        for name, content in zip(names, style.png_and_pdf(plot.draw, *plot.arguments), strict=True):
-            folder.write(name, content)
-    png = (folder.path / names[0]).read_bytes()
-    return Image(base64.b64encode(png).decode(), *struct.unpack(">II", png[16:24]))
+def _sort_key(value: float, is_numeric: bool) -> str:
+    return f"{value:.8g}" if is_numeric and pd.notna(value) else ""
+
+
+def _write_figure(plot: Plot, folder: Folder) -> HtmlImage:
+    """Draw a figure's files unless the folder holds them already, and return it for the page."""
+    png_name, pdf_name = _file_names(plot)
+    if folder.holds(png_name) and folder.holds(pdf_name):
+        png = (folder.path / png_name).read_bytes()
+    else:
+        png, pdf = style.png_and_pdf(plot.draw, *plot.arguments)
+        folder.write(png_name, png)
+        folder.write(pdf_name, pdf)
+    width, height = Image.open(io.BytesIO(png)).size
+    return HtmlImage(base64.b64encode(png).decode(), width, height)
 
 
 def _digest(plot: Plot) -> str:
-    given = [part.to_csv() if isinstance(part, pd.DataFrame) else part for part in plot.arguments]
-    return hashlib.sha256(repr((_drawing_code(), plot.draw.__name__, given)).encode()).hexdigest()[:24]
+    """Return a digest of all that a figure is made from: its data, and the code that draws it."""
+    arguments = [argument.to_csv() if isinstance(argument, pd.DataFrame) else argument for argument in plot.arguments]
+    return hashlib.sha256(repr((_drawing_code_digest(), plot.draw.__name__, arguments)).encode()).hexdigest()[:24]
 
 
 @functools.cache
-def _drawing_code() -> str:
-    """A digest that changes whenever the same figure might be drawn differently."""
-    code = b"".join(file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py")))
+def _drawing_code_digest() -> str:
+    source_files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    code = b"".join(file.read_bytes() for file in source_files)
     return matplotlib.__version__ + hashlib.sha256(code).hexdigest()

@@ -1,6 +1,5 @@
-"""How well two orderings agree."""
+"""How well two orderings of games agree."""
 
-import functools
 import itertools
 import math
 
@@ -9,53 +8,66 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 
-COLUMNS = ["left", "right", "n", "spearman", "kendall", "p_value", "low", "high"]
+from reports.confidence import Z
+
+FIGURES = ["spearman", "kendall", "p_value", "low", "high"]
 FEWEST_GAMES = 3
-EXACT_GAMES = 9
-SHUFFLES = 99_999
+MOST_EXACT_GAMES = 9  # up to this many games, the p-value is from all their orderings
+SHUFFLES = 9_999  # the orderings that are sampled for more games
+
+Ranks = NDArray[np.float64]
 
 
-def agreement(values: pd.DataFrame) -> pd.DataFrame:
-    """A row for each two columns, over the games that both have. It takes three games, not all tied, to get figures."""
+def rank_correlations(values: pd.DataFrame) -> pd.DataFrame:
+    """Correlate each two columns of values, over the games that both have.
+
+    The rows have `left, right, n, spearman, kendall, p_value`, and `low` and `high` for Spearman's rho. The figures are
+    missing where the columns share under three games, or where one gives them all the same value.
+    """
     rows = []
     for left, right in itertools.combinations(values.columns, 2):
         both = values[[left, right]].dropna()
         row = {"left": left, "right": right, "n": len(both)}
         if len(both) >= FEWEST_GAMES and (both.nunique() > 1).all():
-            x, y = both.rank().to_numpy().T
-            rho = float(np.corrcoef(x, y)[0, 1])
-            row |= {"spearman": rho, "kendall": stats.kendalltau(x, y).statistic, "p_value": _p_value(x, y)}
+            left_ranks, right_ranks = both.rank().to_numpy().T
+            rho = float(np.corrcoef(left_ranks, right_ranks)[0, 1])
+            row["spearman"] = rho
+            row["kendall"] = stats.kendalltau(left_ranks, right_ranks).statistic
+            row["p_value"] = _p_value(left_ranks, right_ranks)
             row["low"], row["high"] = _interval(rho, len(both))
         rows.append(row)
-    return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(COLUMNS[3:], float))
+    return pd.DataFrame(rows, columns=["left", "right", "n", *FIGURES]).astype(dict.fromkeys(FIGURES, float))
 
 
-def _p_value(x: NDArray[np.float64], y: NDArray[np.float64]) -> float:
-    """The share of orderings that agree or disagree at least as strongly: of all of them, or of a fixed sample."""
-    x, y = x - x.mean(), y - y.mean()
-    sums = sum(weight * y.take(places) for weight, places in zip(x, _orders(len(x)), strict=True))
-    return float((np.abs(sums) >= abs(y @ x) - 1e-9).mean())
+def _p_value(left_ranks: Ranks, right_ranks: Ranks) -> float:
+    """Return the share of orderings that agree or disagree at least as strongly: of all, or of a fixed sample."""
+    games = len(left_ranks)
+    centred = right_ranks - right_ranks.mean()
+
+    def strength(shuffled: Ranks, axis: int) -> Ranks:
+        """The size of Spearman's rho, but for a factor that all orderings share."""
+        return np.asarray(np.abs((shuffled * centred).sum(axis=axis)))
+
+    test = stats.permutation_test(
+        (left_ranks,),
+        strength,
+        permutation_type="pairings",
+        alternative="greater",
+        n_resamples=math.factorial(games) if games <= MOST_EXACT_GAMES else SHUFFLES,
+        rng=0,
+    )
+    return float(test.pvalue)
 
 
-@functools.lru_cache(8)
-def _orders(n: int) -> NDArray[np.integer]:
-    """A column for each ordering of `n` games."""
-    places = np.arange(n, dtype=np.min_scalar_type(n))
-    if n <= EXACT_GAMES:
-        orders = np.array(list(itertools.permutations(range(n))), places.dtype)
-    else:
-        orders = np.vstack([places, np.random.default_rng(0).permuted(np.tile(places, (SHUFFLES, 1)), axis=1)])
-    return np.ascontiguousarray(orders.T)
+def _interval(rho: float, games: int) -> tuple[float, float]:
+    """Return Fisher's interval for rho, with the variance of Bonett and Wright (2000).
 
-
-def _interval(rho: float, n: int) -> tuple[float, float]:
-    """Fisher's interval, with the variance of Bonett and Wright (2000), for the games as a sample of all games.
-
-    Perfect agreement would give it no width, so it is then that of one swap between neighbours.
+    It takes the games as a sample of all games. Perfect agreement would give it no width, so it is then the interval
+    of an ordering in which two neighbours are swapped.
     """
-    if n <= 3:
+    if games <= 3:
         return -1.0, 1.0
-    nearest = 1 - 12 / (n**3 - n)
-    centre = math.atanh(min(max(rho, -nearest), nearest))
-    reach = float(stats.norm.ppf(0.975)) * math.sqrt((1 + rho**2 / 2) / (n - 3))
-    return min(rho, math.tanh(centre - reach)), max(rho, math.tanh(centre + reach))
+    rho_after_one_swap = 1 - 12 / (games**3 - games)
+    centre = math.atanh(min(max(rho, -rho_after_one_swap), rho_after_one_swap))
+    half_width = Z * math.sqrt((1 + rho**2 / 2) / (games - 3))
+    return min(rho, math.tanh(centre - half_width)), max(rho, math.tanh(centre + half_width))

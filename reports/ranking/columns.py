@@ -5,12 +5,15 @@ from typing import NamedTuple
 import pandas as pd
 
 from reports.errors import ColumnError
+from reports.verdict import Verdict
 
-SELFPLAY, SHIPPED = "selfplay", "shipped"  # the sources of engines' measures: played here, and shipped with the package
+SELFPLAY = "selfplay"  # the source of engines' measures that were played here
+SHIPPED = "shipped"  # the source of engines' measures that come with the package
+EFFORT = "effort"  # a key in the details of a row that a study played on less than its usual budget
 
 
 class Column(NamedTuple):
-    """An empty setting is the method's default. A pool's name may stand for the source."""
+    """One measure from one source. An empty setting is the method's default. A pool's name may stand for the source."""
 
     method: str
     setting: str = ""
@@ -18,18 +21,23 @@ class Column(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Column":
-        """A column from its written form."""
-        what, at, source = text.partition("@")
-        method, _, setting = what.partition(":")
-        if not method or (at and not source):
+        """Read a column from its written form."""
+        measure, at_sign, source = text.partition("@")
+        method, _, setting = measure.partition(":")
+        if not method or (at_sign and not source):
             raise ColumnError(f"'{text}' is not a column. Write METHOD[:SETTING][@SOURCE], as in elo-fit@shepherd2026.")
         return cls(method.lower(), setting, source or None)
 
     def __str__(self) -> str:
-        return self.method + (f":{self.setting}" if self.setting else "") + (f"@{self.source}" if self.source else "")
+        text = self.method
+        if self.setting:
+            text += f":{self.setting}"
+        if self.source:
+            text += f"@{self.source}"
+        return text
 
     def rows(self, measures: pd.DataFrame) -> pd.DataFrame:
-        """The measures that fit. Shipped rows stand in for those of self-play, but never join another source's."""
+        """Select the measures that fit. Shipped rows stand in for those of self-play, but never join other sources."""
         rows = measures[(measures["method"] == self.method) & (measures["setting"] == self.setting)]
         if self.source == SELFPLAY or (self.source is None and by_engines(rows).all()):
             return local_first(rows[by_engines(rows)])
@@ -39,14 +47,29 @@ class Column(NamedTuple):
 
 
 def by_engines(measures: pd.DataFrame) -> pd.Series:
-    """Which rows are from self-play, here or shipped."""
+    """Tell for each row whether it is from self-play, played here or shipped."""
     return measures["source"].isin([SELFPLAY, SHIPPED])
 
 
 def local_first(measures: pd.DataFrame) -> pd.DataFrame:
-    """Without the shipped rows that were also played here."""
+    """Keep one side of each measure that was both shipped and played here.
+
+    The row that was played here stays, unless a study played it on less than the usual budget.
+    """
     keys = list(zip(measures["game"], measures["method"], measures["setting"], strict=True))
-    local = {key for key, source in zip(keys, measures["source"], strict=True) if source == SELFPLAY}
-    return measures.loc[
-        [source != SHIPPED or key not in local for key, source in zip(keys, measures["source"], strict=True)]
-    ]
+    rows = list(zip(keys, measures["source"], measures["details"], strict=True))
+    shipped = {key for key, source, _ in rows if source == SHIPPED}
+    played_in_full = {key for key, source, details in rows if source == SELFPLAY and EFFORT not in details}
+    kept = []
+    for key, source, details in rows:
+        if source == SHIPPED:
+            kept.append(key not in played_in_full)
+        else:
+            kept.append(EFFORT not in details or key not in shipped)
+    return measures.loc[kept]
+
+
+def verdicts_in(rows: pd.DataFrame) -> list[Verdict]:
+    """Read each of some `chess-share` rows as a verdict."""
+    columns = (rows[name] for name in ("value", "low", "high", "n", "details"))
+    return list(map(Verdict.from_row, *columns))

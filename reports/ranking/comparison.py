@@ -1,103 +1,62 @@
-"""Lining up the orderings that several columns give."""
+"""Lining up the orderings of games that several columns give.
+
+An *ordering* is the frame that `ratings.compare` returns: a row for each game, and five columns for each column of the
+comparison, whose headings end as in `SUFFIXES`.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from reports.errors import ColumnError
 from reports.ranking import shipped
-from reports.ranking.agreement import agreement
+from reports.ranking.agreement import rank_correlations
 from reports.ranking.columns import SHIPPED, Column
 from reports.ranking.ranks import moves, standings, tied_ranks
 from reports.tables import decimals, rounded
 
-PARTS = ("", " rank", " low", " high", " tied rank")  # of each column in an ordering
-MOVERS = 2
-LARGEST_POOL = "takes the largest pool"
+SUFFIXES = ("", " rank", " low", " high", " tied rank")
+MOST_MOVERS = 2  # the games that are named as moving most between two columns
+
+
+class Note(NamedTuple):
+    """A remark on what a comparison left out, on which of a game's pools it chose, or on a row's warnings."""
+
+    text: str
+    kind: Literal["left out", "pool chosen", "warning"] = "left out"
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`chosen` holds each column's measure rows, by game. `notes` say what was left out or picked, and why."""
+    """Some games in order, and each column's measure rows for them."""
 
     games: list[str]
     chosen: dict[str, pd.DataFrame]
-    notes: list[str]
+    """The rows that each column took, by game."""
+    notes: list[Note]
 
     def ordering(self) -> pd.DataFrame:
-        """Per column its value, its rank among the games shown (1 is the highest), its interval and its tied rank.
+        """Give each column's value, its rank among the games shown (1 is the highest), its interval and its tied rank.
 
-        Where there are figures from the shipped table, a last column names them.
+        Where any figures are from the shipped table, a last column names the columns that have them.
         """
         games = pd.Index(self.games, name="game")
-        parts: dict[str, pd.Series] = {}
+        table: dict[str, pd.Series] = {}
         for name, chosen in self.chosen.items():
             rows = chosen.reindex(games)
-            rank = rows["value"].rank(ascending=False, method="min").astype("Int64")
-            columns = (rows["value"], rank, rows["low"], rows["high"], tied_ranks(rows))
-            parts |= {name + part: column for part, column in zip(PARTS, columns, strict=True)}
-        return pd.DataFrame(parts | shipped.marks(self.chosen, games), games).reset_index()
+            table[name] = rows["value"]
+            table[f"{name} rank"] = rows["value"].rank(ascending=False, method="min").astype("Int64")
+            table[f"{name} low"] = rows["low"]
+            table[f"{name} high"] = rows["high"]
+            table[f"{name} tied rank"] = tied_ranks(rows)
+        return pd.DataFrame(table | shipped.marks(self.chosen, games), games).reset_index()
 
-    def shipped(self) -> list[str]:
-        """A note on the columns that have figures from the shipped table."""
-        names = [name for name, rows in self.chosen.items() if shipped.marks({name: rows}, pd.Index(self.games))]
-        return [f"Figures that were not played here are from the shipped table in: {', '.join(names)}"] * bool(names)
-
-
-def values_of(ordering: pd.DataFrame) -> pd.DataFrame:
-    """An ordering's values alone."""
-    return ordering[[name for name in ordering if f"{name} rank" in ordering]]
-
-
-def moves_in(ordering: pd.DataFrame, left: str, right: str) -> pd.DataFrame:
-    """The games that move between two columns of an ordering. See `ranks.moves`."""
-    return moves(_standings(ordering, left), _standings(ordering, right))
-
-
-def pairs_of(ordering: pd.DataFrame) -> pd.DataFrame:
-    """The agreement of each two columns, with the games that move most between them."""
-    pairs, named = agreement(values_of(ordering)), []
-    columns = {name: _standings(ordering, name) for name in values_of(ordering).columns}
-    for left, right in zip(pairs["left"], pairs["right"], strict=True):
-        most = moves(columns[left], columns[right])[:MOVERS]
-        named.append(", ".join(f"{game} {before} to {after}" for game, before, after, _ in most.itertuples()))
-    return pairs.assign(moves_most=named)
-
-
-def for_reading(frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame with each value's parts in one cell: `#rank: value [low, high]`, or `=rank` where that is shared.
-
-    A shipped figure is marked.
-    """
-    table = frame.drop(columns=SHIPPED, errors="ignore")
-    for name in (name for name in frame.columns if f"{name} low" in frame):
-        rows = frame[[name, f"{name} low", f"{name} high"]].dropna(subset=name)
-        places, marks = [decimals(ends) for ends in rows.to_numpy(float)], [""] * len(rows)
-        if f"{name} tied rank" in frame:  # one measure throughout, so its figures line up
-            ranks, in_hundreds = frame[f"{name} tied rank"].dropna(), (rows[name].abs() >= 100).any()
-            places = [0 if in_hundreds else decimals(rows.to_numpy(float).ravel())] * len(rows)
-            sizes = [len(rounded(value, places[0])) for value in rows[name]]
-            marks = [
-                f"{'#='[shared]}{rank}:".ljust(len(str(len(frame))) + 3 + max(sizes) - size)
-                for rank, shared, size in zip(ranks, ranks.duplicated(keep=False), sizes, strict=True)
-            ]
-        cells = map(_cell, marks, places, *(column for _, column in rows.items()))
-        table[name] = pd.Series(list(cells), rows.index, str).reindex(frame.index, fill_value="")
-        if SHIPPED in frame:
-            table[name] += [f" {shipped.MARK}" * (name in names.split("; ")) for names in frame[SHIPPED]]
-        table = table.drop(columns=[name + part for part in PARTS[1:]], errors="ignore")
-    return table
-
-
-def _cell(mark: str, places: int, value: float, low: float, high: float) -> str:
-    interval = "" if pd.isna(low) else f" [{rounded(low, places)}, {rounded(high, places)}]".replace("nan", "∞")
-    return f"{mark}{rounded(value, places)}{interval}"
-
-
-def _standings(ordering: pd.DataFrame, name: str) -> pd.DataFrame:
-    rows = ordering.set_index("game")[[name, f"{name} low", f"{name} high"]]
-    return standings(rows.set_axis(["value", "low", "high"], axis=1))
+    def shipped_columns(self) -> list[str]:
+        """List the columns in which a game that is shown has a figure from the shipped table."""
+        games = pd.Index(self.games)
+        return [name for name, rows in self.chosen.items() if shipped.marks({name: rows}, games)]
 
 
 def line_up(
@@ -108,57 +67,143 @@ def line_up(
     min_players: int = 0,
     largest_pool: bool = False,
 ) -> Comparison:
-    """Compare `games`, or else those that have a value in at least two columns.
+    """Compare the given `games`, or else those that have a value in at least two columns.
 
-    Where several rows fit a game, `largest_pool` takes that of the most matches or players; else it is an error.
+    Rows that count fewer players than `min_players` are left out. Where several rows of a game fit a column,
+    `largest_pool` takes the one of the most matches or players. Without it, that is an error.
     """
-    notes: list[str] = []
     if games:
         measures = measures[measures["game"].isin(list(games))]
-    chosen = {
-        str(column): _one_per_game(_usable(column, measures, min_players, notes), column, largest_pool, notes)
-        for column in columns
-    }
+    notes: list[Note] = []
+    chosen = {}
+    for column in columns:
+        usable = _usable_rows(column, measures, min_players, notes)
+        chosen[str(column)] = _one_row_per_game(usable, column, largest_pool, notes)
+
     values = pd.DataFrame({name: rows["value"] for name, rows in chosen.items()}).sort_index()
-    shown = values.count(axis=1) >= (1 if games else min(2, len(chosen)))
+    fewest_values = 1 if games else min(2, len(chosen))
+    is_shown = values.count(axis=1) >= fewest_values
     for name in values:
-        if alone := list(values.index[~shown & values[name].notna()]):
-            notes.append(f"Left out, as only {name} has them: {', '.join(alone)}")
-    if lacking := [game for game in games if game not in values.index]:
-        notes.append(f"Left out, as no column has them: {', '.join(lacking)}")
-    order = values[shown].sort_values(list(chosen), ascending=False, kind="stable")
-    return Comparison(list(order.index), chosen, notes)
+        only_here = list(values.index[~is_shown & values[name].notna()])
+        if only_here:
+            notes.append(Note(f"Left out, as only {name} has them: {', '.join(only_here)}"))
+    nowhere = [game for game in games if game not in values.index]
+    if nowhere:
+        notes.append(Note(f"Left out, as no column has them: {', '.join(nowhere)}"))
+
+    in_order = values[is_shown].sort_values(list(chosen), ascending=False, kind="stable")
+    return Comparison(list(in_order.index), chosen, notes)
 
 
-def _usable(column: Column, measures: pd.DataFrame, min_players: int, notes: list[str]) -> pd.DataFrame:
+def _usable_rows(column: Column, measures: pd.DataFrame, min_players: int, notes: list[Note]) -> pd.DataFrame:
+    """Select the column's rows that can be ranked. Add to `notes` which were left out, and which have warnings."""
     rows = column.rows(measures)
-    of_players = rows["details"].map(lambda details: details.get("unit") == "players").astype(bool)
-    for why, unusable in (
-        ("with no value", rows["value"].isna()),
-        ("as saturated", rows["details"].map(lambda details: details.get("saturated", False)).astype(bool)),
-        (f"with under {min_players:,} players", of_players & (rows["n"] < min_players).fillna(False)),
-    ):
-        dropped = rows[unusable.reindex(rows.index)]
+    counts_players = rows["details"].map(lambda details: details.get("unit") == "players").astype(bool)
+    unusable = {
+        "with no value": rows["value"].isna(),
+        "as saturated": rows["details"].map(lambda details: details.get("saturated", False)).astype(bool),
+        f"with under {min_players:,} players": counts_players & (rows["n"] < min_players).fillna(False),
+    }
+    for reason, applies in unusable.items():
+        dropped = rows[applies.reindex(rows.index)]
         if len(dropped):
-            notes.append(f"Left out of {column}, {why}: {', '.join(dropped['game'].unique())}")
+            notes.append(Note(f"Left out of {column}, {reason}: {', '.join(dropped['game'].unique())}"))
             rows = rows.drop(dropped.index)
-    if warned := [game for game, details in zip(rows["game"], rows["details"], strict=True) if details.get("warnings")]:
-        notes.append(f"Kept in {column}, with warnings in their details: {', '.join(dict.fromkeys(warned))}")
+
+    has_warnings = rows["details"].map(lambda details: bool(details.get("warnings"))).astype(bool)
+    if has_warnings.any():
+        warned_games = ", ".join(rows["game"][has_warnings].unique())
+        notes.append(Note(f"Kept in {column}, with warnings in their details: {warned_games}", "warning"))
     return rows
 
 
+def _one_row_per_game(rows: pd.DataFrame, column: Column, largest_pool: bool, notes: list[Note]) -> pd.DataFrame:
+    """Index the rows by game. Add to `notes` which pool was taken for a game that has several."""
+    rows = largest_first(rows.assign(origin=rows["pool"].fillna(rows["source"])))
+    for game, rivals in rows[rows.duplicated("game", keep=False)].groupby("game"):
+        if not largest_pool:
+            choices = ", ".join(str(column._replace(source=origin)) for origin in rivals["origin"])
+            raise ColumnError(f"several rows of {game} fit the column {column}. Name one of: {choices}")
+        largest, *others = rivals["origin"]
+        text = f"For {game}, {column} takes the largest pool, {largest}, and not {', '.join(others)}"
+        notes.append(Note(text, "pool chosen"))
+    return rows.drop_duplicates("game").set_index("game")
+
+
 def largest_first(rows: pd.DataFrame) -> pd.DataFrame:
-    """Measure rows by the number of their matches, or else of their players."""
+    """Sort measure rows by the number of their matches, or else of their players."""
     sizes = [details.get("matches", n) for details, n in zip(rows["details"], rows["n"], strict=True)]
     return rows.assign(size=sizes).sort_values("size", ascending=False, kind="stable")
 
 
-def _one_per_game(rows: pd.DataFrame, column: Column, largest_pool: bool, notes: list[str]) -> pd.DataFrame:
-    rows = largest_first(rows.assign(origin=rows["pool"].fillna(rows["source"])))
-    for game, several in rows[rows.duplicated("game", keep=False)].groupby("game"):
-        origins = list(several["origin"])
-        if not largest_pool:
-            choices = ", ".join(str(column._replace(source=origin)) for origin in origins)
-            raise ColumnError(f"several rows of {game} fit the column {column}. Name one of: {choices}")
-        notes.append(f"For {game}, {column} {LARGEST_POOL}, {origins[0]}, and not {', '.join(origins[1:])}")
-    return rows.drop_duplicates("game").set_index("game")
+def values_of(ordering: pd.DataFrame) -> pd.DataFrame:
+    """Select an ordering's values, without their ranks and intervals."""
+    return ordering[[name for name in ordering if f"{name} rank" in ordering]]
+
+
+def moves_in(ordering: pd.DataFrame, left: str, right: str) -> pd.DataFrame:
+    """Find the games that must change rank between two columns of an ordering, as `ranks.moves` does."""
+    return moves(_standings_in(ordering, left), _standings_in(ordering, right))
+
+
+def pairs_of(ordering: pd.DataFrame) -> pd.DataFrame:
+    """Give the rank correlation of each two columns of an ordering, and in `moves_most` the games that differ most."""
+    values = values_of(ordering)
+    pairs = rank_correlations(values)
+    by_column = {name: _standings_in(ordering, name) for name in values.columns}
+    movers = []
+    for left, right in zip(pairs["left"], pairs["right"], strict=True):
+        furthest = moves(by_column[left], by_column[right]).head(MOST_MOVERS)
+        movers.append(", ".join(f"{game} {before} to {after}" for game, before, after, _ in furthest.itertuples()))
+    return pairs.assign(moves_most=movers)
+
+
+def _standings_in(ordering: pd.DataFrame, name: str) -> pd.DataFrame:
+    rows = ordering.set_index("game")[[name, f"{name} low", f"{name} high"]]
+    return standings(rows.set_axis(["value", "low", "high"], axis=1))
+
+
+def for_reading(frame: pd.DataFrame) -> pd.DataFrame:
+    """Join each value's columns in one cell, as `#rank: value [low, high]`.
+
+    A rank that games share has `=` in place of `#`. A figure from the shipped table is marked.
+    """
+    table = frame.drop(columns=SHIPPED, errors="ignore")
+    for name in frame.columns:
+        if f"{name} low" not in frame:
+            continue
+        table[name] = _joined_cells(frame, name).reindex(frame.index, fill_value="")
+        if SHIPPED in frame:
+            is_shipped = [name in names.split(shipped.SEPARATOR) for names in frame[SHIPPED]]
+            table.loc[is_shipped, name] += f" {shipped.MARK}"
+        table = table.drop(columns=[name + suffix for suffix in SUFFIXES if suffix], errors="ignore")
+    return table
+
+
+def _joined_cells(frame: pd.DataFrame, name: str) -> pd.Series:
+    """Write the cells of one column, for the rows that have a value."""
+    rows = frame[[name, f"{name} low", f"{name} high"]].dropna(subset=name)
+    figures = rows.to_numpy(float)
+    if f"{name} tied rank" not in frame:  # each row may be of another measure, so each is rounded by itself
+        cells = [_with_interval(value, low, high, decimals([value, low, high])) for value, low, high in figures]
+        return pd.Series(cells, rows.index, str)
+
+    places = 0 if (rows[name].abs() >= 100).any() else decimals(figures.ravel())
+    ranks = frame[f"{name} tied rank"].dropna()
+    value_widths = [len(rounded(value, places)) for value in rows[name]]
+    rank_width = len(f"#{len(frame)}: ")
+    cells = []
+    for rank, is_shared, value_width, (value, low, high) in zip(
+        ranks, ranks.duplicated(keep=False), value_widths, figures, strict=True
+    ):
+        sign = "=" if is_shared else "#"
+        prefix = f"{sign}{rank}:".ljust(rank_width + max(value_widths) - value_width)  # so that the values line up
+        cells.append(prefix + _with_interval(value, low, high, places))
+    return pd.Series(cells, rows.index, str)
+
+
+def _with_interval(value: float, low: float, high: float, places: int) -> str:
+    if pd.isna(low):
+        return rounded(value, places)
+    upper_end = "∞" if pd.isna(high) else rounded(high, places)
+    return f"{rounded(value, places)} [{rounded(low, places)}, {upper_end}]"

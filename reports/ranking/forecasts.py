@@ -1,22 +1,27 @@
-"""The headline: each game's forecast from its rules beside people's spread, and its verdict."""
+"""The study's headline table: each game's forecast from its rules beside people's spread, and its verdict."""
 
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from reports.ranking.columns import SHIPPED, Column
+from reports.ranking.columns import SHIPPED, Column, verdicts_in
 from reports.ranking.comparison import largest_first
-from reports.ranking.method_info import BY_RULES, CHOICE_SHARE, FORECAST, SHEPHERD, of_people
-from reports.ranking.shipped import MARK
+from reports.ranking.method_info import BY_RULES, CHESS_SHARE, CHOICE_SHARE, FORECAST, SHEPHERD_VERDICTS, of_people
+from reports.ranking.shipped import FROM_TABLE, MARK, PLAYED_HERE
 
-FROM_TABLE, PLAYED_HERE = "shipped table", "played here"
-PEOPLE, RULES = "people", "rules"
+# What a verdict can go by.
+PEOPLE = "people"
+RULES = "rules"
+
 ESTIMATE = ["value", "low", "high"]
-FIGURES = [f"{name}{end}" for name in (FORECAST.method, CHOICE_SHARE.method) for end in ("", " low", " high")]
-COLUMNS = ["people", *FIGURES, "forecast from", "unlike", "verdict", "verdict from"]
-NEIGHBOURS = 4  # on each side
-NARROW = 0.05  # an interval of a share that is not worth showing
+FORECAST_COLUMNS = ["forecast", "forecast low", "forecast high"]
+SHARE_COLUMNS = ["choice-share", "choice-share low", "choice-share high"]
+COLUMNS = ["people", *FORECAST_COLUMNS, *SHARE_COLUMNS, "forecast from", "unlike", "verdict", "verdict from"]
+
+NEIGHBOURS = 4  # the games that are shown on each side of one of the user's
+NARROW_INTERVAL = 0.05  # the interval of a share is shown only if it is wider
+FORECAST_WIDTH = len("100 (100 to 100) ")
 KEY = (
     "A wider spread of ratings, in Elo points, means more skill. Each forecast has its 95% prediction interval. "
     f"In rows with {MARK}, it and the share of choice are from the shipped table. The forecast is a guess for a game "
@@ -25,85 +30,114 @@ KEY = (
 
 
 def with_value(measures: pd.DataFrame, column: Column) -> pd.DataFrame:
-    """A column's rows that have a value, by game."""
+    """Select a column's rows that have a value, and index them by game."""
     return column.rows(measures).dropna(subset="value").set_index("game")
 
 
 def forecast_table(measures: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
-    """`COLUMNS` and `chance` by game, the highest forecast first.
+    """Tabulate `COLUMNS` and `chance` by game, the highest forecast first.
 
-    A reference game that was not played here has the forecast that was made without it. The verdict is that on
-    people's published results, or else on the rules.
+    `reference` has the games that the forecast was fitted to. Such a game has the forecast that was made without it,
+    unless it was played here. The verdict is the stored one on people's published results, or else on the rules.
     """
-    forecasts, shares = (_as_rated(with_value(measures, column), reference) for column in (FORECAST, CHOICE_SHARE))
-    rows = forecasts[ESTIMATE].copy()
-    for name in ("chance", "unlike"):
-        rows[name] = [bool(details[name]) for details in forecasts["details"]]
-    rows["forecast from"] = [FROM_TABLE if source == SHIPPED else PLAYED_HERE for source in forecasts["source"]]
-    known = reference.rename(columns={"forecast": "value"})[[*ESTIMATE, "chance"]]
-    known = known.assign(unlike=False, **{"forecast from": FROM_TABLE})
-    local = rows["forecast from"] == PLAYED_HERE
-    table = pd.concat([part for part in (rows[local], known, rows[~local]) if len(part)])
-    table = table[~table.index.duplicated()].rename(columns=dict(zip(ESTIMATE, FIGURES[:3], strict=True)))
-    table = table.join(shares[ESTIMATE].set_axis(FIGURES[3:], axis=1)).join(reference["people"])
-    table = table.join(_verdicts(measures, reference)).rename_axis("game")
-    table["verdict"] = table["verdict"].mask(~table["chance"] & (table["verdict"] == "chance"), "undecided")
+    shares = _under_rated_names(with_value(measures, CHOICE_SHARE), reference)
+    table = (
+        _best_forecasts(measures, reference)
+        .rename(columns=dict(zip(ESTIMATE, FORECAST_COLUMNS, strict=True)))
+        .join(shares[ESTIMATE].set_axis(SHARE_COLUMNS, axis=1))
+        .join(reference["people"])
+        .join(_outcomes(measures, reference))
+        .rename_axis("game")
+    )
     return table.sort_values("forecast", ascending=False, kind="stable")[[*COLUMNS, "chance"]]
 
 
-def _as_rated(rows: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
-    """A reference game's name stands for the rules by which people played it, which may not be its usual ones."""
-    names = dict(zip(reference["spec"], reference.index, strict=True))
-    return rows.loc[[game in names or game not in reference.index for game in rows.index]].rename(index=names)
+def _best_forecasts(measures: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
+    """Take each game's forecast that was played here, or else the one made without it, or else the shipped one."""
+    rows = _under_rated_names(with_value(measures, FORECAST), reference)
+    stored = rows[ESTIMATE].copy()
+    stored["chance"] = [bool(details["chance"]) for details in rows["details"]]
+    stored["unlike"] = [bool(details["unlike"]) for details in rows["details"]]
+    stored["forecast from"] = [FROM_TABLE if source == SHIPPED else PLAYED_HERE for source in rows["source"]]
+
+    left_one_out = reference.rename(columns={"forecast": "value"})[[*ESTIMATE, "chance"]]
+    left_one_out["unlike"] = False
+    left_one_out["forecast from"] = FROM_TABLE
+
+    is_local = stored["forecast from"] == PLAYED_HERE
+    best_first = pd.concat([part for part in (stored[is_local], left_one_out, stored[~is_local]) if len(part)])
+    return best_first[~best_first.index.duplicated()]
 
 
-def _verdicts(measures: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
-    people = Column("chess-share", source=SHEPHERD.source).rows(measures).set_index("game")
-    rules = _as_rated(BY_RULES.rows(measures).set_index("game"), reference)
-    found = {
-        game: (details["verdict"], origin)
-        for origin, rows in ((RULES, rules), (PEOPLE, people))
-        for game, details in rows["details"].items()
-    }
-    return pd.DataFrame(list(found.values()), list(found), ["verdict", "verdict from"], dtype="str")
+def _under_rated_names(rows: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
+    """Let a reference game's name stand for the rules by which people played it, which may not be its usual ones.
+
+    So the row of `hearts:target=75` becomes that of `hearts`, and the row of the engine's own `hearts` is dropped.
+    """
+    name_of_spec = dict(zip(reference["spec"], reference.index, strict=True))
+    is_kept = [game in name_of_spec or game not in reference.index for game in rows.index]
+    return rows.loc[is_kept].rename(index=name_of_spec)
+
+
+def _outcomes(measures: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
+    """Tabulate `verdict` and `verdict from` by game. People's results come before the rules."""
+    by_rules = _under_rated_names(BY_RULES.rows(measures).set_index("game"), reference)
+    by_people = SHEPHERD_VERDICTS.rows(measures).set_index("game")
+    outcomes = {}
+    for evidence, rows in ((RULES, by_rules), (PEOPLE, by_people)):
+        for game, verdict in zip(rows.index, verdicts_in(rows), strict=True):
+            outcomes[game] = (verdict.outcome, evidence)
+    return pd.DataFrame(list(outcomes.values()), list(outcomes), ["verdict", "verdict from"], dtype="str")
 
 
 def pool_verdicts(measures: pd.DataFrame) -> list[dict[str, object]]:
-    """For each of the user's pools: `game, people, verdict, verdict from`. An edge in money is no spread to show."""
-    usual = Column("chess-share").rows(measures)
-    return [
-        {"game": game, "people": None if about["method"] == "edge" else about["spread"]}
-        | {"verdict": about["verdict"], "verdict from": f"pool {pool}"}
-        for game, pool, about in largest_first(usual[of_people(usual)])[["game", "pool", "details"]].values
-    ]
+    """List `game, people, verdict, verdict from` for each of the user's pools, the largest first."""
+    rows = Column(CHESS_SHARE).rows(measures)
+    rows = largest_first(rows[of_people(rows)])
+    records: list[dict[str, object]] = []
+    for game, pool, verdict in zip(rows["game"], rows["pool"], verdicts_in(rows), strict=True):
+        spread = None if verdict.method == "edge" else verdict.spread  # an edge is in money, and not in Elo points
+        records.append({"game": game, "people": spread, "verdict": verdict.outcome, "verdict from": f"pool {pool}"})
+    return records
 
 
 def in_short(table: pd.DataFrame, pools: Sequence[Mapping[str, object]], near: Collection[str] = ()) -> pd.DataFrame:
-    """The games that have a forecast and then the `pools`, rounded and under headings in words.
+    """Shorten the study's rows for people: the games that have a forecast, then the `pools`, under plain headings.
 
-    If one of the games to be `near` has a forecast, it keeps only those and their neighbours.
+    If any of the games in `near` has a forecast, only those games and their neighbours are kept.
     """
     table = table.dropna(subset="forecast")
-    if len(places := np.flatnonzero(table["game"].isin(list(near)))):
-        table = table[np.abs(np.arange(len(table))[:, None] - places).min(axis=1) <= NEIGHBOURS]
+    wanted_places = np.flatnonzero(table["game"].isin(list(near)))
+    if len(wanted_places):
+        distances = np.abs(np.arange(len(table))[:, None] - wanted_places).min(axis=1)
+        table = table[distances <= NEIGHBOURS]
     rows = pd.DataFrame([*table.to_dict("records"), *pools], columns=["game", *COLUMNS])
-    cells = [
-        "" if pd.isna(value) else f"{value:3.0f} ({low:.0f} to {high:.0f})".ljust(17) + MARK * (origin == FROM_TABLE)
-        for value, low, high, origin in rows[[*FIGURES[:3], "forecast from"]].values
-    ]
+    is_guess = rows["unlike"].eq(True) & rows["verdict"].ne("chance")
     return pd.DataFrame(
         {
             "game": rows["game"],
             "people's spread": rows["people"].astype(float).round().astype("Int64"),
-            "forecast": cells,
-            "share of choice": [_share(*estimate) for estimate in rows[FIGURES[3:]].values],
+            "forecast": [_forecast_cell(*cells) for cells in rows[[*FORECAST_COLUMNS, "forecast from"]].values],
+            "share of choice": [_share_cell(*cells) for cells in rows[SHARE_COLUMNS].values],
             "verdict": rows["verdict"],
-            "judged by": rows["verdict from"].mask(rows["unlike"].eq(True) & rows["verdict"].ne("chance"), "a guess"),
+            "judged by": rows["verdict from"].mask(is_guess, "a guess"),
         }
     )
 
 
-def _share(value: float, low: float, high: float) -> str:
+def _forecast_cell(value: float, low: float, high: float, origin: str) -> str:
     if pd.isna(value):
         return ""
-    return f"{value:4.0%}" + f" ({100 * low:.0f} to {100 * high:.0f})" * bool(high - low > NARROW)
+    cell = f"{value:3.0f} ({low:.0f} to {high:.0f})".ljust(FORECAST_WIDTH)
+    if origin == FROM_TABLE:
+        cell += MARK
+    return cell
+
+
+def _share_cell(value: float, low: float, high: float) -> str:
+    if pd.isna(value):
+        return ""
+    cell = f"{value:4.0%}"
+    if high - low > NARROW_INTERVAL:
+        cell += f" ({100 * low:.0f} to {100 * high:.0f})"
+    return cell

@@ -1,33 +1,13 @@
-"""The plain name of each method and source, for readers who do not know what the commands call them."""
+"""Replacing the names of methods and sources with plain words, for readers who do not know the commands."""
 
 import re
 
+from ratings_data.catalogue import MEASURES
 from reports.ranking.columns import SELFPLAY, SHIPPED
+from reports.ranking.method_info import HALF_CHESS
 
-METHODS = {
-    "choice-share": "share of choice",
-    "latent": "spread of skills",
-    "drifting": "momentary spread",
-    "elo-fit": "Elo spread",
-    "rating-sd": "rating spread",
-    "chess-share": "chess share",
-    "half-chess": "50%-chess",
-    "selfplay-spread": "spread among engines",
-    "ladder": "gain from longer search",
-    "dilution": "cost of blunders",
-    "order": "lead over random players",
-    "random-vs-search": "score against random play",
-    "skill-trace": "skill trace",
-    "random-replies": "cost of ignoring replies",
-    "borm": "Borm's skill ratio",
-    "dreef": "Dreef's skill ratio",
-    "weak-link": "lag of a random player",
-    "cheater": "gain from foresight",
-    "seed-effect": "effect of the deal",
-    "move-spread": "gap between moves",
-    "deterministic-share": "deterministic share",
-}
-SOURCES = {
+_METHODS = {measure.name: measure.plain_name for measure in MEASURES.values()} | {HALF_CHESS: "50%-chess"}
+_SOURCES = {
     "shepherd2026": "Board Game Arena 2026",
     "agt2021": "study of 2021",
     SELFPLAY: "self-play",
@@ -40,26 +20,38 @@ SOURCES = {
     "ogs": "Online Go Server",
 }
 
-_COLUMN = r"(?P<method>[a-z][a-z-]*)(?::(?P<setting>[^\s@]+?))?"
-_NO_WORDS = [name for name in (*METHODS, *SOURCES) if re.search(r"[-\d]|borm|dreef|cheater", name)]
+_COLUMN = re.compile(r"(?P<method>[a-z][a-z-]*)(?::(?P<setting>[^\s@]+?))?(?:@(?P<source>.+))?")
+
+# In prose, "order" or "file" is an ordinary word. Only names that cannot be one are replaced where they stand alone.
+_UNMISTAKABLE_NAMES = [name for name in (*_METHODS, *_SOURCES) if re.search(r"[-\d]|borm|dreef|cheater", name)]
+_COLUMN_WITH_SOURCE = rf"(?:{'|'.join(_METHODS)})(?::[^\s@]+)?@[\w/-]+"
+_COMMAND_OR_OPTION = r"(?:^|'|: )ratings [^']*|--\w+ \S+"
 _IN_PROSE = re.compile(
-    r"(?:^|'|: )ratings [^']*|--\w+ \S+"  # a command or an option, which stays as it is typed
-    rf"|(?<![\w/@.-])(?P<name>(?:{'|'.join(METHODS)}|forecast|balance|edge)(?::[^\s@]+)?@[\w/-]+|{'|'.join(_NO_WORDS)})(?![\w/@-])"
+    rf"{_COMMAND_OR_OPTION}|(?<![\w/@.-])(?P<name>{_COLUMN_WITH_SOURCE}|{'|'.join(_UNMISTAKABLE_NAMES)})(?![\w/@-])"
 )
 
 
 def plain_name(name: str) -> str:
-    """That of a method, a source or a column. Any other name stays as it is."""
-    column = re.fullmatch(rf"{_COLUMN}(?:@(?P<source>.+))?", name)
-    if name in SOURCES or not column:
-        return SOURCES.get(name, name)
-    method, setting, source = column.groups()
-    if method not in METHODS and not source:
+    """Return the plain name of a method, a source or a column. Any other name stays as it is."""
+    if name in _SOURCES:
+        return _SOURCES[name]
+    column = _COLUMN.fullmatch(name)
+    if not column:
         return name
-    more = [SOURCES.get(part, part) for part in (setting, source) if part and part != SELFPLAY]
-    return METHODS.get(method, method) + f" ({', '.join(more)})" * bool(more)
+    method, setting, source = column.groups()
+    if method not in _METHODS and not source:
+        return name
+    text = _METHODS.get(method, method)
+    qualifiers = [_SOURCES.get(part, part) for part in (setting, source) if part and part != SELFPLAY]
+    if qualifiers:
+        text += f" ({', '.join(qualifiers)})"
+    return text
 
 
 def plainly(text: str) -> str:
-    """The text with the plain name of each column, and of each method or source whose name is no common word."""
-    return _IN_PROSE.sub(lambda found: plain_name(found["name"]) if found["name"] else found[0], text)
+    """Put plain names for the columns, methods and sources in a text. Commands and options stay as they are typed."""
+
+    def replacement(match: re.Match[str]) -> str:
+        return plain_name(match["name"]) if match["name"] else match[0]
+
+    return _IN_PROSE.sub(replacement, text)

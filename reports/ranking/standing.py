@@ -1,6 +1,7 @@
 """Where one game stands among the others, in each ordering from self-play."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -8,44 +9,82 @@ from reports.ranking.comparison import line_up
 from reports.ranking.method_info import simulated_columns, without_variants
 from reports.ranking.ranks import standings, tied_ranks
 
-FEWEST_OTHERS = 2
+FEWEST_OTHER_GAMES = 2
 
 
-def standing(measures: pd.DataFrame, game: str, own_games: Collection[str] = ()) -> pd.DataFrame:
-    """A row per measure that has the game: its `value, low, high`, its `rank` `of` so many games, and the others as
-    lists, highest first, by whether their intervals lie `above` its own, `overlap` it or lie `below` it.
+class Placing(NamedTuple):
+    """A game's place in the ordering by one measure.
 
-    As in the report's table, the rank may be `shared`, and only the variants among `own_games` count.
+    The other games are listed highest first, by whether their intervals lie `above` the game's own, `overlap` it, or
+    lie `below` it.
     """
-    measures, rows = without_variants(measures, but=[game, *own_games]), []
-    for name, chosen in line_up(measures, simulated_columns(measures), largest_pool=True).chosen.items():
-        ranked = standings(chosen).sort_values("value", ascending=False, kind="stable")
-        if game in ranked.index and len(ranked) > FEWEST_OTHERS:
-            (value, low, high), others = ranked.to_numpy()[ranked.index == game][0], ranked.drop(game)
-            above, below = others["low"] > high, others["high"] < low
-            groups = {"above": above, "overlap": ~above & ~below, "below": below}
-            ranks = tied_ranks(ranked)
-            rows.append(
-                {"measure": name, "value": value, "low": low, "high": high}
-                | {"rank": ranks[game], "shared": (ranks == ranks[game]).sum() > 1, "of": len(ranked)}
-                | {side: list(others.index[members]) for side, members in groups.items()}
-                | {"warnings": dict(chosen["details"])[game].get("warnings", [])}
+
+    measure: str
+    value: float
+    low: float
+    high: float
+    rank: int
+    is_shared: bool
+    games: int
+    above: list[str]
+    overlap: list[str]
+    below: list[str]
+    warnings: list[str]
+
+
+def placings(measures: pd.DataFrame, game: str, own_games: Collection[str] = ()) -> list[Placing]:
+    """Place a game by each measure that it shares with enough others.
+
+    As in the report's table of orderings, the only variants that count are those among `own_games`.
+    """
+    measures = without_variants(measures, but=[game, *own_games])
+    comparison = line_up(measures, simulated_columns(measures), largest_pool=True)
+    places = []
+    for measure, rows in comparison.chosen.items():
+        ranked = standings(rows).sort_values("value", ascending=False, kind="stable")
+        if game not in ranked.index or len(ranked) - 1 < FEWEST_OTHER_GAMES:
+            continue
+        value, low, high = (ranked[name][game] for name in ("value", "low", "high"))
+        others = ranked.drop(game)
+        is_above = others["low"] > high
+        is_below = others["high"] < low
+        ranks = tied_ranks(ranked)
+        places.append(
+            Placing(
+                measure=measure,
+                value=value,
+                low=low,
+                high=high,
+                rank=ranks[game],
+                is_shared=(ranks == ranks[game]).sum() > 1,
+                games=len(ranked),
+                above=list(others.index[is_above]),
+                overlap=list(others.index[~is_above & ~is_below]),
+                below=list(others.index[is_below]),
+                warnings=rows["details"][game].get("warnings", []),
             )
-    return pd.DataFrame(rows)
+        )
+    return places
 
 
-def in_a_sentence(game: str, rows: pd.DataFrame) -> str:
-    """A game's `standing` by the first measure that has it without a warning, or else by the first."""
-    if rows.empty:
+def in_a_sentence(game: str, places: Sequence[Placing]) -> str:
+    """Say where a game stands by the first measure that has it without a warning, or else by the first of all."""
+    if not places:
         return f"{game} has no measure of skill in common with other games yet. 'ratings study' makes them."
-    row = rows.iloc[rows["warnings"].map(bool).argmin()]
-    clauses = [f"clearly below {_nearest(row['above'][::-1])}"] if row["above"] else []
-    clauses += [f"clearly above {_nearest(row['below'])}"] if row["below"] else []
-    clauses += [f"not to be told from {', '.join(row['overlap'])}"] if row["overlap"] else []
-    caveat = "".join(f" Mind that {warning}." for warning in row["warnings"])
-    place = f"{'shares rank' if row.get('shared') else 'ranks'} {row['rank']} of {row['of']}"
-    return f"{game} {place} for skill by {row['measure']}: {'; '.join(clauses)}.{caveat}"
+    place = next((place for place in places if not place.warnings), places[0])
+    clauses = []
+    if place.above:
+        clauses.append(f"clearly below {_first_and_count(place.above[::-1])}")
+    if place.below:
+        clauses.append(f"clearly above {_first_and_count(place.below)}")
+    if place.overlap:
+        clauses.append(f"not to be told from {', '.join(place.overlap)}")
+    verb = "shares rank" if place.is_shared else "ranks"
+    caveats = "".join(f" Mind that {warning}." for warning in place.warnings)
+    return f"{game} {verb} {place.rank} of {place.games} for skill by {place.measure}: {'; '.join(clauses)}.{caveats}"
 
 
-def _nearest(games: list[str]) -> str:
-    return games[0] + f" and {len(games) - 1} more" * (len(games) > 1)
+def _first_and_count(games: list[str]) -> str:
+    if len(games) == 1:
+        return games[0]
+    return f"{games[0]} and {len(games) - 1} more"

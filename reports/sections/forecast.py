@@ -1,19 +1,19 @@
-"""The forecast from the rules against people: the report's opening, and the section behind it."""
+"""The forecast from the rules against people's results: the report's opening, and the section behind it."""
 
 from collections.abc import Mapping
 
 import pandas as pd
 
 from reports.document import Notes, Part, Plot, Section, TableBlock
-from reports.figures import forecasts as figures
-from reports.ranking import forecasts
-from reports.ranking.columns import Column
-from reports.ranking.method_info import FORECAST, SHEPHERD
+from reports.figures.forecasts import against_people
+from reports.ranking.columns import verdicts_in
+from reports.ranking.forecasts import forecast_table, with_value
+from reports.ranking.method_info import FORECAST, SHEPHERD_VERDICTS
 from reports.ranking.shipped import played_again
 from reports.report_data import ReportData
 from reports.sections.forecast_words import agreement_with_shipped, how_accurate, summary
 
-MOST_DRAWN = 8  # of the user's games, in the first figure
+MOST_OWN_GAMES = 8  # in the opening
 HEADINGS = {
     "people": "people's spread",
     "verdict from": "judged by",
@@ -23,38 +23,62 @@ HEADINGS = {
 
 
 def opening(data: ReportData) -> list[Part]:
-    """One paragraph and one figure. Where there are games of the user's, theirs are the paragraphs that come first."""
-    known, (line, line_is_shipped) = data.reference, _half_chess(data.measures)
-    here = forecasts.with_value(data.measures, FORECAST)
-    own = here.loc[[game for game in data.own_games if game in here.index][:MOST_DRAWN]]
-    traits = {name: [details[name] for details in own["details"]] for name in ("chance", "unlike")}
+    """Open the report with one paragraph and one figure. A paragraph on each of the user's games comes before them."""
+    forecasts = with_value(data.measures, FORECAST)
+    own_games = [game for game in data.own_games if game in forecasts.index][:MOST_OWN_GAMES]
+    own_rows = forecasts.loc[own_games]
+    own = own_rows[["value", "low", "high"]].assign(
+        chance=[details["chance"] for details in own_rows["details"]],
+        unlike=[details["unlike"] for details in own_rows["details"]],
+    )
+    half_chess, line_is_shipped = _half_chess(data.measures)
+
     caption = (
         "Forecast against people: the nearer the diagonal, the better the forecast. People's spreads are from Board "
         "Game Arena 2026, by Markus Shepherd (CC BY-NC-SA 4.0). The known games' forecasts are from the shipped "
-        f"table, each predicted without itself{', and so is the line of 50%-chess' * line_is_shipped}."
-        + " Your games were played here, and have their prediction intervals." * (len(own) > 0)
-        + " 'ratings study' adds the line of 50%-chess." * (not line)
+        "table, each predicted without itself"
     )
-    shown = (known[["forecast", "people", "chance", "share"]], own[["value", "low", "high"]].assign(**traits), line)
-    plot = Plot("forecast", caption, figures.against_people, shown, narrow=True)
-    summaries = [summary(data.measures, known, game) for game in own.index]
-    text = _answer(known, line, data.accuracy)
-    return [*summaries, plot, text] if summaries else [text, plot]
+    caption += ", and so is the line of 50%-chess." if line_is_shipped else "."
+    if own_games:
+        caption += " Your games were played here, and have their prediction intervals."
+    if not half_chess:
+        caption += " 'ratings study' adds the line of 50%-chess."
+    known = data.reference[["forecast", "people", "chance", "share"]]
+    plot = Plot("forecast", caption, against_people, (known, own, half_chess), narrow=True)
+
+    paragraph = _opening_paragraph(known, half_chess, data.accuracy)
+    if own_games:
+        return [*(summary(data.measures, data.reference, game) for game in own_games), plot, paragraph]
+    return [paragraph, plot]
 
 
-def _answer(known: pd.DataFrame, line: float | None, accuracy: Mapping[str, float]) -> str:
-    people, lucky, plain = known["people"], known["people"][known["chance"]], known["people"][~known["chance"]]
+def _half_chess(measures: pd.DataFrame) -> tuple[float | None, bool]:
+    """Return the spread of 50%-chess that the published games were judged by, and whether it is the shipped one."""
+    rows = SHEPHERD_VERDICTS.rows(measures).head(1)
+    if rows.empty:
+        return None, False
+    (verdict,) = verdicts_in(rows)
+    rests_on_local_chess = "reference_revision" in rows["details"].iloc[0]["recipe"]
+    return verdict.half_chess, not rests_on_local_chess
+
+
+def _opening_paragraph(known: pd.DataFrame, half_chess: float | None, accuracy: Mapping[str, float]) -> str:
+    people = known["people"]
     text = (
         "The more a game rewards skill, the further its good players pull away from the rest. That distance, the "
         f"spread, runs from {people.min():.0f} Elo points in {people.idxmin()} to {people.max():.0f} in "
         f"{people.idxmax()}. "
     )
-    if line:
-        above = (plain > line).sum()
+    if half_chess:
+        with_chance = people[known["chance"]]
+        without_chance = people[~known["chance"]]
+        below = (with_chance < half_chess).sum()
+        above = (without_chance > half_chess).sum()
         text += (
-            f"Skill and chance have equal parts at about {line:.0f}, the spread of chess with half its results drawn "
-            f"by lot (50%-chess). Of {len(lucky)} games with chance or secrets, {(lucky < line).sum()} fall below "
-            f"that line; of {len(plain)} without, {'all' if above == len(plain) else above} lie above it. "
+            f"Skill and chance have equal parts at about {half_chess:.0f}, the spread of chess with half its results "
+            f"decided at random (50%-chess). Of {len(with_chance)} games with chance or secrets, {below} fall below "
+            f"that line; of {len(without_chance)} without, {'all' if above == len(without_chance) else above} lie "
+            "above it. "
         )
     return text + (
         "For a game that nobody has played yet, this program can forecast the spread from the rules alone, with a "
@@ -64,42 +88,42 @@ def _answer(known: pd.DataFrame, line: float | None, accuracy: Mapping[str, floa
 
 
 def section(data: ReportData) -> Section:
-    table = forecasts.forecast_table(data.shown, data.reference)
-    table = table.assign(**{name: table[name].map({True: "yes", False: "no"}) for name in ("chance", "unlike")})
+    """Show how accurate the forecast is, and every game's forecast and verdict."""
+    table = forecast_table(data.shown, data.reference)
+    for name in ("chance", "unlike"):
+        table[name] = table[name].map({True: "yes", False: "no"})
     table = table.rename(columns=HEADINGS).reset_index()
+    other_rules = [
+        f"People's spread of {game} is for {spec}, and so is its forecast"
+        for game, spec in data.reference["spec"].items()
+        if spec != game
+    ]
+    scores = _scores(data.accuracy)
     parts: list[Part] = [
         "Engines play each game from its rules, and a small model turns what they find into a forecast of the spread "
         "that people would show. The model was fitted to the games of the first figure, which are mostly for two "
         f"players and were all played on one site. {how_accurate(data.accuracy)}",
-        TableBlock(
-            "forecast-accuracy", "The forecast beside its baseline, from the shipped table.", _scores(data.accuracy)
-        ),
+        TableBlock("forecast-accuracy", "The forecast beside its baseline, from the shipped table.", scores),
         "The share of choice is the part of a match's uncertainty that the players' choices settle. A game's verdict "
         "goes by people's results where they are published, and otherwise by its forecast. A game without chance is "
         "never called a game of chance, and one that is unlike all the known games is left undecided.",
         TableBlock("forecasts", "Each game's forecast, with its prediction interval", table, folded=True),
-        Notes(data.played_as()),
+        Notes(other_rules),
     ]
-    if said := agreement_with_shipped(data.measures):
+    findings = agreement_with_shipped(data.measures)
+    if findings:
         caption = "The shipped figures that were also played here"
-        parts += [*said, TableBlock("played-again", caption, played_again(data.measures), folded=True)]
+        parts += [*findings, TableBlock("played-again", caption, played_again(data.measures), folded=True)]
     return Section("forecast", "The forecast from the rules", parts)
 
 
-def _half_chess(measures: pd.DataFrame) -> tuple[float | None, bool]:
-    """The line that the published games were judged by, and whether it is the shipped one."""
-    for about in Column("chess-share", source=SHEPHERD.source).rows(measures)["details"]:
-        return about["half_chess"], "reference_revision" not in about["recipe"]
-    return None, False
-
-
 def _scores(accuracy: Mapping[str, float]) -> pd.DataFrame:
+    """Tabulate the forecast's scores, beside the baseline's where it has them."""
     rows = [
-        ("rank correlation, all games", accuracy["spearman"], accuracy["baseline_spearman"], ".2f"),
-        ("rank correlation, games with chance", accuracy["spearman_with_chance"], None, ".2f"),
-        ("rank correlation, games without chance", accuracy["spearman_without_chance"], None, ".2f"),
-        ("typical error, in Elo points", accuracy["rmse"], accuracy["baseline_rmse"], ".0f"),
-        ("games within their prediction interval", accuracy["coverage"], None, ".0%"),
+        ("rank correlation, all games", f"{accuracy['spearman']:.2f}", f"{accuracy['baseline_spearman']:.2f}"),
+        ("rank correlation, games with chance", f"{accuracy['spearman_with_chance']:.2f}", ""),
+        ("rank correlation, games without chance", f"{accuracy['spearman_without_chance']:.2f}", ""),
+        ("typical error, in Elo points", f"{accuracy['rmse']:.0f}", f"{accuracy['baseline_rmse']:.0f}"),
+        ("games within their prediction interval", f"{accuracy['coverage']:.0%}", ""),
     ]
-    cells = [(name, *("" if one is None else format(one, form) for one in both)) for name, *both, form in rows]
-    return pd.DataFrame(cells, columns=["score", "forecast", "knowing only which have chance"])
+    return pd.DataFrame(rows, columns=["score", "forecast", "knowing only which have chance"])

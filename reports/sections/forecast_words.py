@@ -1,19 +1,21 @@
 """The forecast in plain words, for the terminal and the report alike."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from reports.document import listing
-from reports.ranking.columns import local_first
+from reports.ranking.columns import local_first, verdicts_in
 from reports.ranking.forecasts import with_value
 from reports.ranking.method_info import BALANCE, BY_RULES, CHOICE_SHARE, FORECAST, HALF_CHESS
+from reports.ranking.plain_names import plain_name
 from reports.ranking.shipped import played_again
+from reports.verdict import Verdict
 
 
 def how_accurate(accuracy: Mapping[str, float]) -> str:
-    """One sentence on the forecast's agreement with people, with the baseline beside it."""
+    """Say in one sentence how well the forecast agrees with people, with the baseline beside it."""
     return (
         f"Over {accuracy['n']:.0f} games, each predicted without itself, forecasts and people agree with a rank "
         f"correlation of {accuracy['spearman']:.2f} and a typical error of {accuracy['rmse']:.0f} points, against "
@@ -22,74 +24,91 @@ def how_accurate(accuracy: Mapping[str, float]) -> str:
 
 
 def agreement_with_shipped(measures: pd.DataFrame) -> list[str]:
-    """A sentence on whether what was played here bears the shipped table out, if anything was played twice."""
-    again = played_again(measures)
-    names = again["game"].mask(again["method"] == HALF_CHESS, "50%-chess")
-    differ = (again["intervals"] == "differ").groupby(names).any()
-    said = [
-        f"{listing(games)} {verb}{'s' * (len(games) == 1)} {rest}"
-        for games, verb, rest in (
-            (differ.index[~differ], "agree", "with the shipped table"),
-            (differ.index[differ], "differ", "from the shipped figures by more than their intervals"),
-        )
-        if len(games)
-    ]
-    return [f"Played here, {'; '.join(said)}."] * bool(said)
+    """Say whether what was played here bears out the shipped table: in one sentence, or in none if nothing was."""
+    rows = played_again(measures)
+    if rows.empty:
+        return []
+    games = rows["game"].mask(rows["method"] == HALF_CHESS, plain_name(HALF_CHESS))
+    differs = (rows["intervals"] == "differ").groupby(games).any()
+    agreeing = differs.index[~differs]
+    differing = differs.index[differs]
+    clauses = []
+    if len(agreeing):
+        verb = "agrees" if len(agreeing) == 1 else "agree"
+        clauses.append(f"{listing(agreeing)} {verb} with the shipped table")
+    if len(differing):
+        verb = "differs" if len(differing) == 1 else "differ"
+        clauses.append(f"{listing(differing)} {verb} from the shipped figures by more than their intervals")
+    return [f"Played here, {'; '.join(clauses)}."]
 
 
 def summary(measures: pd.DataFrame, reference: pd.DataFrame, game: str) -> str:
-    """A paragraph on one game: its forecast and verdict, the known games that it is nearest to, and its balance."""
+    """Write a paragraph on one game: its forecast and verdict, the nearest known games, and its balance."""
     rows = local_first(measures[measures["game"] == game])
-    said = list(_forecast(rows, reference["people"], game))
+    sentences = _on_the_forecast(rows, reference["people"], game)
     for share in with_value(rows, CHOICE_SHARE)["value"]:
-        said.append(f"Choices settle {share:.0%} of a match's uncertainty{', and chance the rest' * (share < 1)}.")
-    for _, row in with_value(rows, BALANCE).iterrows():
-        said += [_balance(row), *_doubts(row["details"])]
-    return " ".join(said)
+        ending = ", and chance the rest." if share < 1 else "."
+        sentences.append(f"Choices settle {share:.0%} of a match's uncertainty{ending}")
+    for _, balance in with_value(rows, BALANCE).iterrows():
+        sentences.append(_on_the_balance(balance))
+        sentences += _on_the_warnings(balance["details"])
+    return " ".join(sentences)
 
 
-def _doubts(details: Mapping[str, Any]) -> list[str]:
+def _on_the_warnings(details: Mapping[str, Any]) -> list[str]:
     return [f"Mind that {text.removesuffix('.')}." for text in details.get("warnings", [])]
 
 
-def _forecast(rows: pd.DataFrame, people: pd.Series, game: str) -> Iterator[str]:
+def _on_the_forecast(rows: pd.DataFrame, people: pd.Series, game: str) -> list[str]:
+    """Write the sentences on a game's forecast. `people` has the spread that people show in each known game."""
     forecasts = FORECAST.rows(rows)
-    if forecasts["value"].isna().all():
-        why = next((details["reason"] for details in forecasts["details"]), "none has been made")
-        yield f"There is no forecast for {game}: {why}."
-        return
-    value, low, high, about = forecasts.iloc[0][["value", "low", "high", "details"]]
-    yield (
+    if forecasts.empty:
+        return [f"There is no forecast for {game}: none has been made."]
+    value, low, high, details = forecasts.iloc[0][["value", "low", "high", "details"]]
+    if pd.isna(value):
+        return [f"There is no forecast for {game}: {details['reason']}."]
+
+    sentences = [
         f"The forecast for {game} is that its players' ratings would spread by {value:.0f} Elo points, with a 95% "
         f"prediction interval of {low:.0f} to {high:.0f}. Wider means more skill: chess has {people['chess']:.0f}, "
-        f"and backgammon {people['backgammon']:.0f}."
-    )
-    yield from _doubts(about)
-    yield from (_verdict(verdict, about) for verdict in BY_RULES.rows(rows)["details"])
-    if nearest := [f"{name} ({people[name]:.0f})" for name in about["nearest"]]:
-        yield f"Of the known games it is nearest to {listing(nearest)}."
+        f"and backgammon {people['backgammon']:.0f}.",
+        *_on_the_warnings(details),
+    ]
+    for verdict in verdicts_in(BY_RULES.rows(rows)):
+        sentences.append(_on_the_verdict(verdict, has_chance=details["chance"], is_unlike=details["unlike"]))
+    nearest = [f"{name} ({people[name]:.0f})" for name in details["nearest"]]
+    if nearest:
+        sentences.append(f"Of the known games it is nearest to {listing(nearest)}.")
+    return sentences
 
 
-def _verdict(verdict: Mapping[str, Any], forecast: Mapping[str, Any]) -> str:
-    if verdict.get("by_lot"):
+def _on_the_verdict(verdict: Verdict, *, has_chance: bool, is_unlike: bool) -> str:
+    if verdict.no_choices:
         return "No choice bears on the result, so it is a game of chance."
-    if verdict["verdict"] == "undecided" and not forecast["chance"]:
+    if verdict.outcome == "undecided" and not has_chance:
         return "It has no chance, so it is no game of chance, but how much there is to learn in it is undecided."
-    if forecast["unlike"]:
+    if is_unlike:
         return "On so unusual a game there is no verdict."
-    line = f"50%-chess ({verdict['half_chess']:.0f}), which is chess with half its results drawn by lot"
-    if verdict["verdict"] == "undecided":
+    line = f"50%-chess ({verdict.half_chess:.0f}), which is chess with half its results decided at random"
+    if verdict.outcome == "undecided":
         return f"It could lie on either side of {line}, so whether skill or chance prevails is undecided."
-    side = "above" if verdict["verdict"] == "skill" else "below"
-    return f"It lies clearly {side} {line}, so it should be mostly a game of {verdict['verdict']}."
+    side = "above" if verdict.outcome == "skill" else "below"
+    return f"It lies clearly {side} {line}, so it should be mostly a game of {verdict.outcome}."
 
 
-def _balance(row: pd.Series) -> str:
-    about = row["details"]
-    even, others = about["even"], listing(f"{score:.0%}" for score in about["seats"][1:])
-    lean = "an advantage" if row["low"] > even else "a handicap" if row["high"] < even else "no clear advantage"
+def _on_the_balance(row: pd.Series) -> str:
+    details = row["details"]
+    if row["low"] > details["even"]:
+        finding = "an advantage"
+    elif row["high"] < details["even"]:
+        finding = "a handicap"
+    else:
+        finding = "no clear advantage"
+    other_scores = [f"{score:.0%}" for score in details["seats"][1:]]
+    if len(other_scores) > 1:
+        finding += f"; the others score {listing(other_scores)}"
     return (
         f"As for balance, between equal, strong engines the first seat scores {row['value']:.0%} ({row['low']:.0%} to "
-        f"{row['high']:.0%}), which is {lean}{f'; the others score {others}' * (len(about['seats']) > 2)}. "
-        f"A match lasts {about['mean_turns']:.0f} turns on average, and {about['draws']:.0%} are drawn."
+        f"{row['high']:.0%}), which is {finding}. "
+        f"A match lasts {details['mean_turns']:.0f} turns on average, and {details['draws']:.0%} are drawn."
     )

@@ -1,127 +1,159 @@
 """A section for each game and its variants: its small figures, and every measure with how it was made."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
+from ratings_data.catalogue import MEASURES
 from reports.document import Gallery, Notes, Part, Plot, Section, TableBlock, slug
 from reports.figures import one_game
 from reports.ranking.columns import SELFPLAY, SHIPPED, Column, by_engines, local_first
-from reports.ranking.method_info import ENGINES, MEANINGS
+from reports.ranking.method_info import CHESS_SHARE, ENGINES
 from reports.ranking.plain_names import plain_name
-from reports.report_data import ReportData
-from reports.sections.scale import OWN, VERDICTS, chess_shares
+from reports.report_data import Distribution, ReportData
+from reports.sections.pool_money import spread_unit
+from reports.sections.scale import LOADED_POOLS, OUTCOME_WORDS, chess_shares
 
-Row = Any  # of `itertuples`
+Row = Any  # a measure row from `itertuples`
+
+METHOD_ORDER = list(dict.fromkeys([ENGINES.method, CHESS_SHARE, *MEASURES]))  # in a game's table
 
 
 def section(data: ReportData) -> Section:
-    measures, shares = data.measures, chess_shares(data.measures)
-    families = measures.groupby(measures["game"].map(_family))
-    parts = [_game(data, str(game), rows, shares[shares.index.isin(rows.index)]) for game, rows in families]
+    """Make a subsection for each game that has a measure."""
+    shares = chess_shares(data.measures)
+    parts = []
+    for game, measures in data.measures.groupby(data.measures["game"].map(_base_game)):
+        parts.append(_game_section(data, str(game), measures, shares[shares.index.isin(measures.index)]))
     return Section("games", "Each game", parts)
 
 
-def _family(game: str) -> str:
+def _base_game(game: str) -> str:
+    """Return the name of a game without its options."""
     return game.partition(":")[0] or game
 
 
-def _game(data: ReportData, game: str, measures: pd.DataFrame, shares: pd.DataFrame) -> Section:
-    rows: list[Row] = list(measures.itertuples())
-    engines: list[Row] = list(local_first(measures[by_engines(measures)]).itertuples())
-    usual = {row.method: row for row in engines if (row.game, row.setting) == (game, "")}
-    pools = [pool for pool in data.distributions if _family(pool.game) == game]
+def _game_section(data: ReportData, game: str, measures: pd.DataFrame, shares: pd.DataFrame) -> Section:
+    engine_rows: list[Row] = list(local_first(measures[by_engines(measures)]).itertuples())
+    pools = [pool for pool in data.distributions if _base_game(pool.game) == game]
     plots = [
-        *(
-            Plot(
-                slug(f"ratings-{pool.pool}"),
-                f"Rating distribution: {pool.about}.",
-                one_game.distribution,
-                shown,
-                pool.command,
-            )
-            for pool in pools
-            if pool.counts
-            for shown in [(f"{pool.pool}: ratings", pool.edges, pool.counts)]
-        ),
-        *_chess_curves(shares),
-        *_from_selfplay(game, usual),
-        *_by_players(data, game, engines),
+        *(_distribution_plot(pool) for pool in pools if pool.counts),
+        *_chess_curve_plots(shares),
+        *_selfplay_plots(game, engine_rows),
+        *_plots_by_players(data, game, engine_rows),
     ]
-    said = [f"{VERDICTS[verdict]} by {origin}" for verdict, origin in shares[["verdict", "origin"]].values]
-    parts: list[Part] = [f"Against 50%-chess: {'; '.join(said)}."] if said else []
-    parts += [Gallery(plots)] if plots else []
-    parts.append(Notes([f"{pool.pool}: {pool.about}: {pool.command}" for pool in pools if not pool.counts]))
+
+    parts: list[Part] = []
+    if len(shares):
+        findings = [f"{OUTCOME_WORDS[outcome]} by {origin}" for outcome, origin in shares[["outcome", "origin"]].values]
+        parts.append(f"Against 50%-chess: {'; '.join(findings)}.")
+    if plots:
+        parts.append(Gallery(plots))
+    parts.append(Notes([f"{pool.pool}: {pool.description}: {pool.command}" for pool in pools if not pool.counts]))
     caption = f"Every measure of {game}, with its source, settings, seed and command"
-    parts.append(TableBlock(slug(f"measures-{game}"), caption, _provenance(rows), folded=True))
+    parts.append(TableBlock(slug(f"measures-{game}"), caption, _provenance(measures), folded=True))
     return Section(slug(f"game-{game}"), game, parts)
 
 
-def _chess_curves(shares: pd.DataFrame) -> Iterator[Plot]:
-    """For each pool, and for the best published source."""
-    rows: list[Row] = [*shares[shares["series"] == OWN].itertuples(), *shares[shares["series"] != OWN][:1].itertuples()]
-    for row in (row for row in rows if row.details["spread"] is not None):
-        about, name = row.details, slug(f"chess-curve-{row.game}-{row.origin}")
-        shown = (f"{row.game}: x%-chess", about["curve"], about["spread"], (row.value, row.low, row.high))
-        caption = f"The x%-chess curve for the {plain_name(about['method'])} of {row.origin}."
-        yield Plot(name, caption, one_game.chess_curve, (*shown, about.get("amount_unit", "Elo")), about["command"])
+def _distribution_plot(pool: Distribution) -> Plot:
+    caption = f"Rating distribution: {pool.description}."
+    arguments = (f"{pool.pool}: ratings", pool.edges, pool.counts)
+    return Plot(slug(f"ratings-{pool.pool}"), caption, one_game.distribution, arguments, pool.command)
 
 
-def _from_selfplay(game: str, usual: dict[str, Row]) -> Iterator[Plot]:
-    def details(*methods: str, holding: str) -> list[dict[str, Any]]:
-        rows = [usual[method] for method in methods if method in usual and holding in usual[method].details]
-        return [row.details | {"source": row.source} for row in rows[:1]]
-
-    def plot(kind: str, caption: str, about: dict[str, Any], draw: Any, *shown: Any) -> Plot:
-        caption += " From the shipped table." * (about["source"] == SHIPPED)
-        return Plot(
-            slug(f"{kind}-{game}".replace(" ", "-")), caption, draw, (f"{game}: {kind}", *shown), about["command"]
+def _chess_curve_plots(shares: pd.DataFrame) -> Iterator[Plot]:
+    """Plot the curve of x%-chess for each loaded pool, and for the best published source."""
+    is_loaded = shares["series"] == LOADED_POOLS
+    rows: list[Row] = [*shares[is_loaded].itertuples(), *shares[~is_loaded].head(1).itertuples()]
+    for row in rows:
+        verdict = row.verdict
+        if verdict.spread is None:
+            continue
+        share = (verdict.share, verdict.low, verdict.high)
+        yield Plot(
+            slug(f"chess-curve-{row.game}-{row.origin}"),
+            f"The x%-chess curve for the {plain_name(verdict.method)} of {row.origin}.",
+            one_game.chess_curve,
+            (f"{row.game}: x%-chess", verdict.curve, verdict.spread, share, spread_unit(verdict)),
+            row.details["command"],
         )
 
-    for about in details("ladder", holding="curve"):
-        budgets = [about["curve"][0]["against"], *(point["budget"] for point in about["curve"])]
-        heights = ([0.0, *(point.get(key) for point in about["curve"])] for key in ("elo", "elo_low", "elo_high"))
+
+def _selfplay_plots(game: str, engine_rows: Sequence[Row]) -> Iterator[Plot]:
+    """Plot the curves that the game's measures hold, under its usual rules and their default settings."""
+    by_method = {row.method: row for row in engine_rows if row.game == game and not row.setting}
+
+    ladder = _first_holding(by_method, ["ladder"], "curve")
+    if ladder:
+        curve = ladder.details["curve"]
+        budgets = [curve[0]["against"], *(point["budget"] for point in curve)]
+        heights = [[0.0, *(point.get(key) for point in curve)] for key in ("elo", "elo_low", "elo_high")]
         caption = "What each doubling of the search gains."
-        yield plot("budget ladder", caption, about, one_game.ladder, budgets, *heights)
-    for about in details("branching", holding="by_move"):
-        yield plot(
-            "branching", "Branching by move, in random play.", about, one_game.branching, "Move", about["by_move"]
-        )
-    for about in details("branching", holding="by_trick_position"):
-        shown = ("Place in the trick", about["by_trick_position"])
-        yield plot("tricks", "Branching by place in the trick.", about, one_game.branching, *shown)
-    for about in details("security", "drama", holding="lead_history"):
-        history, caption = about["lead_history"], "How seats rated their prospects, from 0 for last to 1 for first."
-        yield plot("lead history", caption, about, one_game.lead, history["winners"], history["others"])
+        yield _selfplay_plot(ladder, "budget ladder", caption, one_game.ladder, budgets, *heights)
+
+    by_move = _first_holding(by_method, ["branching"], "by_move")
+    if by_move:
+        caption = "Branching by move, in random play."
+        yield _selfplay_plot(by_move, "branching", caption, one_game.branching, "Move", by_move.details["by_move"])
+
+    by_trick = _first_holding(by_method, ["branching"], "by_trick_position")
+    if by_trick:
+        caption = "Branching by place in the trick."
+        moves = by_trick.details["by_trick_position"]
+        yield _selfplay_plot(by_trick, "tricks", caption, one_game.branching, "Place in the trick", moves)
+
+    leads = _first_holding(by_method, ["security", "drama"], "lead_history")
+    if leads:
+        history = leads.details["lead_history"]
+        caption = "How seats rated their prospects, from 0 for last to 1 for first."
+        yield _selfplay_plot(leads, "lead history", caption, one_game.lead, history["winners"], history["others"])
 
 
-def _by_players(data: ReportData, game: str, rows: list[Row]) -> Iterator[Plot]:
-    """From `order` of the game and of the variants that differ from it only in their players."""
-    points = sorted(
-        (
-            data.traits[row.game].seats,
-            about["rate"],
-            *(base + end * (1 - base) for end in (row.low, row.high)),
-            base,
-        )
-        for row in rows
-        if (row.method, row.setting) == ("order", "") and row.game in data.traits
-        if "rate" in (about := row.details) and row.game in (game, f"{game}:players={data.traits[row.game].seats}")
-        for base in [about["baseline"]]
-    )
+def _first_holding(by_method: Mapping[str, Row], methods: Sequence[str], key: str) -> Row | None:
+    """Find the row of the first of these methods whose details have the key."""
+    for method in methods:
+        if method in by_method and key in by_method[method].details:
+            return by_method[method]
+    return None
+
+
+def _selfplay_plot(row: Row, subject: str, caption: str, draw: Callable[..., Figure], *arguments: Any) -> Plot:
+    if row.source == SHIPPED:
+        caption += " From the shipped table."
+    name = slug(f"{subject}-{row.game}".replace(" ", "-"))
+    return Plot(name, caption, draw, (f"{row.game}: {subject}", *arguments), row.details["command"])
+
+
+def _plots_by_players(data: ReportData, game: str, engine_rows: Sequence[Row]) -> Iterator[Plot]:
+    """Plot the win rates behind `order`, for the game and the variants that differ from it only in their players."""
+    points = []
+    for row in engine_rows:
+        if row.method != "order" or row.setting or row.game not in data.traits or "rate" not in row.details:
+            continue
+        seats = data.traits[row.game].seats
+        if row.game in (game, f"{game}:players={seats}"):
+            baseline = row.details["baseline"]
+            # `order` is (rate - baseline) / (1 - baseline), so its interval gives that of the rate.
+            low = baseline + row.low * (1 - baseline)
+            high = baseline + row.high * (1 - baseline)
+            points.append((seats, row.details["rate"], low, high, baseline))
     if len(points) > 1:
-        shown = (f"{game}: win rate by players", *map(list, zip(*points, strict=True)))
+        columns = [list(column) for column in zip(*sorted(points), strict=True)]
         caption = "How often one player finishes first among random ones, alone or tied. See the rows of order below."
-        yield Plot(slug(f"players-{game}"), caption, one_game.by_players, shown)
+        yield Plot(slug(f"players-{game}"), caption, one_game.by_players, (f"{game}: win rate by players", *columns))
 
 
-def _provenance(rows: list[Row]) -> pd.DataFrame:
-    first = {method: place for place, method in enumerate(dict.fromkeys([ENGINES.method, "chess-share", *MEANINGS]))}
-    rows = sorted(
-        rows, key=lambda row: (row.game, row.source in (SELFPLAY, SHIPPED), first.get(row.method, len(first)))
-    )
-    frame = pd.DataFrame(
+def _provenance(measures: pd.DataFrame) -> pd.DataFrame:
+    """Tabulate each measure with how it was made. Within a variant, people's come before the engines'."""
+
+    def place(row: Row) -> tuple[str, bool, int]:
+        method_place = METHOD_ORDER.index(row.method) if row.method in METHOD_ORDER else len(METHOD_ORDER)
+        return row.game, row.source in (SELFPLAY, SHIPPED), method_place
+
+    rows: list[Row] = sorted(measures.itertuples(), key=place)
+    table = pd.DataFrame(
         {
             "of": row.game if pd.isna(row.pool) else row.pool,
             "measure": str(Column(row.method, row.setting)),
@@ -131,25 +163,30 @@ def _provenance(rows: list[Row]) -> pd.DataFrame:
             "value high": row.high,
             "n": row.n,
             "unit": row.details.get("unit"),
-            "seed": str(row.details.get("recipe", {}).get("seed", "")),  # which may be of any length
+            "seed": str(row.details.get("recipe", {}).get("seed", "")),  # as text, since it may be of any length
             "command": row.details.get("command", "ratings ingest"),
             "remarks": _remarks(row.details),
         }
         for row in rows
     )
-    return frame.astype({"n": "Int64"})
+    return table.astype({"n": "Int64"})
 
 
-def _remarks(details: dict[str, Any]) -> str:
-    published = "published" + (f" in Table {details['table']}" if "table" in details else "")
-    remarks = [
-        "citation" in details and published,
-        details.get("note", "").rstrip("."),
-        details.get("exact") and "exact",
-        details.get("wider_than_chess") and "wider than chess",
-        details.get("stopped_at_work_cap") and "stopped at the cap on work",
-        details.get("capped_share") and f"{details['capped_share']:.1%} of matches were drawn at the move cap",
-        details.get("reason"),
-        *details.get("warnings", []),
-    ]
-    return "; ".join(remark for remark in remarks if remark)
+def _remarks(details: Mapping[str, Any]) -> str:
+    remarks = []
+    if "citation" in details:
+        remarks.append(f"published in Table {details['table']}" if "table" in details else "published")
+    if details.get("note"):
+        remarks.append(details["note"].rstrip("."))
+    if details.get("exact"):
+        remarks.append("exact")
+    if details.get("wider_than_chess"):
+        remarks.append("wider than chess")
+    if details.get("stopped_at_work_cap"):
+        remarks.append("stopped at the cap on work")
+    if details.get("capped_share"):
+        remarks.append(f"{details['capped_share']:.1%} of matches were drawn at the move cap")
+    if details.get("reason"):
+        remarks.append(details["reason"])
+    remarks += details.get("warnings", [])
+    return "; ".join(remarks)

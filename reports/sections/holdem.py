@@ -1,14 +1,15 @@
-"""How many hands of hold'em it takes for skill to outweigh the cards: among engines, and as published for people."""
+"""The section on how many hands of hold'em skill needs to outweigh the cards: among engines, and among people."""
 
 import pandas as pd
 
-from reports.document import Part, Section, TableBlock, estimates
+from reports.document import Part, Section, TableBlock, estimates, two_digits
 from reports.ranking import shipped
 from reports.ranking.columns import by_engines, local_first
 from reports.report_data import ReportData
 
 BIG_BLIND = 2  # chips
-FIELD = "agents="  # begins the setting of a field of engines
+FIELD_PREFIX = "agents="  # begins the setting of a field of engines
+TITLE = "How many hands of hold'em?"
 PEOPLE = "For people online, Potter van Loon et al. (2015) give about 1,500 hands, by another definition."
 PUBLISHED = pd.DataFrame(
     [
@@ -33,7 +34,7 @@ PUBLISHED = pd.DataFrame(
         ),
         (
             "Duersch, Lambrecht and Oechssler (2020), European Economic Review, article 103472",
-            "Poker has about as much skill as chess with 75% of its results drawn by lot.",
+            "Poker has about as much skill as chess with 75% of its results decided at random.",
             "That figure comes from the spread of Elo ratings, so it is for one match and not a series.",
             "the abstract",
         ),
@@ -43,9 +44,10 @@ PUBLISHED = pd.DataFrame(
 
 
 def section(data: ReportData) -> Section:
-    title, rows = "How many hands of hold'em?", _fields(data.measures)
+    """Give the horizon in each field of engines. Without any field, the section is empty."""
+    rows = _field_horizons(data.measures)
     if rows.empty:
-        return Section("holdem", title, [])
+        return Section("holdem", TITLE, [])
     answer = f"{_answer(rows.dropna(subset='value'))} {PEOPLE}"
     parts: list[Part] = [
         "Skill adds up with every hand, while the luck of the cards partly cancels. The horizon is the number of hands "
@@ -53,65 +55,74 @@ def section(data: ReportData) -> Section:
         "about three times in four. The horizon describes a field of players as much as the game: among equals, no "
         "number of hands is enough. These engines play heads-up limit hold'em, with no rake.",
         answer,
-        _horizons(rows),
-        _engines(rows),
+        _horizon_table(rows),
+        _engine_table(rows),
         "The figures for people are for other forms of poker and by other definitions, so none of them is a horizon. "
         "The papers' full texts were not checked.",
         TableBlock("holdem-published", "What has been published on people.", PUBLISHED),
     ]
-    return Section("holdem", title, parts, [answer])
+    return Section("holdem", TITLE, parts, [answer])
 
 
-def _fields(measures: pd.DataFrame) -> pd.DataFrame:
-    """The horizon of each whole pool of engines, shortest first, with the name of its `field`."""
+def _field_horizons(measures: pd.DataFrame) -> pd.DataFrame:
+    """Select the horizon of each whole pool of engines, the shortest first, and add the name of its `field`."""
     rows = measures[(measures["game"] == "holdem") & (measures["method"] == "horizon") & by_engines(measures)]
-    whole = [setting.startswith(FIELD) or not setting for setting in rows["setting"]]
-    rows = local_first(rows.loc[whole])
+    is_unfiltered = [not setting or setting.startswith(FIELD_PREFIX) for setting in rows["setting"]]
+    rows = local_first(rows.loc[is_unfiltered])
     rows = rows.loc[["engines" in details for details in rows["details"]]]
-    names = [setting.removeprefix(FIELD) or pool for setting, pool in zip(rows["setting"], rows["pool"], strict=True)]
-    return rows.assign(field=names).sort_values("value")
+    fields = [setting.removeprefix(FIELD_PREFIX) or pool for setting, pool in rows[["setting", "pool"]].values]
+    return rows.assign(field=fields).sort_values("value")
 
 
 def _answer(rows: pd.DataFrame) -> str:
     if rows.empty:
         return "No skill shows among these hold'em engines, so no number of hands is known to be enough."
-    first, last = (_in_hands(rows.iloc[index]) for index in (0, -1))
+    shortest = _in_hands(rows.iloc[0])
     if len(rows) == 1:
-        return f"Among these hold'em engines, skill outweighs the cards after {first}."
+        return f"Among these hold'em engines, skill outweighs the cards after {shortest}."
+    longest = _in_hands(rows.iloc[-1])
     return (
-        f"In hold'em, skill outweighs the cards after {first} among the most unequal engines, and after {last} among "
-        "the most alike."
+        f"In hold'em, skill outweighs the cards after {shortest} among the most unequal engines, and after {longest} "
+        "among the most alike."
     )
 
 
 def _in_hands(row: pd.Series) -> str:
-    value, low, high = (f"{float(f'{row[end]:.2g}'):,.0f}" for end in ("value", "low", "high"))
-    return f"about {value} hands ({f'{low} or more' if pd.isna(row['high']) else f'{low} to {high}'})"
+    """Write a horizon with its interval, to two digits."""
+    value, low, high = (f"{two_digits(row[name]):,.0f}" for name in ("value", "low", "high"))
+    interval = f"{low} or more" if pd.isna(row["high"]) else f"{low} to {high}"
+    return f"about {value} hands ({interval})"
 
 
-def _horizons(rows: pd.DataFrame) -> TableBlock:
+def _horizon_table(rows: pd.DataFrame) -> TableBlock:
     details = pd.DataFrame(list(rows["details"]), rows.index).reindex(columns=["matches", "spread", "noise"])
-    frame = pd.DataFrame({"field": rows["field"], "players": rows["n"], "hands played": details["matches"]}).assign(
-        edge=details["spread"] / BIG_BLIND, noise=details["noise"] / BIG_BLIND, **estimates("horizon", rows)
+    table = pd.DataFrame(
+        {
+            "field": rows["field"],
+            "players": rows["n"],
+            "hands played": details["matches"],
+            "edge": details["spread"] / BIG_BLIND,
+            "noise": details["noise"] / BIG_BLIND,
+            **estimates("horizon", rows),
+        }
     )
     caption = (
         "The horizon, in hands, is the square of noise over edge. Noise is the standard deviation of one hand, and "
         "edge that of the players' true win rates, both in big blinds a hand. The commands are with the game's "
         "measures. A field in which no skill shows has no horizon."
     )
-    return TableBlock("holdem-horizons", caption + shipped.label(rows), frame)
+    return TableBlock("holdem-horizons", caption + shipped.remark(rows), table)
 
 
-def _engines(rows: pd.DataFrame) -> TableBlock:
-    engines = pd.DataFrame(
-        {"field": field, **engine}
-        for field, details in zip(rows["field"], rows["details"], strict=True)
-        for engine in details["engines"]
-    ).rename(columns={"agent": "engine", "matches": "hands", "win_rate": "value"})
-    rates = estimates("win rate", engines[["value", "low", "high"]].astype(float) / BIG_BLIND)
+def _engine_table(rows: pd.DataFrame) -> TableBlock:
+    records = []
+    for field, details in zip(rows["field"], rows["details"], strict=True):
+        records += [{"field": field, **engine} for engine in details["engines"]]
+    engines = pd.DataFrame(records).rename(columns={"agent": "engine", "matches": "hands", "win_rate": "value"})
+    win_rates = estimates("win rate", engines[["value", "low", "high"]].astype(float) / BIG_BLIND)
     caption = (
         "Each engine's strength, as the big blinds that it wins a hand in its field. cfr has learned from so many "
         "iterations, and blunder is its share of random moves. cfr does not exploit weak players, so a crude engine "
         "may win more from them."
     )
-    return TableBlock("holdem-engines", caption, engines[["field", "engine", "hands"]].assign(**rates))
+    return TableBlock("holdem-engines", caption, engines[["field", "engine", "hands"]].assign(**win_rates))

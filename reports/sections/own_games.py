@@ -1,35 +1,51 @@
-"""Where the user's own games stand among the known ones."""
+"""The section on where the user's own games stand among the known ones."""
+
+from collections.abc import Sequence
 
 import pandas as pd
 
-from reports.document import Notes, Part, Section, TableBlock, compare_command, estimates, slug
+from reports.document import Notes, Part, Section, TableBlock, compare_command, slug
 from reports.ranking import shipped
 from reports.ranking.columns import by_engines, local_first
-from reports.ranking.standing import in_a_sentence, standing
+from reports.ranking.standing import Placing, in_a_sentence, placings
 from reports.report_data import ReportData
+
+INTRODUCTION = (
+    "These measures describe a game as engines play it. They rank it, and are no verdict on how people play it."
+)
 
 
 def section(data: ReportData) -> Section:
+    """Make a subsection for each of the user's games. Without any, the section is empty."""
     parts: list[Part] = []
+    if data.own_games:
+        parts.append(INTRODUCTION + shipped.remark(local_first(data.measures[by_engines(data.measures)])))
     answers = []
     for game in data.own_games:
-        rows = standing(data.measures, game, data.own_games)
-        answers.append(in_a_sentence(game, rows))
-        parts.append(
-            Section(f"standing-{slug(game)}", game, [answers[-1], *(_details(game, rows) if len(rows) else [])])
-        )
-    about = "These measures describe a game as engines play it. They rank it, and are no verdict on how people play it."
-    about += shipped.label(local_first(data.measures[by_engines(data.measures)]))
-    return Section("your-games", "Your games", [about, *parts] if parts else [], answers)
+        places = placings(data.measures, game, data.own_games)
+        answer = in_a_sentence(game, places)
+        answers.append(answer)
+        parts.append(Section(f"standing-{slug(game)}", game, [answer, *_table_and_warnings(game, places)]))
+    return Section("your-games", "Your games", parts, answers)
 
 
-def _details(game: str, rows: pd.DataFrame) -> list[Part]:
-    sides = {"clearly below": "above", "not told from": "overlap", "clearly above": "below"}
-    frame = pd.DataFrame(
-        {"measure": rows["measure"], **estimates("value", rows), "rank": rows["rank"], "of": rows["of"]}
-        | {heading: rows[side].map(", ".join) for heading, side in sides.items()}
+def _table_and_warnings(game: str, places: Sequence[Placing]) -> list[Part]:
+    if not places:
+        return []
+    table = pd.DataFrame(
+        {
+            "measure": place.measure,
+            "value": place.value,
+            "value low": place.low,
+            "value high": place.high,
+            "rank": place.rank,
+            "of": place.games,
+            "clearly below": ", ".join(place.above),
+            "not told from": ", ".join(place.overlap),
+            "clearly above": ", ".join(place.below),
+        }
+        for place in places
     )
     caption = f"Where {game} stands. It is clearly above or below a game where their intervals do not overlap."
-    notes = [f"{name}: {text}" for name, texts in zip(rows["measure"], rows["warnings"], strict=True) for text in texts]
-    command = compare_command(rows["measure"])
-    return [TableBlock(f"standing-{slug(game)}", caption, frame, command), Notes(notes)]
+    warnings = [f"{place.measure}: {warning}" for place in places for warning in place.warnings]
+    return [TableBlock(f"standing-{slug(game)}", caption, table, compare_command(table["measure"])), Notes(warnings)]

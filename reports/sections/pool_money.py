@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from reports.document import Part, Plot, TableBlock, slug
-from reports.figures import money
+from reports.figures import money as figures
 from reports.report_data import PoolData, PoolMoney
+from reports.verdict import Verdict
 
+EDGE = "edge"  # the method of a verdict on amounts
 METHOD = (
     "Where results are amounts, the spread is the edge: the standard deviation of players' true mean results per "
     "match, against the opponents that they met. It comes from products of a player's results in different matches, in "
@@ -17,60 +19,81 @@ METHOD = (
 )
 
 
-def parts(pool: PoolData) -> list[Part]:
-    """Winnings over time, win rates, and who can beat the rake."""
+def spread_unit(verdict: Verdict) -> str:
+    """Return the unit of a verdict's spread: that of the amounts for an edge, and otherwise Elo points."""
+    if verdict.method == EDGE:
+        return str(verdict.spread_details["amount_unit"])
+    return "Elo"
+
+
+def money_parts(pool: PoolData) -> list[Part]:
+    """Show winnings over time, win rates, and who can beat the rake. A pool without amounts has none of these."""
     if pool.money is None:
         return []
-    return [*_over_time(pool, pool.money), *_win_rates(pool), *_against_the_rake(pool, pool.money)]
+    return [*_winnings_over_time(pool, pool.money), *_win_rates(pool), *_against_the_rake(pool, pool.money)]
 
 
-def _over_time(pool: PoolData, found: PoolMoney) -> Iterator[Part]:
-    row, shown = pool.verdict, found.totals["player"].nunique()
-    whose = "Every player's" if shown == pool.players else f"The {shown} busiest players'"
-    luck = None if pd.isna(row.get("noise")) else (row["mean"], row["noise"])
-    band = " With no skill, about 19 in 20 players of average risk would end in the band." * bool(luck)
-    band += " Where losers quit, the busiest have also been the luckier." * (shown < pool.players)
-    totals = found.totals.drop(columns="date", errors="ignore")
-    drawn = f"Winnings in {pool.name}", totals, "matches", row["amount_unit"], luck
-    yield Plot(slug(f"winnings-{pool.name}"), f"{whose} total, match by match.{band}", money.winnings, drawn)
-    if "date" in found.totals:
-        drawn = f"Winnings in {pool.name}, by date", found.totals, "date", row["amount_unit"], None
-        yield Plot(slug(f"winnings-by-date-{pool.name}"), "The same totals by date.", money.winnings, drawn)
+def _winnings_over_time(pool: PoolData, money: PoolMoney) -> Iterator[Part]:
+    edge_details = pool.verdict.spread_details
+    unit = spread_unit(pool.verdict)
+    players_shown = money.totals["player"].nunique()
+    whose = "Every player's" if players_shown == pool.players else f"The {players_shown} busiest players'"
+    caption = f"{whose} total, match by match."
+    luck = None
+    if edge_details.get("noise") is not None:
+        luck = (edge_details["mean"], edge_details["noise"])
+        caption += " With no skill, about 19 in 20 players of average risk would end in the band."
+    if players_shown < pool.players:
+        caption += " Where losers quit, the busiest have also been the luckier."
+
+    by_match = (f"Winnings in {pool.name}", money.totals.drop(columns="date", errors="ignore"), "matches", unit, luck)
+    yield Plot(slug(f"winnings-{pool.name}"), caption, figures.winnings, by_match)
+    if "date" in money.totals:
+        by_date = (f"Winnings in {pool.name}, by date", money.totals, "date", unit, None)
+        yield Plot(slug(f"winnings-by-date-{pool.name}"), "The same totals by date.", figures.winnings, by_date)
 
 
 def _win_rates(pool: PoolData) -> Iterator[Part]:
-    if isinstance(accounts := pool.verdict.get("accounts"), list):
-        frame = pd.DataFrame(accounts).astype({"low": float, "high": float})
-        frame = frame.rename(columns={"win_rate": "win rate", "low": "win rate low", "high": "win rate high"})
-        caption = f"The accounts that {pool.name} is built around, in {pool.verdict['amount_unit']} a match."
-        yield TableBlock(slug(f"win-rates-{pool.name}"), caption, frame)
+    """Tabulate the win rates of the few accounts that the pool is built around, if it is such a pool."""
+    accounts = pool.verdict.spread_details.get("accounts")
+    if accounts:
+        table = pd.DataFrame(accounts).astype({"low": float, "high": float})
+        table = table.rename(columns={"win_rate": "win rate", "low": "win rate low", "high": "win rate high"})
+        caption = f"The accounts that {pool.name} is built around, in {spread_unit(pool.verdict)} a match."
+        yield TableBlock(slug(f"win-rates-{pool.name}"), caption, table)
 
 
-def _against_the_rake(pool: PoolData, found: PoolMoney) -> Iterator[Part]:
-    row = pool.verdict
-    if pd.isna(row.get("winners")):
+def _against_the_rake(pool: PoolData, money: PoolMoney) -> Iterator[Part]:
+    verdict = pool.verdict
+    edge_details = verdict.spread_details
+    if edge_details.get("winners") is None:
         return
-    unit, mean = row["amount_unit"], row["mean"]
-    ends = f"between {row['winners_low']:.0%} and {row['winners_high']:.0%}"
-    share = f"About {row['winners']:.0%} of the players ({ends}) can expect to beat the rake"
-    if not row["spread_low"]:
-        share = f"No skill shows, so the share of players who can expect to beat the rake lies anywhere {ends}"
-    edge = (
-        f"{row['spread']:.3g}"
-        if row["spread_low"] or pd.isna(row["spread_high"])
-        else f"at most {row['spread_high']:.3g}"
-    )
+    unit = spread_unit(verdict)
+    mean = edge_details["mean"]
+    interval = f"between {edge_details['winners_low']:.0%} and {edge_details['winners_high']:.0%}"
+    edge = f"{verdict.spread:.3g}"
+    if verdict.spread_low == 0:
+        winners = f"No skill shows, so the share of players who can expect to beat the rake lies anywhere {interval}"
+        if verdict.spread_high is not None:
+            edge = f"at most {verdict.spread_high:.3g}"
+    else:
+        winners = f"About {edge_details['winners']:.0%} of the players ({interval}) can expect to beat the rake"
     yield (
-        f"In {pool.name}, the edge is {edge} {unit} a match, beside a noise of {row['noise']:.3g}. "
-        f"The average player can expect {mean:.3g} a match, after any rake. {share}. "
-        f"So far {found.ahead:.0%} are ahead, by skill or by luck."
+        f"In {pool.name}, the edge is {edge} {unit} a match, beside a noise of {edge_details['noise']:.3g}. "
+        f"The average player can expect {mean:.3g} a match, after any rake. {winners}. "
+        f"So far {money.ahead:.0%} are ahead, by skill or by luck."
     )
-    named = {"spread": "at the estimated edge", "spread_high": "at its upper end", "spread_low": "at its lower end"}
-    edges = [(label, float(row[name])) for name, label in named.items() if pd.notna(row[name])]
-    if any(spread for _, spread in edges):
+
+    spreads = {
+        "at the estimated edge": verdict.spread,
+        "at its upper end": verdict.spread_high,
+        "at its lower end": verdict.spread_low,
+    }
+    edges = [(label, spread) for label, spread in spreads.items() if spread is not None]
+    if any(spread > 0 for _, spread in edges):
         caption = (
             "Those who beat the rake are where a line crosses breaking even. True means are taken to follow a "
             "bell curve, as lopsided as the results show."
         )
-        drawn = f"Who can beat the rake in {pool.name}", unit, mean, row["skew"], edges, found.ahead
-        yield Plot(slug(f"winners-{pool.name}"), caption, money.winners, drawn)
+        arguments = (f"Who can beat the rake in {pool.name}", unit, mean, edge_details["skew"], edges, money.ahead)
+        yield Plot(slug(f"winners-{pool.name}"), caption, figures.winners, arguments)

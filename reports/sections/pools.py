@@ -1,28 +1,20 @@
-"""The report on some pools, for a reader who must be able to check it: data, method, figures, doubts, commands."""
+"""The report on some pools, for a reader who must be able to check it: data, method, figures, doubts and commands."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from reports.document import (
-    Commands,
-    Gallery,
-    Notes,
-    Part,
-    Plot,
-    Section,
-    TableBlock,
-    counted,
-    estimates,
-    listing,
-    slug,
-)
-from reports.figures import one_game, verdicts
-from reports.report_data import PoolData
+from reports.document import Commands, Gallery, Notes, Part, Plot, Section, TableBlock, counted, listing, slug
+from reports.figures import one_game
+from reports.figures.verdicts import horizons, share_intervals
+from reports.report_data import Difference, PoolData, PoolReportData
 from reports.sections import pool_money
-from reports.sections.pool_answer import answer, differences
+from reports.sections.pool_answer import answer, pool_size
+from reports.sections.pool_money import EDGE, money_parts, spread_unit
+from reports.verdict import Verdict
 
-MOST_FILES = 12  # on the page, for one pool
+MOST_FILES = 12  # a pool with more has its table of files folded
+AS_GIVEN = "as given"  # the label of the verdict under the user's own options
 FITS = {
     "drifting": "Each player's skill is allowed to change over time, and the spread is that at one moment. It is the "
     "one that makes the recorded results most likely, so it does not grow with the number of matches played",
@@ -34,159 +26,214 @@ FITS = {
 }
 
 
-def report(pools: Sequence[PoolData], version: str) -> Section:
-    """The whole report."""
+def pool_document(data: PoolReportData) -> Section:
+    """Put together the whole report."""
+    pools = data.pools
     sections = [
-        Section("data", "The data", [part for pool in pools for part in _data(pool)], answer(pools)),
-        Section("method", "The method", _method(pools)),
-        Section("figures", "The figures", _figures(pools)),
+        Section("data", "The data", [part for pool in pools for part in _on_the_data(pool)], answer(pools)),
+        Section("method", "The method", _on_the_method(pools)),
+        Section("figures", "The figures", _figures(pools, data.differences)),
         Section("sensitivity", "Sensitivity", [part for pool in pools for part in _sensitivity(pool)]),
         Section("cautions", "Cautions", _cautions(pools)),
-        Section("reproduce", "How to reproduce it", _reproduce(pools, version)),
+        Section("reproduce", "How to reproduce it", _how_to_reproduce(data)),
     ]
-    return Section("report", f"Skill and chance in {listing(dict.fromkeys(pool.game for pool in pools))}", sections)
+    games = dict.fromkeys(pool.game for pool in pools)
+    return Section("report", f"Skill and chance in {listing(games)}", sections)
 
 
-def _data(pool: PoolData) -> list[Part]:
-    size = counted(pool.players, "player")
-    held = f"the ratings of {size}" if pool.matches is None else f"{pool.matches:,} matches among {size}"
-    read, added, duplicates, skipped = (
-        f"{pool.loads[name].sum():,}" for name in ("read", "added", "duplicates", "skipped")
-    )
+def _on_the_data(pool: PoolData) -> list[Part]:
+    totals = pool.loads[["read", "added", "duplicates", "skipped"]].sum()
     text = (
-        f"The pool {pool.name} ({pool.game}) is judged on {held}{pool.period}. "
-        f"Records read from {counted(len(pool.loads), 'file')}: {read}. Stored: {added}. Repeats of a stored one: "
-        f"{duplicates}. Skipped: {skipped}."
+        f"The pool {pool.name} ({pool.game}) is judged on {pool_size(pool)}{pool.period}. "
+        f"Records read from {counted(len(pool.loads), 'file')}: {totals['read']:,}. Stored: {totals['added']:,}. "
+        f"Repeats of a stored one: {totals['duplicates']:,}. Skipped: {totals['skipped']:,}."
     )
-    loads = pool.loads.assign(sha256=pool.loads["sha256"].fillna("not recorded")).rename(columns={"sha256": "SHA-256"})
+    files = pool.loads.assign(sha256=pool.loads["sha256"].fillna("not recorded")).rename(columns={"sha256": "SHA-256"})
     caption = f"The files of {pool.name}. A file's SHA-256 changes if any byte of it does."
     return [
         text,
-        *(f"How it was gathered: {route[0].lower()}{route[1:]}" for route in pool.gathered),
-        TableBlock(slug(f"files-{pool.name}"), caption, loads, folded=len(loads) > MOST_FILES),
+        *(f"How it was gathered: {route[0].lower()}{route[1:]}" for route in pool.routes),
+        TableBlock(slug(f"files-{pool.name}"), caption, files, folded=len(files) > MOST_FILES),
         Notes(pool.skipped),
     ]
 
 
-def _method(pools: Sequence[PoolData]) -> list[Part]:
-    users = {method: [pool.name for pool in pools if pool.verdict["method"] == method] for method in FITS}
-    fits = " ".join(
-        f"For {listing(names)}, the method is {name}. {FITS[name]}." for name, names in users.items() if names
-    )
-    in_elo = (
-        ": the standard deviation of their skills, in Elo points. A lead of 100 points wins about 64% of the decided "
-        f"matches. {fits}"
-    )
+def _on_the_method(pools: Sequence[PoolData]) -> list[Part]:
+    parts: list[Part] = [_on_the_spread(pools)]
+    if any(pool.verdict.method == EDGE for pool in pools):
+        parts.append(pool_money.METHOD)
     return [
-        "Where chance alone decides a game, no player is better than another in the long run. The more skill counts, "
-        f"the further players draw apart. That distance is the spread{in_elo if fits else '.'}",
-        *[pool_money.METHOD] * any(pool.verdict["method"] == "edge" for pool in pools),
+        *parts,
         "To say how much spread is enough, chess is mixed with chance, as Duersch, Lambrecht and Oechssler proposed "
-        "(European Economic Review 127, 2020). In 50%-chess, half the results are those of chess and half are drawn by "
-        "lot. Such mixtures are simulated and measured like the game. The chess share is the mixture that has the "
-        "game's spread. The verdict is skill if its whole 95% interval is above 50%, chance if it is below, and "
+        "(European Economic Review 127, 2020). In 50%-chess, half the results are those of chess and half are decided "
+        "at random. Such mixtures are simulated and measured like the game. The chess share is the mixture that has "
+        "the game's spread. The verdict is skill if its whole 95% interval is above 50%, chance if it is below, and "
         "otherwise undecided. It is also undecided where the way in which the pool came about could have misled it.",
         "The horizon is the number of matches after which skill explains half the variance of players' totals, against "
         "opponents drawn at random. A series of matches has the chess share at which one game holds as much skill.",
         "Unless a pool of people's chess is named below, the chess is played by computer programs of many strengths. "
         "They are spread as widely as a published table finds people to be on the site Board Game Arena: shepherd2026 "
         "is that of Shepherd (2026), and agt2021 that of van Agt and others (2021).",
-        Notes([f"Assumed for {pool.name}: {pool.verdict['assumed']}" for pool in pools]),
+        Notes([f"Assumed for {pool.name}: {pool.verdict.assumed}" for pool in pools]),
     ]
 
 
-def _figures(pools: Sequence[PoolData]) -> list[Part]:
-    rows = pd.DataFrame([pool.verdict for pool in pools]).assign(label=[pool.name for pool in pools])
-    rows = rows.reset_index(drop=True).infer_objects()
-    parts: list[Part] = [TableBlock("verdicts", "The verdicts. Brackets hold 95% intervals.", _table(rows, "pool"))]
+def _on_the_spread(pools: Sequence[PoolData]) -> str:
+    """Explain the spread, and how it was fitted for each pool that is measured in Elo points."""
+    text = (
+        "Where chance alone decides a game, no player is better than another in the long run. The more skill counts, "
+        "the further players draw apart. That distance is the spread"
+    )
+    fits = []
+    for method, explanation in FITS.items():
+        names = [pool.name for pool in pools if pool.verdict.method == method]
+        if names:
+            fits.append(f"For {listing(names)}, the method is {method}. {explanation}.")
+    if not fits:
+        return f"{text}."
+    return (
+        f"{text}: the standard deviation of their skills, in Elo points. A lead of 100 points wins about 64% of the "
+        f"decided matches. {' '.join(fits)}"
+    )
+
+
+def _figures(pools: Sequence[PoolData], differences: Sequence[Difference]) -> list[Part]:
+    verdicts = {pool.name: pool.verdict for pool in pools}
+    table = _verdict_table(verdicts, "pool")
+    parts: list[Part] = [TableBlock("verdicts", "The verdicts. Brackets hold 95% intervals.", table)]
     if len(pools) > 1:
         caption = "The differences. One whose interval leaves out 0 is more than the luck of the sample."
-        parts.append(TableBlock("differences", caption, differences(pools)))
-        shown = "The pools side by side", _for_plot(rows)
-        parts.append(Plot("chess-shares", "Each pool's chess share, with its interval.", verdicts.chess_shares, shown))
-    timed = rows[["horizon", "horizon_low", "horizon_high"]].astype(float).assign(label=rows["label"])
-    if len(timed := timed[timed["horizon"].notna() | (timed["horizon_low"] > 0)]):
+        parts.append(TableBlock("differences", caption, _difference_table(differences)))
+        caption = "Each pool's chess share, with its interval."
+        parts.append(_share_plot("chess-shares", caption, "The pools side by side", verdicts))
+
+    has_horizon = table["horizon"].notna() | (table["horizon low"] > 0)
+    if has_horizon.any():
+        rows = table[has_horizon][["horizon", "horizon low", "horizon high"]].assign(label=table["pool"])
         caption = "The horizon is where a line passes 50%. The band is its interval."
-        parts.append(Plot("horizons", caption, verdicts.horizons, (timed,)))
-    curves = [
-        Plot(
-            slug(f"chess-curve-{row['label']}"),
-            f"The spread of {row['label']}, read off the curve of chess mixed with chance.",
-            one_game.chess_curve,
-            (row["label"], row["curve"], row["spread"], tuple(row[["value", "low", "high"]]), _unit(row)),
-        )
-        for _, row in rows.dropna(subset=["value", "spread"]).iterrows()
-    ]
-    return [*parts, *(part for pool in pools for part in pool_money.parts(pool)), Gallery(curves)]
+        parts.append(Plot("horizons", caption, horizons, (rows,)))
 
-
-def _sensitivity(pool: PoolData) -> list[Part]:
-    rows = pool.verdicts.rename(columns={"choice": "label"})
-    parts: list[Part] = []
-    if len(others := rows[1:]):
-        counts = others["verdict"].value_counts()
-        tally = listing(f"{count} {'gives' if count == 1 else 'give'} {verdict}" for verdict, count in counts.items())
-        parts += [
-            f"The verdict on {pool.name} is {pool.verdict['verdict']}. It was worked out again under "
-            f"{counted(len(others), 'other reasonable choice')}, one at a time: {tally}.",
-            Plot(
-                slug(f"sensitivity-{pool.name}"),
-                "A window keeps half the matches. Least games leaves out those who played less. A reference is another "
-                "body of chess to set the game against.",
-                verdicts.chess_shares,
-                (f"{pool.name} under other choices", _for_plot(rows)),
-            ),
-            TableBlock(
-                slug(f"sensitivity-{pool.name}"), f"The same for {pool.name}, in figures.", _table(rows, "choice")
-            ),
-        ]
-    if len(pool.others):
-        disagree = {"skill", "chance"} <= {pool.verdict["verdict"], *pool.others["verdict"]}
-        said = [f"{verdict} by {label}" for label, verdict in pool.others[["label", "verdict"]].values]
-        parts += [
-            f"Other evidence on {pool.game} gives {listing(said, len(said))}."
-            + " The sources disagree, and none is preferred here." * disagree,
-            TableBlock(slug(f"others-{pool.name}"), f"Other evidence on {pool.game}.", _table(pool.others, "source")),
-        ]
+    for pool in pools:
+        parts += money_parts(pool)
+    on_the_curve = [pool for pool in pools if pool.verdict.share is not None and pool.verdict.spread is not None]
+    parts.append(Gallery([_chess_curve_plot(pool) for pool in on_the_curve]))
     return parts
 
 
-def _cautions(pools: Sequence[PoolData]) -> list[Part]:
-    found = [f"{pool.name}: {caution}" for pool in pools for caution in pool.verdict["cautions"]]
-    none = "No sign was found of handicaps, of a pool built around a few accounts or champions, or of a failed fit."
-    if any(pool.money for pool in pools):
-        none = "No sign was found of a pool built around a few accounts, or of mixed stakes or currencies."
+def _chess_curve_plot(pool: PoolData) -> Plot:
+    verdict = pool.verdict
+    share = (verdict.share, verdict.low, verdict.high)
+    return Plot(
+        slug(f"chess-curve-{pool.name}"),
+        f"The spread of {pool.name}, read off the curve of chess mixed with chance.",
+        one_game.chess_curve,
+        (pool.name, verdict.curve, verdict.spread, share, spread_unit(verdict)),
+    )
+
+
+def _sensitivity(pool: PoolData) -> list[Part]:
+    parts: list[Part] = []
+    if pool.alternatives:
+        parts += _under_other_choices(pool)
+    if pool.other_evidence:
+        parts += _beside_other_evidence(pool)
+    return parts
+
+
+def _under_other_choices(pool: PoolData) -> list[Part]:
+    counts = pd.Series([verdict.outcome for verdict in pool.alternatives]).value_counts()
+    tally = listing(f"{count} {'gives' if count == 1 else 'give'} {outcome}" for outcome, count in counts.items())
+    verdicts = {AS_GIVEN: pool.verdict} | {str(verdict.choice): verdict for verdict in pool.alternatives}
+    name = slug(f"sensitivity-{pool.name}")
+    caption = (
+        "A window keeps half the matches. Least games leaves out those who played less. A reference is another "
+        "body of chess to set the game against."
+    )
     return [
-        *(found or [none]),
-        "A verdict holds for the game as these people played it. Selection that the data do not show, such as a club "
-        "of equals, makes a game look more like chance than it is. The 50% line is a convention of researchers, not a "
-        "rule of law, and a chess share is not the percentage of a result that is owed to skill.",
+        f"The verdict on {pool.name} is {pool.verdict.outcome}. It was worked out again under "
+        f"{counted(len(pool.alternatives), 'other reasonable choice')}, one at a time: {tally}.",
+        _share_plot(name, caption, f"{pool.name} under other choices", verdicts),
+        TableBlock(name, f"The same for {pool.name}, in figures.", _verdict_table(verdicts, "choice")),
     ]
 
 
-def _reproduce(pools: Sequence[PoolData], version: str) -> list[Part]:
-    text = f"This report was made by version {version} of ratings. With the files above, these commands make it again."
-    lines = [command for pool in pools for command in pool.commands[:-1]]
-    return [text, Commands([*dict.fromkeys(lines), pools[0].commands[-1]])]
+def _beside_other_evidence(pool: PoolData) -> list[Part]:
+    findings = [f"{verdict.outcome} by {source}" for source, verdict in pool.other_evidence.items()]
+    text = f"Other evidence on {pool.game} gives {listing(findings, most=len(findings))}."
+    outcomes = {verdict.outcome for verdict in (pool.verdict, *pool.other_evidence.values())}
+    if {"skill", "chance"} <= outcomes:
+        text += " The sources disagree, and none is preferred here."
+    table = _verdict_table(pool.other_evidence, "source")
+    return [text, TableBlock(slug(f"others-{pool.name}"), f"Other evidence on {pool.game}.", table)]
 
 
-def _unit(row: pd.Series) -> str:
-    """That of a verdict's spread."""
-    return str(row["amount_unit"]) if row["method"] == "edge" else "Elo"
-
-
-def _for_plot(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[["label", "verdict"]].join(rows[["value", "low", "high"]].astype(float))
-
-
-def _table(rows: pd.DataFrame, label: str) -> pd.DataFrame:
-    columns = {label: rows["label"], "method": rows["method"]}
-    if (rows["method"] == "edge").any():
-        columns["unit"] = rows.apply(_unit, axis=1)
-    numbers = rows.reindex(
-        columns=["half_chess", *(name + end for name in ("spread", "horizon") for end in ("", "_low", "_high"))]
+def _cautions(pools: Sequence[PoolData]) -> list[Part]:
+    parts: list[Part] = [f"{pool.name}: {sentence}" for pool in pools for sentence in pool.verdict.sentences]
+    if not parts:
+        if any(pool.money for pool in pools):
+            looked_for = "a pool built around a few accounts, or of mixed stakes or currencies"
+        else:
+            looked_for = "handicaps, of a pool built around a few accounts or champions, or of a failed fit"
+        parts.append(f"No sign was found of {looked_for}.")
+    parts.append(
+        "A verdict holds for the game as these people played it. Selection that the data do not show, such as a club "
+        "of equals, makes a game look more like chance than it is. The 50% line is a convention of researchers, not a "
+        "rule of law, and a chess share is not the percentage of a result that is owed to skill."
     )
-    numbers = numbers.astype(float).rename(columns=lambda name: name.replace("_", " "))
-    columns |= dict(numbers.filter(like="spread")) | {"50%-chess": numbers["half chess"]}
-    columns |= estimates("chess share", rows[["value", "low", "high"]].astype(float))
-    return pd.DataFrame(columns | {"verdict": rows["verdict"]} | dict(numbers.filter(like="horizon")))
+    return parts
+
+
+def _how_to_reproduce(data: PoolReportData) -> list[Part]:
+    steps = dict.fromkeys(command for pool in data.pools for command in pool.commands)  # pools may share a reference
+    return [
+        f"This report was made by version {data.version} of ratings. "
+        "With the files above, these commands make it again.",
+        Commands([*steps, data.command]),
+    ]
+
+
+def _share_plot(name: str, caption: str, title: str, verdicts: Mapping[str, Verdict]) -> Plot:
+    rows = pd.DataFrame(
+        [(label, verdict.outcome, verdict.share, verdict.low, verdict.high) for label, verdict in verdicts.items()],
+        columns=["label", "verdict", "value", "low", "high"],
+    )
+    return Plot(name, caption, share_intervals, (title, rows.astype({"value": float, "low": float, "high": float})))
+
+
+def _verdict_table(verdicts: Mapping[str, Verdict], label_heading: str) -> pd.DataFrame:
+    """Tabulate verdicts by their labels. The unit of the spreads has a column only if some are not in Elo points."""
+    table = pd.DataFrame(
+        {
+            label_heading: label,
+            "method": verdict.method,
+            "unit": spread_unit(verdict),
+            "spread": verdict.spread,
+            "spread low": verdict.spread_low,
+            "spread high": verdict.spread_high,
+            "50%-chess": verdict.half_chess,
+            "chess share": verdict.share,
+            "chess share low": verdict.low,
+            "chess share high": verdict.high,
+            "verdict": verdict.outcome,
+            "horizon": verdict.horizon,
+            "horizon low": verdict.horizon_low,
+            "horizon high": verdict.horizon_high,
+        }
+        for label, verdict in verdicts.items()
+    )
+    figures = table.columns.difference([label_heading, "method", "unit", "verdict"])
+    table = table.astype(dict.fromkeys(figures, float))
+    if not (table["method"] == EDGE).any():
+        table = table.drop(columns="unit")
+    return table
+
+
+def _difference_table(differences: Sequence[Difference]) -> pd.DataFrame:
+    rows = []
+    for difference in differences:
+        row: dict[str, object] = {"pools": f"{difference.first} less {difference.second}"}
+        if difference.spread is not None:
+            row["spread"], row["spread low"], row["spread high"] = difference.spread
+        row["chess share"], row["chess share low"], row["chess share high"] = difference.share
+        rows.append(row)
+    return pd.DataFrame(rows)

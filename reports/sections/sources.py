@@ -1,8 +1,13 @@
-"""What the terms and measures mean, where the figures come from, and what to beware of in people's pools."""
+"""The last section: what the terms and measures mean, where the figures come from, and warnings about loaded pools."""
 
+from collections.abc import Collection, Mapping
+
+import pandas as pd
+
+from ratings_data.catalogue import MEASURES
 from reports.document import Glossary, Notes, Part, Section, Term
 from reports.ranking.columns import SELFPLAY, SHIPPED
-from reports.ranking.method_info import MEANINGS, of_people
+from reports.ranking.method_info import CHOICE_SHARE, FORECAST, SHEPHERD, of_people
 from reports.ranking.plain_names import plain_name
 from reports.report_data import ReportData
 
@@ -16,10 +21,9 @@ TERMS = (
         "Elo point",
         "The unit of ratings. A player who is 100 points ahead can expect 64% of the points, and one 200 ahead 76%",
     ),
-    Term("forecast", "The spread that people would show, predicted from engines' play by the rules alone"),
     Term(
         "50%-chess",
-        "Chess in which half the results are replaced by a draw of lots, so that skill and chance have equal parts. "
+        "Chess in which half the results are decided at random, so that skill and chance have equal parts. "
         "In x%-chess, that share of the results is kept",
         also=("x%-chess",),
     ),
@@ -28,7 +32,7 @@ TERMS = (
         "Skill where a game's spread is clearly wider than that of 50%-chess, chance where it is clearly narrower, and "
         "otherwise undecided",
     ),
-    Term("noise floor", "The spread that a method finds in results that are all drawn by lot"),
+    Term("noise floor", "The spread that a method finds in results that are all decided at random"),
     Term(
         "rank correlation",
         "How alike two orderings are: 1 if they are the same, and 0 if they are unrelated. It is Spearman's "
@@ -52,31 +56,39 @@ SOURCES = {
     SHIPPED: "Engines played these matches in advance, and the figures come with this program. "
     "A figure that was played here takes their place",
 }
-ALWAYS = {"choice-share", "shepherd2026", SHIPPED}  # the first page has them
+IN_THE_OPENING = {FORECAST.method, CHOICE_SHARE.method, SHEPHERD.source, SHIPPED}  # these are explained in any report
 
 
 def section(data: ReportData) -> Section:
-    measures = data.measures
-    used = {*measures["method"], *measures["source"], *ALWAYS}
-    warnings = [
-        f"{pool}: {text}"
-        for pool, details in measures[of_people(measures)][["pool", "details"]].values
-        for text in filter(None, [details.get("reason"), *details.get("warnings", [])])
-    ]
-    methods, sources = (
-        Glossary(
-            [Term(plain_name(name), text[0].upper() + text[1:], name) for name, text in about.items() if name in used]
-        )
-        for about in (MEANINGS, {**data.citations, **SOURCES})
-    )
+    """Explain the terms, and those measures and sources that the report uses."""
+    used = {*data.measures["method"], *data.measures["source"], *IN_THE_OPENING}
+    meanings = {measure.name: measure.meaning for measure in MEASURES.values()}
     parts: list[Part] = [
         Section("terms", "Terms", [Glossary(TERMS)]),
-        Section("measures", "Measures", [methods]),
-        Section("published", "Sources", [sources]),
+        Section("measures", "Measures", [_glossary(meanings, used)]),
+        Section("published", "Sources", [_glossary({**data.citations, **SOURCES}, used)]),
         "In commands, a measure is written METHOD:SETTING@SOURCE, with the names in grey above. Each game's section "
         "has the source, settings, seed and command of every measure. The commands work on the database that this "
         "report was written from.",
     ]
+    warnings = _pool_warnings(data.measures)
     if warnings:
-        parts.append(Section("warnings", "Warnings about loaded pools", [Notes(list(dict.fromkeys(warnings)))]))
+        parts.append(Section("warnings", "Warnings about loaded pools", [Notes(warnings)]))
     return Section("sources", "Terms, measures and sources", parts)
+
+
+def _glossary(meanings: Mapping[str, str], used: Collection[object]) -> Glossary:
+    terms = [
+        Term(plain_name(code), text[0].upper() + text[1:], code) for code, text in meanings.items() if code in used
+    ]
+    return Glossary(terms)
+
+
+def _pool_warnings(measures: pd.DataFrame) -> list[str]:
+    """List once each warning about a pool of people, and each reason why one of its measures has no value."""
+    lines = []
+    for pool, details in measures[of_people(measures)][["pool", "details"]].values:
+        if details.get("reason"):
+            lines.append(f"{pool}: {details['reason']}")
+        lines += [f"{pool}: {warning}" for warning in details.get("warnings", [])]
+    return list(dict.fromkeys(lines))

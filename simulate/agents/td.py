@@ -2,7 +2,7 @@
 
 It is `alphabeta` with the network in place of the game's evaluation. It searches whole `turns`: by default one, or two
 if it is clairvoyant. `weights` names a file from `ratings train --out`. Without it the game's kept weights play, which
-are trained on first use.
+are trained on first use. With `matches`, it trains for that many matches instead, and keeps nothing.
 """
 
 import dataclasses
@@ -16,9 +16,10 @@ from simulate.search.alphabeta import MAX_DEPTH
 from simulate.specs import within
 
 
-def build(turns: int = 0, clairvoyant: bool = False, weights: str = "") -> Agent:
+def build(turns: int = 0, clairvoyant: bool = False, weights: str = "", matches: int = 0) -> Agent:
+    within("matches", matches, 0, 1_000_000_000)
     within("turns", turns, 0, MAX_DEPTH // 3)  # the search has levels for six steps a turn
     if clairvoyant and turns == 1:
         raise SpecError("a search of one turn meets no dice, so clairvoyant needs turns=2 or more.")
     search = searcher(turns or 1 + clairvoyant, clairvoyant)
-    return dataclasses.replace(search, knowledge=source(TD, weights), refuses=TD.refuses)
+    return dataclasses.replace(search, knowledge=source(TD, weights, matches), refuses=TD.refuses)

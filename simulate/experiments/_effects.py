@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from simulate import specs
 from simulate.agents import load_agent
 from simulate.core.agent import EXACTLY, Agent
 from simulate.core.game import Game
@@ -17,6 +18,7 @@ from simulate.estimates import Estimate, Means, Rows
 from simulate.experiments import UNLIKE, Budget, Experiment, is_blind, warned
 from simulate.experiments._decisions import has_choices
 from simulate.experiments._pairings import Meetings, Pairing, meet
+from simulate.learning.td_loop import TD
 from simulate.play.series import PlayConditions
 from simulate.solvers.gains import exact_gains
 from simulate.solvers.values import solvable
@@ -94,7 +96,7 @@ def _fictive(game: Game, agent: Agent, rival: Agent, knows_streams: bool) -> Age
     elif agent.budget:
         seer = load_agent(agent.name, clairvoyant=True)
     else:
-        network = rival.steady and rival.knowledge(game).digest and not rival.blunder  # which never hesitates
+        network = specs.split(rival.name)[0] == TD.agent and not rival.blunder  # which never hesitates
         seer = dataclasses.replace(agent, foresight=EXACTLY if network or game.sides == 1 else GUESSES)
     randomises = rival.blunder > 0 or not rival.steady
     return dataclasses.replace(seer, foresight=EXACTLY) if knows_streams and randomises else seer

@@ -20,7 +20,7 @@ def report(tmp_path_factory):
         listed = pd.DataFrame({"player": list("abcde"), "rating": [1400, 1500, 1600, 1650, 1800]})
         ratings.ingest_file(listed, pool=pool, game=game, db=db)
         ratings.spread(pool, db=db)
-    ratings.report(folder, db=db)
+    ratings.report(out=folder, db=db)
     return folder
 
 

@@ -12,20 +12,23 @@ from ratings.store.measures import Key, measured, save_measures
 from ratings.verdicts.decide import decide
 from ratings.verdicts.reference import published_spreads
 from ratings.verdicts.rows import verdict_row
-from reports.ranking.method_info import CHANCE, ONE_PLY, SKILL
+from ratings_data.catalogue import Family, Ranks, measure_names
+from reports.ranking.method_info import ONE_PLY
 from simulate.estimates import Estimate
 from simulate.games import game_names
 
 HUMAN = {row.key.game: row.estimate.value for row in published_spreads("shepherd2026")}
 NAMES = {"<script>$x^$": "<b>$\\bad$", "=1+1": "50%_&", "'; DROP": "../柯洁-é"}  # of pools, with their games
+SKILL = [name for name in measure_names(Family.SELFPLAY, ranks=Ranks.SKILL) if name not in ("forecast", "choice-share")]
+CHANCE = measure_names(Family.SELFPLAY, ranks=Ranks.CHANCE)
 SHARES = np.linspace(0, 1, 5)
 CURVES = {"shepherd2026": [4, 38, 85, 150, 249], "agt2021": [44, 52, 70, 92, 116]}
 
 
-def row(game, method, value, reach=0.0, setting="", **details):
-    """A measure from self-play."""
+def row(game, method, value, half_width=0.0, setting="", **details):
+    """Make a measure from self-play."""
     pool, unit = (f"selfplay/{game}", "players") if method == "selfplay-spread" else (None, "matches")
-    ends = (None, None) if value is None else (value - reach, value + reach)
+    ends = (None, None) if value is None else (value - half_width, value + half_width)
     command = f"ratings measure {game} --method {method} --seed 1 --matches 2000"
     estimate = Estimate(value, *ends, 64 if pool else 2000, {"unit": unit, **details})
     return measured(Key(game, pool, method, setting, "selfplay"), estimate, {"seed": 1}, command)
@@ -37,7 +40,7 @@ def store(db, rows):
 
 
 def verdicts():
-    """The `chess-share` of each published game."""
+    """Yield the verdict on each published game, against a made-up curve of chess."""
     for source, spreads in CURVES.items():
         curves = [ChessCurve(Curve(SHARES, np.array(spreads, float)), 0.03, 0.25)]
         for spread in published_spreads(source):
@@ -55,7 +58,7 @@ def load_matches(db, pool, game, players=40, matches=600):
 
 
 def full_study(db, with_curves=("agram",)):
-    """Every game and method. The games `with_curves` also get a pool, and the details that are drawn."""
+    """Store a row for every game and method. The games `with_curves` also get a pool, and details to draw."""
     ratings.ingest(db=db)
     rng, rows = np.random.default_rng(0), list(verdicts())
     for game in game_names():

@@ -7,7 +7,7 @@
 | `python`, `sql` | run; one with `>>>` is a doctest in `tests/ratings/test_api.py` |
 | anything else | searched for `ratings` commands, which must succeed on tiny budgets |
 
-A call that needs a live platform, a cluster or hours has its arguments parsed and bound, and goes no further.
+A call that needs a live platform or a cluster has its arguments parsed and bound, and goes no further.
 """
 
 import inspect
@@ -24,7 +24,6 @@ import pytest
 import ratings
 from ratings.benchmark import diluted_chess
 from ratings.engine import selfplay_pools
-from ratings.studies import plan as study_plan
 from ratings.verdicts import from_rules as rules_verdict
 from simulate.experiments import Budget
 from simulate.learning import training
@@ -32,6 +31,7 @@ from tests.system.props import results, write_props
 from tests.system.test_docs import PAGES, ROOT, shell
 
 MOST = {"matches": 60, "work": 2_000_000, "players": 6}
+EFFORT = 0.01  # of a study
 PLATFORMS = {"ingest", "ingest_lichess", "ingest_chesscom", "ingest_fide", "ingest_ogs", "ingest_bga"}
 BLOCK = re.compile(r"^```(.*)\n((?s:.*?))^```", re.MULTILINE)
 COMMAND = re.compile(r'^(?:\$ )?ratings ((?:[^"\n]|"[^"]*")*)', re.MULTILINE)
@@ -44,8 +44,10 @@ def cheap(name, function):
 
     def call(*arguments, **options):
         signature.bind(*arguments, **options)
-        if name in PLATFORMS or options.get("scheduler") or options.get("full"):
+        if name in PLATFORMS or options.get("scheduler"):
             raise SystemExit(0)
+        if "effort" in signature.parameters:
+            options["effort"] = min(options.get("effort", 1), EFFORT)
         if "matches" in signature.parameters:
             options |= {
                 key: min(options.get(key) or most, most) for key, most in MOST.items() if key in signature.parameters
@@ -70,10 +72,6 @@ def shrink(patch):
     patch.setattr(diluted_chess, "FITTED_SLOTS", 4000)
     patch.setattr(diluted_chess, "ASSUMED_SLOTS", 10_000)
     patch.setattr(rules_verdict, "budget_for", lambda method: small)
-    patch.setattr(study_plan, "budget_for", lambda method: small)
-    patch.setattr(study_plan, "QUICK", {"order": small})
-    patch.setattr(study_plan, "QUICK_POOL", Budget(200))
-    patch.setattr(study_plan, "BALANCE", small)
 
 
 @pytest.fixture(scope="module")

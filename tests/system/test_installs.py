@@ -30,7 +30,7 @@ assert ratings.__file__.startswith(os.environ["PYTHONPATH"])
 assert not os.access(os.path.dirname(ratings.__file__), os.W_OK) and not os.access(os.environ["HOME"], os.W_OK)
 ratings.ingest()
 print(ratings.perft("pasa", 2).to_json())
-ratings.report("report")
+ratings.report(out="report")
 """
 KERNELS = """
 from simulate.compiler.jit import INT, compiled, entry

@@ -40,7 +40,7 @@ def test_a_fields_row_has_its_engines_and_a_command_that_gives_it_again(db, rows
 
 def test_each_shipped_edge_is_the_spread_of_its_engines_win_rates():
     edges = {key.setting: found for key, found in shipped.shipped_measures() if key[:3] == ("holdem", None, "edge")}
-    assert set(edges) == {order.field.setting for order in study_plan.HOLDEM}
+    assert set(edges) == {order.field.setting for order in study_plan.holdem_fields()}
     for found in edges.values():
         assert found.value == pytest.approx(np.std([one["win_rate"] for one in found.details["engines"]]), rel=0.1)
 

@@ -141,7 +141,7 @@ def test_the_report_has_winnings_the_horizon_and_who_beats_the_rake(store, rng, 
     amounts = made_up.pool(rng, 60, 100, 0.2, rake=0.1)
     store(amounts, stake=1.0, played_at=pd.date_range("2024", periods=1000, freq="h").to_numpy())
     store(amounts, "mixed", currency=["$", "EUR"] * 500)
-    ratings.report(tmp_path / "out", pools=["p", "mixed"], reference="ref")
+    ratings.report(["p", "mixed"], out=tmp_path / "out", reference="ref")
     text = BeautifulSoup((tmp_path / "out" / "index.html").read_bytes(), "html.parser").text
     assert "can expect to beat the rake" in text and "cannot be added up" in text and "nan" not in text.split()
     assert "Elo" not in text and "method latent" not in text
@@ -152,5 +152,5 @@ def test_the_report_has_winnings_the_horizon_and_who_beats_the_rake(store, rng, 
     assert np.interp(0, *curve.get_data()) / 100 == pytest.approx(
         ratings.spread("p")["details"][0]["winners"], abs=0.01
     )
-    ratings.report(tmp_path / "all")
+    ratings.report(out=tmp_path / "all")
     assert "has no ratings" in (tmp_path / "all" / "index.html").read_text()

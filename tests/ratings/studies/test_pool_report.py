@@ -3,6 +3,7 @@
 import hashlib
 import shlex
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from matplotlib.figure import Figure
 
 import ratings
 from benchmarks import synthetic
-from reports.sections.pool_answer import difference
+from simulate.estimates import newcombe_difference
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,7 @@ def made(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:  # the engines would take half a minute
         patch.setattr("ratings.verdicts.sensitivity.other_references", lambda job: {})
         patch.setattr("ratings.studies.pool_report.other_references", lambda job: {})
-        ratings.report(folder / "both", pools=["league", "pub"], reference="ref", db=db)
+        ratings.report(["league", "pub"], out=folder / "both", reference="ref", db=db)
         yield folder
 
 
@@ -72,7 +73,8 @@ def test_it_gives_the_difference_of_two_pools(made):
 
 def test_the_interval_of_a_difference_is_newcombes():
     """His example of 56/70 against 48/80, from their Wilson intervals (Statistics in Medicine 17, 1998)."""
-    assert difference((0.8, 0.6918, 0.8770), (0.6, 0.4905, 0.7004)) == pytest.approx((0.2, 0.0524, 0.3339), abs=2e-4)
+    difference = newcombe_difference((0.8, 0.6918, 0.8770), (0.6, 0.4905, 0.7004))
+    assert difference == pytest.approx((0.2, 0.0524, 0.3339), abs=2e-4)
 
 
 def test_its_commands_make_it_again(made, page, cli, tmp_path):
@@ -85,7 +87,7 @@ def test_its_commands_make_it_again(made, page, cli, tmp_path):
 
 def test_one_pool_is_shown_beside_another_of_its_game_that_disagrees(made, db, tmp_path):
     shutil.copy(made / "ratings.duckdb", db)
-    ratings.report(tmp_path / "one", pools="pub", reference="ref")
+    ratings.report("pub", out=tmp_path / "one", reference="ref")
     text = (tmp_path / "one" / "index.html").read_text()
     assert "gives skill by league. The sources disagree" in text
     figures = ratings.figures("pub", reference="ref")
@@ -93,12 +95,21 @@ def test_one_pool_is_shown_beside_another_of_its_game_that_disagrees(made, db, t
     assert all(isinstance(figure, Figure) for figure in figures.values())
 
 
+def test_the_first_argument_is_the_pool_as_in_the_command(made, db):
+    shutil.copy(made / "ratings.duckdb", db)
+    page = Path(ratings.report("pub", reference="ref")["path"][0])
+    assert page == Path("report/index.html") and not Path("pub").exists()
+    assert "as played in the pool pub" in page.read_text()
+    with pytest.raises(ratings.UsageError, match="pool"):
+        ratings.report("my-folder")
+
+
 def test_a_pool_without_a_figure_and_a_list_get_a_report_too(made, db, tmp_path):
     shutil.copy(made / "ratings.duckdb", db)
     ratings.ingest_file(pd.DataFrame({"winner": ["Ann"], "loser": ["Bob"]}), pool="single")
     ratings.ingest_file(ratings.rate("league"), pool="list")
     for pools in (["single"], ["list", "single"]):
-        ratings.report(tmp_path / "out", pools=pools, reference="ref")
+        ratings.report(pools, out=tmp_path / "out", reference="ref")
         text = BeautifulSoup((tmp_path / "out" / "index.html").read_bytes(), "html.parser").select_one("#answer").text
         assert "do not settle" in text and "nan" not in text.split()
 

@@ -4,15 +4,18 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import ratings
 from ratings.studies import plan as study_plan
+from ratings_data.catalogue import Family, measure_names
 from simulate.experiments import experiment_names
-from simulate.games import game_names
+from simulate.games import game_names, load_game
 from simulate.play.population import wide_ladder
 from tests.reports.made_up import HUMAN
 
 
+@pytest.mark.slow
 def test_the_study_takes_in_a_loaded_pool_and_reuses_its_measures(cli, rows, tmp_path):
     """With a smaller chess pool. `make wheel-check` runs it whole."""
     rows("selfplay", "chess", "--matches", 400, *(word for agent in wide_ladder() for word in ("--agent", agent.name)))
@@ -56,3 +59,22 @@ def test_the_full_study_plans_every_method_for_every_game_and_the_published_rows
         (game, method, None) for game in game_names() for method in [*experiment_names(), "selfplay-spread"]
     } <= set(planned)
     assert {("tic-tac-die:size=9,line=6", "cheater", "alphabeta"), ("agram:players=2", "order", None)} <= set(planned)
+
+
+def test_every_game_of_the_full_study_loads():
+    games = {order.game for order in study_plan.orders(full=True)}
+    assert all(load_game(game).spec == game for game in games)
+    assert {"briscola:players=4", "ludo:players=3"} <= games
+    assert not {"briscola:players=3", "ludo:players=5", "no-thanks:players=2"} & games
+
+
+@pytest.mark.slow
+def test_the_full_study_runs_to_its_end_on_a_small_effort(rows, tmp_path):
+    shown = {row["game"] for row in rows("study", "--full", "--effort", 0.0001, "--out", "out")}
+    assert set(game_names()) <= shown
+
+    played = pd.DataFrame(rows("sql", "SELECT game, method, details FROM measures WHERE source = 'selfplay'"))
+    assert set(measure_names(Family.SELFPLAY)) | {"edge", "horizon", "half-chess"} <= set(played["method"])
+    assert {order.game for order in study_plan.orders(full=True)} == set(played["game"])
+    assert all("effort" in str(details) for details in played["details"])
+    assert "small effort" in (tmp_path / "out" / "index.html").read_text()

@@ -254,8 +254,8 @@ def test_a_large_pool_shows_its_stored_ratings(db, tmp_path, monkeypatch):
     monkeypatch.setattr(reporting, "MOST_FITTED", 100)
     load_matches(db, "club", "darts")
     ratings.spread("club", method="elo-fit")
-    ratings.report(tmp_path)
+    ratings.report(out=tmp_path)
     assert "once it has been rated: ratings rate club" in page_of(tmp_path).text
     ratings.rate("club")
-    ratings.report(tmp_path)
+    ratings.report(out=tmp_path)
     assert "40 players, as rated by elo" in page_of(tmp_path).select_one("#figure-ratings-club").text

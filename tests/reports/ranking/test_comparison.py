@@ -1,4 +1,6 @@
-"""compare."""
+"""`compare` and `agreement`: choosing columns, ranking within intervals, and rank correlations."""
+
+import itertools
 
 import numpy as np
 import pandas as pd
@@ -9,9 +11,9 @@ import ratings
 from ratings.store.database import writing
 from ratings.store.measures import measure_frame
 from ratings.studies.columns import overview
-from reports.ranking.agreement import agreement
+from reports.ranking.agreement import rank_correlations
 from reports.ranking.ranks import tied_ranks
-from reports.ranking.standing import in_a_sentence, standing
+from reports.ranking.standing import Placing, in_a_sentence, placings
 from tests.reports.made_up import row, store
 
 TABLE_5 = ("compare", "rating-sd@agt2021", "random-vs-search@agt2021")
@@ -91,6 +93,9 @@ def test_a_measure_of_a_game_that_has_changed_is_left_out(cli, db):
         (["elo-fit@"], 2, "not a column"),
         (["elo-fit", "--agreement"], 2, "two columns"),
         (["order"], 1, "not been measured"),
+        (["selfplay-spread"], 1, "not been measured yet. Run 'ratings measure GAME --method selfplay-spread'"),
+        (["horizon"], 1, "not been measured yet. Run 'ratings spread POOL --method horizon'"),
+        (["selfplay-sprad"], 2, "Did you mean 'selfplay-spread'?"),
         (["elo-fit", "rating-sd", "--min-players", 10**6], 1, "no game is left"),
     ],
 )
@@ -101,11 +106,20 @@ def test_a_comparison_that_cannot_be_made_says_why(cli, arguments, code, message
 
 def test_agreement_with_ties_is_scipys_and_never_certain():
     values = pd.DataFrame({"a": [1, 2, 2, 4, 5, 6, np.nan], "b": [2, 1, 3, 3, 6, 5, 1], "c": range(7), "flat": 1})
-    pairs = agreement(values).set_index(["left", "right"])
+    pairs = rank_correlations(values).set_index(["left", "right"])
     assert pairs.loc[("a", "b"), "spearman"] == pytest.approx(stats.spearmanr(values["a"][:6], values["b"][:6])[0])
     assert np.isnan(pairs.loc[("a", "flat"), "spearman"])
-    (perfect,) = agreement(pd.DataFrame({"a": range(5), "b": range(5)})).itertuples()
+    (perfect,) = rank_correlations(pd.DataFrame({"a": range(5), "b": range(5)})).itertuples()
     assert perfect.low < 0.5 and perfect.high == pytest.approx(1) and perfect.p_value == pytest.approx(2 / 120)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_p_value_is_the_share_of_all_orderings_that_correlate_as_strongly(seed):
+    left, right = np.random.default_rng(seed).integers(0, 5, (2, 6))  # with ties
+    (pair,) = rank_correlations(pd.DataFrame({"left": left, "right": right})).itertuples()
+    orderings = stats.rankdata(list(itertools.permutations(left)), axis=1)
+    strengths = np.abs(np.corrcoef(stats.rankdata(right), orderings)[0, 1:])
+    assert pair.p_value == pytest.approx(np.mean(strengths >= abs(pair.spearman) - 1e-9))
 
 
 def estimates(**games):
@@ -129,17 +143,29 @@ def test_the_swap_in_table_5_is_a_tie_and_only_go_moves(cli, rows):
     assert rows(*TABLE_5, "--agreement")[0]["moves_most"].startswith("go 6 to 1")
 
 
-def test_the_usual_columns_are_few_and_rank_skill(cli, db, monkeypatch):
+def store_for_four_games(db, *methods):
+    store(db, [row(game, method, len(game), 0.1) for game in ("chess", "go", "hex", "senet") for method in methods])
+
+
+def test_the_default_columns_are_the_recommended_ones(cli, db, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
-    games, methods = ("chess", "go", "hex", "senet"), ("order", "branching", "borm", "ladder", "selfplay-spread")
-    store(db, [row(game, method, len(game), 0.1) for game in games for method in methods])
-    store(db, [row("hex", "dilution", 1), row("senet", "order", 0.5, saturated=True)])
+    store_for_four_games(db, "selfplay-spread", "ladder", "balance", "dreef", "borm", "choice-share", "forecast")
     result = cli("compare")
     assert result.out.splitlines()[0].split() == [
         *("game", "elo-fit@shepherd2026", "rating-sd@agt2021"),
-        *("selfplay-spread@selfplay", "ladder@selfplay", "order@selfplay"),
+        *("forecast@selfplay", "choice-share@selfplay", "borm@selfplay"),
     ]
-    for note in ("narrow: borm@selfplay, dilution@selfplay", "do not rank skill: branching", "as saturated: senet"):
+    for note in ("narrow: dreef@selfplay", "not recommended: ladder, selfplay-spread", "do not rank skill: balance"):
+        assert note in result.err
+
+
+def test_without_a_recommended_measure_the_default_columns_are_others_that_rank_skill(cli, db, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    store_for_four_games(db, "order", "branching", "weak-link", "ladder", "selfplay-spread")
+    store(db, [row("hex", "dilution", 1), row("senet", "order", 0.5, saturated=True)])
+    result = cli("compare")
+    assert result.out.splitlines()[0].split()[3:] == ["selfplay-spread@selfplay", "ladder@selfplay", "order@selfplay"]
+    for note in ("narrow: weak-link@selfplay, dilution@selfplay", "rank skill: branching", "as saturated: senet"):
         assert note in result.err
 
 
@@ -151,9 +177,9 @@ def test_one_game_or_none_in_common_says_what_to_do(cli, db):
 
 
 def test_a_standing_names_the_nearest_games_and_counts_the_rest():
-    place = {"measure": "m", "rank": 4, "of": 7, "warnings": []}
     others = {"above": ["chess", "go", "hex"], "overlap": ["ur"], "below": ["pig", "pasa"]}
-    assert in_a_sentence("own.py", pd.DataFrame([place | others])) == (
+    place = Placing("m", 0.5, 0.4, 0.6, rank=4, is_shared=False, games=7, warnings=[], **others)
+    assert in_a_sentence("own.py", [place]) == (
         "own.py ranks 4 of 7 for skill by m: clearly below hex and 2 more; clearly above pig and 1 more; "
         "not to be told from ur."
     )
@@ -164,4 +190,4 @@ def test_a_standing_has_the_rank_that_the_table_shows():
     measures, own = measure_frame(row(game, "order", value, 0.03) for game, value in values.items()), ["a.py:size=9"]
     table = overview(measures, own).ordering().set_index("game")
     assert (table.loc["a.py", "order@selfplay tied rank"], len(table)) == (3, 6)
-    assert in_a_sentence("a.py", standing(measures, "a.py", own)).startswith("a.py shares rank 3 of 6 ")
+    assert in_a_sentence("a.py", placings(measures, "a.py", own)).startswith("a.py shares rank 3 of 6 ")

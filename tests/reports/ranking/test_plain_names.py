@@ -2,17 +2,7 @@
 
 import pytest
 
-from ratings.methods import Method
-from reports.ranking.method_info import MEANINGS
-from reports.ranking.plain_names import plain_name, plainly
-from reports.sections.sources import TERMS
-from simulate.experiments import experiment_names
-
-
-def test_every_method_has_a_meaning_and_a_name_in_words():
-    methods = [*Method.names(), *experiment_names()]
-    explained = {*MEANINGS, *(term.name for term in TERMS)}
-    assert [name for name in methods if name not in explained or "-" in plain_name(name)] == []
+from reports.ranking.plain_names import plainly
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 import ratings
-from ratings.studies import plan as study_plan
 from simulate import games
 from simulate.agents import load_agent
 from simulate.core import network
@@ -183,12 +182,8 @@ def test_text_stands_in_for_a_file_that_is_not_there():
 
 @pytest.mark.usefixtures("stable_folder")
 @pytest.mark.slow
-def test_the_study_places_it_among_the_known_games(cli, monkeypatch):
-    monkeypatch.setattr(study_plan, "QUICK", {"order": study_plan.Budget(400)})
-    monkeypatch.setattr(study_plan, "budget_for", lambda method: study_plan.Budget(100))
-    monkeypatch.setattr(study_plan, "BALANCE", study_plan.Budget(20))
-    monkeypatch.setattr(study_plan, "QUICK_POOL", study_plan.Budget(200))
-    result = cli("study", write(SAMPLE) + ":places=3")
+def test_the_study_places_it_among_the_known_games(cli):
+    result = cli("study", write(SAMPLE) + ":places=3", "--effort", 0.05)
     opening, table, _ = result.out.split("\n\n")
     said = " ".join(opening.split())
     value, low, high = ratings.sql(
