@@ -1,1 +1,1 @@
-"""Files and platforms become Arrow batches of matches or ratings."""
+"""Readers that turn files and platforms into Arrow batches of matches or ratings."""

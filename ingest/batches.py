@@ -1,4 +1,4 @@
-"""What every reader yields: Arrow batches of matches, ratings or histogram bins, and a count of what it left out."""
+"""What every reader yields: Arrow batches of matches, ratings or histogram bins, and counts of what it left out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -71,14 +71,17 @@ HISTOGRAM = pa.schema(
 )
 KINDS = {"matches": MATCHES, "ratings": RATINGS, "histogram": HISTOGRAM}
 
-TOURNAMENT_CHIPS, PLAY_MONEY = NOT_MONEY = ("tournament chips", "play money")  # in place of a currency
+# These two stand in place of a currency.
+TOURNAMENT_CHIPS = "tournament chips"
+PLAY_MONEY = "play money"
+NOT_MONEY = (TOURNAMENT_CHIPS, PLAY_MONEY)
 
-PLACES_SHOWN = 3
+PLACES_SHOWN = 3  # how many skipped records a message points to, for each reason
 BOT = "against a bot; --bots keeps these"  # why a match is skipped
 
 
 class Skipped(NamedTuple):
-    """Records left out for one reason, with the places of the first few."""
+    """A count of the records that were left out for one reason, with where the first few stand in their file."""
 
     reason: str
     records: int
@@ -86,7 +89,7 @@ class Skipped(NamedTuple):
 
 
 class Note(NamedTuple):
-    """Records that are kept, but of which a user should know. `remark` follows their count in a sentence."""
+    """A count of records that are kept, but of which a user should know. `remark` follows the count in a sentence."""
 
     remark: str
     records: int
@@ -114,7 +117,7 @@ Item = Any  # a pa.RecordBatch with one of the schemas in KINDS, a Skipped, a No
 
 
 class Origin(NamedTuple):
-    """One file or address and what it holds. `unit` is what its column `record` counts."""
+    """One file or address, and the items read from it. `unit` is what the column `record` counts, such as lines."""
 
     name: str
     items: Iterable[Item]
@@ -122,7 +125,7 @@ class Origin(NamedTuple):
 
 
 def kind_of(batch: pa.RecordBatch) -> str:
-    """`matches`, `ratings` or `histogram`."""
+    """Return what a batch holds: `matches`, `ratings` or `histogram`."""
     for kind, schema in KINDS.items():
         if batch.schema.equals(schema):
             return kind
@@ -130,14 +133,19 @@ def kind_of(batch: pa.RecordBatch) -> str:
 
 
 def matches(sizes: Any, players: Mapping[str, Any], **columns: Any) -> pa.RecordBatch:
-    """Matches among any number of players.
+    """Build a batch of matches among any number of players.
 
-    `sizes` counts each match's players. `players` holds the fields of `PLAYER`, match after match, and `columns` those
-    of `MATCHES`. Each is an array, a list or one value for all. What is not given is null.
+    `sizes` counts each match's players. `players` holds the fields of `PLAYER`, match after match, and `columns` holds
+    the fields of `MATCHES`. Each is an array, a list or one value for all rows. A field that is not given is null.
     """
+    return _batch(MATCHES, {"players": player_lists(sizes, players), **columns}, len(sizes))
+
+
+def player_lists(sizes: Any, players: Mapping[str, Any]) -> pa.Array:
+    """Build the column `players` from each match's number of players and the fields of `PLAYER`."""
     offsets = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
     flat = pa.StructArray.from_arrays(_columns(PLAYER, players, int(offsets[-1])), fields=list(PLAYER))
-    return _batch(MATCHES, {"players": pa.ListArray.from_arrays(offsets, flat), **columns}, len(offsets) - 1)
+    return pa.ListArray.from_arrays(offsets, flat)
 
 
 def duels(
@@ -151,78 +159,92 @@ def duels(
     names: Any = None,
     **columns: Any,
 ) -> pa.RecordBatch:
-    """Matches between two players. `outcome` is 1, 0.5 or 0 for `first`, who has seat 1 if the seats are known.
+    """Build a batch of matches between the players in the columns `first` and `second`.
 
-    `scores`, `ratings` and `names` are pairs of columns. The scores default to the outcome.
+    `outcome` is 1, 0.5 or 0 for `first`, who has seat 1 if `seated`. `scores`, `ratings` and `names` are pairs of
+    columns, one for each side. The scores default to the outcome. `columns` holds further fields of `MATCHES`.
     """
     won = np.asarray(outcome, dtype=np.float64)
     count = len(won)
-    order = np.arange(2 * count).reshape(2, count).T.ravel()
+    order = np.arange(2 * count).reshape(2, count).T.ravel()  # 0, count, 1, count + 1, ...
+    lost = np.column_stack([won < 0.5, won > 0.5]).ravel()
 
-    def woven(pair: Any, kind: pa.DataType) -> pa.Array:
+    def interleaved(pair: Any, kind: pa.DataType) -> pa.Array | None:
+        if pair is None:
+            return None
         return pa.concat_arrays([_column(side, kind, count) for side in pair]).take(order)
 
     players = {
-        "player": woven((first, second), pa.string()),
+        "player": interleaved((first, second), pa.string()),
         "seat": np.tile(np.array([1, 2], np.int16), count) if seated else None,
-        "place": np.column_stack([won < 0.5, won > 0.5]).ravel().astype(np.int16) + 1,
-        "score": woven((won, 1 - won) if scores is None else scores, pa.float64()),
-        "rating": None if ratings is None else woven(ratings, pa.float64()),
-        "name": None if names is None else woven(names, pa.string()),
+        "place": np.where(lost, np.int16(2), np.int16(1)),
+        "score": interleaved((won, 1 - won) if scores is None else scores, pa.float64()),
+        "rating": interleaved(ratings, pa.float64()),
+        "name": interleaved(names, pa.string()),
     }
     return matches(np.full(count, 2), players, **columns)
 
 
 def of_records(records: Sequence[Mapping[str, Any]], unit: str) -> Iterator[Item]:
-    """Matches from the fields of `MATCHES`, one by one. Those with a `fault` are left out, and counted under it."""
+    """Yield a batch from one dictionary of the fields of `MATCHES` for each match.
+
+    A match with the key `fault` is left out, and counted under that reason.
+    """
     faults = [record.get("fault") for record in records]
     masks = {reason: np.array([fault == reason for fault in faults]) for reason in dict.fromkeys(faults) if reason}
     return sifted(pa.RecordBatch.from_pylist(records, MATCHES), masks, unit)
 
 
 def rating_list(player: Any, rating: Any, **columns: Any) -> pa.RecordBatch:
-    """Rows of a rating list. Without `as_of` the list takes the time of its load."""
+    """Build a batch of rows of a rating list. Without `as_of`, the list is dated by the time of its load."""
     return _batch(RATINGS, {"player": player, "rating": rating, **columns}, len(player))
 
 
 def histogram(low: Any, high: Any, players: Any, **columns: Any) -> pa.RecordBatch:
-    """Bins of a rating histogram: `players` are rated from `low` up to but not including `high`."""
+    """Build a batch of histogram bins, in which `players` are rated from `low` up to but not including `high`."""
     return _batch(HISTOGRAM, {"low": low, "high": high, "players": players, **columns}, len(low))
 
 
 def replaced(batch: pa.RecordBatch, **columns: Any) -> pa.RecordBatch:
-    """`batch` with other values in some columns."""
+    """Return a copy of `batch` with other values in the given columns."""
     return _batch(batch.schema, dict(zip(batch.schema.names, batch.columns, strict=True)) | columns, batch.num_rows)
 
 
 def unseated(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
-    """Matches with the seats of some rows unknown."""
+    """Return a batch of matches in which the seats are unknown wherever the mask `rows` is true."""
     sizes = np.asarray(pc.list_value_length(batch["players"]))
     players = dict(zip(PLAYER.names, batch["players"].flatten().flatten(), strict=True))
     players["seat"] = pc.if_else(np.repeat(rows, sizes), None, players["seat"])
-    return replaced(batch, players=matches(sizes, players)["players"])
+    return replaced(batch, players=player_lists(sizes, players))
 
 
 def flags(mask: Any) -> np.ndarray:
-    """An Arrow mask in NumPy, with null as false."""
+    """Convert an Arrow mask to NumPy, with null as false."""
     return mask if isinstance(mask, np.ndarray) else np.asarray(pc.fill_null(mask, False))
 
 
 def sifted(batch: pa.RecordBatch, faults: Mapping[str, Any], unit: str) -> Iterator[Item]:
-    """A `Skipped` for each reason whose mask marks rows, then the other rows. A row counts under its first reason."""
-    bad = np.zeros(batch.num_rows, dtype=bool)
+    """Yield a `Skipped` for each reason in `faults` whose mask marks rows, and then a batch of the other rows.
+
+    A row counts under its first reason only. `unit` is what a record is called in messages, such as `line`.
+    """
+    skipped = np.zeros(batch.num_rows, dtype=bool)
     for reason, mask in faults.items():
-        rows = np.flatnonzero(flags(mask) & ~bad)
+        rows = np.flatnonzero(flags(mask) & ~skipped)
         if len(rows):
-            bad[rows] = True
-            shown = batch.select(["part", "record"]).take(rows[:PLACES_SHOWN]).to_pylist()
-            yield Skipped(reason, len(rows), tuple(filter(None, (_place(unit, **row) for row in shown))))
-    if not bad.all():
-        yield batch.filter(pa.array(~bad)) if bad.any() else batch
+            skipped[rows] = True
+            examples = batch.select(["part", "record"]).take(rows[:PLACES_SHOWN]).to_pylist()
+            places = [place_of(unit, **example) for example in examples]
+            yield Skipped(reason, len(rows), tuple(place for place in places if place))
+    if not skipped.all():
+        yield batch.filter(pa.array(~skipped)) if skipped.any() else batch
 
 
-def _place(unit: str, part: str | None, record: int | None) -> str:
-    return " ".join(filter(None, [part, f"{unit} {record}" if record else None]))
+def place_of(unit: str, part: str | None, record: int | None) -> str:
+    """Say where a record stands, as in `week1.csv line 3`. `part` is the file within an archive, if any."""
+    if not record:
+        return part or ""
+    return f"{part} {unit} {record}" if part else f"{unit} {record}"
 
 
 def _batch(schema: pa.Schema, columns: Mapping[str, Any], count: int) -> pa.RecordBatch:
@@ -236,6 +258,7 @@ def _columns(fields: Any, columns: Mapping[str, Any], count: int) -> list[pa.Arr
 
 
 def _column(values: Any, kind: pa.DataType, count: int) -> pa.Array:
+    """Convert an array, a list, one value or None to an Arrow array of `count` values of the type `kind`."""
     if values is None:
         return pa.nulls(count, kind)
     if isinstance(values, pa.ChunkedArray):

@@ -1,4 +1,4 @@
-"""What a reader raises."""
+"""The errors that readers raise."""
 
 
 class IngestError(Exception):

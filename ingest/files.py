@@ -1,4 +1,4 @@
-"""Files, folders, archives and streams become batches. A format is known by its content, not by its name."""
+"""Reading files, folders, archives and streams into batches. A format is known by its content, not by its name."""
 
 import dataclasses
 import functools
@@ -26,16 +26,18 @@ from ingest.io import streams
 from ingest.io.streams import Stream
 from ingest.io.text import Text, copy_whole, encodable
 from ingest.options import Options
-from ingest.small_files import SMALL, File, together
+from ingest.small_files import SMALL, PendingFile, together
 from ingest.tables.columns import SHAPES
 from ingest.tables.grid import Grid
 from ingest.tables.read import read_table
 
 log = logging.getLogger(__name__)
 
-Source = str | os.PathLike[str] | pd.DataFrame
+FileSource = str | os.PathLike[str] | pd.DataFrame
 
 NAMELESS = ("frame ", "standard input ")  # how the origins begin that are named after their content
+
+_PASSED_FILES_SHOWN = 5
 
 # A text goes to the first format that recognises its start, and else is CSV. A reader yields items, or tables as grids.
 _FORMATS: list[tuple[Callable[[str], bool], Callable[[Text, Options], Iterable[Item | Grid]]]] = [
@@ -55,25 +57,28 @@ _FORMATS: list[tuple[Callable[[str], bool], Callable[[Text, Options], Iterable[I
 
 
 def read_stream(file: IO[bytes], name: str, options: Options) -> Iterator[Item]:
-    """The batches in a binary stream of any supported format, packed or not. It need not seek, and is read lazily."""
-    yield from _whole(Stream(file, name), options)
+    """Yield the items in a binary stream of any supported format, packed or not.
+
+    The stream is read lazily, and need not be able to seek.
+    """
+    yield from _read_with_fingerprint(Stream(file, name), options)
 
 
-def all_origins(sources: Iterable[Source], options: Options) -> Iterator[Origin]:
-    """The `origins` of several sources, quicker where many are small files."""
+def all_origins(sources: Iterable[FileSource], options: Options) -> Iterator[Origin]:
+    """Yield the `origins` of several sources. This is quicker than one by one where many are small files."""
 
-    def is_file(source: Source) -> bool:
+    def is_file(source: FileSource) -> bool:
         return not isinstance(source, pd.DataFrame) and os.fspath(source) != "-" and not _path(source).is_dir()
 
-    for files, run in itertools.groupby(sources, is_file):
-        if files:
-            yield from _files((_path(cast(str, source)) for source in run), options)
+    for are_files, run in itertools.groupby(sources, is_file):
+        if are_files:
+            yield from _file_origins((_path(cast(str, source)) for source in run), options)
         else:
             yield from (origin for source in run for origin in origins(source, options))
 
 
-def origins(source: Source, options: Options) -> Iterator[Origin]:
-    """An origin for a file, a frame or `-` for standard input, and one for each file in a folder.
+def origins(source: FileSource, options: Options) -> Iterator[Origin]:
+    """Yield one origin for a file, a frame or `-` (standard input), or one for each file in a folder.
 
     A frame and standard input have no name, so they are named after their content.
     """
@@ -84,20 +89,21 @@ def origins(source: Source, options: Options) -> Iterator[Origin]:
         yield Origin(f"frame {digest.hexdigest()[:16]}", read_table(read_frame(source, options), options))
     elif os.fspath(source) == "-":
         with tempfile.TemporaryFile() as copy:
-            copy_whole(stream := Stream(sys.stdin.buffer, "standard input"), copy)
+            stream = Stream(sys.stdin.buffer, "standard input")
+            copy_whole(stream, copy)
             name = f"standard input {stream.fingerprint().sha256!s:.16}"
             copy.seek(0)
             yield Origin(name, read_stream(copy, "standard input", options))
     elif (path := _path(source)).is_dir():
         shapes: dict[str, str] = {}
-        files = _files(files_in(path), options)
-        yield from (Origin(name, _alike(items, shapes)) for name, items, _ in _with_results(files, str(path)))
+        files = _file_origins(files_in(path), options)
+        yield from (Origin(name, _of_one_shape(items, shapes)) for name, items, _ in _with_results(files, str(path)))
     else:
-        yield from _files([path], options)
+        yield from _file_origins([path], options)
 
 
 def opened(path: Path) -> IO[bytes]:
-    """A file, open for reading."""
+    """Open a file for reading, or raise an error that names it."""
     try:
         return path.open("rb")
     except OSError as error:
@@ -105,7 +111,7 @@ def opened(path: Path) -> IO[bytes]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """The files in and below a folder, in natural order, without those that systems leave behind."""
+    """List the files in and below a folder, in natural order, without the hidden ones that systems leave behind."""
 
     def refuse(error: OSError) -> None:
         raise IngestError(f"cannot read {error.filename}: {error.strerror}. Check its permissions.") from error
@@ -121,31 +127,38 @@ def _path(source: str | os.PathLike[str]) -> Path:
     return Path(source).expanduser()
 
 
-def _files(paths: Iterable[Path], options: Options) -> Iterator[Origin]:
-    resolved = functools.cache(os.path.realpath)  # once for all the files of a folder, and as text, which is quicker
+def _file_origins(paths: Iterable[Path], options: Options) -> Iterator[Origin]:
+    """Yield an origin for each file, named by its real path."""
+    real_path = functools.cache(os.path.realpath)  # once for all the files of a folder, and as text, which is quicker
 
-    def file(path: Path) -> File:
-        folder, last = os.path.split(path)
-        name = encodable(resolved(path) if path.is_symlink() else os.path.join(resolved(folder), last))  # noqa: PTH118
+    def pending(path: Path) -> PendingFile:
+        if path.is_symlink():
+            name = real_path(path)
+        else:
+            folder, file_name = os.path.split(path)
+            name = os.path.join(real_path(folder), file_name)  # noqa: PTH118
         if not path.is_file() or path.stat().st_size > SMALL:
-            return File(name, None, _read_path(path, options))
-        with opened(path) as small:
-            stream = Stream(small, encodable(str(path)))
-        return File(name, stream, _whole(stream, options))
+            return PendingFile(encodable(name), None, _read_path(path, options))
+        with opened(path) as file:
+            stream = Stream(file, encodable(str(path)))
+        return PendingFile(encodable(name), stream, _read_with_fingerprint(stream, options))
 
-    return _together(map(file, paths), options)
+    return _origins_of(map(pending, paths), options)
 
 
-def _together(files: Iterable[File], options: Options) -> Iterator[Origin]:
-    def read(text: IO[bytes], name: str, starts: tuple[int, ...]) -> Iterator[Item]:
+def _origins_of(files: Iterable[PendingFile], options: Options) -> Iterator[Origin]:
+    """Turn files into origins. Small files are read together, unless an option applies to each file on its own."""
+
+    def read_joined(text: IO[bytes], name: str, starts: tuple[int, ...]) -> Iterator[Item]:
         return read_stream(text, name, dataclasses.replace(options, encoding="utf-8", starts=starts))
 
-    apart = options.encoding or options.query or options.sheet
-    return (Origin(file.name, file.items) for file in (files if apart else together(files, read)))
+    if not (options.encoding or options.query or options.sheet):
+        files = together(files, read_joined)
+    return (Origin(file.name, file.items) for file in files)
 
 
-def _whole(stream: Stream, options: Options) -> Iterator[Item]:
-    yield from _alike(sgf.batched(_read(stream, options), stream.name, options), {})
+def _read_with_fingerprint(stream: Stream, options: Options) -> Iterator[Item]:
+    yield from _of_one_shape(sgf.batched(_read(stream, options), stream.name, options), {})
     yield stream.fingerprint()
 
 
@@ -155,42 +168,52 @@ def _read_path(path: Path, options: Options) -> Iterator[Item]:
 
 
 def _with_results(files: Iterable[Origin], name: str) -> Iterator[Origin]:
-    """The files of a folder or an archive, without those that turn out to hold no results. There must be one."""
-    passed: list[str] = []
-    found = False
+    """Yield the files of a folder or archive, passing over those that hold no results. Raise if none holds any."""
+    passed_over: list[str] = []  # the reason for each
+    any_results = False
     for file in files:
         try:
             first = list(itertools.islice(file.items, 1))
         except Unrecognised as error:
-            passed.append(str(error))
+            passed_over.append(str(error))
         else:
-            found = True
+            any_results = True
             yield Origin(file.name, itertools.chain(first, file.items))
-    if not found:
-        raise Unrecognised(passed[0] if passed else f"{name} holds no files. Check the path.")
-    for refusal in passed[:5]:
-        log.warning("passed over a file. %s", re.split(r"\. (?=[A-Z])", refusal)[0])
-    if len(passed) > 5:
-        log.warning("passed over %d more files in %s that hold no results.", len(passed) - 5, name)
+    if not any_results:
+        raise Unrecognised(passed_over[0] if passed_over else f"{name} holds no files. Check the path.")
+    for reason in passed_over[:_PASSED_FILES_SHOWN]:
+        first_sentence = re.split(r"\. (?=[A-Z])", reason)[0]
+        log.warning("passed over a file. %s", first_sentence)
+    if len(passed_over) > _PASSED_FILES_SHOWN:
+        more = len(passed_over) - _PASSED_FILES_SHOWN
+        log.warning("passed over %d more files in %s that hold no results.", more, name)
 
 
-def _alike(items: Iterable[Item], shapes: dict[str, str]) -> Iterator[Item]:
-    """Refuse tables of different shapes side by side. One of them, such as a list of shoot-outs, is seldom meant."""
+def _of_one_shape(items: Iterable[Item], shapes: dict[str, str]) -> Iterator[Item]:
+    """Yield `items`, but refuse tables of different shapes side by side.
+
+    One of them, such as a list of shoot-outs, is seldom meant to be loaded. `shapes` gathers the first file of each
+    shape.
+    """
     for item in items:
         if isinstance(item, Layout) and item.shape in SHAPES:
             shapes.setdefault(item.shape, item.name)
             if len(shapes) > 1:
-                listed = " but ".join(f"{name} has {shape}" for shape, name in shapes.items())
-                raise IngestError(f"{listed}. Name the files to load, each table in a file of its own.")
+                contrast = " but ".join(f"{name} has {shape}" for shape, name in shapes.items())
+                raise IngestError(f"{contrast}. Name the files to load, each table in a file of its own.")
         yield item
 
 
 def _read(stream: Stream, options: Options) -> Iterator[Item]:
     for item in _contents(streams.unpacked(stream), options):
-        yield from read_table(item, options, stream.part(item.name)) if isinstance(item, Grid) else [item]
+        if isinstance(item, Grid):
+            yield from read_table(item, options, stream.part(item.name))
+        else:
+            yield item
 
 
 def _contents(stream: Stream, options: Options) -> Iterator[Item | Grid]:
+    """Recognise the format of an unpacked stream, and yield its items, or its tables as grids."""
     if stream.head[257:263] in (b"ustar\0", b"ustar "):
         yield from _members(streams.tar_members(stream), stream.name, options)
     elif stream.head.startswith((b"PK\3\4", b"PK\5\6")):
@@ -204,11 +227,15 @@ def _contents(stream: Stream, options: Options) -> Iterator[Item | Grid]:
             yield read_parquet(file, stream.name)
     else:
         text = Text(stream, options.encoding)
-        read = next((read for recognises, read in _FORMATS if recognises(text.start)), None)
-        yield from read(text, options) if read else [csv.read_delimited(text, options)]
+        for recognises, read in _FORMATS:
+            if recognises(text.start):
+                yield from read(text, options)
+                return
+        yield csv.read_delimited(text, options)
 
 
 def _members(members: Iterable[Stream], name: str, options: Options) -> Iterator[Item]:
-    files = (File(stream.name, stream, _read(stream, options)) for stream in members)
-    for member in _with_results(_together(files, options), name):
+    """Yield the items of all the files in the archive `name`."""
+    files = (PendingFile(stream.name, stream, _read(stream, options)) for stream in members)
+    for member in _with_results(_origins_of(files, options), name):
         yield from member.items

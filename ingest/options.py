@@ -1,4 +1,4 @@
-"""What a user can tell the readers about a file."""
+"""The options with which a user tells the readers about a file."""
 
 import dataclasses
 import datetime
@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 @dataclasses.dataclass(frozen=True)
 class Options:
-    """Every field may be left out. A reader that then cannot tell says which one it needs."""
+    """How to read a file. Every field is optional: a reader that cannot do without one asks for it by name."""
 
     game: str = ""  # after aliases; it decides who moves first and how a result is written
     columns: Mapping[str, str] = dataclasses.field(default_factory=dict)  # role to header; "" leaves the role out
@@ -23,10 +23,10 @@ class Options:
 
     @property
     def draughts(self) -> bool:
-        """Whether a win counts 2-0 and a draw 1-1."""
+        """Whether the game is a kind of draughts, in which a win counts 2-0 and a draw 1-1."""
         return any(word in self.game for word in ("draughts", "checkers"))
 
     @property
     def black_first(self) -> bool:
-        """Whether Black moves first."""
+        """Whether Black moves first in the game."""
         return self.game.partition(":")[0] in ("reversi", "go", "checkers", "gomoku", "renju", "connect6", "shogi")

@@ -1,7 +1,9 @@
-"""Screening the records of a load. Small batches go through together, since each costs as much as hundreds of rows."""
+"""Screening the records of a load for usable players.
+
+Small batches are screened together, since each batch costs as much as hundreds of rows.
+"""
 
 import itertools
-import operator
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,11 +13,15 @@ from ingest.batches import MATCHES, Item, Layout, Origin
 from ingest.values.players import Screen
 from ingest.values.spellings import Spellings, has_ids
 
-ROWS, ITEMS = 5000, 2000  # the most that wait
+MAX_WAITING_ROWS = 5000
+MAX_WAITING_ITEMS = 2000
 
 
 class _Waiting(NamedTuple):
-    """An item, with the number of its origin and what its records count. An origin's first item is the origin."""
+    """An item that waits to be screened, with the number of its origin and what its records are called.
+
+    The first item of each origin is the `Origin` itself.
+    """
 
     origin: int
     unit: str
@@ -23,47 +29,55 @@ class _Waiting(NamedTuple):
 
 
 def screened(origins: Iterable[Origin], screen: Screen, spellings: Spellings | None) -> Iterator[Origin]:
-    """`origins`, with only their usable records and a count of the others. Each must be read before the next."""
-    for _, group in itertools.groupby(_items(origins, screen, spellings), operator.itemgetter(0)):
-        items = map(operator.itemgetter(2), group)
-        yield next(items)._replace(items=items)
+    """Yield each origin with only its usable records and a count of the others. Read each before taking the next."""
+    for _, group in itertools.groupby(_screened_items(origins, screen, spellings), lambda entry: entry.origin):
+        items = (entry.item for entry in group)
+        origin = next(items)
+        yield origin._replace(items=items)
 
 
-def _items(origins: Iterable[Origin], screen: Screen, spellings: Spellings | None) -> Iterator[_Waiting]:
+def _screened_items(origins: Iterable[Origin], screen: Screen, spellings: Spellings | None) -> Iterator[_Waiting]:
     waiting: list[_Waiting] = []
     rows = 0
     for number, origin in enumerate(origins):
         unit = origin.unit
         for item in itertools.chain([origin], origin.items):
             size = item.num_rows if isinstance(item, pa.RecordBatch) else 0
-            unit = item.unit if isinstance(item, Layout) else unit
-            turns = spellings and isinstance(item, Layout) and has_ids(item) != spellings.exact
-            if turns or rows + size > ROWS or len(waiting) == ITEMS:
-                yield from _together(waiting, screen)
-                waiting, rows = [], 0
-            if spellings and turns:
+            # Files of names and files of ids are screened apart, since only names are respelled.
+            changes_kind = False
+            if isinstance(item, Layout):
+                unit = item.unit
+                changes_kind = spellings is not None and has_ids(item) != spellings.exact
+            if changes_kind or rows + size > MAX_WAITING_ROWS or len(waiting) == MAX_WAITING_ITEMS:
+                yield from _screen_together(waiting, screen)
+                waiting = []
+                rows = 0
+            if spellings and changes_kind:
                 spellings.exact = not spellings.exact
             waiting.append(_Waiting(number, unit, item))
             rows += size
-    yield from _together(waiting, screen)
+    yield from _screen_together(waiting, screen)
 
 
-def _together(waiting: list[_Waiting], screen: Screen) -> Iterator[_Waiting]:
-    """If every record is usable, each origin takes its share. Otherwise each batch answers for its own."""
+def _screen_together(waiting: list[_Waiting], screen: Screen) -> Iterator[_Waiting]:
+    """Screen the waiting batches as one. If any record is unusable, screen each alone, so that its place is known."""
     batches = [entry.item for entry in waiting if isinstance(entry.item, pa.RecordBatch)]
     if len(batches) > 1 and all(batch.schema.equals(MATCHES) for batch in batches):
-        found = list(screen(pa.concat_batches(batches), ""))
-        if len(found) == 1 and isinstance(found[0], pa.RecordBatch):
-            yield from _shared(waiting, found[0])
+        items = list(screen(pa.concat_batches(batches), ""))
+        if len(items) == 1 and isinstance(items[0], pa.RecordBatch):
+            yield from _split_by_origin(waiting, items[0])
             return
     for entry in waiting:
-        items = screen(entry.item, entry.unit) if isinstance(entry.item, pa.RecordBatch) else [entry.item]
-        yield from (entry._replace(item=item) for item in items)
+        if isinstance(entry.item, pa.RecordBatch):
+            yield from (entry._replace(item=item) for item in screen(entry.item, entry.unit))
+        else:
+            yield entry
 
 
-def _shared(waiting: list[_Waiting], whole: pa.RecordBatch) -> Iterator[_Waiting]:
+def _split_by_origin(waiting: list[_Waiting], whole: pa.RecordBatch) -> Iterator[_Waiting]:
+    """Yield the waiting items, with each origin's batches replaced by its slice of the batch `whole`."""
     start = 0
-    for origin, group in itertools.groupby(waiting, operator.itemgetter(0)):
+    for origin, group in itertools.groupby(waiting, lambda entry: entry.origin):
         size = 0
         for entry in group:
             if isinstance(entry.item, pa.RecordBatch):

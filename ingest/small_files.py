@@ -23,9 +23,10 @@ from ingest.io.text import Text
 from ingest.tables.columns import PLAYERS
 
 SMALL = HEAD // 4  # bytes
-FEWEST, MOST = 50, 500  # files that are read together
+FEWEST_JOINED = 50  # files
+MOST_JOINED = 500
 
-# What stands once in each record of the formats that have no header.
+# The formats that have no header, each with a pattern that stands once in each of its records.
 _RECORDS = [
     (site_text.recognises, f"(?m){site_text.OPENING}"),
     (sgf.recognises, r"\bPB\["),
@@ -34,8 +35,8 @@ _RECORDS = [
 ]
 
 
-class File(NamedTuple):
-    """A file's name, a `stream` of it if it may be small, and its items as it gives them on its own."""
+class PendingFile(NamedTuple):
+    """A file that is yet to be read: its name, its `stream` if it may be small, and its items if read alone."""
 
     name: str
     stream: Stream | None
@@ -54,79 +55,96 @@ class _Piece(NamedTuple):
 Reader = Callable[[io.BytesIO, str, tuple[int, ...]], Iterable[Item]]  # given the record at which each file starts
 
 
-def together(files: Iterable[File], read: Reader) -> Iterator[File]:
-    """`files`, some of them with their items from a joined text."""
-    run: list[tuple[File, _Piece]] = []
+def together(files: Iterable[PendingFile], read: Reader) -> Iterator[PendingFile]:
+    """Yield `files` in order. Where many small ones of a kind follow each other, `read` reads them as one text."""
+    run: list[tuple[PendingFile, _Piece]] = []
+    run_kind = None
     for file in files:
         piece = _piece(file.stream) if file.stream else None
-        if run and (piece is None or piece.kind != run[0][1].kind or len(run) == MOST):
-            yield from _shared(run, read)
+        if run and (piece is None or piece.kind != run_kind or len(run) == MOST_JOINED):
+            yield from _with_joined_items(run, read)
             run = []
         if piece:
             run.append((file, piece))
+            run_kind = piece.kind
         else:
             yield file
-    yield from _shared(run, read)
+    yield from _with_joined_items(run, read)
 
 
 def _piece(stream: Stream) -> _Piece | None:
-    if not 0 < len(stream.head) <= SMALL or b"\0" in stream.head or not (text := Text(stream)).plain:
+    """Return what a file would add to a joined text, or None if it must be read alone."""
+    if not 0 < len(stream.head) <= SMALL or b"\0" in stream.head:
+        return None
+    text = Text(stream)
+    if not text.plain:
         return None
     content = text.start.rstrip("\n") + "\n"
     if phh.recognises(content):
         return None if phh.TABLE.search(content) else _Piece("PHH", "", f"[hand]\n{content}", 1)
     for recognises, record in _RECORDS:
         if recognises(content) and (count := len(re.findall(record, content))):
-            gathered = recognises is sgf.recognises and stream.depth  # an archive's games are read together anyway
-            return None if gathered else _Piece(record, "", content + "\n", count)
+            if recognises is sgf.recognises and stream.depth:  # an archive's SGF games are batched anyway
+                return None
+            return _Piece(record, "", content + "\n", count)
     header, _, body = content.partition("\n")
     return _Piece(f"\n{header}", f"{header}\n", body, body.count("\n")) if body else None
 
 
-def _shared(run: list[tuple[File, _Piece]], read: Reader) -> Iterator[File]:
-    found = _joined(run, read) if len(run) >= FEWEST else []
-    for (file, _), items in itertools.zip_longest(run, found):
+def _with_joined_items(run: list[tuple[PendingFile, _Piece]], read: Reader) -> Iterator[PendingFile]:
+    """Yield the files of a run, each with its items from the joined text where that can be trusted."""
+    shares = _joined(run, read) if len(run) >= FEWEST_JOINED else []
+    for (file, _), items in itertools.zip_longest(run, shares):
         if items and file.stream:
             file.stream.note("ascii")
-            file = file._replace(items=iter(items + ([] if file.stream.depth else [file.stream.fingerprint()])))
+            if not file.stream.depth:  # a member of an archive has no fingerprint of its own
+                items = [*items, file.stream.fingerprint()]
+            file = file._replace(items=iter(items))
         yield file
 
 
-def _joined(run: list[tuple[File, _Piece]], read: Reader) -> list[list[Item] | None]:
-    """Each file's items, or None for one that must be read on its own."""
-    streams, header = [file.stream for file, _ in run if file.stream], run[0][1].header
-    counts = np.array([piece.records for _, piece in run])
-    starts = np.cumsum(counts) - counts + 1 + bool(header)
-    text = io.BytesIO((header + "".join(piece.body for _, piece in run)).encode())
+def _joined(run: list[tuple[PendingFile, _Piece]], read: Reader) -> list[list[Item] | None]:
+    """Read a run as one text. Return each file's items, or None for a file that must be read alone.
+
+    The list is empty if every file must be read alone.
+    """
+    streams = [file.stream for file, _ in run if file.stream]
+    pieces = [piece for _, piece in run]
+    header = pieces[0].header
+    first_record = 2 if header else 1
+    counts = np.array([piece.records for piece in pieces])
+    starts = np.cumsum(counts) - counts + first_record
+    text = io.BytesIO((header + "".join(piece.body for piece in pieces)).encode())
+    name = f"{streams[0].name}, joined with the next {len(run) - 1} files"
     try:
-        items = list(
-            read(text, f"{streams[0].name}, joined with the next {len(run) - 1} files", tuple(starts.tolist()))
-        )
+        items = list(read(text, name, tuple(starts.tolist())))
     except IngestError:
         return []
     layouts = [item for item in items if isinstance(item, Layout)]
     batches = [item for item in items if isinstance(item, pa.RecordBatch)]
-    if (
-        len(layouts) != 1
-        or not batches
-        or batches[0].schema != MATCHES
-        or any(isinstance(item, Note) for item in items)
-    ):
+    has_notes = any(isinstance(item, Note) for item in items)
+    if len(layouts) != 1 or not batches or batches[0].schema != MATCHES or has_notes:
         return []
     batch = pa.concat_batches(batches)
     records = np.asarray(batch["record"])
-    if (np.diff(records) <= 0).any() or records[0] < starts[0] or records[-1] >= starts[-1] + counts[-1]:
+    if (np.diff(records) <= 0).any() or records[0] < first_record or records[-1] >= first_record + counts.sum():
         return []
-    owner = np.searchsorted(starts, records, side="right") - 1
-    sizes = np.asarray(pc.list_value_length(batch["players"])) if layouts[0].shape == PLAYERS else None
-    if sizes is None and len(records) + sum(item.records for item in items if isinstance(item, Skipped)) > counts.sum():
-        return []  # a file had more records than it seemed to
-    whole = np.bincount(owner, sizes, len(run)) == counts
+
+    file_of = np.searchsorted(starts, records, side="right") - 1  # for each match
+    if layouts[0].shape == PLAYERS:  # a record is then a player's row
+        records_read = np.bincount(file_of, np.asarray(pc.list_value_length(batch["players"])), len(run))
+    else:
+        skipped = sum(item.records for item in items if isinstance(item, Skipped))
+        if len(records) + skipped > counts.sum():  # a file had more records than it seemed to
+            return []
+        records_read = np.bincount(file_of, minlength=len(run))
+    complete = records_read == counts
+
     parts = pa.array([stream.part(stream.name) for stream in streams], pa.string())
-    batch = replaced(batch, record=records - starts[owner] + starts[0], part=parts.take(owner))
+    batch = replaced(batch, record=records - starts[file_of] + first_record, part=parts.take(file_of))
     layout = layouts[0]._replace(columns={role: (name, "") for role, (name, _) in layouts[0].columns.items()})
-    bounds = np.searchsorted(owner, np.arange(len(run) + 1)).tolist()
+    bounds = np.searchsorted(file_of, np.arange(len(run) + 1)).tolist()
     return [
-        [layout._replace(name=stream.name), batch[bounds[at] : bounds[at + 1]]] if whole[at] else None
-        for at, stream in enumerate(streams)
+        [layout._replace(name=stream.name), batch[start:end]] if is_complete else None
+        for stream, is_complete, (start, end) in zip(streams, complete, itertools.pairwise(bounds), strict=True)
     ]

@@ -1,1 +1,1 @@
-"""File formats, one module each."""
+"""Readers of file formats, one module for each."""

@@ -1,4 +1,7 @@
-"""Tournament tables, in which each player's line lists their games, so that every game stands twice."""
+"""What TRF and h9 share: tournament tables in which each player's line lists their games.
+
+Every game stands twice in such a table, once in each player's line.
+"""
 
 import collections
 import datetime
@@ -11,7 +14,7 @@ from ingest.io.text import Text
 
 
 class Entry(NamedTuple):
-    """One side's view of a game. `opponent` is 0 for a bye. Where `score` is None, `fault` says why."""
+    """One player's record of a game. `opponent` is 0 for a bye. Where `score` is None, `fault` says why."""
 
     round: int
     opponent: int
@@ -22,7 +25,7 @@ class Entry(NamedTuple):
 
 
 class Entrant(NamedTuple):
-    """A player's line."""
+    """A player of a tournament, with the number of their line in the file and their record of each game."""
 
     line: int
     name: str
@@ -31,7 +34,7 @@ class Entrant(NamedTuple):
 
 
 def enter(field: dict[int, Entrant], number: int, entrant: Entrant, name: str) -> None:
-    """Add a player under the number by which their opponents know them."""
+    """Add a player to `field` under the number by which opponents refer to them. `name` is the file's name."""
     if number in field:
         raise IngestError(
             f"{name} lines {field[number].line} and {entrant.line} both have the player number {number}. Give each "
@@ -43,32 +46,25 @@ def enter(field: dict[int, Entrant], number: int, entrant: Entrant, name: str) -
 def games(
     text: Text, field: Mapping[int, Entrant], event: str | None, days: Mapping[int, datetime.datetime | None]
 ) -> Iterator[Item]:
-    """Each game once, round by round. `days` gives the rounds' dates, and under 0 the tournament's."""
-    shared = collections.Counter(entrant.name.casefold() for entrant in field.values())
-    views: dict[tuple[int, ...], list[tuple[int, Entry]]] = {}
-    for number, entrant in field.items():
-        met: collections.Counter[int] = collections.Counter()
-        for entry in entrant.entries:
-            met[entry.opponent] += 1
-            views.setdefault((*sorted((number, entry.opponent)), met[entry.opponent]), []).append((number, entry))
+    """Yield each game once, round by round. `days` gives each round's date, and under 0 the tournament's date."""
+    namesakes = collections.Counter(entrant.name.casefold() for entrant in field.values())
 
     def side(number: int, entry: Entry) -> dict[str, Any]:
-        name, score = field[number].name, entry.score or 0.0
-        return {
-            "player": f"{name} ({number})" if name and shared[name.casefold()] > 1 else name,
-            "seat": entry.seat,
-            "place": 1 if score else 2,
-            "score": score,
-            "rating": field[number].rating,
-        }
+        entrant = field[number]
+        name = entrant.name
+        if name and namesakes[name.casefold()] > 1:
+            name = f"{name} ({number})"
+        score = entry.score or 0.0
+        place = 1 if score else 2
+        return {"player": name, "seat": entry.seat, "place": place, "score": score, "rating": entrant.rating}
 
     records = []
-    for sides in sorted(views.values(), key=lambda sides: sides[0][1].round):
+    for sides in _paired_entries(field):
         number, entry = sides[0]
         records.append(
             {
-                "players": [side(*view) for view in sides],
-                "fault": _fault([view for _, view in sides]),
+                "players": [side(*numbered_entry) for numbered_entry in sides],
+                "fault": _fault([entry for _, entry in sides]),
                 "played_at": days.get(entry.round) or days.get(0),
                 "handicap": entry.handicap,
                 "event": event,
@@ -81,11 +77,27 @@ def games(
     return of_records(records, "line")
 
 
-def _fault(views: list[Entry]) -> str | None:
-    if not views[0].opponent:
+def _paired_entries(field: Mapping[int, Entrant]) -> list[list[tuple[int, Entry]]]:
+    """Group the entries, each with its player's number, by the game that they record, in the order of the rounds."""
+    by_game: dict[tuple[int, ...], list[tuple[int, Entry]]] = {}
+    for number, entrant in field.items():
+        meetings: collections.Counter[int] = collections.Counter()
+        for entry in entrant.entries:
+            meetings[entry.opponent] += 1
+            game = (*sorted((number, entry.opponent)), meetings[entry.opponent])
+            by_game.setdefault(game, []).append((number, entry))
+    return sorted(by_game.values(), key=lambda sides: sides[0][1].round)
+
+
+def _fault(entries: list[Entry]) -> str | None:
+    """Return why the game with these entries is skipped, or None if it was played and both sides agree."""
+    if not entries[0].opponent:
         return "bye"
-    if fault := next((view.fault for view in views if view.score is None), None):
-        return fault
-    if len(views) < 2:
+    for entry in entries:
+        if entry.score is None:
+            return entry.fault
+    if len(entries) < 2:
         return "not in the opponent's line"
-    return None if sum(view.score or 0 for view in views) == 1 else "the two players' lines disagree"
+    if sum(entry.score or 0 for entry in entries) != 1:
+        return "the two players' lines disagree"
+    return None

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-import pyarrow as pa
-
 from ingest.batches import Item, Layout
 from ingest.errors import IngestError
 from ingest.formats.crosstable import Entrant, Entry, enter, games
@@ -22,56 +20,75 @@ _SCORES = {"+": 1.0, "=": 0.5, "-": 0.0}
 
 
 def recognises(start: str) -> bool:
-    """Whether the first lines that are no comments have a player with a grade and end in a game."""
+    """Return whether a text's first lines, apart from comments, have a player with a grade and end in a game."""
     lines = [line for _, line in _rows(start[:8000])][:3]
-    found = [_PLAYER.match(line) and _GAME.fullmatch(line.split()[-1]) for line in lines]
-    return sum(map(bool, found)) >= 2 or (any(found) and bool(re.search(r";\s*(EV|PC|DT)\[", start)))
+    players = [line for line in lines if _PLAYER.match(line) and _GAME.fullmatch(line.split()[-1])]
+    has_headers = re.search(r";\s*(EV|PC|DT)\[", start)
+    return len(players) >= (1 if has_headers else 2)
 
 
 def read_h9(text: Text, options: Options) -> Iterator[Item]:
-    """The games that were played. With a handicap of two or more, White has seat 1."""
-    whole, players = text.whole(), []
-    for at, line in _rows(whole):
-        if found := _PLAYER.match(line) or _UNGRADED.match(line):
-            players.append((at, found))
-        elif any(map(_GAME.fullmatch, line.split())):
-            raise IngestError(f"{text.name} line {at} does not begin as in an h9 table, with a place, name and grade.")
-    numbers = [int(found["place"] or 0) for _, found in players]
-    if 0 in numbers or (len(set(numbers)) < len(numbers) and numbers == sorted(numbers)):  # places are shared
-        numbers = list(range(1, len(players) + 1))
-    cells = [[_GAME.fullmatch(cell) for cell in found["rest"].split()] for _, found in players]
-    rounds = _rounds(list(zip(numbers, cells, strict=True)))
+    """Read the games that were played. Black has seat 1, or White with a handicap of two stones or more."""
+    whole = text.whole()
     headers = {key: value.strip() for key, value in re.findall(r";\s*([A-Z]{2})\[([^]\n]*)\]", whole)}
+    players = {}  # by line
+    for line_number, line in _rows(whole):
+        if player := _PLAYER.match(line) or _UNGRADED.match(line):
+            players[line_number] = player
+        elif any(map(_GAME.fullmatch, line.split())):
+            raise IngestError(
+                f"{text.name} line {line_number} does not begin as in an h9 table, with a place, name and grade."
+            )
+    numbers = _player_numbers([int(player["place"] or 0) for player in players.values()])
+    cells = [[_GAME.fullmatch(cell) for cell in player["rest"].split()] for player in players.values()]
+    rounds = _count_rounds(list(zip(numbers, cells, strict=True)))
     field: dict[int, Entrant] = {}
-    for number, (at, found), row in zip(numbers, players, cells, strict=True):
-        entries = [_entry(turn, game, headers) for turn, game in enumerate(row[-rounds:], 1) if game]
-        enter(field, number, Entrant(at, " ".join(found["name"].replace("_", " ").split()), entries), text.name)
-    day = Dates(text.name, options.dates)(pa.array([headers.get("DT", "").partition(",")[0].strip()]))[0][0].as_py()
-    yield Layout(text.name, "an h9 tournament table", {"player": ("Name", players[0][1]["name"] if players else "")})
-    yield from games(text, field, headers.get("EV") or None, {0: day})
+    for number, (line_number, player), row in zip(numbers, players.items(), cells, strict=True):
+        name = " ".join(player["name"].replace("_", " ").split())
+        entries = [_entry(round_number, game, headers) for round_number, game in enumerate(row[-rounds:], 1) if game]
+        enter(field, number, Entrant(line_number, name, entries), text.name)
+    first_day = Dates(text.name, options.dates).one(headers.get("DT", "").partition(",")[0].strip())
+    first_name = next((player["name"] for player in players.values()), "")
+    yield Layout(text.name, "an h9 tournament table", {"player": ("Name", first_name)})
+    yield from games(text, field, headers.get("EV") or None, {0: first_day})
+
+
+def _player_numbers(places: list[int]) -> list[int]:
+    """Return the numbers by which games refer to the players: their places, unless those are missing or shared."""
+    shared = len(set(places)) < len(places) and places == sorted(places)
+    if shared or 0 in places:
+        return list(range(1, len(places) + 1))
+    return places
 
 
 def _rows(text: str) -> Iterator[tuple[int, str]]:
-    """The lines with their numbers, without comments and without the player's id after the bar."""
+    """Return the lines with their numbers, without comments and without the player's id after the bar."""
     lines = (re.split("[;|]", line, maxsplit=1)[0] for line in text.splitlines())
-    return ((at, line) for at, line in enumerate(lines, 1) if line.strip())
+    return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
-def _rounds(rows: list[tuple[int, list[re.Match[str] | None]]]) -> int:
-    """How many of the last columns are rounds. A tie-break such as `12=`, for 12½, only looks like a game."""
-    cells = {
-        (back, number, int(game["opponent"])): game["colour"]
-        for number, row in rows
-        for back, game in enumerate(reversed(row), 1)
-        if game
-    }
-    coloured = [back for (back, _, _), colour in cells.items() if colour]
-    mirrored = [back for back, one, other in cells if one != other and (back, other, one) in cells]
-    return max(coloured or mirrored, default=1)
+def _count_rounds(rows: list[tuple[int, list[re.Match[str] | None]]]) -> int:
+    """Return how many of the last columns are rounds. A tie-break such as `12=`, for 12½, only looks like a game."""
+    colours = {}  # by column from the right, player and opponent
+    for number, row in rows:
+        for column, game in enumerate(reversed(row), 1):
+            if game:
+                colours[column, number, int(game["opponent"])] = game["colour"]
+    with_colours = [column for (column, _, _), colour in colours.items() if colour]
+    mirrored = [column for column, one, other in colours if one != other and (column, other, one) in colours]
+    return max(with_colours or mirrored, default=1)
 
 
-def _entry(turn: int, game: re.Match[str], headers: dict[str, str]) -> Entry:
-    stones = int(game["stones"]) if game["stones"] else 0 if headers.get("HA", "").lower() == "h9" else None
-    seat = None if not game["colour"] else 1 if (game["colour"].lower() == "b") == ((stones or 0) < 2) else 2
-    score, fault = (None, "forfeit") if "!" in game[0] else (_SCORES.get(game["result"]), "no result")
-    return Entry(turn, int(game["opponent"]), score, fault, seat, stones)
+def _entry(round_number: int, game: re.Match[str], headers: dict[str, str]) -> Entry:
+    stones = None
+    if game["stones"]:
+        stones = int(game["stones"])
+    elif headers.get("HA", "").lower() == "h9":
+        stones = 0
+    seat = None
+    if game["colour"]:
+        first_to_move = "w" if stones and stones >= 2 else "b"
+        seat = 1 if game["colour"].lower() == first_to_move else 2
+    if "!" in game[0]:
+        return Entry(round_number, int(game["opponent"]), None, "forfeit", seat, stones)
+    return Entry(round_number, int(game["opponent"]), _SCORES.get(game["result"]), "no result", seat, stones)

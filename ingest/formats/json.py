@@ -22,17 +22,17 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambd
 
 
 def recognises(start: str) -> bool:
-    """Whether a text begins as JSON. Below a comment, which may be a heading in Markdown, it takes a key to tell."""
+    """Return whether a text begins as JSON. Below a comment, which may be a Markdown heading, it must have a key."""
     return bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[{\]])', start) or re.match(r'\s*(\[\s*)?\{\s*"', _uncommented(start)))
 
 
 def _uncommented(text: str) -> str:
-    """With empty lines in place of the comments that open it."""
+    """Replace the comments that open a text with empty lines, so that line numbers stay right."""
     return _COMMENTS.sub(lambda comments: "\n" * comments[0].count("\n"), text, count=1)
 
 
 def read_json(text: Text, options: Options) -> Iterable[Grid]:
-    """The table in JSON Lines or in JSON."""
+    """Read the table in JSON Lines, or the tables in a JSON document."""
     if re.match(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*[{#/]", _uncommented(text.start)):
         lines = ((number, line) for number, line in text.lines() if line[:1] == "{" or _uncommented(line).strip())
         if options.query:
@@ -46,10 +46,14 @@ def read_json(text: Text, options: Options) -> Iterable[Grid]:
 
 
 def for_query(name: str, lines: Iterable[str]) -> Grid:
-    """JSON as DuckDB reads it, with its lists and objects whole. Only dates in ISO form are taken as dates."""
+    """Return a grid that DuckDB reads as JSON for --query, with its lists and objects whole.
+
+    Only dates in ISO form are taken as dates.
+    """
 
     def native(con: DuckDBPyConnection, folder: Path) -> DuckDBPyRelation:
-        with (path := folder / "file.json").open("w", encoding="utf-8") as copy:
+        path = folder / "file.json"
+        with path.open("w", encoding="utf-8") as copy:
             copy.writelines(f"{line}\n" for line in lines)
         formats = {"date_format": "%Y-%m-%d", "timestamp_format": "%Y-%m-%d %H:%M:%S"}
         return con.read_json(str(path), sample_size=-1, maximum_object_size=path.stat().st_size + 1, **formats)  # type: ignore[arg-type]
@@ -58,9 +62,10 @@ def for_query(name: str, lines: Iterable[str]) -> Grid:
 
 
 def _parsed(text: str, name: str, line: int) -> Any:
+    """Parse JSON that begins at the given line of the file `name`."""
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        raise IngestError(f"{name} line {line + error.lineno - 1} is not valid JSON: {error.msg}. Mend it.") from error
+        raise IngestError(f"{name} line {line + error.lineno - 1} is not valid JSON: {error.msg}. Fix it.") from error
     except RecursionError as error:
         raise too_deep(name) from error

@@ -15,33 +15,41 @@ _RULE = re.compile(r"^(?=[^\n]*\|)(?=[^\n]*-)[ \t|:-]+\r?$", re.MULTILINE)
 
 
 def recognises(start: str) -> bool:
-    """Whether a text has the rule that stands below a table's header."""
+    """Return whether a text has the rule that stands below a table's header."""
     return bool(_RULE.search(start.replace("\r", "\n")))
 
 
 def read_markdown(text: Text, options: Options) -> Iterator[Grid]:
-    """The tables of results in a Markdown file. A table runs from the line above its rule to the next table."""
+    """Read the tables of results in a Markdown file. A table runs from the line above its rule to the next table."""
     tables: list[list[Row]] = [[]]
-    size, above = 0, ""
+    size = 0
+    previous_line = ""
     for number, line in text.lines():
-        check_document(size := size + len(line) + 1, text.name)
+        size += len(line) + 1
+        check_document(size, text.name)
+        rows = tables[-1]
         if _RULE.match(line):
-            if tables[-1] and tables[-1][-1][0] == number - 1:
-                header = tables[-1].pop()
-                wrapped = line.startswith("|") and not above.startswith("|") and tables[-1]
-                if wrapped and tables[-1][-1][0] == number - 2:
-                    header = (number - 2, tables[-1].pop()[1] + header[1])
-                tables.append([header])
+            if _ends_at(rows, number - 1):
+                header_line, header = rows.pop()
+                is_wrapped = line.startswith("|") and not previous_line.startswith("|")
+                if is_wrapped and _ends_at(rows, number - 2):  # the header runs over two lines
+                    header_line, first_half = rows.pop()
+                    header = first_half + header
+                tables.append([(header_line, header)])
         elif "|" in line:
             cells = re.split(r"(?<!\\)\|", re.sub(r"^\||(?<!\\)\|$", "", line.strip()))
-            tables[-1].append((number, [_plain(cell.strip()) for cell in cells]))
-        above = line
-    opened = [functools.partial(grid_of, rows, text.name, options, "line") for rows in tables if rows]
-    return of_many([(str(index), table) for index, table in enumerate(opened, 1)], text.name, options)
+            rows.append((number, [_plain(cell.strip()) for cell in cells]))
+        previous_line = line
+    openers = [functools.partial(grid_of, rows, text.name, options, "line") for rows in tables if rows]
+    return of_many([(str(number), opener) for number, opener in enumerate(openers, 1)], text.name, options)
+
+
+def _ends_at(rows: list[Row], line_number: int) -> bool:
+    return bool(rows) and rows[-1][0] == line_number
 
 
 def _plain(cell: str) -> str:
-    """A cell without its bold type, link or escapes."""
-    if m := re.fullmatch(r"\*\*(.+)\*\*|`(.+)`|\[([^]]+)\]\(.*\)", cell):
-        cell = m[1] or m[2] or m[3]
-    return re.sub(r"\\([^\w\s]|_)|&#?\w+;", lambda m: m[1] or html.unescape(m[0]), cell)
+    """Remove a cell's bold type, link and escapes."""
+    if match := re.fullmatch(r"\*\*(.+)\*\*|`(.+)`|\[([^]]+)\]\(.*\)", cell):
+        cell = match[1] or match[2] or match[3]
+    return re.sub(r"\\([^\w\s]|_)|&#?\w+;", lambda match: match[1] or html.unescape(match[0]), cell)

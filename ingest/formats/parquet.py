@@ -12,7 +12,7 @@ from ingest.tables.grid import CHUNK_ROWS, Grid
 
 
 def read_parquet(file: IO[bytes], name: str) -> Grid:
-    """The table in a Parquet file."""
+    """Read the table in a Parquet file."""
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:

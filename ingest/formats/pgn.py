@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ingest.batches import BOT, Item, Layout, duels, flags, replaced, sifted, unseated
-from ingest.formats.pgn_tags import Games, read_games
+from ingest.formats.pgn_tags import TaggedGames, read_games
 from ingest.io.text import Text
 from ingest.options import Options
 from ingest.tables.cells import blank_as_null
@@ -33,53 +33,53 @@ _NUMBERED = {
 }
 _LICHESS = r"^https?://(?:lichess|lidraughts|playstrategy)\.org/"
 _TAG = re.compile(r'^[ \t]*\[[ \t]*[A-Za-z]\w*[ \t]*"[^\n]*"[ \t]*\]', re.MULTILINE)
-_GAME_ADDRESS = (
-    _LICHESS + r"(?P<id>[A-Za-z0-9]{8})$",
-    r"^https?://(?:www\.)?chess\.com/(?P<id>(?:game/\w+|\w+/game)/\d+)$",
-)
+_LICHESS_ORG = "https://lichess.org/"
+_LICHESS_GAME = _LICHESS + r"(?P<id>[A-Za-z0-9]{8})$"
+_CHESSCOM_GAME = r"^https?://(?:www\.)?chess\.com/(?P<id>(?:game/\w+|\w+/game)/\d+)$"
 _ANNOTATION = re.compile(rb"\{[^}]*\}|;[^\n]*|\$\d+|(?<!\d)\d+\.\.\.")
 _UNPLAYED = r"(?i)abandon|unplayed|not played|forfeit|forfait|default|walk.?over|no.?show"
 _NO_MOVE = re.compile(rb"\d+\.+|\.+|\*|(?<!\S)(1/2-1/2|[012]-[012]|[-+][-/:][-+])(?!\S)")
 _VARIATION = re.compile(rb"([()])")
 _OTHELLO_MOVE = re.compile(rb"\s*1\.\s*[C-F][3-6]\s")
 _BLACKS_OPENING = re.compile(rb"\s*1\.\s*(9|1[0-2])-1[3-6]\b")
+_WHITES_OPENING = re.compile(rb"\s*1\.\s*([a-h]\d|3[1-5]-)")
+_DISC_COUNT = r"^\s*(\d\d\s*-\s*\d+|\d+\s*-\s*\d\d)\s*$"  # a result of Othello, such as 40-24
 
 
 def recognises(start: str) -> bool:
-    """Whether a text has a line of tags and names a player or an event, and is no JSON that quotes a game."""
+    """Return whether a text has a line of tags and names a player or an event, and is not JSON that quotes a game."""
     named = _TAG.search(start) and re.search(r'(?i)\[\s*(White|Black|Event|P1)\s*"', start)
     return bool(named) and not re.match(r'\s*\[?\s*\{\s*"', start)
 
 
 def read_pgn(text: Text, options: Options) -> Iterator[Item]:
-    """The games of a PGN or PDN file. A result puts first the side that moves first."""
+    """Read the games of a PGN or PDN file. A result gives first the score of the side that moves first."""
     dates = Dates(text.name, options.dates)
-    done = 0
+    games_read = 0
     for games in read_games(text, (*_TAGS, *_NUMBERED)):
-        tags, count = games.tags, len(games.starts)
+        tags = games.tags
+        count = len(games.starts)
         numbered = flags(tags["P1"].is_valid())
         if numbered.any():
             tags |= {colour: pc.coalesce(tags[colour], tags[side]) for side, colour in _NUMBERED.items()}
-        black, ids, rounds = _black_first(games, options) & ~numbered, _ids(games), _known(tags["Round"])
-        if not done:
-            sides = ("Black", "White") if black[0] else ("White", "Black")
-            shown = {"player1": sides[0], "player2": sides[1], "result": "Result", "date": "Date"}
-            shown |= {} if ids.null_count else {"id": "Site"}
-            firsts = {role: (tag, tags[tag][0].as_py() or "") for role, tag in shown.items()}
-            yield Layout(text.name, "PGN or PDN", firsts, "game")
+        black_first = _black_first(games, options) & ~numbered
+        ids = _ids(games)
+        if not games_read:
+            yield _layout(text.name, tags, black_first[0], has_ids=not ids.null_count)
         won, scores, faults = Results(text.name, {}, points=True)(tags["Result"])
-        ratings = [Numbers(".")(NumberColumn(text.name, _digits(tags[tag]))) for tag in ("WhiteElo", "BlackElo")]
-        players, names = zip(*(_players(tags[side], tags[f"{side}FideId"]) for side in ("White", "Black")), strict=True)
-        if black.any():
-            players, names = ((pc.if_else(black, b, w), pc.if_else(black, w, b)) for w, b in (players, names))
-            ratings = [np.where(black, *ratings[::-1]), np.where(black, *ratings)]
+        white, white_name = _players(tags["White"], tags["WhiteFideId"])
+        black, black_name = _players(tags["Black"], tags["BlackFideId"])
+        has_names = white_name.null_count < count or black_name.null_count < count
+        ratings = [_ratings(tags[tag], text.name) for tag in ("WhiteElo", "BlackElo")]
+        first, second = _by_seat(black_first, white, black)
+        rounds = _known(tags["Round"])
         batch = duels(
-            players[0],
-            players[1],
+            first,
+            second,
             won,
             scores=scores,
-            ratings=ratings,
-            names=names if any(side.null_count < count for side in names) else None,
+            ratings=_by_seat(black_first, *ratings),
+            names=_by_seat(black_first, white_name, black_name) if has_names else None,
             match_id=ids,
             played_at=_times(games, dates, text.name),
             event=_known(tags["Event"]),
@@ -89,17 +89,38 @@ def read_pgn(text: Text, options: Options) -> Iterator[Item]:
             label=rounds,
             moves=_checksums(games) if ids.null_count else None,
             part=text.part,
-            record=np.arange(1, count + 1) + done,
+            record=np.arange(1, count + 1) + games_read,
         )
+        if numbered.any():
+            batch = _of_playstrategy(batch, numbered)
         if not options.bots:
             faults[BOT] = flags(pc.equal(tags["WhiteTitle"], "BOT")) | flags(pc.equal(tags["BlackTitle"], "BOT"))
-        batch = _of_playstrategy(batch, numbered) if numbered.any() else batch
         yield from sifted(batch, {"never played": _unplayed(games)} | faults, "game")
-        done += count
+        games_read += count
+
+
+def _layout(name: str, tags: dict[str, pa.Array], black_first: bool, has_ids: bool) -> Layout:
+    """Describe how a file is read, by the tags of its first game."""
+    first, second = ("Black", "White") if black_first else ("White", "Black")
+    roles = {"player1": first, "player2": second, "result": "Result", "date": "Date"}
+    if has_ids:
+        roles["id"] = "Site"
+    return Layout(name, "PGN or PDN", {role: (tag, tags[tag][0].as_py() or "") for role, tag in roles.items()}, "game")
+
+
+def _by_seat(black_first: np.ndarray, white: pa.Array, black: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Turn a column for each colour into a column for each seat."""
+    if not black_first.any():
+        return white, black
+    return pc.if_else(black_first, black, white), pc.if_else(black_first, white, black)
+
+
+def _ratings(texts: pa.Array, name: str) -> pa.Array:
+    return pa.array(Numbers(".")(NumberColumn(name, _digits(texts))), from_pandas=True)
 
 
 def _players(names: pa.Array, fide_ids: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """One side's players, and the names beside those who are given by their FIDE id."""
+    """Return one colour's players, by FIDE id where they have one, and the names of those who are given by an id."""
     if fide_ids.null_count == len(names):
         return names, fide_ids
     digits = _digits(blank_as_null(pc.ascii_ltrim(pc.ascii_trim_whitespace(fide_ids), "0")))
@@ -108,21 +129,20 @@ def _players(names: pa.Array, fide_ids: pa.Array) -> tuple[pa.Array, pa.Array]:
 
 
 def _of_playstrategy(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
-    """In those rows the variant names the game. Where dice decide who begins, the seats are unknown."""
+    """Give PlayStrategy's `rows` the game that their variant names. Where dice decide who begins, seats are unknown."""
     titles = batch["variant"].to_pylist()
     games = [playstrategy_game(title) if ours and title else None for ours, title in zip(rows, titles, strict=True)]
     return unseated(replaced(batch, game=games), np.array([game in DICE_START for game in games]))
 
 
-def _unplayed(games: Games) -> np.ndarray:
-    """Which games are marked as given up, other than on time, before both sides moved.
+def _unplayed(games: TaggedGames) -> np.ndarray:
+    """Mark the games that were given up, other than on time, before both sides moved.
 
     Lichess and its forks mark only games that never began, whatever moves a set position may show.
     """
     coded = pc.fill_null(games.tags["Termination"], "").dictionary_encode()
-    given_up, on_time = (
-        flags(pc.match_substring_regex(coded.dictionary, words)) for words in (_UNPLAYED, r"(?i)\btime")
-    )
+    given_up = flags(pc.match_substring_regex(coded.dictionary, _UNPLAYED))
+    on_time = flags(pc.match_substring_regex(coded.dictionary, r"(?i)\btime"))
     marked: np.ndarray = (given_up & ~on_time)[np.asarray(coded.indices)]
     rows = np.flatnonzero(marked)
     for at in rows[~flags(pc.match_substring_regex(games.tags["Site"].take(rows), _LICHESS))]:
@@ -132,65 +152,69 @@ def _unplayed(games: Games) -> np.ndarray:
 
 
 def _known(values: pa.Array) -> pa.Array:
+    """Replace PGN's `?` and blank values with null."""
     return blank_as_null(pc.if_else(pc.equal(values, "?"), None, values))
 
 
 def _digits(ratings: pa.Array) -> pa.Array:
+    """Keep the values that are whole numbers other than 0, and replace the rest with null."""
     return pc.if_else(pc.and_(pc.ascii_is_decimal(ratings), pc.not_equal(ratings, "0")), ratings, None)
 
 
-def _ids(games: Games) -> pa.Array:
-    """The platform's id of each game, where its address is given."""
-    site, lichess = games.tags["Site"], "https://lichess.org/"
-    ids = pc.binary_slice(site.cast(pa.binary()), len(lichess), len(lichess) + 9)
-    if flags(pc.and_(pc.starts_with(site, lichess), pc.equal(pc.binary_length(ids), 8))).all():
-        return ids.cast(pa.string())
-    found = (
-        pc.extract_regex(games.tags[tag], pattern) for tag, pattern in zip(("Site", "Link"), _GAME_ADDRESS, strict=True)
-    )
-    return pc.coalesce(*(match.flatten()[0] for match in found))
+def _ids(games: TaggedGames) -> pa.Array:
+    """Return the platform's id of each game whose address is given."""
+    site = games.tags["Site"]
+    ids = pc.binary_slice(site.cast(pa.binary()), len(_LICHESS_ORG), len(_LICHESS_ORG) + 9)
+    if flags(pc.and_(pc.starts_with(site, _LICHESS_ORG), pc.equal(pc.binary_length(ids), 8))).all():
+        return ids.cast(pa.string())  # a quick path for Lichess's dumps
+    lichess_ids = pc.extract_regex(site, _LICHESS_GAME).flatten()[0]
+    chesscom_ids = pc.extract_regex(games.tags["Link"], _CHESSCOM_GAME).flatten()[0]
+    return pc.coalesce(lichess_ids, chesscom_ids)
 
 
-def _black_first(games: Games, options: Options) -> np.ndarray:
-    """Where Black moves first: in Othello, and in English and pool checkers."""
-    kinds = games.tags["GameType"]
+def _black_first(games: TaggedGames, options: Options) -> np.ndarray:
+    """Mark the games in which Black moves first: those of Othello, and of English and pool checkers."""
     if options.game == "reversi":
         return np.ones(len(games.starts), dtype=bool)
-    black = flags(pc.match_substring_regex(kinds, r"^(21|23)$|^\d+,B"))
-    if flags(pc.starts_with(games.tags["Site"], "https://lichess.org/")).all():
-        return black
-    untyped = flags(kinds.is_null())
+    game_types = games.tags["GameType"]
+    by_type = flags(pc.match_substring_regex(game_types, r"^(21|23)$|^\d+,B"))
+    if flags(pc.starts_with(games.tags["Site"], _LICHESS_ORG)).all():
+        return by_type
+    block = games.block
     starts = games.starts.tolist()
+    by_play = np.array([bool(_OTHELLO_MOVE.match(block, at) or _BLACKS_OPENING.match(block, at)) for at in starts])
+    by_play |= flags(pc.match_substring_regex(games.tags["Result"], _DISC_COUNT))
     if options.game == "checkers":  # the moves of a game from a set position do not show who began
-        black = black | (
-            untyped & [not re.match(rb"\s*1\.\s*([a-h]\d|3[1-5]-)", games.block[at : at + 20]) for at in starts]
-        )
-    opening = [bool(_OTHELLO_MOVE.match(games.block, at) or _BLACKS_OPENING.match(games.block, at)) for at in starts]
-    discs = flags(pc.match_substring_regex(games.tags["Result"], r"^\s*(\d\d\s*-\s*\d+|\d+\s*-\s*\d\d)\s*$"))
-    return np.asarray(black | (untyped & (np.array(opening) | discs)))
+        by_play |= [not _WHITES_OPENING.match(block, at, at + 20) for at in starts]
+    return np.asarray(by_type | (flags(game_types.is_null()) & by_play))
 
 
-def _times(games: Games, dates: Dates, name: str) -> pa.Array:
-    """The best time that each game has: the UTC date and time, else the date, else the event's."""
+def _times(games: TaggedGames, dates: Dates, name: str) -> pa.Array:
+    """Return the best time that each game has: its UTC date and time, or else its date, or else its event's date."""
     times = pa.nulls(len(games.starts), STAMP)
     for tag in ("UTCDate", "Date", "EventDate"):
-        if times.null_count and games.tags[tag].null_count < len(times):
-            texts = pc.if_else(times.is_null(), games.tags[tag], None)
-            days, bad = dates(texts)
-            if flags(bad).any():  # such as 30 February, in a collection that its user cannot mend
-                log.warning("%s: only the year, if any, is kept of dates such as '%s'.", name, texts.filter(bad)[0])
-                days = pc.coalesce(days, dates(pc.extract_regex(texts, r"(?P<year>[12]\d{3})").flatten()[0])[0])
-            if tag == "UTCDate":
-                clocks = games.tags["UTCTime"].dictionary_encode()
-                clock = pc.strptime(clocks.dictionary, "%H:%M:%S", "us", error_is_null=True)
-                since = pc.subtract(clock, pc.floor_temporal(clock, unit="day"))
-                days = pc.coalesce(pc.add(days, since.take(clocks.indices)), days)
-            times = pc.coalesce(times, days)
+        if not times.null_count or games.tags[tag].null_count == len(times):
+            continue
+        texts = pc.if_else(times.is_null(), games.tags[tag], None)
+        days, unreadable = dates(texts)
+        if flags(unreadable).any():  # such as 30 February, in a collection that its user cannot fix
+            log.warning("%s: only the year, if any, is kept of dates such as '%s'.", name, texts.filter(unreadable)[0])
+            years, _ = dates(pc.extract_regex(texts, r"(?P<year>[12]\d{3})").flatten()[0])
+            days = pc.coalesce(days, years)
+        if tag == "UTCDate":
+            clocks = games.tags["UTCTime"].dictionary_encode()
+            clock = pc.strptime(clocks.dictionary, "%H:%M:%S", "us", error_is_null=True)
+            since_midnight = pc.subtract(clock, pc.floor_temporal(clock, unit="day"))
+            days = pc.coalesce(pc.add(days, since_midnight.take(clocks.indices)), days)
+        times = pc.coalesce(times, days)
     return times
 
 
-def _checksums(games: Games) -> pa.Array:
-    """A checksum of each game's main line that ignores layout and annotation. Null for a game without moves."""
+def _checksums(games: TaggedGames) -> pa.Array:
+    """Return a checksum of each game's main line, or null for a game without moves.
+
+    It ignores layout and annotation. Stored ids rest on it, so it must never change.
+    """
     sums = []
     for start, end in zip(games.starts.tolist(), games.ends.tolist(), strict=True):
         moves = games.block[start:end]
@@ -206,10 +230,14 @@ def _checksums(games: Games) -> pa.Array:
 
 
 def _main_line(moves: bytes) -> bytes:
-    kept, depth = [], 0
+    """Remove the variations, which stand in round brackets, from a game's moves."""
+    kept = []
+    depth = 0
     for piece in _VARIATION.split(moves):
-        if piece in (b"(", b")"):
-            depth = max(0, depth + (1 if piece == b"(" else -1))
+        if piece == b"(":
+            depth += 1
+        elif piece == b")":
+            depth = max(0, depth - 1)
         elif not depth:
             kept.append(piece)
     return b"".join(kept)

@@ -1,4 +1,8 @@
-"""SGF, for Go and the other games that it records."""
+"""SGF, for Go and the other games that it records.
+
+A game is first a dictionary. Its keys in capitals are SGF's properties, such as PB and PW for the players. `length`,
+`turn`, `bs` and `ws` come from a backgammon match's MI: its points, the game's number, and both sides' scores.
+"""
 
 import re
 import zlib
@@ -36,84 +40,112 @@ _NO_GO_RESULT = "PlayStrategy's Go files hold no result: use 'ratings ingest lic
 
 
 def recognises(start: str) -> bool:
-    """Whether a text opens with a game tree, or has one below other lines."""
+    """Return whether a text opens with a game tree, or has one below other lines."""
     return bool(re.search(r"\A\s*\(\s*;|^\(;(GM|FF)\[", start, re.MULTILINE))
 
 
 def read_sgf(text: Text, options: Options) -> Iterator[Item]:
-    """The properties of each game, which must then go through `batched`. A backgammon match comes as a batch."""
-    text.heed(r"\bCA\[([\w-]+)\]")
+    """Yield each game as a dictionary, which must then go through `batched`. Backgammon matches come as a batch."""
+    text.use_declared_encoding(r"\bCA\[([\w-]+)\]")
     in_matches: list[dict[str, Any]] = []
     for number, game in enumerate(_games(text.whole(), text.name), 1):
         game |= {"part": text.part, "record": number}
         if "playstrategy" in game.get("PC", "").lower():
             game |= _of_playstrategy(game)
-        if game.get("length") or (in_matches and "length" not in game and not game.keys() & {"PB", "PW"}):
+        continues_a_match = in_matches and not game.keys() & {"length", "PB", "PW"}
+        if game.get("length") or continues_a_match:
             in_matches.append(game)
         else:
             yield game
     if in_matches:
         records = list(_matches(in_matches))
-        days = Dates(text.name, options.dates)(pa.array([_day(record.get("DT")) for record in records]))[0].to_pylist()
-        shown = {role: (key, in_matches[0].get(key, "")) for role, key in list(_SHOWN.items())[:4]}
+        times, _ = Dates(text.name, options.dates)(pa.array([_day(record.get("DT")) for record in records]))
+        days = times.to_pylist()
+        shown = {role: (key, in_matches[0].get(key, "")) for role, key in _SHOWN.items() if role != "handicap"}
         yield Layout(text.name, "backgammon matches in SGF", shown, "game")
         yield from of_records([record | {"played_at": day} for record, day in zip(records, days, strict=True)], "game")
 
 
 def _of_playstrategy(game: dict[str, Any]) -> dict[str, Any]:
-    """What its files say in their own way. A result is for P1, who comes first in the game's name."""
+    """Translate what PlayStrategy's files say in their own way. A result is for P1, whom the game's name has first."""
     name, first = _PLAYSTRATEGY.get(game.get("GM", "1"), (None, "B"))
-    first = {f"{game.get('PB')} vs. {game.get('PW')}": "B", f"{game.get('PW')} vs. {game.get('PB')}": "W"}.get(
-        game.get("GN", ""), first
-    )
-    results = {"1-0": f"{first}+", "0-1": f"{'BW'.replace(first, '')}+", "1/2-1/2": "draw", "*": "?"}
+    if game.get("GN") == f"{game.get('PW')} vs. {game.get('PB')}":
+        first = "W"
+    elif game.get("GN") == f"{game.get('PB')} vs. {game.get('PW')}":
+        first = "B"
+    second = "B" if first == "W" else "W"
+    result = game.get("RE", "")
+    result = {"1-0": f"{first}+", "0-1": f"{second}+", "1/2-1/2": "draw", "*": "?"}.get(result, result)
     if game.get("SU", "Standard") != "Standard":
         name = playstrategy_game(game["SU"])
     elif name == "reversi" and game.get("SZ") == "10":
         name = playstrategy_game("flipello10")
-    found = {"game": name, "white_first": first == "W", "RE": results.get(game.get("RE", ""), game.get("RE", ""))}
-    found["no_go_result"] = name == "go" and not found["RE"]
-    # Version 0.1 read backgammon without the site's id, and would not know those matches again.
-    if game.get("GM") != _BACKGAMMON and (address := re.search(r"/([A-Za-z0-9]{8})$", game["PC"])):
-        found["id"] = address[1]
-    return found
+    address = re.search(r"/([A-Za-z0-9]{8})$", game["PC"])
+    return {
+        "game": name,
+        "white_first": first == "W",
+        "RE": result,
+        "no_go_result": name == "go" and not result,
+        "id": address[1] if address and game.get("GM") != _BACKGAMMON else None,
+    }
 
 
 def _matches(games: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """The matches that backgammon games add up to. A game takes what it does not state from those before it."""
+    """Yield the matches that backgammon games add up to. A game takes what it does not state from those before it."""
     match: dict[str, Any] = {}
     for game in games:
-        if match and (
-            any(game.get(key, match.get(key)) != match.get(key) for key in ("PB", "PW", "length"))
-            or any(game.get(key, match[key]) < match[key] for key in ("bs", "ws"))
-            or game.get("turn") == 0
-        ):
+        if match and _begins_another_match(game, match):
             yield match | {"fault": "unfinished match"}
             match = {}
-        match = {"bs": 0, "ws": 0} | game | match | {key: game[key] for key in ("bs", "ws", "moves") if key in game}
-        if won := re.match(r"(?i)([bw])\s*\+\s*(\d{0,6})", game.get("RE", "")):
-            match[f"{won[1].lower()}s"] += int(won[2] or 1)
+        # A match keeps the properties of its first game, but the score and the moves of its latest.
+        latest = {key: game[key] for key in ("bs", "ws", "moves") if key in game}
+        match = {"bs": 0, "ws": 0} | game | match | latest
+        if result := re.match(r"(?i)([bw])\s*\+\s*(\d{0,6})", game.get("RE", "")):
+            colour, points = result.groups()
+            match[f"{colour.lower()}s"] += int(points or 1)
         scores = [min(match[key], match.get("length", 0)) for key in ("bs", "ws")]
         if max(scores) == match.get("length"):
             players = [
-                {"player": match.get(key), "place": 1 + (score < max(scores)), "score": score}
+                {"player": match.get(key), "place": 1 if score == max(scores) else 2, "score": score}
                 for key, score in zip(("PB", "PW"), scores, strict=True)
             ]
-            said = {"event": match.get("EV") or None, "round": match.get("RO") or None}
-            yield match | said | {"players": players, "label": said["round"]}
+            round_name = match.get("RO") or None
+            yield match | {
+                "players": players,
+                "event": match.get("EV") or None,
+                "round": round_name,
+                "label": round_name,
+            }
             match = {}
     if match:
         yield match | {"fault": "unfinished match"}
 
 
+def _begins_another_match(game: dict[str, Any], match: dict[str, Any]) -> bool:
+    differs = any(key in game and game[key] != match.get(key) for key in ("PB", "PW", "length"))
+    score_falls = any(key in game and game[key] < match[key] for key in ("bs", "ws"))
+    return differs or score_falls or game.get("turn") == 0
+
+
 def _day(text: str | None) -> str:
-    """The first of the dates on which a game was played."""
-    return found[0] if (found := re.search(r"\d{4}([-./]\d\d?){0,2}", text or "")) else ""
+    """Return the first of the dates in the property DT, or the empty string."""
+    date = re.search(r"\d{4}([-./]\d\d?){0,2}", text or "")
+    return date[0] if date else ""
+
+
+def _result(text: str | None) -> str:
+    """Spell the property RE for `Results`, which must not take a score such as 3-1 for Black's."""
+    if text == "0":
+        return "draw"
+    if text and not re.match(r"(?i)[bw]|draw|jigo|void|\?", text):
+        return "unread"
+    return text or ""
 
 
 def batched(items: Iterable[Item], name: str, options: Options) -> Iterator[Item]:
-    """`items`, with the games among them gathered into batches, since an archive often has one game to a file."""
-    dates, games = Dates(name, options.dates), []
+    """Yield `items`, with the SGF games among them gathered into batches. An archive often has one game to a file."""
+    dates = Dates(name, options.dates)
+    games = []
     for item in items:
         if isinstance(item, dict):
             games.append(item)
@@ -122,7 +154,8 @@ def batched(items: Iterable[Item], name: str, options: Options) -> Iterator[Item
         if len(games) == BATCH_GAMES:
             yield from _batch(games, name, dates)
             games = []
-    yield from _batch(games, name, dates) if games else ()
+    if games:
+        yield from _batch(games, name, dates)
 
 
 def _batch(games: list[dict[str, Any]], name: str, dates: Dates) -> Iterator[Item]:
@@ -134,11 +167,12 @@ def _batch(games: list[dict[str, Any]], name: str, dates: Dates) -> Iterator[Ite
     def numbers(key: str) -> np.ndarray:
         return np.array([float(text) if re.fullmatch(r"[0-9]{1,5}", text or "") else np.nan for text in column(key)])
 
-    stated = [
-        {"0": "draw"}.get(text, text) if re.match(r"(?i)[bw]|0$|draw|jigo|void|\?|$", text or "") else "unread"
-        for text in column("RE")
-    ]
-    won, _, faults = Results(name, {"black": 1, "white": 0}, points=True)(pa.array(stated, pa.string()))
+    def ratings(key: str) -> np.ndarray:
+        values = numbers(key)
+        return np.where(values > 99, values, np.nan)  # a smaller number is a grade
+
+    results = pa.array(map(_result, column("RE")), pa.string())
+    black_won, _, faults = Results(name, {"black": 1, "white": 0}, points=True)(results)
     handicap = np.nan_to_num(numbers("HA"))
     # After handicap stones are placed for Black, White moves.
     white_first = (handicap >= 2) | np.array(column("white_first"), bool)
@@ -150,12 +184,12 @@ def _batch(games: list[dict[str, Any]], name: str, dates: Dates) -> Iterator[Ite
     batch = duels(
         first,
         second,
-        seated(won, 1 - won)[0],
-        ratings=seated(*(np.where(numbers(key) > 99, numbers(key), np.nan) for key in ("BR", "WR"))),
+        np.where(white_first, 1 - black_won, black_won),
+        ratings=seated(ratings("BR"), ratings("WR")),
         played_at=dates(pa.array(map(_day, column("DT"))))[0],
         handicap=handicap,
         time_control=column("TM"),
-        variant=[size and (size.replace(":", "x") if ":" in size else f"{size}x{size}") for size in column("SZ")],
+        variant=[_board(size) if size else None for size in column("SZ")],
         event=column("EV"),
         round=column("RO"),
         label=column("RO"),
@@ -169,28 +203,53 @@ def _batch(games: list[dict[str, Any]], name: str, dates: Dates) -> Iterator[Ite
     yield from sifted(batch, {_NO_GO_RESULT: np.array(column("no_go_result"), bool)} | faults, "game")
 
 
+def _board(size: str) -> str:
+    """Turn the property SZ, such as 19 or 9:13, into 19x19 or 9x13."""
+    return size.replace(":", "x") if ":" in size else f"{size}x{size}"
+
+
 def _games(text: str, name: str) -> Iterator[dict[str, Any]]:
-    """The properties of each game tree, and a checksum of its main line."""
-    at = 0
-    while root := _ROOT.search(text, at):
-        at, depth, main_end = root.end(), 1, 0
-        while depth:
-            at = run.end() if (run := _RUN.match(text, at)) else at
-            if text[at : at + 1] not in ("(", ")"):
-                raise damaged(name, f"the game at line {text.count(chr(10), 0, root.start()) + 1} never ends")
-            depth += 1 if text[at] == "(" else -1
-            main_end = main_end or (at if text[at] == ")" else 0)
-            at += 1
-        game: dict[str, Any] = {}
+    """Yield the properties of each game tree, with a checksum of its main line under `moves`."""
+    tree_end = 0
+    while root := _ROOT.search(text, tree_end):
+        main_end, tree_end = _ends_of_tree(text, root, name)
         # A game's properties are usually in its first node, but may be in any of the main line.
-        for end in (root.end(), main_end):
-            if not {"PB", "PW", "RE"} <= game.keys():
-                for key, value in _PROPERTY.findall(text, root.start(), end):
-                    if (key := re.sub("[a-z]", "", key)) in _WANTED:
-                        game.setdefault(key, " ".join(re.sub(r"\\\r?\n|\\(.)", r"\1", value[1:-1]).split()))
+        game: dict[str, Any] = _properties(text, root.start(), root.end())
+        if not {"PB", "PW", "RE"} <= game.keys():
+            game = _properties(text, root.start(), main_end)
         if info := re.search(rf"(?<![A-Z])MI((?:\s*{_VALUE})+)", root[1]):
             game |= {key.replace("game", "turn"): int(value) for key, value in _MATCH_INFO.findall(info[1])}
         moves = "".join(_MOVE.findall(text, root.start(), main_end))
         yield game | {"moves": zlib.crc32(moves.encode())}
-    if re.search(r"\(\s*$|\]\s*;", text[at:]):
-        raise IngestError(f"{name} has moves or an open bracket after its last game. Mend its brackets.")
+    if re.search(r"\(\s*$|\]\s*;", text[tree_end:]):
+        raise IngestError(f"{name} has moves or an open bracket after its last game. Fix its brackets.")
+
+
+def _ends_of_tree(text: str, root: re.Match[str], name: str) -> tuple[int, int]:
+    """Return where a game's main line ends, which is at its first closing bracket, and where its whole tree ends."""
+    position = root.end()
+    depth = 1
+    main_end = 0
+    while depth:
+        if run := _RUN.match(text, position):
+            position = run.end()
+        if text.startswith("(", position):
+            depth += 1
+        elif text.startswith(")", position):
+            depth -= 1
+            main_end = main_end or position
+        else:
+            line = text.count("\n", 0, root.start()) + 1
+            raise damaged(name, f"the game at line {line} never ends")
+        position += 1
+    return main_end, position
+
+
+def _properties(text: str, start: int, end: int) -> dict[str, str]:
+    """Return the first value of each wanted property in a part of a text, without its escapes."""
+    properties: dict[str, str] = {}
+    for spelling, value in _PROPERTY.findall(text, start, end):
+        key = re.sub("[a-z]", "", spelling)  # old files write PB as PlayerBlack
+        if key in _WANTED:
+            properties.setdefault(key, " ".join(re.sub(r"\\\r?\n|\\(.)", r"\1", value[1:-1]).split()))
+    return properties

@@ -1,4 +1,8 @@
-"""Sheets of an xlsx or ods workbook."""
+"""Sheets of an xlsx or ods workbook.
+
+Calamine reads ods. It could read xlsx too, but it turns every number into a float, which merges players whose ids have
+more than 15 digits, and it turns an error such as #N/A into a blank. So openpyxl reads xlsx.
+"""
 
 import datetime
 import functools
@@ -19,18 +23,18 @@ MAX_CELLS = 10_000_000  # of an ods file, all of which are held in memory
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
-    """Whether a zip archive is a workbook."""
+    """Return whether a zip archive is an xlsx or ods workbook."""
     return "xl/workbook.xml" in archive.namelist() or {"mimetype", "content.xml"} <= set(archive.namelist())
 
 
 def read_workbook(file: IO[bytes], archive: zipfile.ZipFile, name: str, options: Options) -> Iterator[Grid]:
-    """The sheets of results in a workbook."""
+    """Read the sheets of results in a workbook. `archive` is `file` opened as a zip archive."""
     check_document(sum(member.file_size for member in archive.infolist()), name)
     try:
-        ods = "xl/workbook.xml" not in archive.namelist()
-        if ods and _cells_spanned(archive.read("content.xml")) > MAX_CELLS:
+        is_ods = "xl/workbook.xml" not in archive.namelist()
+        if is_ods and _cells_spanned(archive.read("content.xml")) > MAX_CELLS:
             raise IngestError(f"{name} spans more than {MAX_CELLS:,} cells. Save the results as CSV.")
-        sheets = _ods(file) if ods else _xlsx(file)
+        sheets = _ods(file) if is_ods else _xlsx(file)
     except IngestError:
         raise
     except Exception as error:  # the libraries have no one error for a damaged workbook
@@ -64,18 +68,25 @@ def _ods(file: IO[bytes]) -> Mapping[str, Iterable[Iterable[Any]]]:
 
 
 def _cells_spanned(content: bytes) -> int:
-    """The cells of each sheet up to its last filled row and column. A few bytes can repeat a cell a billion times."""
+    """Count the cells of an ods file's sheets, each up to its last filled row and column.
+
+    The file's size says nothing of this, since a few bytes can repeat a cell a billion times.
+    """
     total = row = column = height = width = 0
     for kind, attributes in re.findall(rb"<\w+:(?:covered-)?table(-row|-cell|)\b(?!-)([^<>]*)>", content):
-        repeats = int(m[1]) if (m := re.search(rb"""-repeated\s*=\s*["'](\d{1,18})""", attributes)) else 1
+        repeated = re.search(rb"""-repeated\s*=\s*["'](\d{1,18})""", attributes)
+        repeats = int(repeated[1]) if repeated else 1
         if kind == b"-cell":
             column += repeats
             if b"value" in attributes or b"formula" in attributes:
-                height, width = row, max(width, column)
+                height = row
+                width = max(width, column)
         elif kind == b"-row":
-            row, column = row + repeats, 0
-        else:
-            total, row, height, width = total + height * width, 0, 0, 0
+            row += repeats
+            column = 0
+        else:  # another sheet begins
+            total += height * width
+            row = height = width = 0
     return total + height * width
 
 
@@ -94,6 +105,12 @@ def _rows(values: Iterable[Iterable[Any]], name: str) -> Iterator[Row]:
 
 
 def _cell_text(value: object) -> str:
-    if isinstance(value, float):  # a fourth decimal shows that the point does not set off thousands
-        return str(int(value)) if value.is_integer() else re.sub(r"\.\d{3}$", r"\g<0>0", repr(value))
-    return "" if value is None else value.isoformat() if isinstance(value, datetime.date) else str(value)
+    if value is None:
+        return ""
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    if isinstance(value, float):
+        if value.is_integer():
+            return str(int(value))
+        return re.sub(r"\.\d{3}$", r"\g<0>0", repr(value))  # a fourth decimal shows that the point is no thousands mark
+    return str(value)

@@ -16,13 +16,13 @@ from ingest.tables.reshape.nested import MAX_DEPTH, too_deep
 
 
 def recognises(start: str) -> bool:
-    """Whether a text begins as XML."""
+    """Return whether a text begins as XML."""
     return bool(re.match(r"\s*<(\?xml|!--|!DOCTYPE|[A-Za-z][\w:.-]*(\s[^<>]*)?>\s*<)", start))
 
 
 def read_xml(text: Text, options: Options) -> Iterable[Grid]:
-    """The table in an XML document."""
-    text.heed(r"""<\?xml[^>]{0,200}encoding=["']([\w-]+)""")
+    """Read the tables in an XML document."""
+    text.use_declared_encoding(r"""<\?xml[^>]{0,200}encoding=["']([\w-]+)""")
     whole = text.whole().lstrip()
     if "<!ENTITY" in whole:
         raise Unrecognised(f"{text.name} is XML that defines entities, which are not read. Save it without them.")
@@ -30,37 +30,45 @@ def read_xml(text: Text, options: Options) -> Iterable[Grid]:
         root = ElementTree.fromstring(whole)
     except ElementTree.ParseError as error:
         # Many a text opens with a tag, and one in a folder is passed over. A declaration leaves no doubt.
-        refusal = IngestError if whole.startswith("<?xml") else Unrecognised
-        raise refusal(f"{text.name} is not valid XML: {error}. Mend it.") from error
-    repeated = {
-        (parent.tag, tag) for parent in root.iter() for tag in _repeated([child.tag for child in parent]) if len(parent)
-    }
+        error_type = IngestError if whole.startswith("<?xml") else Unrecognised
+        raise error_type(f"{text.name} is not valid XML: {error}. Fix it.") from error
+    repeated = _repeated_tags(root)
 
-    def value(element: ElementTree.Element, depth: int) -> Any:
+    def as_json(element: ElementTree.Element, depth: int) -> Any:
         if depth > MAX_DEPTH:
             raise too_deep(text.name)
-        own = (element.text or "").strip()
-        record: dict[str, Any] = {_local(key): given for key, given in element.attrib.items()}
+        record: dict[str, Any] = {_local(key): value for key, value in element.attrib.items()}
         for child in element:
+            key = _local(child.tag)
             if (element.tag, child.tag) in repeated:
-                if not isinstance(record.get(key := _local(child.tag)), list):
+                if not isinstance(record.get(key), list):
                     record[key] = []
-                record[key].append(value(child, depth + 1))
+                record[key].append(as_json(child, depth + 1))
             else:
-                record[_local(child.tag)] = value(child, depth + 1)
-        return ({"name": own} if own else {}) | record if record else own
+                record[key] = as_json(child, depth + 1)
+        own_text = (element.text or "").strip()
+        if record and own_text:
+            return {"name": own_text} | record
+        return record or own_text
 
-    document = {_local(root.tag): value(root, 0)}
+    content = as_json(root, 0)
     if options.query and not options.sheet:
-        return [for_query(text.name, [json.dumps(document[_local(root.tag)])])]
-    return document_grids(document, text.name, options)
+        return [for_query(text.name, [json.dumps(content)])]
+    return document_grids({_local(root.tag): content}, text.name, options)
 
 
-def _repeated(tags: list[str]) -> set[str]:
-    seen: set[str] = set()
-    return {tag for tag in tags if tag in seen or seen.add(tag)}  # type: ignore[func-returns-value]
+def _repeated_tags(root: ElementTree.Element) -> set[tuple[str, str]]:
+    """Return the pairs of a parent's and a child's tag where the child stands twice in any one such parent."""
+    repeated = set()
+    for parent in root.iter():
+        seen = set()
+        for child in parent:
+            if child.tag in seen:
+                repeated.add((parent.tag, child.tag))
+            seen.add(child.tag)
+    return repeated
 
 
 def _local(name: str) -> str:
-    """Without its namespace."""
+    """Remove the namespace from a tag or an attribute's name."""
     return name.rpartition("}")[2]

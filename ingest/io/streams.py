@@ -24,7 +24,7 @@ from ingest.batches import Fingerprint
 from ingest.errors import IngestError
 
 MIB = 1 << 20
-HEAD = 1 << 16
+HEAD = 1 << 16  # bytes that are read ahead, to tell a format by
 MAX_NESTING = 5
 MAX_RATIO = 250  # unpacked bytes for each packed one
 RATIO_FROM = 64 * MIB  # unpacked bytes that are allowed whatever the ratio
@@ -44,16 +44,20 @@ _PACKINGS: dict[bytes, Callable[[Any], Any]] = {
 
 
 class Stream(io.RawIOBase):
-    """A binary stream with a name, whose first bytes can be seen in `head` before it is read."""
+    """A binary stream with a name, whose first bytes can be seen in `head` before it is read.
+
+    `outer` is the archive or compressed stream that holds this one. The outermost stream is the `root`, which keeps the
+    checksum and the counts for the limits. `count` is the number of bytes taken from the file so far.
+    """
 
     def __init__(self, file: Any, name: str, outer: "Stream | None" = None) -> None:
         self.name = name
         self.count = 0
         self.root: Stream = outer.root if outer else self
         self.depth: int = outer.depth + 1 if outer else 0
-        self._unpacked = [0] * (MAX_NESTING + 1)
+        self._bytes_by_depth = [0] * (MAX_NESTING + 1)
         self._file = file
-        self._files = 0
+        self._member_count = 0
         self._sha256 = hashlib.sha256()
         self._encodings: set[str] = set()
         if self.depth > MAX_NESTING:
@@ -61,7 +65,7 @@ class Stream(io.RawIOBase):
         self.head = b""
         while len(self.head) < HEAD and (more := self._pull(HEAD - len(self.head))):
             self.head += more
-        self._ahead = self.head
+        self._unread_head = self.head
         if len(self.head) < HEAD:  # that is all of it, so it can be read even after its file is closed
             self._file = io.BytesIO(self.head)
             self._file.seek(0, io.SEEK_END)
@@ -70,9 +74,12 @@ class Stream(io.RawIOBase):
         return True
 
     def read(self, size: int, /) -> bytes:  # type: ignore[override]
-        """Up to `size` bytes. There is no reading all at once, as a stream may be endless."""
-        data, self._ahead = self._ahead[:size], self._ahead[size:]
-        return data + self._pull(size - len(data)) if len(data) < size else data
+        """Read up to `size` bytes. There is no reading all at once, as a stream may be endless."""
+        data = self._unread_head[:size]
+        self._unread_head = self._unread_head[size:]
+        if len(data) < size:
+            data += self._pull(size - len(data))
+        return data
 
     def readinto(self, buffer: Any, /) -> int:
         data = self.read(len(buffer))
@@ -80,17 +87,18 @@ class Stream(io.RawIOBase):
         return len(data)
 
     def member(self, file: Any, name: str) -> "Stream":
-        """A file of this archive."""
+        """Wrap a file of this archive as a stream, within the limit on the number of files."""
         root = self.root
-        root._files += 1
-        if root._files > (most := min(max(FILES_FROM, root.count // FILE_BYTES), MAX_FILES)):
+        root._member_count += 1
+        most = min(max(FILES_FROM, root.count // FILE_BYTES), MAX_FILES)
+        if root._member_count > most:
             raise IngestError(
                 f"{root.name} holds more than {most:,} files, the limit for its size. If it is sound, unpack it first."
             )
         return Stream(file, f"{self.name}/{name}", self)
 
     def part(self, name: str) -> str | None:
-        """The name of a member, sheet or table, without that of the outermost file."""
+        """Return the name of a member, sheet or table without the name of the outermost file, or None for that file."""
         return name.removeprefix(self.root.name).removeprefix("/").strip() or None
 
     def note(self, encoding: str) -> None:
@@ -98,15 +106,17 @@ class Stream(io.RawIOBase):
         self.root._encodings.add(codecs.lookup(encoding).name)
 
     def fingerprint(self) -> Fingerprint:
-        """That of an outermost file, which is read to its end for this. Plain ASCII counts as UTF-8."""
+        """Read an outermost file to its end, and return its checksum, encodings and size."""
         while self.read(MIB):
             pass
-        encodings = ", ".join(sorted(self._encodings - {"ascii"})) or ("utf-8" if self._encodings else None)
-        return Fingerprint(self._sha256.hexdigest(), encodings, self.count)
+        encodings = self._encodings - {"ascii"}
+        if self._encodings and not encodings:
+            encodings = {"utf-8"}  # plain ASCII counts as UTF-8
+        return Fingerprint(self._sha256.hexdigest(), ", ".join(sorted(encodings)) or None, self.count)
 
     @contextlib.contextmanager
     def seekable_file(self) -> Iterator[IO[bytes]]:
-        """The whole stream as a file that can seek: itself if it is one, else a nameless temporary copy."""
+        """Provide the whole stream as a file that can seek: the file itself if it can, or else a temporary copy."""
         if self.root is self and isinstance(self._file, io.BufferedReader | io.BytesIO) and self._file.seekable():
             self.fingerprint()
             self._file.seek(0)
@@ -119,6 +129,7 @@ class Stream(io.RawIOBase):
                 yield copy
 
     def _pull(self, size: int) -> bytes:
+        """Read from the underlying file, within the limit on how much an archive may unpack to."""
         try:
             data: bytes = self._file.read(size)
         except _DAMAGE as error:
@@ -126,7 +137,7 @@ class Stream(io.RawIOBase):
         self.count += len(data)
         if self.root is self:
             self._sha256.update(data)
-        totals = self.root._unpacked
+        totals = self.root._bytes_by_depth
         totals[self.depth] += len(data)
         if totals[self.depth] > max(RATIO_FROM, MAX_RATIO * totals[0]):
             raise IngestError(
@@ -136,10 +147,9 @@ class Stream(io.RawIOBase):
 
 
 def damaged(name: str, cause: object) -> IngestError:
-    """The error for a file that breaks its own format."""
-    return IngestError(
-        f"{name} is cut off or damaged ({str(cause).strip().partition(chr(10))[0]}). Fetch or save it again."
-    )
+    """Return the error for a file that breaks its own format."""
+    first_line = str(cause).strip().partition("\n")[0]
+    return IngestError(f"{name} is cut off or damaged ({first_line}). Fetch or save it again.")
 
 
 def check_document(size: int, name: str) -> None:
@@ -151,7 +161,7 @@ def check_document(size: int, name: str) -> None:
 
 
 def unpacked(stream: Stream) -> Stream:
-    """`stream` without its layers of gzip, bzip2, xz or Zstandard, which are known by their first bytes."""
+    """Return `stream` without its layers of gzip, bzip2, xz or Zstandard, which are known by their first bytes."""
     for signature, opener in _PACKINGS.items():
         if re.match(signature, stream.head):
             return unpacked(Stream(opener(stream), stream.name, stream))
@@ -159,12 +169,12 @@ def unpacked(stream: Stream) -> Stream:
 
 
 def hidden(path: str) -> bool:
-    """Whether a file in a folder or an archive is one that systems leave behind."""
+    """Return whether a file in a folder or an archive is one that systems leave behind, such as `.DS_Store`."""
     return bool(re.search(r"(^|/)(\.[^./]|__MACOSX(/|$)|~\$)", path))
 
 
 def tar_members(stream: Stream) -> Iterator[Stream]:
-    """The files of a tar archive, in their stored order."""
+    """Yield the files of a tar archive, in their stored order."""
     # tarfile's own buffer would hide what follows the last file.
     buffered = io.BufferedReader(cast(io.RawIOBase, stream), HEAD)
     try:
@@ -183,7 +193,7 @@ def tar_members(stream: Stream) -> Iterator[Stream]:
 
 
 def open_zip(file: IO[bytes], name: str) -> zipfile.ZipFile:
-    """A zip archive."""
+    """Open a zip archive, or raise an error that says that it is damaged."""
     try:
         return zipfile.ZipFile(file)
     except (*_DAMAGE, ValueError, NotImplementedError) as error:
@@ -191,7 +201,7 @@ def open_zip(file: IO[bytes], name: str) -> zipfile.ZipFile:
 
 
 def zip_members(archive: zipfile.ZipFile, stream: Stream) -> Iterator[Stream]:
-    """The files of a zip archive, by name."""
+    """Yield the files of a zip archive, in the natural order of their names."""
     for member in sorted(archive.infolist(), key=lambda member: natural_order(member.filename)):
         if member.filename.endswith("/") or hidden(member.filename):
             continue
@@ -207,5 +217,5 @@ def zip_members(archive: zipfile.ZipFile, stream: Stream) -> Iterator[Stream]:
 
 
 def natural_order(name: str) -> str:
-    """A sort key that puts week2 before week10."""
+    """Return a sort key that puts week2 before week10."""
     return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name)

@@ -18,7 +18,10 @@ _PREFIX = f".ratings-{zlib.crc32(platform.node().encode()):08x}-"  # a lock on a
 
 @contextlib.contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """A new folder in `parent`, or among the temporary files. First sweeps there."""
+    """Provide a new folder in `parent`, or among the temporary files, and remove it afterwards.
+
+    Any folders that killed processes left there are removed first.
+    """
     parent = parent or Path(tempfile.gettempdir())
     sweep(parent)
     with contextlib.ExitStack() as stack:
@@ -36,7 +39,10 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
 
 def sweep(parent: Path) -> None:
-    """Remove the folders of killed processes. Each locks its own, and the system lifts the lock however it ends."""
+    """Remove the scratch folders of killed processes from `parent`.
+
+    Each process locks its own folders, and the system lifts the lock however the process ends.
+    """
     for folder in parent.glob(f"{_PREFIX}*"):
         with contextlib.suppress(OSError), _locked(folder):
             shutil.rmtree(folder)
@@ -44,6 +50,7 @@ def sweep(parent: Path) -> None:
 
 @contextlib.contextmanager
 def _locked(folder: Path) -> Iterator[None]:
+    """Hold an exclusive lock on a folder, or raise OSError if it cannot be had at once."""
     if sys.platform == "win32":
         raise OSError("folders cannot be locked")
     handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)

@@ -1,4 +1,4 @@
-"""Text in whatever encoding, as large blocks of whole lines in UTF-8."""
+"""Reading text in whatever encoding, as large blocks of whole lines in UTF-8."""
 
 import codecs
 import contextlib
@@ -28,12 +28,14 @@ class Text:
     """
 
     def __init__(self, stream: Stream, encoding: str | None = None) -> None:
-        self.name, self.stream, self.part = stream.name, stream, stream.part(stream.name)
-        marked, found = _encodings(stream.head)
+        self.stream = stream
+        self.name = stream.name
+        self.part = stream.part(stream.name)
+        marked, fitting = _encodings(stream.head)
         self.encoding = None if marked == "utf-8" else marked or encoding
-        start = stream.head.decode(self.encoding or found, "replace")
+        start = stream.head.decode(self.encoding or fitting, "replace")
         self.start = start.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        self.plain = not self.encoding and found == "utf-8"  # as far as `start` goes
+        self.plain = not self.encoding and fitting == "utf-8"  # whether it is UTF-8, as far as `start` goes
         self._warned = False
         if "\0" in self.start:
             raise Unrecognised(
@@ -41,37 +43,43 @@ class Text:
                 "utf-16-le or utf-16-be. Otherwise save it as CSV or xlsx."
             )
 
-    def heed(self, declaration: str) -> None:
-        """Take the encoding that a format declares, as the pattern's group, unless lines are read in it anyway."""
-        if not self.encoding and (declared := re.search(declaration, self.start)):
-            with contextlib.suppress(LookupError, ValueError):
-                b"a".decode(name := codecs.lookup(declared[1]).name)
-                if not re.match("utf|ascii|iso8859-1$|cp1252", name):
-                    self.encoding = name.replace("gb2312", "gb18030")
+    def use_declared_encoding(self, declaration: str) -> None:
+        """Adopt the encoding that the text declares, which is the first group of the pattern `declaration`."""
+        declared = re.search(declaration, self.start)
+        if self.encoding or not declared:
+            return
+        with contextlib.suppress(LookupError, ValueError):
+            name = codecs.lookup(declared[1]).name
+            b"a".decode(name)  # fails for a codec that is not for text
+            if not re.match("utf|ascii|iso8859-1$|cp1252", name):  # these are recognised line by line anyway
+                self.encoding = name.replace("gb2312", "gb18030")
 
     def blocks(self, validated: bool = True, most: int = BLOCK) -> Iterator[bytes]:
-        """Blocks of up to about `most` bytes that end with a line, each line ending in a bare newline.
+        """Yield blocks of whole lines, of up to about `most` bytes. Every line ends in a bare newline.
 
-        Unless they are `validated`, whatever is taken from them must go through `utf8`.
+        Unless the blocks are `validated`, whatever is taken from them must go through `utf8`.
         """
-        rest = b""
+        open_line = b""
         for piece in self._pieces(most):
-            end = max(piece.rfind(b"\n"), piece.rfind(b"\r", 0, -1)) + 1
-            first = re.search(b"[\r\n]", piece) if end else None
-            if len(rest) + (first.start() if first else len(piece)) > MAX_LINE:
+            end = max(piece.rfind(b"\n"), piece.rfind(b"\r", 0, -1)) + 1  # a last \r may be half of \r\n
+            first_break = re.search(b"[\r\n]", piece) if end else None
+            if len(open_line) + (first_break.start() if first_break else len(piece)) > MAX_LINE:
                 raise _long_line(self.name)
             if end:
-                yield self._clean(b"".join((rest, memoryview(piece)[:end])), validated)
-            rest = piece[end:] if end else rest + piece
-        if rest := rest.rstrip(b"\x1a"):  # DOS's end-of-file mark
-            yield self._clean(rest + b"\n", validated)
+                yield self._clean(b"".join((open_line, memoryview(piece)[:end])), validated)
+                open_line = piece[end:]
+            else:
+                open_line += piece
+        open_line = open_line.rstrip(b"\x1a")  # DOS's end-of-file mark
+        if open_line:
+            yield self._clean(open_line + b"\n", validated)
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Each line with its number."""
+        """Return an iterator over the lines, each with its number from 1."""
         return enumerate(itertools.chain.from_iterable(block.decode()[:-1].split("\n") for block in self.blocks()), 1)
 
     def whole(self) -> str:
-        """All of it, within the limit on a document."""
+        """Read the whole text, within the limit on a document's size."""
         data = bytearray()
         for piece in self._pieces():
             data += piece
@@ -79,26 +87,31 @@ class Text:
         return self.utf8(bytes(data)).decode()
 
     def utf8(self, data: bytes) -> bytes:
-        """Lines of this text, in UTF-8."""
+        """Convert some lines of this text to UTF-8."""
         if data.isascii():
             return data
         if _decoded(data).original_encoding == "utf-8":
             self.stream.note(self.encoding or "utf-8")
             return data
-        return b"".join(line if line.isascii() else self._line(line) for line in data.splitlines(keepends=True))
+        lines = data.splitlines(keepends=True)
+        return b"".join(line if line.isascii() else self._line_as_utf8(line) for line in lines)
 
-    def _line(self, line: bytes) -> bytes:
-        found = _decoded(line)
-        text, encoding = found.unicode_markup or "", found.original_encoding or ""
+    def _line_as_utf8(self, line: bytes) -> bytes:
+        """Convert one line to UTF-8. The first line in another encoding gets a warning, with a name to check."""
+        decoded = _decoded(line)
+        text = decoded.unicode_markup or ""
+        encoding = decoded.original_encoding or ""
         self.stream.note(encoding)
         if encoding != "utf-8" and not self._warned:
             self._warned = True
-            name = max(re.split(r'[,;|"<>\[\]\t\r\n]', text), key=lambda cell: sum(sign > "~" for sign in cell))
+            cells = re.split(r'[,;|"<>\[\]\t\r\n]', text)
+            most_accented = max(cells, key=lambda cell: sum(character > "~" for character in cell))
             message = "%s is not UTF-8, and is read as %s. If a name such as %r looks wrong, give --encoding."
-            log.warning(message, self.name, encoding.title(), name.strip()[:40])
+            log.warning(message, self.name, encoding.title(), most_accented.strip()[:40])
         return text.encode()
 
     def _clean(self, block: bytes, validated: bool) -> bytes:
+        """Give a block bare newlines, and remove its byte-order marks."""
         if b"\r" in block:
             block = block.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if b"\xef" in block:  # files that were joined keep their byte-order marks
@@ -106,6 +119,7 @@ class Text:
         return self.utf8(block) if validated else block
 
     def _pieces(self, most: int = BLOCK) -> Iterator[bytes]:
+        """Yield the stream in pieces that may end anywhere, converted to UTF-8 if its encoding is known."""
         pieces = self._read_ahead(most)
         if self.encoding:
             pieces = self._recoded(pieces, self.encoding)
@@ -121,7 +135,10 @@ class Text:
             raise IngestError(f"{self.name} is not valid {encoding} ({error}). Give the right --encoding.") from error
 
     def _read_ahead(self, most: int) -> Iterator[bytes]:
-        """A thread unpacks the next piece while this one is parsed. They start small, in case few rows are wanted."""
+        """Yield pieces of the stream, while a thread unpacks the next one.
+
+        The pieces start small, in case only a few rows are wanted.
+        """
         if len(self.stream.head) < HEAD:
             yield from iter(lambda: self.stream.read(BLOCK), b"")
             return
@@ -136,10 +153,13 @@ class Text:
 def copy_whole(stream: Stream, copy: IO[bytes]) -> None:
     """Copy a stream that may never end, within the limit on a line. A document, such as JSON, may be all one line."""
     document = re.match(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{<(/#]|.{257}ustar|PK|PAR1", stream.head, re.DOTALL)
-    line = 0
+    line = 0  # bytes since the last line break
     while piece := stream.read(MIB):
         end = max(piece.rfind(b"\n"), piece.rfind(b"\r"))
-        line = len(piece) - end - 1 + (line if end < 0 else 0)
+        if end < 0:
+            line += len(piece)
+        else:
+            line = len(piece) - end - 1
         if line > MAX_LINE and not document:
             raise _long_line(stream.name)
         check_document(line, stream.name)
@@ -151,18 +171,18 @@ def _long_line(name: str) -> IngestError:
 
 
 def encodable(text: str) -> str:
-    """With an escape for each lone surrogate, which UTF-8 cannot hold."""
+    """Escape each lone surrogate in a text, since UTF-8 cannot hold one."""
     return text.encode(errors="backslashreplace").decode()
 
 
 def _encodings(head: bytes) -> tuple[str | None, str]:
-    """The encoding that a byte-order mark names, if any, and the one that fits."""
+    """Return the encoding that a byte-order mark names, if any, and the encoding that fits the bytes."""
     if head.isascii():  # asking the library costs more than reading a small file does
         return None, "utf-8"
-    found = _decoded(head + b"\n" * 4)  # it logs a complaint about a mark with no text
-    return found.detector.sniffed_encoding, found.original_encoding or ""
+    decoded = _decoded(head + b"\n" * 4)  # it logs a complaint about a mark with no text
+    return decoded.detector.sniffed_encoding, decoded.original_encoding or ""
 
 
 def _decoded(data: bytes) -> UnicodeDammit:
-    """The encodings are listed because the library, left to guess, misreads Western names."""
+    """Decode bytes by the first usual encoding that fits. Left to guess, the library misreads Western names."""
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])

@@ -13,13 +13,14 @@ from ingest.web import replies
 from ingest.web.failures import Failures
 from ingest.web.filters import GameFilter
 from ingest.web.http import Client, Site
-from ingest.web.records import Match, duel, event, games_pool, listed, match_loads, readable
+from ingest.web.records import Match, duel, event, games_pool, list_origin, match_loads, readable
 from ingest.web.replies import ShapeError, as_count, count, moment, need, number, optional, parse_json
 from ingest.web.sources import TOP, Fetched, Source, State, Steps, if_changed
 
 SITE = Site("chesscom", "https://api.chess.com/pub", pause=0.25, after_429=10.0)
 
-PLAYERS, MONTHS = 200, 3  # a crawl's budget
+PLAYERS = 200  # a crawl's default budget
+MONTHS = 3  # of each player's games, in a crawl
 REPLY = 0.5  # a guess at the seconds that the site takes to answer
 
 RULES = {
@@ -43,31 +44,37 @@ _SETTLED = datetime.timedelta(days=31 + 3)  # from a month's first day: the site
 
 
 def leaderboard(source: Source, state: State, client: Client) -> Steps:
-    """One leaderboard, or without a name all of them."""
+    """Fetch the leaderboard that the source names, or all of them if it names none."""
     if not (reply := if_changed(client, client.url("/leaderboards"), state)):
         return
     loads = []
     with replies.reading(reply.url):
         boards = parse_json(reply.body)
         for name in [source.name] if source.name else LEADERBOARDS:
-            rows = [(need(row, "username", str), count(row, "score"), _games(row)) for row in need(boards, name, list)]
+            rows = [
+                (need(row, "username", str), count(row, "score"), _games_played(row))
+                for row in need(boards, name, list)
+            ]
             pool = source.pool or f"chesscom/leaderboard/{name}"
-            loads.append(Fetched(pool, LEADERBOARDS[name], listed(reply.url, rows), TOP))
+            loads.append(Fetched(pool, LEADERBOARDS[name], list_origin(reply.url, rows), TOP))
     yield loads
 
 
-def _games(row: dict[str, Any]) -> int | None:
+def _games_played(row: dict[str, Any]) -> int | None:
     keys = ("win_count", "loss_count", "draw_count")
     return sum(count(row, key) for key in keys) if all(key in row for key in keys) else None
 
 
 def user(source: Source, state: State, client: Client) -> Steps:
-    """A player's games, a month at a time. A month that was over when it was fetched is not fetched again."""
-    selection, path, failures = GameFilter(source.options), _games_path(source.name), Failures(state)
-    for month in _months(client, source.name, selection):
-        key, loads = f"{month:%Y-%m}", []
-        if key in failures.gone or (seen := dict(state.get(key, {}))).get("settled"):
+    """Fetch a player's games, a month at a time. A month that was over when it was fetched is not fetched again."""
+    path = _games_path(source.name)
+    failures = Failures(state)
+    for month in _months(client, source.name, GameFilter(source.options)):
+        key = f"{month:%Y-%m}"
+        seen = dict(state.get(key, {}))
+        if key in failures.gone or seen.get("settled"):
             continue
+        loads = []
         with failures.attempt(key):
             if reply := if_changed(client, client.url(f"{path}/{month:%Y/%m}"), seen):
                 with replies.reading(reply.url):
@@ -80,12 +87,12 @@ def user(source: Source, state: State, client: Client) -> Steps:
 
 
 def crawl(source: Source, state: State, client: Client) -> Steps:
-    """A population in one period, which without `since` ends with the first seed's last month."""
+    """Crawl the games of one period, which without --since ends with the first seed's last month."""
     return crawler.crawl(source, state, client, _calls(source, client, state))
 
 
 def club(source: Source, state: State, client: Client) -> Steps:
-    """The games among a club's members, the lately active first."""
+    """Fetch the games among a club's members, the lately active first."""
     reply = client.get(client.url(f"/club/{quote(source.name, safe='')}/members"))
     with replies.reading(reply.url):
         lists = [need(parse_json(reply.body), key, list) for key in ("weekly", "monthly", "all_time")]
@@ -94,16 +101,24 @@ def club(source: Source, state: State, client: Client) -> Steps:
 
 
 def _calls(source: Source, client: Client, common: State | None) -> crawler.Calls:
-    """`common` keeps the months that hold for every player. Without it, each has their own last ones."""
-    selection, span = GameFilter(source.options), MONTHS
+    """Return the calls of a crawl or a club.
+
+    `common` is a state in which to keep one last month for all players. Without it, each player has their own.
+    """
+    selection = GameFilter(source.options)
+    month_count = MONTHS
     if selection.start:
-        span = max(_number(min(selection.end or utc.now(), utc.now()) - _TICK) - _number(selection.start) + 1, 1)
+        last_moment = min(selection.end or utc.now(), utc.now()) - _TICK
+        month_count = max(_month_number(last_moment) - _month_number(selection.start) + 1, 1)
 
     def archives(player: str) -> Iterator[list[Match]]:
-        months, failures = _months(client, player, selection), Failures({})
+        months = _months(client, player, selection)
         if months and not selection.start:
-            last = (common if common is not None else {}).setdefault("month", _number(months[-1]))
-            months = [month for month in months if last - MONTHS < _number(month) <= last]
+            last = _month_number(months[-1])
+            if common is not None:
+                last = common.setdefault("month", last)
+            months = [month for month in months if last - MONTHS < _month_number(month) <= last]
+        failures = Failures({})
         for month in months:
             with failures.attempt(f"{month:%Y-%m}"):
                 reply = client.get(client.url(f"{_games_path(player)}/{month:%Y/%m}"))
@@ -111,47 +126,55 @@ def _calls(source: Source, client: Client, common: State | None) -> crawler.Call
                     yield games(reply.body)
             if failures.too_many:
                 break
-        for error in failures.errors.values():
-            raise IngestError(str(error))  # a missing month is not a missing player
+        if failures.errors:
+            first_error = next(iter(failures.errors.values()))
+            raise IngestError(str(first_error))  # never a NotFoundError: a missing month is not a missing player
 
-    game, each = RULES.get(selection.variant or "", "chess"), f"{span} month{'s' * (span > 1)} of games of each"
-    seconds = (span + 1) * (SITE.pause + REPLY)
-    return crawler.Calls(game, PLAYERS, each, span + 1, seconds, archives, whole=common is not None)
+    game = RULES.get(selection.variant or "", "chess")
+    each = "1 month of games of each" if month_count == 1 else f"{month_count} months of games of each"
+    requests = month_count + 1
+    seconds = requests * (SITE.pause + REPLY)
+    return crawler.Calls(game, PLAYERS, each, requests, seconds, archives, whole=common is not None)
 
 
-def _number(month: datetime.datetime) -> int:
+def _month_number(month: datetime.datetime) -> int:
     return 12 * month.year + month.month
 
 
 def tournament(source: Source, state: State, client: Client) -> Steps:
-    """The games of every round and group. Once the tournament is over, what is stored is not asked for again."""
-    path, failures, done = f"/tournament/{quote(source.name, safe='')}", Failures(state), state.setdefault("done", [])
+    """Fetch the games of every round and group. Once the tournament is over, what is stored is not asked for again."""
     if state.get("settled"):
         return
+    path = f"/tournament/{quote(source.name, safe='')}"
+    failures = Failures(state)
+    done = state.setdefault("done", [])
     about, rounds = _parts(client, path, "rounds")
-    over = about.get("status") == "finished"
-    for turn in range(1, max(rounds, default=0) + 1):  # a live tournament may list only its last round
+    is_over = about.get("status") == "finished"
+    for round_number in range(1, max(rounds, default=0) + 1):  # a live tournament may list only its last round
         groups: list[int] = []
-        with failures.attempt(f"round {turn}"):
-            groups = _parts(client, f"{path}/{turn}", "groups")[1]
-        for part in (f"{turn}/{group}" for group in groups):
-            if part not in (*done, *failures.gone) and not failures.too_many:
-                loads = []
-                with failures.attempt(part):
-                    reply = client.get(client.url(f"{path}/{part}"))
-                    with replies.reading(reply.url):
-                        loads = _loads(source, reply.url, games(reply.body))
-                    done += [part] * over
-                yield loads
+        with failures.attempt(f"round {round_number}"):
+            _, groups = _parts(client, f"{path}/{round_number}", "groups")
+        for group in groups:
+            part = f"{round_number}/{group}"
+            if part in done or part in failures.gone or failures.too_many:
+                continue
+            loads = []
+            with failures.attempt(part):
+                reply = client.get(client.url(f"{path}/{part}"))
+                with replies.reading(reply.url):
+                    loads = _loads(source, reply.url, games(reply.body))
+                if is_over:
+                    done.append(part)
+            yield loads
         if failures.too_many:
             break
-    state["settled"] = over and not failures.errors
+    state["settled"] = is_over and not failures.errors
     yield []
     failures.check()
 
 
 def _parts(client: Client, path: str, key: str) -> tuple[dict[str, Any], list[int]]:
-    """A reply, and the numbers that end the addresses that it lists."""
+    """Fetch a reply. Return it with the numbers that end the addresses which it lists under `key`."""
     reply = client.get(client.url(path))
     with replies.reading(reply.url):
         about = parse_json(reply.body)
@@ -168,7 +191,7 @@ def _games_path(name: str) -> str:
 
 
 def _months(client: Client, name: str, selection: GameFilter) -> list[datetime.datetime]:
-    """The months of the chosen period in which a player has games, oldest first."""
+    """Fetch the months of the chosen period in which a player has games, oldest first."""
     index = client.get(client.url(f"{_games_path(name)}/archives"))
     with replies.reading(index.url):
         months = sorted(map(_month, need(parse_json(index.body), "archives", list)))
@@ -177,14 +200,14 @@ def _months(client: Client, name: str, selection: GameFilter) -> list[datetime.d
 
 
 def _month(url: object) -> datetime.datetime:
-    """Only the month is taken from an archive's address, so requests stay under the base."""
-    if not (found := re.search(r"/(2[0-9]{3})/(0[1-9]|1[0-2])/?$", str(url))):
+    """Return the month of an archive's address. Nothing else is taken from it, so requests stay under the base."""
+    if not (match := re.search(r"/(2[0-9]{3})/(0[1-9]|1[0-2])/?$", str(url))):
         raise ShapeError(f"the archive {str(url)[:100]!r} names no month")
-    return datetime.datetime(int(found[1]), int(found[2]), 1)
+    return datetime.datetime(int(match[1]), int(match[2]), 1)
 
 
 def games(body: bytes) -> list[Match]:
-    """The games of one month."""
+    """Parse the games of a month's archive or of a tournament's group."""
     return readable(need(parse_json(body), "games", list), _match, "url")
 
 
@@ -194,18 +217,27 @@ def _match(game: Any) -> Match:
     if isinstance(game.get("white"), str):  # a tournament's game that goes on has only its players' addresses
         return Match(RULES.get(rules, rules), address, None, fault="unfinished")
     match = Match(RULES.get(rules, rules), address, moment(game, "end_time"))
-    white, black = (_SCORES.get(need(game, f"{side}.result", str)) for side in ("white", "black"))
-    if white is None and black == 1:  # a new way to lose is still a loss
-        white = 0.0
-    if white is None or (black != 1 - white and (white, black) != (1, None)):
+    outcome = _outcome(need(game, "white.result", str), need(game, "black.result", str))
+    if outcome is None:
         return match._replace(fault="unknown result")
     return match._replace(
         sides=duel(
             [optional(game, f"{side}.username", str) for side in ("white", "black")],
             [number(game, f"{side}.rating") for side in ("white", "black")],
-            white,
+            outcome,
         ),
         time_control=optional(game, "time_control", str),
         variant="standard" if rules == "chess" else rules,
         event=event(need(game, "rated", bool), optional(game, "time_class", str), "game"),
     )
+
+
+def _outcome(white_result: str, black_result: str) -> float | None:
+    """Return White's score from both sides' result codes, or None if they disagree or say nothing."""
+    white = _SCORES.get(white_result)
+    black = _SCORES.get(black_result)
+    if white is None:
+        return 0.0 if black == 1 else None  # a new way to lose is still a loss
+    if black is None:
+        return 1.0 if white == 1 else None
+    return white if white + black == 1 else None

@@ -10,7 +10,9 @@ import pyarrow as pa
 from ingest.batches import Item, Layout, Origin, replaced
 from ingest.errors import IngestError
 from ingest.files import read_stream
+from ingest.formats.fide import SHAPE
 from ingest.options import Options
+from ingest.values.dates import MONTHS
 from ingest.web.download import Download
 from ingest.web.http import Client, Site, UnchangedError
 from ingest.web.sources import Fetched, Source, State, Steps
@@ -21,16 +23,16 @@ SPLIT = datetime.datetime(2012, 9, 1)  # before this there was one list, of stan
 
 
 def file_name(speed: str, month: datetime.datetime | None, xml: bool) -> str:
-    """FIDE's name for a list. Without a month, the current one."""
+    """Return FIDE's name for the list of a month, or for the current list if `month` is None."""
     ending = "_xml.zip" if xml else ".zip"
     if month is None:
         return f"{speed}_rating_list{ending}"
-    name = f"{'janfebmaraprmayjunjulaugsepoctnovdec'[3 * month.month - 3 :][:3]}{month:%y}frl{ending}"
+    name = f"{MONTHS[month.month - 1]}{month:%y}frl{ending}"
     return name if month < SPLIT else f"{speed}_{name}"
 
 
 def rating_list(source: Source, state: State, client: Client) -> Steps:
-    """The current list if it has changed, or once the list of a past month."""
+    """Fetch the current list if it has changed, or the list of a past month if it has not been fetched."""
     if state.get("done"):
         return
     month = datetime.datetime.strptime(source.options["month"], "%Y-%m") if "month" in source.options else None
@@ -45,17 +47,20 @@ def rating_list(source: Source, state: State, client: Client) -> Steps:
 
 
 def _items(download: Download, url: str, month: datetime.datetime | None) -> Iterator[Item]:
-    """The list. The current one in XML names no month, so it takes the day on which the file was made."""
+    """Read a downloaded list.
+
+    The current list in XML names no month, so it takes the day on which its file was made.
+    """
     made = email.utils.parsedate(download.headers.get("Last-Modified"))
-    wrong = IngestError(f"{url} holds no rating list of FIDE's. Nothing was stored; try again later.")
+    not_a_list = IngestError(f"{url} holds no rating list of FIDE's. Nothing was stored; try again later.")
     rows = 0
     for item in read_stream(cast(IO[bytes], download), url, Options("chess", as_of=month)):
-        if isinstance(item, Layout) and "FIDE" not in item.shape:
-            raise wrong
+        if isinstance(item, Layout) and item.shape != SHAPE:
+            raise not_a_list
         if isinstance(item, pa.RecordBatch):
             rows += item.num_rows
             if made and item["as_of"].null_count:
                 item = replaced(item, as_of=datetime.datetime(made[0], made[1], made[2]))
         yield item
     if not rows:
-        raise wrong
+        raise not_a_list

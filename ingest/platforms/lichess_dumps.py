@@ -26,7 +26,7 @@ _REPORT_EVERY = 1_000_000  # games
 
 
 def dump(source: Source, state: State, client: Client) -> Steps:
-    """One month, all or nothing. A month never changes, so it is read once."""
+    """Fetch one month, all or nothing. A month never changes, so it is read once."""
     if state.get("done"):
         return
     variant = source.options.get("variant", "standard")
@@ -46,7 +46,7 @@ def dump(source: Source, state: State, client: Client) -> Steps:
 
 
 def saved_dump(source: Source) -> Fetched:
-    """A dump that is on disk, under the same filters."""
+    """Read a dump that is on disk, under the same filters as one that is fetched."""
     path = Path(source.name).expanduser().resolve()
     named = [name for name in FORKS["lichess"].variants if f"_{name}_".lower() in path.name.lower()]
     variant = source.options.get("variant", named[0] if named else "standard")
@@ -60,10 +60,8 @@ def _options(source: Source) -> Options:
 
 
 def _load(source: Source, variant: str, origin: Origin) -> Fetched:
-    game, pool = (
-        FORKS["lichess"].game_of(variant),
-        games_pool(source, "sample" if "sample" in source.options else "dump"),
-    )
+    game = FORKS["lichess"].game_of(variant)
+    pool = games_pool(source, "sample" if "sample" in source.options else "dump")
     return Fetched(pool if source.pool or game == "chess" else f"{pool}/{game}", game, origin)
 
 
@@ -73,6 +71,7 @@ def _selected(items: Iterable[Item], name: str, selection: GameFilter) -> Iterat
 
 
 def _counted(items: Iterable[Item], name: str) -> Iterator[Item]:
+    """Yield `items`, and log each million games. Raise if they hold anything but matches."""
     games = 0
     for item in items:
         if isinstance(item, pa.RecordBatch):
@@ -85,7 +84,7 @@ def _counted(items: Iterable[Item], name: str) -> Iterator[Item]:
 
 
 def _digest(client: Client, variant: str, name: str) -> str | None:
-    """The published SHA-256 of a dump. Only it reveals a file that ends between two of its frames."""
+    """Fetch the published SHA-256 of a dump. Nothing else reveals a file that ends between two of its frames."""
     with contextlib.suppress(NotFoundError):
         for line in client.get(client.url(f"/{variant}/sha256sums.txt")).body.decode(errors="replace").splitlines():
             if line.split()[1:] == [name]:

@@ -12,13 +12,14 @@ from ingest.web import crawl as crawler
 from ingest.web import replies
 from ingest.web.filters import GameFilter
 from ingest.web.http import Client, NotFoundError, Site
-from ingest.web.records import Match, duel, event, games_pool, listed, match_loads, readable
+from ingest.web.records import Match, duel, event, games_pool, list_origin, match_loads, readable
 from ingest.web.replies import ShapeError, count, need, number, optional, parse_json
 from ingest.web.sources import Fetched, Source, State, Steps
 
 SITE = Site("ogs", "https://online-go.com/api/v1", pause=1.0, after_429=30.0)
 PAGE = 100
-PLAYERS, PAGES = 100, 10  # a crawl's budget
+PLAYERS = 100  # a crawl's default budget
+PAGES = 10  # of each player's games, in a crawl
 CAP = 5000  # a list seems to stop at this count
 
 _SIDES = ("black", "white")
@@ -26,19 +27,20 @@ _TICK = datetime.timedelta(microseconds=1)
 
 
 def ratings(source: Source, state: State, client: Client) -> Steps:
-    """The named players' overall ratings, as one list."""
-    rows, ids = [], state.setdefault("ids", {})
+    """Fetch the named players' overall ratings, as one list."""
+    rows = []
+    ids = state.setdefault("ids", {})
     for name in source.options["players"]:
         ids[name] = ids.get(name) or _player_id(client, name)
         reply = client.get(client.url(f"/players/{ids[name]}/"))
         with replies.reading(reply.url):
             player = parse_json(reply.body)
             rows.append((str(count(player, "id")), number(player, "ratings.overall.rating"), None))
-    yield [Fetched(source.pool or "ogs/ratings", "go", listed(client.url("/players/"), rows))]
+    yield [Fetched(source.pool or "ogs/ratings", "go", list_origin(client.url("/players/"), rows))]
 
 
 def user(source: Source, state: State, client: Client) -> Steps:
-    """A player's finished games, oldest first. Those that ended by `state["after"]` are stored."""
+    """Fetch a player's finished games, oldest first. Those that ended by `state["after"]` are stored already."""
     state["id"] = state.get("id") or _player_id(client, source.name)
     selection = GameFilter(source.options)
     while True:
@@ -49,15 +51,16 @@ def user(source: Source, state: State, client: Client) -> Steps:
 
 
 def crawl(source: Source, state: State, client: Client) -> Steps:
-    """A population, from named players."""
+    """Crawl the site's games, from the named players."""
     selection = GameFilter(source.options)
     query = {"ended__isnull": "false", "ordering": "-ended", "page_size": PAGE, **_bounds(selection, None)}
 
     def newest(player: str) -> Iterator[list[Match]]:
-        for at in range(1, PAGES + 1):
-            reply = client.get(client.url(f"/players/{player}/games/", **query, page=at))
+        for page_number in range(1, PAGES + 1):
+            reply = client.get(client.url(f"/players/{player}/games/", **query, page=page_number))
             with replies.reading(reply.url):
-                yield games(page := parse_json(reply.body))
+                page = parse_json(reply.body)
+                yield games(page)
             if not page.get("next"):
                 return
 
@@ -69,12 +72,16 @@ def crawl(source: Source, state: State, client: Client) -> Steps:
 
 
 def _bounds(selection: GameFilter, after: str | None) -> dict[str, str | None]:
-    return {"ended__gt": after or _text(selection.start and selection.start - _TICK), "ended__lt": _text(selection.end)}
+    """Return the parameters that select the games which ended in the chosen period, or from `after` to its end."""
+    if not after and selection.start:
+        after = _timestamp(selection.start - _TICK)
+    return {"ended__gt": after, "ended__lt": _timestamp(selection.end)}
 
 
 def _pages(source: Source, state: State, client: Client, selection: GameFilter) -> Generator[list[Fetched], None, int]:
-    """Follow one list to its end, and return its count."""
-    path, start = f"/players/{state['id']}/games/", state.get("after")
+    """Yield a step for each page of a player's list of games. Return the count that the site gives for the list."""
+    path = f"/players/{state['id']}/games/"
+    start = state.get("after")
     url = client.url(path, ended__isnull="false", ordering="ended", page_size=PAGE, **_bounds(selection, start))
     ends: list[datetime.datetime] = []
     visited = set()
@@ -83,12 +90,14 @@ def _pages(source: Source, state: State, client: Client, selection: GameFilter) 
         reply = client.get(url)
         with replies.reading(reply.url):
             page = parse_json(reply.body)
-            matches, total, following = games(page), count(page, "count"), optional(page, "next", str)
+            matches = games(page)
+            total = count(page, "count")
+            following = optional(page, "next", str)
         ends += [match.played_at for match in matches if match.played_at]
         if ends and not following:
-            state["after"] = _text(max(ends))
+            state["after"] = _timestamp(max(ends))
         elif ends:  # A later run may go on from here only if the site kept to the order that was asked for.
-            state["after"] = _text(ends[-1] - _TICK) if ends == sorted(ends) else start
+            state["after"] = _timestamp(ends[-1] - _TICK) if ends == sorted(ends) else start
         yield match_loads(client.url(path), matches, selection, games_pool(source), "go")
         if not following:
             return total
@@ -97,7 +106,7 @@ def _pages(source: Source, state: State, client: Client, selection: GameFilter) 
             raise IngestError(f"{reply.url}: the pages lead nowhere. The games so far are stored; try again later.")
 
 
-def _text(time: datetime.datetime | None) -> str | None:
+def _timestamp(time: datetime.datetime | None) -> str | None:
     return None if time is None else time.isoformat() + "Z"
 
 
@@ -113,7 +122,7 @@ def _player_id(client: Client, name: str) -> int:
 
 
 def games(page: dict[str, Any]) -> list[Match]:
-    """The games on one page."""
+    """Parse the games on one page."""
     return readable(need(page, "results", list), _match, "id")
 
 
@@ -130,10 +139,13 @@ def _match(game: Any) -> Match:
         return match._replace(fault="rengo, a game of teams")
     handicap = int(max(-1, min(number(game, "handicap") or 0, 1000)))  # -1 is "automatic"
     seats = _SIDES[::-1] if handicap >= 2 else _SIDES  # Black's stones are placed, and White moves
+    outcome = 0.5
+    if black_lost != white_lost:
+        outcome = 0.0 if game[f"{seats[0]}_lost"] else 1.0
     sides = duel(
         [str(count(game, side)) if game.get(side) else None for side in seats],
         [number(game, f"historical_ratings.{side}.ratings.overall.rating") for side in seats],
-        0.5 if black_lost == white_lost else float(game[f"{seats[1]}_lost"]),
+        outcome,
     )
     bot = any("bot" in (optional(game, f"players.{side}.ui_class", str) or "").split() for side in _SIDES)
     return match._replace(

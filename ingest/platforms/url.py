@@ -17,12 +17,12 @@ SITE = Site("web", "", pause=1.0, after_429=10.0)
 
 
 def is_url(source: object) -> bool:
-    """Whether something given as a file is a web address."""
+    """Return whether something that was given as a file is a web address."""
     return isinstance(source, str) and bool(re.match(r"(?i)https?://", source))
 
 
 def check_address(url: str) -> None:
-    """Refuse the one site that is known to forbid this."""
+    """Refuse an address of Board Game Arena, the one site that is known to forbid automated access."""
     try:
         host = urlsplit(url).hostname or ""
     except ValueError:
@@ -32,7 +32,7 @@ def check_address(url: str) -> None:
 
 
 def is_unchanged(client: Client, url: str, validators: Mapping[str, str] | None) -> bool:
-    """Whether the server says that an address holds what it did. No body is read."""
+    """Ask the server whether an address still holds what `validators` came from. No body is read."""
     client.check = check_address
     if validators:
         try:
@@ -43,7 +43,7 @@ def is_unchanged(client: Client, url: str, validators: Mapping[str, str] | None)
 
 
 def read_url(client: Client, url: str, options: Options, seen: State) -> Iterator[Item]:
-    """The batches at an address, read as they arrive. Its validators are noted in `seen`."""
+    """Yield the items at an address as they arrive, and note the address's validators in `seen`."""
     client.check = check_address
     with Download(client, url) as download:
         seen[url] = download.validators

@@ -1,1 +1,1 @@
-"""Single fields as people write them: dates, numbers, results and names."""
+"""Parsers for single fields as people write them: dates, numbers, results and names."""

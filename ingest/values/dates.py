@@ -1,4 +1,4 @@
-"""Dates as people write them. Where a column fits two readings, the reader is asked and nothing is guessed."""
+"""Parsing dates as people write them. Where a column fits two readings, the user is asked and nothing is guessed."""
 
 import datetime
 import logging
@@ -14,37 +14,46 @@ from ingest.errors import IngestError
 
 log = logging.getLogger(__name__)
 
-ORDERS = ("day-first", "month-first")
+DAY_FIRST = "day-first"
+MONTH_FIRST = "month-first"
+ORDERS = (DAY_FIRST, MONTH_FIRST)
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 STAMP = pa.timestamp("us")
+
+_UNIX_EPOCH = datetime.datetime(1970, 1, 1)
+_SPREADSHEET_EPOCH = datetime.datetime(1899, 12, 30)
+_LEAST_MILLISECONDS = 1e11  # a smaller Unix time counts seconds
 
 _BLANK = re.compile(r"[-?./0 ]*|\?{4}.*|na|n/a|#n/a|nan|nat|null|none|unknown", re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-./ ] ?([\d?]{1,2})(?:[-./ ] ?([\d?]{1,2}))?)?\.?((?:[ T_]|, ).+)?", re.ASCII)
 _YEAR_LAST = re.compile(r"([\d?]{1,2})[-./] ?([\d?]{1,2})[-./] ?(\d{4}|\d{2})((?:[ T]|, ).+)?", re.ASCII)
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)([ T]?\d{4,6}Z?|[ T].+)?", re.ASCII)
 _CLOCK = re.compile(
-    r"(\d{1,2})[:.]?(\d\d)(?:[:.]?(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?\s*(?:z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?",
+    r"(?P<hour>\d{1,2})[:.]?(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d(?:[.,]\d+)?))?\s*(?:(?P<half>[ap])\.?m\.?)?"
+    r"\s*(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?",
     re.ASCII | re.IGNORECASE,
 )
 
 
 class Dates:
-    """Parses one column, chunk after chunk.
+    """A parser for one column of dates, which is called with chunk after chunk of it.
 
-    The first chunk with dates such as 03/04/2024 must show their order, unless the column's `others` do.
+    Unless `order` is given, the first chunk with dates such as 03/04/2024 must show whether the day or the month comes
+    first. `others` are further cells of the column that may show it. `name` names the column in messages.
     """
 
     def __init__(self, name: str, order: str | None = None, others: Sequence[str] = ()) -> None:
         self._others = others
         self._name = name
         self._order = order
-        self._said: set[str] = set()
+        self._warnings_given: set[str] = set()
 
     def __call__(self, column: pa.Array) -> tuple[pa.Array, pa.Array]:
-        """The times in UTC, null where blank or unreadable, and a mask of the unreadable."""
-        for kind in (STAMP, pa.timestamp("us", "UTC")):
+        """Return the times in UTC, null where a cell is blank or unreadable, and a mask of the unreadable cells."""
+        for iso_type in (STAMP, pa.timestamp("us", "UTC")):
             try:
-                column[:1].cast(kind)
-                return column.cast(kind).cast(STAMP), pa.repeat(False, len(column))
+                column[:1].cast(iso_type)  # fails quickly on a column that is not in ISO form
+                return column.cast(iso_type).cast(STAMP), pa.repeat(False, len(column))
             except pa.ArrowInvalid:
                 continue
         coded = pc.fill_null(column, "").dictionary_encode()
@@ -52,72 +61,101 @@ class Dates:
         if self._order is None:
             self._order = self._find_order(texts, self._others)
         times = [None if _BLANK.fullmatch(text) else self._parse(text) for text in texts]
-        bad = [time is None and not _BLANK.fullmatch(text) for text, time in zip(texts, times, strict=True)]
-        return pa.array(times, STAMP).take(coded.indices), pa.array(bad, pa.bool_()).take(coded.indices)
+        unreadable = [time is None and not _BLANK.fullmatch(text) for text, time in zip(texts, times, strict=True)]
+        return pa.array(times, STAMP).take(coded.indices), pa.array(unreadable, pa.bool_()).take(coded.indices)
+
+    def one(self, text: str) -> datetime.datetime | None:
+        """Parse a single date. Return None if it is blank or unreadable."""
+        times, _ = self(pa.array([text]))
+        time: datetime.datetime | None = times[0].as_py()
+        return time
 
     def _find_order(self, texts: Sequence[str], others: Sequence[str] = ()) -> str | None:
-        pairs = {text: (_part(m[1]), _part(m[2])) for text in texts if (m := _YEAR_LAST.fullmatch(text))}
-        day_first = next((text for text, (first, second) in pairs.items() if second <= 12 < first), None)
-        month_first = next((text for text, (first, second) in pairs.items() if first <= 12 < second), None)
+        """Return the order of day and month that the texts show, or None if it matters to none of them."""
+        day_first = month_first = ambiguous = None
+        for text in texts:
+            if match := _YEAR_LAST.fullmatch(text):
+                first, second = _number_or_zero(match[1]), _number_or_zero(match[2])
+                if second <= 12 < first:
+                    day_first = day_first or text
+                elif first <= 12 < second:
+                    month_first = month_first or text
+                elif first != second and first <= 12:
+                    ambiguous = ambiguous or text
         if day_first and month_first:
             raise IngestError(
                 f"{self._name} has dates that are day-first ('{day_first}') and month-first ('{month_first}'). "
                 "Write them all one way."
             )
-        if day_first or month_first:
-            return ORDERS[0] if day_first else ORDERS[1]
-        if either := next((text for text, (first, second) in pairs.items() if first != second and first <= 12), None):
-            if others:
-                return self._find_order([*texts, *others])
-            raise IngestError(
-                f"{self._name} has dates such as '{either}' that fit both day-first and month-first. "
-                "Give --dates day-first or --dates month-first."
-            )
-        return None
+        if day_first:
+            return DAY_FIRST
+        if month_first:
+            return MONTH_FIRST
+        if not ambiguous:
+            return None
+        if others:
+            return self._find_order([*texts, *others])
+        raise IngestError(
+            f"{self._name} has dates such as '{ambiguous}' that fit both day-first and month-first. "
+            "Give --dates day-first or --dates month-first."
+        )
 
     def _parse(self, text: str) -> datetime.datetime | None:
         try:
-            time = self._read(text)
+            time = self._from_number(text) or self._from_calendar(text)
         except (ValueError, OverflowError):
             return None
         return time if time and 1000 <= time.year <= 2999 else None
 
-    def _read(self, text: str) -> datetime.datetime | None:
+    def _from_number(self, text: str) -> datetime.datetime | None:
+        """Read a Unix time, in seconds or milliseconds, or a spreadsheet's day number."""
         if re.fullmatch(r"[0-9]{9,10}(\.[0-9]+)?|[0-9]{12,13}", text):
-            seconds = float(text) / (1000 if float(text) >= 1e11 else 1)
-            if len(text) != 12 or not text.startswith(("19", "20")):  # else it is 202401311830
-                return datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=seconds)
+            if len(text) == 12 and text.startswith(("19", "20")):  # a compact date, such as 202401311830
+                return None
+            seconds = float(text)
+            if seconds >= _LEAST_MILLISECONDS:
+                seconds /= 1000
+            return _UNIX_EPOCH + datetime.timedelta(seconds=seconds)
         if re.fullmatch(r"[2-6][0-9]{4}([.,][0-9]+)?", text):
-            self._say("has dates such as '%s', which are read as a spreadsheet's day numbers.", text)
-            seconds = round(float(text.replace(",", ".")) * 86400)
-            return datetime.datetime(1899, 12, 30) + datetime.timedelta(seconds=seconds)
+            self._warn_once("has dates such as '%s', which are read as a spreadsheet's day numbers.", text)
+            days = float(text.replace(",", "."))
+            return _SPREADSHEET_EPOCH + datetime.timedelta(seconds=round(days * 86400))
+        return None
+
+    def _from_calendar(self, text: str) -> datetime.datetime | None:
+        """Read a year, month and day, with any time of day. An unknown month or day is taken as the first."""
         if re.search(r"[A-Za-z]{3}", re.sub("UTC|GMT", "", text)):
             return _with_month_name(text)
-        if m := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
-            year, month, day, clock = m.groups()
-        elif m := _YEAR_LAST.fullmatch(text):
-            day, month, year, clock = m.groups()
-            if self._order == ORDERS[1]:
+        if match := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
+            year, month, day, clock = match.groups()
+        elif match := _YEAR_LAST.fullmatch(text):
+            day, month, year, clock = match.groups()
+            if self._order == MONTH_FIRST:
                 day, month = month, day
             if len(year) == 2:
-                self._say("has two-digit years, as in '%s'. They are read as 1969 to 2068, and as coming last.", text)
+                message = "has two-digit years, as in '%s'. They are read as 1969 to 2068, and as coming last."
+                self._warn_once(message, text)
                 year = ("19" if year >= "69" else "20") + year
         else:
             return None
-        return datetime.datetime(int(year), _part(month) or 1, (_part(month) and _part(day)) or 1) + _clock(clock)
+        if not _number_or_zero(month):
+            month = day = "1"
+        return datetime.datetime(int(year), int(month), _number_or_zero(day) or 1) + _since_midnight(clock)
 
-    def _say(self, message: str, example: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
+    def _warn_once(self, message: str, example: str) -> None:
+        if message not in self._warnings_given:
+            self._warnings_given.add(message)
             log.warning("%s " + message, self._name, example)
 
 
 def is_date(text: str) -> bool:
-    """Whether a text is a day in full. A bare number is not, since it could be anything."""
-    if m := _YEAR_FIRST.fullmatch(text):
-        return bool(m[3]) and _part(m[2]) <= 12 and _part(m[3]) <= 31
-    if m := _YEAR_LAST.fullmatch(text):
-        return 0 < min(_part(m[1]), _part(m[2])) <= 12 and max(_part(m[1]), _part(m[2])) <= 31
+    """Return whether a text gives a day in full. A bare number does not, since it could be anything."""
+    if match := _YEAR_FIRST.fullmatch(text):
+        _, month, day, _ = match.groups()
+        return bool(day) and _number_or_zero(month) <= 12 and _number_or_zero(day) <= 31
+    if match := _YEAR_LAST.fullmatch(text):
+        smaller, larger = sorted(map(_number_or_zero, match.group(1, 2)))
+        return 0 < smaller <= 12 and larger <= 31
     try:
         return len(re.findall(r"\d+", text)) > 1 and _with_month_name(text) is not None
     except (ValueError, OverflowError):
@@ -125,7 +163,10 @@ def is_date(text: str) -> bool:
 
 
 def at_clock(days: pa.Array, clocks: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """Days with their times of day, and a mask of the unreadable times. A date that has its own time keeps it."""
+    """Add a column of times of day to a column of days.
+
+    Return the sums, and a mask of the unreadable times of day. A date that has a time of its own keeps it.
+    """
     coded = clocks.dictionary_encode()
     spans = [_time_of_day(text) for text in coded.dictionary.to_pylist()]
     span = pa.array(spans, pa.duration("us")).take(coded.indices)
@@ -134,30 +175,43 @@ def at_clock(days: pa.Array, clocks: pa.Array) -> tuple[pa.Array, pa.Array]:
 
 
 def _time_of_day(text: str) -> datetime.timedelta | None:
-    text = re.sub(r"(?i)^(\d\d?) ?(?=[ap]m$)", r"\1:00", re.sub(r"(?<=\d)h(?=\d)", ":", text))
+    """Return the time since midnight in a cell: 0 if the cell is blank, and None if it is unreadable."""
+    text = re.sub(r"(?<=\d)h(?=\d)", ":", text)  # 18h30
+    text = re.sub(r"(?i)^(\d\d?) ?(?=[ap]m$)", r"\1:00", text)  # 6 pm
+    if _BLANK.fullmatch(text) or text.upper() in ("TBD", "TBA", "TBC"):
+        return datetime.timedelta()
     try:
-        return _clock("" if _BLANK.fullmatch(text) or text.upper() in ("TBD", "TBA", "TBC") else text)
+        return _since_midnight(text)
     except ValueError:
         return None
 
 
-def _part(text: str | None) -> int:
+def _number_or_zero(text: str | None) -> int:
     return int(text) if text and text.isdigit() else 0
 
 
-def _clock(text: str | None) -> datetime.timedelta:
+def _since_midnight(text: str | None) -> datetime.timedelta:
+    """Return the time from midnight in UTC to a time on the clock, or raise ValueError."""
     if not text:
         return datetime.timedelta()
-    m = _CLOCK.fullmatch(text.lstrip(" T_,"))
-    if not m or int(m[1]) > 24 or int(m[2]) > 59:
+    clock = _CLOCK.fullmatch(text.lstrip(" T_,"))
+    if not clock or int(clock["hour"]) > 24 or int(clock["minute"]) > 59:
         raise ValueError(text)
-    hours = int(m[1]) % 12 + 12 * (m[4].lower() == "p") if m[4] else int(m[1])
-    zone = (60 * _part(m[6]) + _part(m[7])) * (-1 if m[5] == "-" else 1)
-    return datetime.timedelta(hours=hours, minutes=int(m[2]) - zone, seconds=float((m[3] or "0").replace(",", ".")))
+    hours = int(clock["hour"])
+    if clock["half"]:
+        hours %= 12
+        if clock["half"].lower() == "p":
+            hours += 12
+    zone_minutes = 60 * _number_or_zero(clock["zone_hours"]) + _number_or_zero(clock["zone_minutes"])
+    if clock["sign"] == "-":
+        zone_minutes = -zone_minutes
+    seconds = float((clock["second"] or "0").replace(",", "."))
+    return datetime.timedelta(hours=hours, minutes=int(clock["minute"]) - zone_minutes, seconds=seconds)
 
 
 def _with_month_name(text: str) -> datetime.datetime | None:
-    has_month = re.search(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", text, re.IGNORECASE)
+    """Read a date with a year and the English name of a month, such as `3 Feb 2024`."""
+    has_month = re.search("|".join(MONTHS), text, re.IGNORECASE)
     if len(text) > 60 or not has_month or not re.search(r"\d{4}|^\d{1,2}[- ][A-Za-z]+[- ]\d\d\b", text):
         return None
     with warnings.catch_warnings():

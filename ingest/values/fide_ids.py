@@ -1,4 +1,7 @@
-"""FIDE ids tell players apart, who are still stored under their names: other files of a pool may give no ids."""
+"""Telling players apart by their FIDE ids.
+
+Players are still stored under their names, since other files of the same pool may give no ids.
+"""
 
 from collections.abc import Mapping
 
@@ -12,7 +15,11 @@ PREFIX = "FIDE "  # a reader gives such a player as this and the id, with the na
 
 
 class FideIds:
-    """An id is an alias of the first name that it came with. A later namesake has the id added to the name."""
+    """Gives each FIDE id its player, which is the first name that the id came with.
+
+    A later player of the same name has the id added to the name. `learned` holds the ids that were not among the pool's
+    `aliases`, to be stored as new aliases.
+    """
 
     def __init__(self, aliases: Mapping[str, str]) -> None:
         self.learned: dict[str, str] = {}
@@ -20,14 +27,14 @@ class FideIds:
         self._taken = {folded(name) for alias, name in aliases.items() if alias.startswith(PREFIX)}
 
     def __call__(self, players: pa.Array, names: pa.Array) -> tuple[pa.Array, pa.Array]:
-        """The players and the names beside them, with each id replaced by its player."""
+        """Return the columns `players` and `names`, with each id replaced by its player and its name cleared."""
         if names.null_count == len(names):
             return players, names
-        marked = flags(pc.and_(pc.starts_with(players, PREFIX), names.is_valid()))
-        if not marked.any():
+        has_id = flags(pc.and_(pc.starts_with(players, PREFIX), names.is_valid()))
+        if not has_id.any():
             return players, names
-        found = map(self._player, players.filter(marked).to_pylist(), names.filter(marked).to_pylist())
-        return pc.replace_with_mask(players, marked, pa.array(found)), pc.if_else(marked, None, names)
+        resolved = map(self._player, players.filter(has_id).to_pylist(), names.filter(has_id).to_pylist())
+        return pc.replace_with_mask(players, has_id, pa.array(resolved)), pc.if_else(has_id, None, names)
 
     def _player(self, key: str, name: str) -> str:
         if key not in self._aliases and key not in self.learned:

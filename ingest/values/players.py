@@ -1,4 +1,4 @@
-"""Players' names, made alike whatever the source, and the records that no name can save."""
+"""Normalising players' names, whatever their source, and leaving out the records that cannot be stored."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.batches import PLAYER, Item, flags, kind_of, replaced, sifted
+from ingest.batches import PLAYER, Item, flags, kind_of, player_lists, replaced, sifted
 from ingest.values.fide_ids import FideIds
 
 log = logging.getLogger(__name__)
@@ -16,30 +16,34 @@ _PLACEHOLDERS = pa.array(["-", "--", "bye", "missing", "n.n.", "n/a", "nn", "tbd
 
 
 def tidy_names(names: pa.Array) -> pa.Array:
-    """Without spaces around them, and with accents and non-breaking spaces written one way."""
+    """Remove the spaces around names, and write their accents and non-breaking spaces in one way."""
     if not pc.all(pc.string_is_ascii(names), min_count=0).as_py():
         names = pc.replace_substring(pc.utf8_normalize(names, "NFC"), "\u00a0", " ")
     return pc.utf8_trim_whitespace(names)
 
 
 class Screen:
-    """Tidies names, merges aliases, and leaves out records without a player or with one player on both sides."""
+    """Tidies names, merges aliases, and leaves out records without a player or with one player on both sides.
+
+    `respell` is applied to the distinct names in matches, after the aliases.
+    """
 
     def __init__(self, aliases: Mapping[str, str], respell: Callable[[pa.Array], pa.Array] | None = None) -> None:
-        self._respell = respell  # for the players of matches, after the aliases
+        self._respell = respell
         self._spellings = pa.array(list(aliases), pa.string())
         self._players = pa.array(list(aliases.values()), pa.string())
         self.fide_ids = FideIds(aliases)
         self._doubted: set[str] = set()
 
     def __call__(self, batch: pa.RecordBatch, unit: str) -> Iterator[Item]:
-        """The usable rows of `batch`, after a count of the others."""
+        """Yield a count of the unusable rows of `batch`, and then its other rows. `unit` is what a record is called."""
         kind = kind_of(batch)
         if kind == "histogram":
             low, high, players = (batch[name].to_numpy(zero_copy_only=False) for name in ("low", "high", "players"))
-            yield from sifted(batch, {"not a bin": ~((low < high) & np.isfinite(high - low) & (players >= 0))}, unit)
+            is_bin = (low < high) & np.isfinite(high - low) & (players >= 0)
+            yield from sifted(batch, {"not a bin": ~is_bin}, unit)
         elif kind == "ratings":
-            names, _, missing = self._names(batch["player"], warn=False)
+            names, _, missing = self._names(batch["player"], in_matches=False)
             faults = {"missing player": missing, "no rating": ~flags(pc.is_finite(batch["rating"]))}
             yield from sifted(replaced(batch, player=names), faults, unit)
         else:
@@ -47,42 +51,47 @@ class Screen:
 
     def _matches(self, batch: pa.RecordBatch, unit: str) -> Iterator[Item]:
         sizes = np.asarray(pc.list_value_length(batch["players"]))
-        owner = np.repeat(np.arange(len(sizes)), sizes)
+        match_of = np.repeat(np.arange(len(sizes)), sizes)  # for each player
         fields = dict(zip(PLAYER.names, batch["players"].flatten().flatten(), strict=True))
         names, fields["name"] = self.fide_ids(fields["player"], fields["name"])
-        fields["player"], codes, missing = self._names(names)
-        flat = pa.StructArray.from_arrays(list(fields.values()), fields=list(PLAYER))
+        fields["player"], codes, missing = self._names(names, in_matches=True)
 
-        def marked(rows: np.ndarray) -> np.ndarray:
-            return np.bincount(rows, minlength=len(sizes)) > 0
+        def mask_of(match_numbers: np.ndarray) -> np.ndarray:
+            return np.bincount(match_numbers, minlength=len(sizes)) > 0
 
         if (sizes == 2).all():
-            twice = codes[::2] == codes[1::2]
+            has_player_twice = codes[::2] == codes[1::2]
         else:
-            pairs = np.sort(owner << 32 | codes)
-            twice = marked(pairs[1:][pairs[1:] == pairs[:-1]] >> 32)
+            # Each number stands for a match and a player, so a repeated number is a player twice in one match.
+            pairs = np.sort(match_of * len(codes) + codes)
+            repeated = pairs[1:][pairs[1:] == pairs[:-1]]
+            has_player_twice = mask_of(repeated // len(codes))
         faults = {
-            "missing player": marked(owner[missing]),
-            "fewer than two players": (sizes < 2) & ~marked(owner[flags(flat.field("amount").is_valid())]),
-            "player against themselves": twice,
-            "no result": marked(owner[flags(flat.field("place").is_null())]),
+            "missing player": mask_of(match_of[missing]),
+            "fewer than two players": (sizes < 2) & ~mask_of(match_of[flags(fields["amount"].is_valid())]),
+            "player against themselves": has_player_twice,
+            "no result": mask_of(match_of[flags(fields["place"].is_null())]),
         }
-        offsets = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
-        yield from sifted(replaced(batch, players=pa.ListArray.from_arrays(offsets, flat)), faults, unit)
+        yield from sifted(replaced(batch, players=player_lists(sizes, fields)), faults, unit)
 
-    def _names(self, raw: pa.Array, warn: bool = True) -> tuple[pa.Array, np.ndarray, np.ndarray]:
-        """The names, a number for each distinct one, and which are missing. Each spelling is looked at once."""
-        coded = pc.fill_null(raw, "").dictionary_encode()
-        names, codes = tidy_names(coded.dictionary), np.asarray(coded.indices)
+    def _names(self, raw: pa.Array, in_matches: bool) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+        """Return the names to store, a code that is equal for equal names, and a mask of the missing names."""
+        coded = pc.fill_null(raw, "").dictionary_encode()  # so that each spelling is looked at once
+        codes = np.asarray(coded.indices)
+        names = tidy_names(coded.dictionary)
         if len(self._spellings):
             names = pc.coalesce(self._players.take(pc.index_in(names, self._spellings)), names)
-        if self._respell and warn:
-            names = self._respell(names)
-        doubtful = names.filter(pc.is_in(pc.ascii_lower(names), _PLACEHOLDERS)).to_pylist() if warn else []
-        for name in sorted(set(doubtful) - self._doubted):
-            self._doubted.add(name)
-            log.warning("'%s' is taken as one player. If it means nobody, give it an empty name in --aliases.", name)
+        if in_matches:
+            if self._respell:
+                names = self._respell(names)
+            self._warn_of_placeholders(names)
         missing = flags(pc.equal(pc.ascii_trim(names, "?"), ""))[codes]
         if names.equals(coded.dictionary):
             return raw, codes, missing
         return names.take(codes), np.asarray(names.dictionary_encode().indices)[codes], missing
+
+    def _warn_of_placeholders(self, names: pa.Array) -> None:
+        doubtful = names.filter(pc.is_in(pc.ascii_lower(names), _PLACEHOLDERS)).to_pylist()
+        for name in sorted(set(doubtful) - self._doubted):
+            self._doubted.add(name)
+            log.warning("'%s' is taken as one player. If it means nobody, give it an empty name in --aliases.", name)

@@ -1,4 +1,4 @@
-"""The games behind the variants of Lichess and its forks."""
+"""The names that this project gives to the variants of Lichess and its forks."""
 
 import functools
 import unicodedata
@@ -37,10 +37,11 @@ _TITLES = {
 
 @functools.lru_cache(maxsize=10_000)
 def letters(name: str) -> str:
-    """`King of the Hill` and `kingOfTheHill` alike."""
+    """Reduce a name to its lower-case letters and digits, so that `King of the Hill` equals `kingOfTheHill`."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).lower()))
 
 
 def playstrategy_game(title: str) -> str:
-    """The game that PlayStrategy's files call so."""
-    return ({letters(key): game for key, game in PLAYSTRATEGY.items()} | _TITLES).get(letters(title), title)
+    """Return the game that has this title in PlayStrategy's files, or the title itself if it is unknown."""
+    games = {letters(key): game for key, game in PLAYSTRATEGY.items()} | _TITLES
+    return games.get(letters(title), title)

@@ -21,7 +21,7 @@ NO = {"false", "f", "no", "n", "0", "falsch", "faux", "nein", "nee", "non", "✗
 SUMMARIES = {"total", "total:", "totals", "grand total", "sum", "average", "avg", "mean", "median", "summe", "gesamt"}
 BYES = "(?i:bye|not paired|unpaired|no opponent|spielfrei|freilos|exempt|descansa)"
 BYE = rf"(?i)^[-(\[*<\s]*((half|full|zero|[01½]|1/2)[- ]?(point|pt\.?)?[- ])?{BYES}( ?\d+| week)?[-)\]*>\s]*$"
-DISAGREEING = 0.2  # the share of matches in which two columns may name different winners, as slips of the pen do
+DISAGREEING = 0.2  # the share of matches in which two columns may name different winners, by mistakes in typing
 LAST = "DNF"  # how every non-finisher's place or score is written
 
 _WALKOVER = re.compile(
@@ -34,8 +34,8 @@ _NOT_PLAYED = re.compile(
     r"|co-?op(erative)?"
 )
 _ABSENT = {"dns", "dnp", "did not start", "did not play", "absent", "abs", "no show"}
-_OUT = {"dnf", "dq", "dsq", "disq", "disqualified", "ret", "retired", "did not finish", "wd", "withdrew", "withdrawn"}
-_OUT |= {"nc", "ocs", "otl", "eliminated", "dnc"}
+_NON_FINISHERS = {"dnf", "dq", "dsq", "disq", "disqualified", "ret", "retired", "did not finish", "wd", "withdrew"}
+_NON_FINISHERS |= {"withdrawn", "nc", "ocs", "otl", "eliminated", "dnc"}
 _RESULTS = {
     "W": "sieg gewonnen victoire gagné gagne victoria ganó ganado vittoria vinto vitória vitoria winst vinst voitto "
     "wygrana победа 勝 胜 승 ✓ ✔ ✅ 🏆",
@@ -54,7 +54,10 @@ _STOPPED = re.compile(r"\b(ret|retired|def|abd|abn)\b")
 
 @functools.lru_cache(4096)
 def unplayed(text: str) -> str:
-    """Why a status, a note or a result shows that no match was played: `walkover`, `bye`, `not played`, or empty."""
+    """Return why a status, note or result shows that no match was played: `walkover`, `bye` or `not played`.
+
+    Return the empty string if it shows no such thing.
+    """
     text = word(text[:60]).replace("_", " ")
     # The word stands alone, beside a score or in brackets. Within a sentence it could mean anything.
     bare = re.sub(r"^(\d+ ?[-:] ?\d+[ .]*)+|^(match|game|won by|win by|lost by|double) | (win|loss)$", "", text)
@@ -67,18 +70,22 @@ def unplayed(text: str) -> str:
 
 
 def absent(text: str) -> bool:
-    """Whether a player did not start."""
+    """Return whether a cell says that a player did not start."""
     return word(text).replace(".", "") in _ABSENT
 
 
 def plain_number(text: str) -> str:
-    """A score or a place without its currency or unit, with brackets as minus, and `LAST` for a non-finisher."""
-    if word(text).replace(".", "") in _OUT:
+    """Rewrite a score or place as a bare number, or as `LAST` for a non-finisher. Other text is returned as it is."""
+    if word(text).replace(".", "") in _NON_FINISHERS:
         return LAST
-    bare = "".join(sign for sign in re.sub(r"[A-Z]{1,2}(?=\$)", "", text) if unicodedata.category(sign) != "Sc")
+    bare = re.sub(r"[A-Z]{1,2}(?=\$)", "", text)  # the US of US$
+    bare = "".join(character for character in bare if unicodedata.category(character) != "Sc")  # currency signs
     bare = re.sub(r"^[A-Z]{3}(?= ?[-+]?\d)|(?<=[\d ])([A-Z]{3}|kr\.?|zł|pts?\.?|points)$", "", bare).strip()
-    bare = re.sub(r"^(\d[\d.,]*\d|\d)-$", r"-\1", re.sub(r"^\u2013(?= ?\d)", "-", re.sub(r"(?<=\d)[.,]-$", "", bare)))
-    bare = re.sub(r"^([-+\u2212])\s+", r"\1", re.sub(r"^\(\s*(\d[^()]*?)\s*\)$", r"-\1", bare))
+    bare = re.sub(r"(?<=\d)[.,]-$", "", bare)  # 20,- for a round sum
+    bare = re.sub(r"^\u2013(?= ?\d)", "-", bare)  # a dash for minus
+    bare = re.sub(r"^(\d[\d.,]*\d|\d)-$", r"-\1", bare)  # minus after the number
+    bare = re.sub(r"^\(\s*(\d[^()]*?)\s*\)$", r"-\1", bare)  # brackets for minus
+    bare = re.sub(r"^([-+\u2212])\s+", r"\1", bare)  # a space after the sign
     if bare != text and re.fullmatch(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}", bare):  # money has no third decimal
         bare = re.sub("[.,]", "", bare)
     return bare if re.fullmatch(r"[-+\u2212]?[\d.,'\s]+", bare) else text
@@ -86,7 +93,7 @@ def plain_number(text: str) -> str:
 
 @functools.lru_cache(4096)
 def plain_result(text: str) -> str:
-    """A result as `W`, `L`, `draw` or one scoreline. Several sets become the numbers of sets that each side won."""
+    """Rewrite a result as `W`, `L`, `draw` or one scoreline. Several sets become the numbers of sets won."""
     spelt = word(text[:200])
     if spelt in _RESULT_OF:
         return _RESULT_OF[spelt]
@@ -94,33 +101,39 @@ def plain_result(text: str) -> str:
         return text
     if _SETS.fullmatch(spelt):
         first, second = np.array(re.findall(_SET, spelt), dtype=float).T
-        won = int((first > second).sum()), int((first < second).sum())
-        return f"{won[0]}-{won[1]}" if any(won) else "draw"
-    if m := _REMARKED.fullmatch(spelt) or re.fullmatch(r"([wldt])[ .]+\d+ ?[-:] ?\d+", spelt):
-        return m[1]
-    if m := re.fullmatch(r"(\d+) ?(?:x|to) ?(\d+)|(1/2|½)[-:](1/2|½) .*", spelt):
-        return f"{m[1]}-{m[2]}" if m[1] else "draw"
+        sets_won = np.count_nonzero(first > second)
+        sets_lost = np.count_nonzero(first < second)
+        return f"{sets_won}-{sets_lost}" if sets_won or sets_lost else "draw"
+    if match := _REMARKED.fullmatch(spelt) or re.fullmatch(r"([wldt])[ .]+\d+ ?[-:] ?\d+", spelt):
+        return match[1]
+    if match := re.fullmatch(r"(\d+) ?(?:x|to) ?(\d+)", spelt):
+        return f"{match[1]}-{match[2]}"
+    if re.fullmatch(r"(1/2|½)[-:](1/2|½) .*", spelt):
+        return "draw"
     return text
 
 
 def winner_in(text: str) -> str:
-    """The name in a result such as `Ann won` or `Winner: Ann`."""
+    """Return the name in a result such as `Ann won` or `Winner: Ann`."""
     return re.sub(
         r"(?i)^(winner:?|won by|win for|sieg)\s+|\s+(wins?|won|gewinnt|gagne|gana|beats?|def\.)(\s.*|!)?$", "", text
     )
 
 
 def leaning(text: str) -> float:
-    """1, 0.5 or 0 for the first side, by a result that names no side. NaN if it says nothing."""
+    """Return 1, 0.5 or 0 for the first side, from a result that names no side. Return NaN if it says nothing."""
     spelt = word(plain_result(text))
     if line := scoreline(spelt):
         return float(compared(*np.array(line)))
-    return 0.5 if spelt in DRAWS else 1 if spelt in WINS else 0 if spelt in LOSSES else np.nan
+    for words, outcome in ((DRAWS, 0.5), (WINS, 1), (LOSSES, 0)):
+        if spelt in words:
+            return outcome
+    return np.nan
 
 
 @functools.lru_cache(4096)
 def cell_kind(cell: str) -> str:
-    """Whether a cell is a number, date, clock, scoreline or text. It is blank if it stands in for any of them."""
+    """Classify a cell as `number`, `date`, `clock`, `scoreline` or `text`, or as `blank` if it is a stand-in."""
     cell = cell[:100]
     number = plain_number(cell)
     if cell.lower() in BLANK or number == LAST or absent(cell) or unplayed(cell):
@@ -135,39 +148,46 @@ def cell_kind(cell: str) -> str:
 
 
 def unrated(ratings: np.ndarray) -> np.ndarray:
-    """Which ratings are a 0 that stands for none, since the others are all far from 0 and mostly above 1,000."""
-    zero = ratings == 0
-    others = ratings[~zero & ~np.isnan(ratings)] if zero.any() else ratings[:0]
-    return np.asarray(zero & bool(len(others) and others.min() >= 100 and np.median(others) > 1000))
+    """Mark the zeros that mean "no rating", which they do if the others are all far from 0 and mostly above 1,000."""
+    zero: np.ndarray = ratings == 0
+    if zero.any():
+        others = ratings[~zero & ~np.isnan(ratings)]
+        if len(others) and others.min() >= 100 and np.median(others) > 1000:
+            return zero
+    return np.zeros_like(zero)
 
 
 def mentions(column: pa.Array, pattern: str) -> bool:
-    """False if no cell has a pattern in it. All are searched as one text, which spares a clean column closer looks."""
+    """Return False if no cell contains a pattern, and True if some cell may.
+
+    All cells are searched as one text. That is quick, and spares a clean column any closer look.
+    """
     data = column.buffers()[2] or pa.py_buffer(b"")
     whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, pa.py_buffer(np.array([0, data.size], np.int64)), data])
     return bool(pc.match_substring_regex(whole, pattern)[0].as_py())
 
 
 def reworded(column: pa.Array, rewrite: Callable[[str], str], only: str | None = None) -> pa.Array:
-    """`column` with each distinct text rewritten, or `only` those in which a pattern is found."""
+    """Apply `rewrite` to each distinct text of a column, or just to those that contain the pattern `only`."""
     if only and not mentions(column, only):
         return column
     texts = column.unique()
-    old = (texts.filter(pc.match_substring_regex(texts, only)) if only else texts).to_pylist()
-    changed = {text: new for text in old if (new := rewrite(text)) != text}
+    if only:
+        texts = texts.filter(pc.match_substring_regex(texts, only))
+    changed = {text: new for text in texts.to_pylist() if (new := rewrite(text)) != text}
     if not changed:
         return column
-    found = pc.index_in(column, pa.array(list(changed), pa.string()))
-    return pc.coalesce(pa.array(list(changed.values()), pa.string()).take(found), column)
+    positions = pc.index_in(column, pa.array(list(changed), pa.string()))
+    return pc.coalesce(pa.array(list(changed.values()), pa.string()).take(positions), column)
 
 
 def marked(column: pa.Array, test: Callable[[str], object]) -> np.ndarray:
-    """Which cells pass a test. Each distinct text is tried once."""
+    """Return a mask of the cells that pass a test. Each distinct text is tested once."""
     coded = column.dictionary_encode()
-    found = np.array([bool(test(text)) for text in coded.dictionary.to_pylist()], dtype=bool)
-    return np.asarray(found[np.asarray(coded.indices)])
+    passes = np.array([bool(test(text)) for text in coded.dictionary.to_pylist()], dtype=bool)
+    return np.asarray(passes[np.asarray(coded.indices)])
 
 
 def among(column: pa.Array, words: set[str]) -> np.ndarray:
-    """Which cells hold one of `words`, in whatever case."""
+    """Return a mask of the cells that hold one of `words`, in whatever letter case."""
     return marked(column, lambda text: word(text) in words)

@@ -1,6 +1,5 @@
 """One crawler for every site: from seeds to their opponents, or through a club's members. A step is one player."""
 
-import contextlib
 import itertools
 import logging
 import time
@@ -18,34 +17,34 @@ from ingest.web.sources import Fetched, Source, State, Steps
 log = logging.getLogger(__name__)
 
 PLAYERS_PER_SEED = 10
-PROGRESS_LINES = 20
+PROGRESS_LINES = 20  # in a whole crawl
 
 
 class Calls(NamedTuple):
-    """How a site is crawled. A player is known by their name or id in lower case."""
+    """The calls and figures with which one site is crawled. A player is known by their name or id in lower case."""
 
-    game: str  # the one that is followed
-    players: int  # the usual budget
+    game: str  # the game that the crawl follows
+    players: int  # the default budget
     each: str  # what is fetched of a player, in words
     requests: int  # for a player, at most
     seconds: float  # for a player, at the site's pace
-    games: Callable[[str], Iterator[list[Match]]]  # a player's, reply by reply
-    identify: Callable[[str], str] = str.lower  # the player whom a user names
-    seeds: Callable[[int], list[str]] = lambda _: []  # so many players from the whole range of ratings
+    games: Callable[[str], Iterator[list[Match]]]  # fetches a player's games, reply by reply
+    identify: Callable[[str], str] = str.lower  # finds the player whom a user names
+    seeds: Callable[[int], list[str]] = lambda _: []  # finds that many players of all ratings
     whole: bool = False  # whether each game comes with both of its players
 
 
 def crawl(source: Source, state: State, client: Client, calls: Calls) -> Steps:
-    """Fetch `state["players"]` players: the named seeds, then the site's, then opponents."""
-    run = _Run(source, state, client, calls, Population(source, state, calls.game, () if calls.whole else None))
-    fetched, budget = run.population.frontier.fetched, state.setdefault("players", calls.players)
+    """Fetch `state["players"]` players: the named seeds, then seeds that the site suggests, then opponents."""
+    awaited = () if calls.whole else None
+    run = _Run(source, state, client, calls, Population(source, state, calls.game, awaited))
+    fetched = run.population.frontier.fetched
+    budget = state.setdefault("players", calls.players)
 
     def order() -> Iterator[str]:
         yield from source.options["seeds"]
         if fetched and "seeds" not in state:
-            state["seeds"] = []
-            with _optional():
-                state["seeds"] = calls.seeds(budget // PLAYERS_PER_SEED) if budget >= 2 * PLAYERS_PER_SEED else []
+            state["seeds"] = _more_seeds(calls, budget)
         yield from state.get("seeds", [])
         while player := run.population.frontier.best({*run.failures.gone, *run.failures.errors}):
             yield player
@@ -72,41 +71,48 @@ def club(source: Source, state: State, client: Client, calls: Calls, members: li
     run.check()
 
 
-@contextlib.contextmanager
-def _optional() -> Iterator[None]:
+def _more_seeds(calls: Calls, budget: int) -> list[str]:
+    """Ask the site for seeds across its range of ratings. A crawl can do without them, so a failure only warns."""
+    wanted = budget // PLAYERS_PER_SEED
+    if wanted < 2:
+        return []
     try:
-        yield
+        return calls.seeds(wanted)
     except IngestError as error:
         log.warning("The site gave no more seeds, so the crawl goes on from yours. %s", error)
+        return []
 
 
 class _Run:
     """One run of a crawl, which may be going on from an earlier one."""
 
     def __init__(self, source: Source, state: State, client: Client, calls: Calls, population: Population) -> None:
-        self.population, self.failures = population, Failures(state)
-        self._source, self._state, self._client, self._calls = source, state, client, calls
+        self.population = population
+        self.failures = Failures(state)
+        self._source = source
+        self._state = state
+        self._client = client
+        self._calls = calls
         self._fetched = population.frontier.fetched
         self._named: dict[str, str] = state.setdefault("named", {})  # the seeds as they were given, and their players
         self._missing: list[NotFoundError] = []
 
     def steps(self, order: Iterator[str], budget: int) -> Generator[list[Fetched], None, bool]:
-        """Fetch the players who failed before, and others in that order. Returns whether there was anything to do."""
-        before = len(self._fetched)
+        """Fetch the players who failed before, and then others in `order`. Return whether there was anything to do."""
+        at_start = len(self._fetched)
         names = self._wanted(order, budget)
-        if (first := next(names, None)) is None and not self._state.get("skipped"):
+        first = list(itertools.islice(names, 1))
+        if not first and not self._state.get("skipped"):
             return False
-        if before < budget:
-            self._announce(budget - before, budget)
+        if at_start < budget:
+            self._announce(budget - at_start, budget)
         yield []  # so that the budget is remembered, whatever happens next
-        began, every = time.monotonic(), max(budget // PROGRESS_LINES, 1)
-        for name in itertools.chain(filter(None, [first]), names):
-            count = len(self._fetched)
+        began = time.monotonic()
+        for name in itertools.chain(first, names):
+            before = len(self._fetched)
             yield self._loads(self._fetch(name))
-            if count < (done := len(self._fetched)) < budget and (done % every == 0 or done == before + 1):
-                pace = (time.monotonic() - began) / (done - before) if done - before > 2 else self._calls.seconds
-                left = pace * (budget - done)
-                log.info("%s: %d of %d players, about %s left", self._source, done, budget, _duration(left))
+            if before < len(self._fetched) < budget:
+                self._report_progress(len(self._fetched) - at_start, budget, time.monotonic() - began)
         if len(self._fetched) >= budget:
             self._pass_over()
         yield self._loads(self.population.remarks())
@@ -125,7 +131,10 @@ class _Run:
             raise self._missing[0]
 
     def _wanted(self, order: Iterator[str], budget: int) -> Iterator[str]:
-        """A player of whom only a part came is in the pool already, and so needs no room in the budget."""
+        """Yield the players to fetch, beginning with those who failed in an earlier run.
+
+        A player of whose games only a part came is in the pool already, and so needs no room in the budget.
+        """
         for name in list(self.failures.earlier):
             if len(self._fetched) < budget or self._named.get(name, name) in self._fetched:
                 yield name
@@ -134,36 +143,50 @@ class _Run:
             if not passed and self._named.get(player, player) not in self._fetched:
                 yield player
 
-    def _announce(self, players: int, budget: int) -> None:
-        calls = self._calls
+    def _announce(self, to_go: int, budget: int) -> None:
+        players = f"{budget:,} players"
+        if to_go < budget:
+            players += f" ({to_go:,} to go)"
         log.info(
-            "%s: %s players%s, with %s. That is up to %s requests, and about %s at the site's pace. "
+            "%s: %s, with %s. That is up to %s requests, and about %s at the site's pace. "
             "If it is stopped, 'ratings ingest' goes on with it.",
-            *(self._source, f"{budget:,}", f" ({players:,} to go)" * (players < budget), calls.each),
-            *(f"{players * calls.requests:,}", _duration(players * calls.seconds)),
+            *(self._source, players, self._calls.each),
+            *(f"{to_go * self._calls.requests:,}", _duration(to_go * self._calls.seconds)),
         )
 
+    def _report_progress(self, in_this_run: int, budget: int, seconds: float) -> None:
+        """Log the time that is left, after a run's first player and then at even steps."""
+        done = len(self._fetched)
+        if in_this_run == 1 or done % max(budget // PROGRESS_LINES, 1) == 0:
+            pace = seconds / in_this_run if in_this_run > 2 else self._calls.seconds
+            log.info(
+                "%s: %d of %d players, about %s left", self._source, done, budget, _duration(pace * (budget - done))
+            )
+
     def _fetch(self, name: str) -> list[Item]:
-        seed, player, pages = name in self._source.options.get("seeds", ()), name, []
+        """Fetch one player, and return their matches against the players who were fetched before."""
+        is_seed = name in self._source.options.get("seeds", ())
+        player = name
+        pages = []
         with self.failures.attempt(name):
             try:
-                if seed:
+                if is_seed:
                     player = self._named[name] = self._named.get(name) or self._calls.identify(name)
                 for page in self._calls.games(player):
                     pages.append(page)  # those before a failure are kept
-                pages.append([])
+                pages.append([])  # a player without games is fetched too
             except NotFoundError as error:
                 if pages:
                     raise
                 self.failures.gone.append(name)
-                if seed:
+                if is_seed:
                     self._missing.append(error)
                 else:
                     log.warning("%s is passed over, as the site no longer has their games.", name)
         return self.population.join(player, [*itertools.chain(*pages)]) if pages else []
 
     def _pass_over(self) -> None:
-        """Others have taken the places of the players who failed."""
+        """Give up on the players who failed, once others have filled the budget."""
         for name in [name for name in self.failures.earlier if self._named.get(name, name) not in self._fetched]:
             self.failures.earlier.remove(name)
             if error := self.failures.errors.pop(name, None):
@@ -172,11 +195,13 @@ class _Run:
     def _loads(self, items: list[Item]) -> list[Fetched]:
         if not self._fetched:
             return []
-        source, calls = self._source, self._calls
+        source = self._source
+        calls = self._calls
         words = [source.platform, source.what, source.name, *map(source.options.get, ("variant", "time_control"))]
         facts = self.population.facts() | {"each": calls.each, "more_seeds": len(self._state.get("seeds", ()))}
         origin = Origin(f"{self._client.base}/", items, "game")
-        return [Fetched(source.pool or "/".join(filter(None, words)), calls.game, origin, facts=facts)]
+        pool = source.pool or "/".join(word for word in words if word)
+        return [Fetched(pool, calls.game, origin, facts=facts)]
 
 
 def _duration(seconds: float) -> str:

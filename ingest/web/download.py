@@ -14,10 +14,11 @@ _PROGRESS = 2**24  # bytes after which earlier breaks are forgiven
 
 
 class Download(io.RawIOBase):
-    """The body at `url`. With `validators`, opening raises `UnchangedError` if it is as it was."""
+    """The body at `url`, as a stream. With `validators`, opening raises `UnchangedError` if it has not changed."""
 
     def __init__(self, client: Client, url: str, validators: Mapping[str, str] | None = None) -> None:
-        self._client, self._url = client, url
+        self._client = client
+        self._url = url
         self._response: requests.Response | None = None
         self._response = first = client.retrying(url, lambda: self._send(validators or {}))
         self.headers = first.headers
@@ -40,7 +41,8 @@ class Download(io.RawIOBase):
             self._failure = error
             raise
         size = min(len(buffer), len(self._rest))
-        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        buffer[:size] = self._rest[:size]
+        self._rest = self._rest[size:]
         return size
 
     def close(self) -> None:
@@ -52,7 +54,9 @@ class Download(io.RawIOBase):
         return self._client.send(self._url, {"Accept-Encoding": "identity", **headers})
 
     def _resumed(self, first: requests.Response) -> Iterator[bytes]:
-        failures, mark = 0, 0
+        """Yield the body, asking for the remainder whenever the connection breaks."""
+        failures = 0
+        size_at_last_break = 0
         body: Iterator[bytes] | None = chunks(first)
         while True:
             try:
@@ -61,23 +65,26 @@ class Download(io.RawIOBase):
                     self.size += len(chunk)
                     yield chunk
                 length = self.headers.get("Content-Length", "")
-                if length.isdecimal() and self._plain() and self.size < int(length):
+                if length.isdecimal() and self._is_uncompressed() and self.size < int(length):
                     raise TransientError("the download was cut off")
                 return
             except TransientError as fault:
                 body = None
-                failures, mark = (1 if self.size - mark > _PROGRESS else failures + 1), self.size
+                if self.size - size_at_last_break > _PROGRESS:
+                    failures = 0
+                failures += 1
+                size_at_last_break = self.size
                 self._client.wait_out(self._url, fault, failures)
 
-    def _plain(self) -> bool:
+    def _is_uncompressed(self) -> bool:
         return self.headers.get("Content-Encoding", "identity") == "identity"
 
     def _remainder(self) -> Iterator[bytes]:
-        """What is still to come. Where the server sends all again, its start must be what was read before."""
+        """Yield what is still to come. Where the server sends all again, its start must be what was read before."""
         changed = IngestError(f"{shown(self._url)} changed while it was read. Nothing was stored; run this again.")
         if self._response is not None:
             self._response.close()
-        ranged = self.validators and self._plain()
+        ranged = self.validators and self._is_uncompressed()
         self._response = response = self._send({"Range": f"bytes={self.size}-"} if ranged else {})
         if response.status_code == 206:
             fits = response.headers.get("Content-Range", "").startswith(f"bytes {self.size}-")
@@ -85,11 +92,14 @@ class Download(io.RawIOBase):
                 raise changed
             yield from chunks(response)
             return
-        skip, before, again = self.size, self.sha256.digest(), hashlib.sha256()
+        skip = self.size
+        digest_before = self.sha256.digest()
+        resent = hashlib.sha256()
         for chunk in chunks(response):
-            again.update(chunk[:skip])
-            fresh, skip = chunk[skip:], max(skip - len(chunk), 0)
-            if not skip and again.digest() != before:
+            resent.update(chunk[:skip])
+            fresh = chunk[skip:]
+            skip = max(skip - len(chunk), 0)
+            if not skip and resent.digest() != digest_before:
                 raise changed
             if fresh:
                 yield fresh

@@ -28,8 +28,8 @@ class Failures:
 
     @contextlib.contextmanager
     def attempt(self, part: str) -> Iterator[None]:
-        """Keep any failure of the block for the end."""
-        known = part in self.earlier
+        """Run a block that fetches `part`. If it fails, keep the error for `check` to raise at the end."""
+        failed_before = part in self.earlier
         self.earlier[:] = [other for other in self.earlier if other != part]
         try:
             yield
@@ -39,7 +39,8 @@ class Failures:
         except IngestError as error:
             self.errors[part] = error
             self.earlier.append(part)
-            self._in_a_row += not known and not isinstance(error, NotFoundError)
+            if not failed_before and not isinstance(error, NotFoundError):
+                self._in_a_row += 1
         else:
             self._in_a_row = 0
 
@@ -52,6 +53,7 @@ class Failures:
         """Raise if any part failed."""
         if self.errors:
             lines = [f"{part}: {error}" for part, error in list(self.errors.items())[:SHOWN]]
-            lines += [f"{len(self.errors) - SHOWN:,} more failed."] * (len(self.errors) > SHOWN)
-            done = "Stopped, as the site keeps failing." if self.too_many else "The rest is stored."
-            raise IngestError("\n".join([*lines, f"{done} 'ratings ingest' asks for what is missing."]))
+            if len(self.errors) > SHOWN:
+                lines.append(f"{len(self.errors) - SHOWN:,} more failed.")
+            outcome = "Stopped, as the site keeps failing." if self.too_many else "The rest is stored."
+            raise IngestError("\n".join([*lines, f"{outcome} 'ratings ingest' asks for what is missing."]))

@@ -20,7 +20,10 @@ _BOUNDS = {"ultrabullet": 30, "bullet": 180, "blitz": 480, "rapid": 1500}
 
 
 class GameFilter:
-    """The filters among a source's options. `left` counts down from `limit`. `end` is the day after `until`."""
+    """Applies the filters among a source's options, such as --since and --rated.
+
+    `left` counts down from the option `limit`. `end` is the day after the option `until`.
+    """
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         since, until = (options.get(key) for key in ("since", "until"))
@@ -34,14 +37,17 @@ class GameFilter:
         self.left: int | None = options.get("limit")
 
     def __call__(self, items: Iterable[Item]) -> Iterator[Item]:
-        """The matches that pass, and a count of the others. Reads no further once the limit is reached."""
+        """Yield the matches that pass, and a count of the others. Read no further once the limit is reached."""
         for item in items:
             if not isinstance(item, pa.RecordBatch):
                 yield item
                 continue
             faults = self._faults(item)
             if self.left is not None:
-                kept = np.flatnonzero(~np.any([np.zeros(item.num_rows, bool), *faults.values()], axis=0))[: self.left]
+                passes = np.ones(item.num_rows, bool)
+                for mask in faults.values():
+                    passes &= ~mask
+                kept = np.flatnonzero(passes)[: self.left]
                 self.left -= len(kept)
                 if not self.left:
                     size = int(kept[-1]) + 1
@@ -50,6 +56,7 @@ class GameFilter:
             yield from sifted(item, faults, "game")
 
     def _faults(self, batch: pa.RecordBatch) -> dict[str, np.ndarray]:
+        """Return a mask of the matches that each filter leaves out, by the reason that is shown for them."""
         passes = {}
         if self.start:
             passes["before --since"] = pc.greater_equal(batch["played_at"], self.start)
@@ -74,7 +81,7 @@ class GameFilter:
 
 
 def _sampled(batch: pa.RecordBatch, share: float) -> np.ndarray:
-    """The matches among players whose name in lower case hashes into that share. The hash must never change."""
+    """Mark the matches in which every player's name, in lower case, hashes into `share`. The hash must never change."""
     names = pc.utf8_lower(pc.fill_null(batch["players"].flatten().field("player"), "")).cast(pa.binary())
     hashes = np.fromiter(map(zlib.crc32, names.to_numpy(zero_copy_only=False)), np.uint32, len(names))
     outside = hashes * np.uint32(0x9E3779B1) >= share * 2**32  # the product spreads out the checksums of like names
@@ -83,7 +90,7 @@ def _sampled(batch: pa.RecordBatch, share: float) -> np.ndarray:
 
 
 def _speeds(batch: pa.RecordBatch) -> pa.Array:
-    """The speed that the event names, else that of the clock."""
+    """Return the speed of each match: the one that its event names, or else the speed of its clock."""
     named = pc.struct_field(pc.extract_regex(pc.utf8_lower(batch["event"]), _EVENT_SPEED), "speed")
     clocks = batch["time_control"].dictionary_encode()
     timed = pa.array([_speed(clock) for clock in clocks.dictionary.to_pylist()], pa.string()).take(clocks.indices)
@@ -91,7 +98,8 @@ def _speeds(batch: pa.RecordBatch) -> pa.Array:
 
 
 def _speed(clock: str) -> str | None:
-    if not (found := re.fullmatch(r"([0-9]{1,9})(?:\+([0-9]{1,9}))?", clock)):
+    """Return the speed of a clock such as `180+2`, by Lichess's rule."""
+    if not (parts := re.fullmatch(r"([0-9]{1,9})(?:\+([0-9]{1,9}))?", clock)):
         return "correspondence" if clock == "-" else None
-    seconds = int(found[1]) + 40 * int(found[2] or 0)
+    seconds = int(parts[1]) + 40 * int(parts[2] or 0)
     return next((speed for speed, bound in _BOUNDS.items() if seconds < bound), "classical")

@@ -14,11 +14,16 @@ MOST_SLOPE = 0.97  # nearer to 1, the line says too little about the site's spre
 
 
 class Frontier:
-    """`fetched` has each player's rating, and `met` the games and rating of the others."""
+    """The players of a crawl.
+
+    `fetched` has the mean rating of each fetched player. `met` has each of their other opponents' number of games
+    against them, and that opponent's rating.
+    """
 
     def __init__(self) -> None:
         self.fetched: dict[str, float | None] = {}
         self.met: dict[str, tuple[int, float | None]] = {}
+        # Over all games, with x a player's rating and y the opponent's: the sums of 1, x, y, x * x, x * y and y * y.
         self._sums = [0.0] * 6
 
     def add(self, player: str, games: Collection[tuple[float | None, str, float | None]]) -> None:
@@ -28,31 +33,36 @@ class Frontier:
         self.met.pop(player, None)
         for x, opponent, y in games:
             if opponent not in self.fetched:
-                self.met[opponent] = (self.met.get(opponent, (0, None))[0] + 1, y)
+                earlier_games, _ = self.met.get(opponent, (0, None))
+                self.met[opponent] = (earlier_games + 1, y)
             if x is not None and y is not None:
-                self._sums[:] = map(sum, zip(self._sums, (1, x, y, x * x, x * y, y * y), strict=True))
+                terms = (1, x, y, x * x, x * y, y * y)
+                self._sums = [total + term for total, term in zip(self._sums, terms, strict=True)]
 
     def best(self, passed: Collection[str]) -> str | None:
-        """The next player, other than those `passed` over."""
+        """Return the player to fetch next, other than those `passed` over, or None if there is nobody."""
         if not (names := [name for name in self.met if name not in passed]):
             return None
         games, ratings = np.array([self.met[name] for name in names], float).T
         edges = self._edges()
-        held = np.bincount(np.searchsorted(edges, self.ratings()), minlength=BANDS)
-        crowd = np.where(np.isnan(ratings), held.max(), held[np.searchsorted(edges, ratings)])
+        fetched_by_band = np.bincount(np.searchsorted(edges, self.ratings()), minlength=BANDS)
+        crowd = np.where(np.isnan(ratings), fetched_by_band.max(), fetched_by_band[np.searchsorted(edges, ratings)])
         return names[int(np.argmax(games / np.sqrt(1 + crowd)))]
 
     def ratings(self) -> list[float]:
-        """Of the fetched players who have one."""
+        """Return the ratings of the fetched players who have one."""
         return [rating for rating in self.fetched.values() if rating is not None]
 
     def pairing(self) -> float | None:
-        """How much an opponent's rating rises with a player's own: 0 for pairing by lot, and near 1 by rating."""
+        """Return the slope of an opponent's rating on a player's own: 0 for random pairing, and near 1 by rating.
+
+        Return None while the players' ratings hardly vary.
+        """
         n, x, y, xx, xy, _ = self._sums
         return (n * xy - x * y) / (n * xx - x * x) if n * xx - x * x > n * n else None
 
     def _edges(self) -> list[float]:
-        """The ratings that would cut the site's players into equal bands.
+        """Return the ratings that would cut the site's players into equal bands.
 
         An opponent's rating regresses towards the site's mean. The line of that regression, and the scatter around it,
         give the normal distribution in which a walk from opponent to opponent would settle.
@@ -61,7 +71,7 @@ class Frontier:
             return []
         slope = min(max(slope, 0), MOST_SLOPE)
         _, x, y, xx, xy, yy = (value / self._sums[0] for value in self._sums)
-        scatter = max(yy - 2 * slope * xy + slope**2 * xx - (y - slope * x) ** 2, 1)
-        return statistics.NormalDist((y - slope * x) / (1 - slope), math.sqrt(scatter / (1 - slope**2))).quantiles(
-            BANDS
-        )
+        intercept = y - slope * x
+        residual_variance = max(yy - 2 * slope * xy + slope**2 * xx - intercept**2, 1)
+        site = statistics.NormalDist(intercept / (1 - slope), math.sqrt(residual_variance / (1 - slope**2)))
+        return site.quantiles(BANDS)

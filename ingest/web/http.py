@@ -8,7 +8,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import urlencode, urljoin, urlsplit
+from urllib.parse import SplitResult, urlencode, urljoin, urlsplit
 
 import requests
 
@@ -43,7 +43,7 @@ class Site(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """A whole body. `validators` lets a later request ask whether it has changed."""
+    """The whole body of a reply. `validators` lets a later request ask whether it has changed."""
 
     url: str
     body: bytes
@@ -55,34 +55,38 @@ class TransientError(IngestError):
 
     def __init__(self, cause: str, wait: float = 0.0, *, throttled: bool = False) -> None:
         super().__init__(cause)
-        self.wait, self.throttled = wait, throttled
+        self.wait = wait
+        self.throttled = throttled
 
 
 class NotFoundError(IngestError):
-    """HTTP 404 or 410."""
+    """The server answered HTTP 404 or 410."""
 
 
 class GoneError(NotFoundError):
-    """HTTP 410: it will never be there."""
+    """The server answered HTTP 410, which means that the address will never have anything."""
 
 
 class UnchangedError(Exception):
-    """HTTP 304: the reply would be the one that the validators came from."""
+    """The server answered HTTP 304: the reply would be the one that the validators came from."""
 
 
 def shown(url: str) -> str:
-    """An address without its password or any parameter that looks secret, fit to print or store."""
+    """Return an address without its password or any parameter that looks secret, fit to print or store."""
     return _SECRET.sub(r"\1***", re.sub(r"(?<=//)[^/?#]*@", "", url, count=1))
 
 
 def validators_of(response: requests.Response) -> dict[str, str]:
-    """The headers of a conditional request. Values go back unparsed: Chess.com's dates are not HTTP dates."""
+    """Return the headers that ask whether a reply has changed.
+
+    Values go back unparsed, since Chess.com's dates are not HTTP dates.
+    """
     names = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
     return {asked: response.headers[given] for asked, given in names.items() if given in response.headers}
 
 
 class Client:
-    """Requests to one site, one at a time. `check` may refuse an address, a redirect's too, by raising."""
+    """Makes requests to one site, one at a time. `check` may refuse an address, a redirect's too, by raising."""
 
     def __init__(self, site: Site, base_url: str | None = None) -> None:
         self.site = site
@@ -100,14 +104,17 @@ class Client:
         self._session.close()
 
     def url(self, path: str, **query: object) -> str:
-        """An address under the base. Parameters that are None are left out."""
+        """Build an address under the site's base. Parameters that are None are left out."""
         text = urlencode({key: value for key, value in query.items() if value is not None})
         return self.base + path + ("?" + text if text else "")
 
     def get(
         self, url: str, headers: Mapping[str, str] | None = None, parse: Callable[[Reply], Any] | None = None
     ) -> Any:
-        """The `Reply`, or what `parse` makes of it. `parse` may raise `TransientError` to have it fetched again."""
+        """Fetch an address, and return its `Reply` or what `parse` makes of that.
+
+        `parse` may raise `TransientError` to have it fetched again.
+        """
 
         def attempt() -> Any:
             with self.send(url, headers) as response:
@@ -142,7 +149,7 @@ class Client:
         sleep(wait)
 
     def send(self, url: str, headers: Mapping[str, str] | None = None) -> requests.Response:
-        """One attempt, through any redirects. The body is not read yet."""
+        """Make one attempt at an address, through any redirects. The body is not read yet."""
         target = url
         for _ in range(MAX_REDIRECTS + 1):
             response = self._request(target, headers or {})
@@ -182,17 +189,21 @@ class Client:
             self._last = time.monotonic()
 
     def _authorise(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        """A token goes only to its own site or to this machine, whatever a remembered source or a redirect says."""
+        """Add the site's token, but only for its own host or this machine, whatever a source or a redirect says."""
         token = os.environ.get(self.site.token, "").strip() if self.site.token else ""
-        to, base = urlsplit(request.url or ""), urlsplit(self.base)
-        if token and to[:2] == base[:2] and (to[:2] == urlsplit(self.site.base)[:2] or to.hostname in _LOOPBACK):
+        target = urlsplit(request.url or "")
+        is_under_base = _same_server(target, self.base)
+        is_trusted = _same_server(target, self.site.base) or target.hostname in _LOOPBACK
+        if token and is_under_base and is_trusted:
             if not re.fullmatch(r"[!-~]+", token):
                 raise IngestError(f"{self.site.token} holds characters that no token has. Set it again.")
             request.headers["Authorization"] = f"Bearer {token}"
         return request
 
     def _fault(self, url: str, response: requests.Response) -> Exception:
-        status, asked = response.status_code, response.request.headers
+        """Return the exception for a reply that is neither a success nor a redirect."""
+        status = response.status_code
+        asked = response.request.headers
         if status == 304 and ("If-None-Match" in asked or "If-Modified-Since" in asked):
             return UnchangedError()
         if status in (408, 429) or status >= 500:
@@ -210,8 +221,13 @@ class Client:
         return IngestError(f"{url} was refused (HTTP {status}). {advice}")
 
 
+def _same_server(target: SplitResult, url: str) -> bool:
+    other = urlsplit(url)
+    return (target.scheme, target.netloc) == (other.scheme, other.netloc)
+
+
 def chunks(response: requests.Response) -> Iterator[bytes]:
-    """A body as it arrives."""
+    """Yield the body of a response as it arrives."""
     try:
         yield from response.iter_content(_CHUNK)
     except requests.RequestException:
@@ -234,6 +250,7 @@ def _body(response: requests.Response, url: str) -> bytes:
 
 
 def _retry_after(response: requests.Response) -> float:
+    """Return the seconds for which a server asks us to wait. It may give them as a number or as a date."""
     text = response.headers.get("Retry-After", "").strip()
     if text.isdecimal():
         return float(text)
@@ -243,7 +260,9 @@ def _retry_after(response: requests.Response) -> float:
 
 def _user_agent() -> str:
     contact = " ".join(os.environ.get("RATINGS_CONTACT", "").encode("ascii", "replace").decode().split())
-    about = "research on skill and chance in games" + (f"; contact: {contact}" if contact else "")
+    about = "research on skill and chance in games"
+    if contact:
+        about += f"; contact: {contact}"
     return f"{AGENT}/{importlib.metadata.version(AGENT)} ({about})"
 
 

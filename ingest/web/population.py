@@ -1,4 +1,4 @@
-"""The games among the players whom a crawl has fetched. Those against anyone else wait in its journal."""
+"""The games among the players whom a crawl has fetched. Games against anyone else wait in the crawl's log."""
 
 import datetime
 from collections.abc import Collection, Sequence
@@ -14,45 +14,58 @@ from ingest.web.sources import Source, State
 
 
 class Population:
-    """A view of a crawl's state, made by replaying its journal, which has an entry for each player fetched.
+    """A crawl's players and games, rebuilt from its log, `state["journal"]`, which has an entry for each player.
 
-    A site gives only a player's newest games, so an opponent's own list may not reach back to a game. It is therefore
-    held until that opponent is fetched, if they are among those `awaited`. None stands for anyone.
+    A site gives only a player's newest games, so an opponent's own list may not reach back to a game. Such a game is
+    therefore held until that opponent is fetched, if the opponent is among those `awaited`. None stands for anyone.
     """
 
     def __init__(self, source: Source, state: State, game: str, awaited: Collection[str] | None) -> None:
         self.frontier = Frontier()
-        self._state, self._game, self._awaited = state, game, awaited
+        self._state = state
+        self._game = game
+        self._awaited = awaited
         self._selection = GameFilter({**source.options, "limit": None})
         self._held: dict[str, dict[str, Sequence[Any]]] = {}  # by opponent and by the match's id
-        self._journal: list[Any] = state.setdefault("journal", [])
-        for entry in self._journal:
+        self._log: list[Any] = state.setdefault("journal", [])
+        for entry in self._log:
             self._enter(*entry)
 
     def join(self, player: str, matches: Sequence[Match]) -> list[Item]:
-        """Take in a player with their matches. Gives the matches between them and those who are in already."""
+        """Take in a player with their matches. Return the matches between them and those who were taken in before."""
         new = {match_id: self._unpacked(row) for match_id, row in self._held.get(player, {}).items()}
-        games, held = [], []
+        games = []
+        held = []
         for match in self._passing(player, matches):
-            own, other = match.sides if _keys(match)[0] == player else match.sides[::-1]
+            own, other = match.sides if _keys(match)[0] == player else reversed(match.sides)
             opponent = str(other.player).lower()
             games.append((own.rating, opponent, other.rating))
             if opponent in self.frontier.fetched:
                 new[match.match_id] = match
             elif self._awaited is None or opponent in self._awaited:
-                held.append((opponent, [match.match_id, str(match.played_at), match.sides, *match[5:]]))
-        self._journal.append((player, games, held))
+                held.append((opponent, _packed(match)))
+        self._log.append((player, games, held))
         self._enter(player, games, held)
-        self._state["handicaps"] = self._state.get("handicaps", 0) + sum(bool(m.handicap) for m in new.values())
+        handicaps = sum(1 for match in new.values() if match.handicap)
+        self._state["handicaps"] = self._state.get("handicaps", 0) + handicaps
         return list(match_items(list(new.values()), bots=True))
 
     def remarks(self) -> list[Item]:
-        """What has been skipped since this was last asked. One line for each player would bury the progress."""
-        skipped = [Skipped(why, n, tuple(places)) for why, (n, places) in self._state.pop("skipped", {}).items()]
-        return [*skipped, *([Note(HANDICAP, n)] if (n := self._state.pop("handicaps", 0)) else [])]
+        """Return the counts of skipped and handicap games since the last call.
+
+        They are gathered, since a line for each player would bury the progress.
+        """
+        skipped = self._state.pop("skipped", {})
+        remarks: list[Item] = [Skipped(reason, count, tuple(places)) for reason, (count, places) in skipped.items()]
+        if handicaps := self._state.pop("handicaps", 0):
+            remarks.append(Note(HANDICAP, handicaps))
+        return remarks
 
     def facts(self) -> dict[str, Any]:
-        """What the pool records. `outside` counts the games against players who were not fetched."""
+        """Return what the pool records of the crawl.
+
+        `outside` counts the games against players who were not fetched.
+        """
         return {
             "players": len(self.frontier.fetched),
             "outside": sum(games for games, _ in self.frontier.met.values()),
@@ -60,6 +73,7 @@ class Population:
         }
 
     def _enter(self, player: str, games: Sequence[Any], held: Sequence[tuple[str, Sequence[Any]]]) -> None:
+        """Apply one entry of the log."""
         self._held.pop(player, None)
         for opponent, row in held:
             self._held.setdefault(opponent, {})[row[0]] = row
@@ -67,6 +81,7 @@ class Population:
             self.frontier.add(player, games)
 
     def _passing(self, player: str, matches: Sequence[Match]) -> list[Match]:
+        """Return those of a player's matches that pass the filters, and count the others in the state."""
         marked = [match._replace(fault=self._fault(player, match)) for match in matches]
         passing = []
         for item in self._selection(match_items(marked, self._selection.bots)):
@@ -86,11 +101,19 @@ class Population:
         return match.fault
 
     def _unpacked(self, row: Sequence[Any]) -> Match:
+        """Rebuild a match from what `_packed` made of it."""
         match_id, time, sides, *rest = row
         return Match(
             self._game, match_id, datetime.datetime.fromisoformat(time), [*map(Side._make, sides)], None, *rest
         )
 
 
+def _packed(match: Match) -> list[Any]:
+    """Convert a match to JSON values for the log, which leaves out its game and its fault."""
+    _game, match_id, played_at, sides, _fault, *rest = match
+    return [match_id, str(played_at), sides, *rest]
+
+
 def _keys(match: Match) -> list[str]:
+    """Return a match's players as a crawl knows them, in lower case."""
     return [(side.player or "").lower() for side in match.sides]

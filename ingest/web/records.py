@@ -27,7 +27,7 @@ class Side(NamedTuple):
 
 
 class Match(NamedTuple):
-    """A match. `fault` says why it has no usable result."""
+    """A match as a platform reports it. `fault` says why it has no usable result."""
 
     game: str
     match_id: str
@@ -41,7 +41,10 @@ class Match(NamedTuple):
 
 
 def duel(players: Sequence[str | None], ratings: Sequence[float | None], outcome: float) -> list[Side]:
-    """Two sides in the order of their seats. `outcome` is the first one's score."""
+    """Return the two sides of a match, whose players are in the order of their seats.
+
+    `outcome` is the first's score.
+    """
     return [
         Side(player, 1 if score >= 0.5 else 2, seat, score, rating)
         for seat, player, rating, score in zip((1, 2), players, ratings, (outcome, 1 - outcome), strict=True)
@@ -49,13 +52,17 @@ def duel(players: Sequence[str | None], ratings: Sequence[float | None], outcome
 
 
 def event(rated: bool, *words: str | None) -> str:
-    """`rated blitz game`, as Lichess writes it in PGN. The filters read the first two words."""
-    return " ".join(filter(None, ["rated" if rated else "casual", *words]))
+    """Name an event as Lichess does in PGN, such as `rated blitz game`. The filters read the first two words."""
+    return " ".join(["rated" if rated else "casual", *(word for word in words if word)])
 
 
 def readable(records: Sequence[Any], read: Callable[[Any], Match], id_key: str) -> list[Match]:
-    """The matches of one reply. An odd record among sound ones is skipped, or it would block all that follows it."""
-    matches, errors = [], []
+    """Read each record of a reply as a match. `id_key` is the key that names a record in messages.
+
+    An odd record among sound ones is skipped, or it would block all that follows it. If none is sound, this raises.
+    """
+    matches = []
+    errors = []
     for record in records:
         try:
             matches.append(read(record))
@@ -69,28 +76,36 @@ def readable(records: Sequence[Any], read: Callable[[Any], Match], id_key: str) 
 
 
 def match_items(matches: Sequence[Match], bots: bool) -> Iterator[Item]:
-    """A count of the matches with a fault, and a batch of the others, whose `record` is their position from 1."""
+    """Yield a count of the matches with a fault, and a batch of the others, whose `record` is their position from 1.
+
+    With `bots`, a game against a bot is no fault.
+    """
     matches = [match._replace(fault=None) if bots and match.fault == BOT else match for match in matches]
     yield from (Skipped(match.fault, 1, (match.match_id,)) for match in matches if match.fault)
-    if good := [(number, match) for number, match in enumerate(matches, 1) if not match.fault]:
-        sides = [side for _, match in good for side in match.sides]
+    if usable := [(number, match) for number, match in enumerate(matches, 1) if not match.fault]:
+        sides = [side for _, match in usable for side in match.sides]
         names = [name for name in Match._fields if name not in ("sides", "fault")]
         yield batches.matches(
-            [len(match.sides) for _, match in good],
+            [len(match.sides) for _, match in usable],
             {name: [getattr(side, name) for side in sides] for name in Side._fields},
-            record=[number for number, _ in good],
-            **{name: [getattr(match, name) for _, match in good] for name in names},
+            record=[number for number, _ in usable],
+            **{name: [getattr(match, name) for _, match in usable] for name in names},
         )
 
 
 def games_pool(source: Source, kind: str = "games") -> str:
-    """The pool of a source's matches. A default names the time control, so that two of them are never mixed."""
-    kind = f"{source.what}/{source.name}" if source.what in ("team", "series") else kind
-    return source.pool or "/".join(filter(None, [source.platform, kind, source.options.get("time_control")]))
+    """Return the pool of a source's matches. The default names the time control, so that two are never mixed."""
+    if source.pool:
+        return source.pool
+    if source.what in ("team", "series"):
+        kind = f"{source.what}/{source.name}"
+    pool = f"{source.platform}/{kind}"
+    time_control = source.options.get("time_control")
+    return f"{pool}/{time_control}" if time_control else pool
 
 
 def match_loads(url: str, matches: Sequence[Match], selection: GameFilter, pool: str, main_game: str) -> list[Fetched]:
-    """A load for each game: `main_game` goes to `pool`, and any other to `POOL/GAME`."""
+    """Filter matches, and return a load for each game: `main_game` goes to `pool`, and any other to `POOL/GAME`."""
     by_game: dict[str, list[Item]] = {}
     skipped: list[Item] = []
     for item in selection(match_items(matches, selection.bots)):
@@ -101,17 +116,19 @@ def match_loads(url: str, matches: Sequence[Match], selection: GameFilter, pool:
             skipped.append(Note(HANDICAP, handicaps))
         for game in item["game"].unique().to_pylist():
             by_game[game] = [batches.replaced(item.filter(pc.equal(item["game"], game)), game=None)]
-    by_game.setdefault(main_game if main_game in by_game else next(iter(by_game), main_game), []).extend(skipped)
+    # The counts go with the main game, unless only other games have matches.
+    counted_with = main_game if main_game in by_game else next(iter(by_game), main_game)
+    by_game.setdefault(counted_with, []).extend(skipped)
     return [
         Fetched(pool if game == main_game else f"{pool}/{game}", game, Origin(url, items, "game"))
         for game, items in by_game.items()
     ]
 
 
-def listed(
+def list_origin(
     url: str, rows: Iterable[tuple[str, float | None, int | None]], as_of: datetime.datetime | None = None
 ) -> Origin:
-    """A rating list from rows of player, rating and games. An empty one is an error."""
+    """Return the origin of a rating list, from rows of player, rating and games. An empty list is an error."""
     if not (columns := list(zip(*rows, strict=True))):
         raise ShapeError("the list is empty")
     player, rating, games = columns

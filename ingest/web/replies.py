@@ -19,7 +19,7 @@ class ShapeError(Exception):
 
 @contextlib.contextmanager
 def reading(place: str) -> Iterator[None]:
-    """Name the place of any `ShapeError`."""
+    """Turn any `ShapeError` in the block into an `IngestError` that names `place`."""
     try:
         yield
     except ShapeError as error:
@@ -30,12 +30,17 @@ def reading(place: str) -> Iterator[None]:
 
 
 def parse_json(body: bytes | str) -> dict[str, Any]:
-    """A JSON object that reports no error."""
+    """Parse a reply, which must be a JSON object that reports no error."""
     try:
         value = json.loads(body)
     except (ValueError, RecursionError):
         start = body.lstrip()[:1]
-        what = "a web page" if start in (b"<", "<") else "damaged or cut off" if start else "empty"
+        if not start:
+            what = "empty"
+        elif start in (b"<", "<"):
+            what = "a web page"
+        else:
+            what = "damaged or cut off"
         raise ShapeError(f"JSON was due, but the reply is {what}") from None
     if not isinstance(value, dict):
         raise ShapeError("the reply is not a JSON object")
@@ -46,7 +51,7 @@ def parse_json(body: bytes | str) -> dict[str, Any]:
 
 
 def optional(record: Any, path: str, kind: type[T]) -> T | None:
-    """The value at a dotted path, or None if it is absent."""
+    """Return the value at a dotted path, which must be of the type `kind`, or None if it is absent."""
     for key in path.split("."):
         if record is None:
             return None
@@ -59,12 +64,12 @@ def optional(record: Any, path: str, kind: type[T]) -> T | None:
         raise ShapeError(f"'{path}' has the unexpected value {repr(record)[:40]}")
     if isinstance(record, str) and not record.isascii() and record.encode(errors="replace").decode() != record:
         raise ShapeError(f"'{path}' is not valid text")
-    found: T = record
-    return found
+    checked: T = record
+    return checked
 
 
 def need(record: Any, path: str, kind: type[T]) -> T:
-    """The value at a dotted path."""
+    """Return the value at a dotted path, which must be there and of the type `kind`."""
     value = optional(record, path, kind)
     if value is None:
         raise ShapeError(f"'{path}' is missing")
@@ -72,7 +77,7 @@ def need(record: Any, path: str, kind: type[T]) -> T:
 
 
 def as_number(value: object, what: str) -> float:
-    """A finite number, which some sites send as text."""
+    """Convert a value to a finite number. Some sites send numbers as text. `what` names the value in an error."""
     with contextlib.suppress(ValueError, OverflowError):
         if isinstance(value, int | float | str) and not isinstance(value, bool) and math.isfinite(float(value)):
             return float(value)
@@ -80,25 +85,25 @@ def as_number(value: object, what: str) -> float:
 
 
 def as_count(value: object, what: str, most: int = 2**31 - 1) -> int:
-    """A whole number from 0 to `most`."""
-    found = as_number(value, what)
-    if not (found.is_integer() and 0 <= found <= most):
+    """Convert a value to a whole number from 0 to `most`. `what` names the value in an error."""
+    checked = as_number(value, what)
+    if not (checked.is_integer() and 0 <= checked <= most):
         raise ShapeError(f"'{what}' is {repr(value)[:40]}, not a whole number in its range")
-    return int(found)
+    return int(checked)
 
 
 def number(record: Any, path: str) -> float | None:
-    """The number at a dotted path, or None if it is absent."""
+    """Return the number at a dotted path, or None if it is absent."""
     value = optional(record, path, object)
     return None if value is None else as_number(value, path)
 
 
 def count(record: Any, path: str, most: int = 2**31 - 1) -> int:
-    """The whole number at a dotted path."""
+    """Return the whole number at a dotted path, which must be there."""
     return as_count(need(record, path, object), path, most)
 
 
 def moment(record: Any, path: str, per_second: int = 1) -> datetime.datetime:
-    """The time in UTC that a count since 1970 stands for."""
+    """Return the time in UTC at a dotted path, which counts `per_second` ticks a second since 1970."""
     ticks = count(record, path, 2**33 * per_second)
     return EPOCH + datetime.timedelta(microseconds=ticks * 10**6 // per_second)

@@ -31,7 +31,7 @@ class Source:
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [self.platform, self.what, self.name]))
+        return " ".join(word for word in (self.platform, self.what, self.name) if word)
 
 
 class Fetched(NamedTuple):
@@ -49,7 +49,7 @@ Pull = Callable[[Source, State, Client], Steps]
 
 
 def if_changed(client: Client, url: str, seen: State, headers: Mapping[str, str] | None = None) -> Reply | None:
-    """The reply, or None if the site says that it is the one noted in `seen`. Notes the new one."""
+    """Fetch an address, or return None if it has not changed since the reply noted in `seen`. Note the new reply."""
     try:
         reply: Reply = client.get(url, {**seen.get("validators", {}), **(headers or {})})
     except UnchangedError:

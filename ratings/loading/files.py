@@ -16,7 +16,7 @@ from duckdb import DuckDBPyConnection
 
 from ingest.aliases import read_aliases, resolved
 from ingest.batches import Item, Layout, Origin, sifted
-from ingest.files import NAMELESS, Source, all_origins
+from ingest.files import NAMELESS, FileSource, all_origins
 from ingest.options import Options
 from ingest.platforms import url
 from ingest.platforms.url import is_url
@@ -44,7 +44,7 @@ log = logging.getLogger(__name__)
 
 @public
 def ingest_file(
-    sources: Source | Sequence[Source],
+    sources: FileSource | Sequence[FileSource],
     *,
     pool: str,
     game: str | None = None,
@@ -157,7 +157,7 @@ def _names(
     return known, final, Spellings(held, [player for _, player in merged], final)
 
 
-def _replaced(sources: list[Source]) -> tuple[set[str], tuple[str, ...]]:
+def _replaced(sources: list[FileSource]) -> tuple[set[str], tuple[str, ...]]:
     """The origins of files and addresses, and how those of the other sources begin."""
     frame, piped = NAMELESS
     named = {os.fspath(source) for source in sources if not isinstance(source, pd.DataFrame)}
@@ -167,7 +167,12 @@ def _replaced(sources: list[Source]) -> tuple[set[str], tuple[str, ...]]:
 
 
 def _check(
-    sources: list[Source], pool: str, columns: Mapping[str, str], dates: str | None, mark: str | None, code: str | None
+    sources: list[FileSource],
+    pool: str,
+    columns: Mapping[str, str],
+    dates: str | None,
+    mark: str | None,
+    code: str | None,
 ) -> None:
     if not sources:
         raise UsageError("there is nothing to load. Name a file.")
@@ -213,7 +218,7 @@ class Addresses:
     refresh must repeat.
     """
 
-    def __init__(self, files: Sequence[Source], pool: str, arguments: Mapping[str, Any], db: Location) -> None:
+    def __init__(self, files: Sequence[FileSource], pool: str, arguments: Mapping[str, Any], db: Location) -> None:
         self._files, self._pool = files, pool
         self._urls = [str(file) for file in files if url.is_url(file)]
         given = {name: value for name, value in arguments.items() if value} | {"sources": self._urls}

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ingest.files import Source
+from ingest.files import FileSource
 from ingest.values.spellings import folded
 from ratings.common.arguments import Day, as_list
 from ratings.common.public import public
@@ -42,7 +42,7 @@ def rate(
     k_games: str | int | None = None,
     k_rating: str | float | None = None,
     start: float | None = None,
-    initial: Source | None = None,
+    initial: FileSource | None = None,
     advantage: float | None = None,
     period: float | None = None,
     tau: float | None = None,
@@ -101,7 +101,7 @@ def rate(
     return frame.sort_values(["rating", "player"], ascending=[False, True], ignore_index=True)
 
 
-def _replay_name(rule: System, selection: Selection, initial: Source | None) -> str:
+def _replay_name(rule: System, selection: Selection, initial: FileSource | None) -> str:
     """Name a stored replay by its system and its unusual options, such as `elo:k=32,initial=fide/standard`."""
     options = rule.options | selection._asdict()
     if isinstance(initial, str | os.PathLike):
@@ -122,7 +122,7 @@ def history(
     k_games: str | int | None = None,
     k_rating: str | float | None = None,
     start: float | None = None,
-    initial: Source | None = None,
+    initial: FileSource | None = None,
     advantage: float | None = None,
     period: float | None = None,
     tau: float | None = None,

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ingest.batches import RATINGS, Item, Layout, Origin, Skipped, kind_of
-from ingest.files import Source, origins
+from ingest.files import FileSource, origins
 from ingest.options import Options
 from ingest.values.players import Screen
 from ratings.errors import DataError, UsageError
@@ -21,7 +21,7 @@ from ratings.systems import Given
 log = logging.getLogger(__name__)
 
 
-def given_ratings(source: Source | None, named: NamedLog, db: Location) -> Given:
+def given_ratings(source: FileSource | None, named: NamedLog, db: Location) -> Given:
     """Read the starting ratings of a log's players. A pool gives its latest list; a file may date each rating."""
     if source is None:
         return Given.nothing()
@@ -58,7 +58,7 @@ def _of_pool(source: str, db: Location) -> pd.DataFrame:
         ).df()
 
 
-def _of_file(source: Source) -> pd.DataFrame:
+def _of_file(source: FileSource) -> pd.DataFrame:
     batches = []
     for origin in origins(source, Options()):
         for item in _screened(origin):

@@ -49,8 +49,8 @@ def test_together_as_alone(kind, given, monkeypatch):
     source = {"folder": "f", "zip": shutil.make_archive("f", "zip", "f"), "names": sorted(Path("f").iterdir())}[given]
     ratings.ingest_file(source, pool="p", players="A,B", db="alone.duckdb")
     joined, shares = small_files._joined, []
-    monkeypatch.setattr(small_files, "FEWEST", 2)
-    monkeypatch.setattr(small_files, "MOST", 4)
+    monkeypatch.setattr(small_files, "FEWEST_JOINED", 2)
+    monkeypatch.setattr(small_files, "MOST_JOINED", 4)
     monkeypatch.setattr(small_files, "_joined", lambda *given: shares.append(joined(*given)) or shares[-1])
     ratings.ingest_file(source, pool="p", players="A,B")
     for query in STORED:
@@ -60,7 +60,7 @@ def test_together_as_alone(kind, given, monkeypatch):
 
 
 def test_an_error_names_its_own_file_and_line(monkeypatch):
-    monkeypatch.setattr(small_files, "FEWEST", 2)
+    monkeypatch.setattr(small_files, "FEWEST_JOINED", 2)
     write("winner,loser,date\na,b%s,2024-01-13\na,c,%s\n", "2024-01-14", "soon")
     with pytest.raises(ratings.DataError, match="f/5 line 3: 'soon'"):
         ratings.ingest_file("f", pool="p")

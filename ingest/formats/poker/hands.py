@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ingest.batches import PLACES_SHOWN, Item, Layout, Skipped, matches
+from ingest.batches import PLACES_SHOWN, Item, Layout, Skipped, matches, place_of
 from ingest.formats.poker.ledger import ONE, Fault
 from ingest.io.streams import MIB
 from ingest.io.text import Text
@@ -48,24 +48,27 @@ class Hand(NamedTuple):
 
 
 def in_zone(time: datetime.datetime, zone: str | None) -> datetime.datetime:
-    """A time on the clock in UTC. `zone` is a name or an abbreviation; without a known one the time stays as it is."""
+    """Convert a local time to UTC. `zone` is a name or an abbreviation; without a known one, the time is unchanged."""
     name = _ZONE_OF.get(zone or "", zone or "")
     return in_utc(time.replace(tzinfo=zoneinfo.ZoneInfo(name))) if "/" in name else time
 
 
 def split(text: Text, opening: re.Pattern[str]) -> Iterator[str]:
-    """The pieces of a text that begin at each `opening`, after the piece before the first."""
+    """Cut a text wherever the pattern `opening` matches. The first piece is whatever stands before the first match."""
     rest = ""
     for block in text.blocks(most=MIB):
         rest += block.decode()
-        starts = [0, *(found.start() for found in opening.finditer(rest) if found.start())]
+        starts = [0, *(match.start() for match in opening.finditer(rest) if match.start())]
         yield from (rest[start:end] for start, end in itertools.pairwise(starts))
         rest = rest[starts[-1] :][:MAX_HAND]
     yield rest
 
 
 def read_hands(text: Text, shape: str, pieces: Iterator[str], read: Callable[[str], Hand]) -> Iterator[Item]:
-    """The matches that `read` makes of each piece of a text, and a count of those in which it finds a fault."""
+    """Yield the matches that `read` makes of the `pieces` of a text, and a count of those for which it raises `Fault`.
+
+    `shape` names the format in the load's description.
+    """
     shown = {"id": "hand", "player": "name", "amount": "winnings less bets", "stake": "big blind"}
     yield Layout(text.name, shape, {role: (source, "") for role, source in shown.items()}, "hand")
     numbered = enumerate(pieces, 1)
@@ -78,7 +81,7 @@ def read_hands(text: Text, shape: str, pieces: Iterator[str], read: Callable[[st
             except Fault as fault:
                 faults.setdefault(str(fault), []).append(record)
         for reason, records in faults.items():
-            places = (f"{text.part or ''} hand {record}".strip() for record in records[:PLACES_SHOWN])
+            places = (place_of("hand", text.part, record) for record in records[:PLACES_SHOWN])
             yield Skipped(reason, len(records), tuple(places))
         if hands:
             yield _batch(hands, text.part)
@@ -87,22 +90,24 @@ def read_hands(text: Text, shape: str, pieces: Iterator[str], read: Callable[[st
 
 
 def _batch(hands: dict[int, Hand], part: str | None) -> Item:
+    """Build a batch of matches from hands, which are keyed by their number in the file."""
     columns: dict[str, Any] = dict(zip(Hand._fields, zip(*hands.values(), strict=True), strict=True))
-    nets, stakes = columns.pop("nets"), columns.pop("stake")
+    nets = columns.pop("nets")
+    stakes = columns.pop("stake")
     sizes = [len(hand) for hand in nets]
-    owner = np.repeat(np.arange(len(sizes)), sizes)
-    exact = np.fromiter(itertools.chain.from_iterable(hand.values() for hand in nets), float, len(owner))
+    hand_of = np.repeat(np.arange(len(sizes)), sizes)
+    amounts = np.fromiter(itertools.chain.from_iterable(hand.values() for hand in nets), float, len(hand_of))
     players = {
         "player": list(itertools.chain.from_iterable(nets)),
-        "place": pd.Series(exact).groupby(owner).rank(method="min", ascending=False).to_numpy(),
-        "score": exact / ONE,
-        "amount": exact / ONE,
+        "place": pd.Series(amounts).groupby(hand_of).rank(method="min", ascending=False).to_numpy(),
+        "score": amounts / ONE,
+        "amount": amounts / ONE,
     }
     return matches(
         sizes,
         players,
         stake=[stake / ONE or None for stake in stakes],
-        rake=(0 - np.bincount(owner, exact)) / ONE,
+        rake=(0 - np.bincount(hand_of, amounts)) / ONE,  # a bare minus would turn no rake into -0.0
         number=columns["round"],
         part=part,
         record=list(hands),

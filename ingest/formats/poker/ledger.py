@@ -8,11 +8,13 @@ import collections
 ONE = 1_000_000
 MOST_RAKE = 0.15  # of the pot, or else one big blind, where no rake is stated. More means that a line is missing.
 
-CUT_OFF, UNBALANCED = "cut off", "does not add up"
+# Reasons for skipping a hand.
+CUT_OFF = "cut off"
+UNBALANCED = "does not add up"
 
 
 class Fault(Exception):
-    """Why a hand is skipped."""
+    """Raised to skip a hand. Its message is the reason under which the hand is counted."""
 
 
 class HandLedger:
@@ -56,39 +58,43 @@ class HandLedger:
         self.cashed_out = True
 
     def paid(self, player: str) -> int:
-        """All that a player has put in."""
+        """Return all that a player has put in."""
         return self.live.get(player, 0) + self.dead.get(player, 0)
 
     def pot(self) -> int:
-        """All that has been put in."""
+        """Return all that has been put in the pot."""
         return sum(self.live.values()) + sum(self.dead.values()) + self.added
 
     def uncalled(self) -> int:
-        """The part of the highest bet that nobody matched."""
+        """Return the part of the highest bet that nobody matched."""
         second, first = sorted([0, 0, *self.live.values()])[-2:]
         return first - second
 
     def return_uncalled(self) -> None:
-        """Give that part back."""
+        """Give the unmatched part of the highest bet back to the player who made it."""
         self.bet(max(self.live, key=self.live.__getitem__), -self.uncalled())
 
     def nets(self, rake: int | None, most_rake: int, *, silent_return: bool) -> dict[str, int]:
-        """Each player's winnings less their bets, once pot, winnings and `rake` are seen to agree.
+        """Return each player's winnings less their bets, or raise `Fault` unless pot, winnings and `rake` agree.
 
         A rake that is not stated is what is left over, up to `most_rake`. With `silent_return`, an uncalled bet may
         have gone back without a word; otherwise it was announced, or is part of the winnings.
         """
-        if len(self.live) < 2 or not (any(self.won.values()) or self.cashed_out):
+        has_winner = any(self.won.values()) or self.cashed_out
+        if len(self.live) < 2 or not has_winner:
             raise Fault(CUT_OFF)
-        left = self.pot() - sum(self.won.values())
-        if silent_return and left - (rake or 0) >= (uncalled := self.uncalled()) > 0:
+        least_rake = 0
+        if rake is not None:
+            least_rake = most_rake = rake
+        left_over = self.pot() - sum(self.won.values())
+        if silent_return and 0 < (uncalled := self.uncalled()) <= left_over - least_rake:
             self.return_uncalled()
-            left -= uncalled
-        low, high = (0, most_rake) if rake is None else (rake, rake)
-        if left < low or (left > high and not self.cashed_out) or min(self.live.values()) < 0:
+            left_over -= uncalled
+        too_much_left = left_over > most_rake and not self.cashed_out
+        if left_over < least_rake or too_much_left or min(self.live.values()) < 0:
             raise Fault(UNBALANCED)
         return {name: self.won.get(name, 0) + self.from_site.get(name, 0) - self.paid(name) for name in self.live}
 
     def likely_rake(self, big_blind: int) -> int:
-        """The most that a cash game could keep of this pot."""
+        """Return the most that a cash game could keep of this pot."""
         return max(big_blind, round(MOST_RAKE * (self.pot() - self.uncalled())))

@@ -36,38 +36,47 @@ _CANCELLED = re.compile(r"(?m)^ *Hand (?:#?\d+ )?(?:has been |was )?cancell?ed")
 
 
 def recognises(start: str) -> bool:
-    """Whether a line of a text opens a hand."""
+    """Return whether any line of a text opens a hand."""
     return bool(_FIRST.search(start))
 
 
 def read_site_text(text: Text, options: Options) -> Iterator[Item]:
-    """The hands in a text, each in the words of its own site."""
+    """Read the hands in a text, each in the words of its own site."""
     return read_hands(text, "poker hands", filter(_OPENING.match, split(text, _OPENING)), _hand)
 
 
 def _hand(text: str) -> Hand:
-    text = text.replace("\u00a0", " ").replace("\u202f", " ")
-    site, header = next(((site, found) for site, pattern in _HEADERS if (found := pattern.match(text))), (None, None))
-    if not site or not header:
-        raise Fault(CUT_OFF)
-    if "ancel" in text and _CANCELLED.search(text):
+    text = text.replace("\u00a0", " ").replace("\u202f", " ")  # no-break spaces
+    site, header = _site_and_header(text)
+    if "ancel" in text and _CANCELLED.search(text):  # the plain search is much the quicker
         raise Fault("cancelled")
-    played_at, title = titles.time_in(header[2])
+    hand_id, title = header.groups()
+    played_at, title = titles.time_in(title)
     body, *summary = _SUMMARY.split(text[header.end() :], maxsplit=1)
     table = _Table(site, titles.big_blind_in(title, site.names_bets))
     for line in body.replace(" is sitting out", "\n").split("\n"):  # PartyPoker runs the next line on to that
         if line := line.strip():
             table.read(line)
-    ledger, stake = table.ledger, table.big_blind
+    ledger = table.ledger
     currency = titles.currency_of(header[0] + table.head, title, table.stack)
-    rake = _stated_rake(ledger, "".join(summary)) if site.summary else _rake_lines(body)
-    most = 0 if currency == TOURNAMENT_CHIPS else ledger.likely_rake(stake)
-    nets = ledger.nets(rake, most, silent_return=site.silent_return)
-    return Hand(nets, stake, currency, played_at, titles.variant_in(title), site.name, header[1])
+    rake = _rake_in_summary(ledger, "".join(summary)) if site.summary else _rake_in_body(body)
+    most_rake = 0 if currency == TOURNAMENT_CHIPS else ledger.likely_rake(table.big_blind)
+    nets = ledger.nets(rake, most_rake, silent_return=site.silent_return)
+    return Hand(nets, table.big_blind, currency, played_at, titles.variant_in(title), site.name, hand_id)
 
 
-def _stated_rake(ledger: HandLedger, summary: str) -> int:
-    """The rake and the fees. After a cash-out the winnings need not come to the pot, so the bets must."""
+def _site_and_header(text: str) -> tuple[PokerSite, re.Match[str]]:
+    for site, pattern in _HEADERS:
+        if header := pattern.match(text):
+            return site, header
+    raise Fault(CUT_OFF)
+
+
+def _rake_in_summary(ledger: HandLedger, summary: str) -> int:
+    """Return the rake and fees that a summary states.
+
+    After a cash-out the winnings need not come to the pot, so the bets are checked against it.
+    """
     if not (total := _TOTAL.search(summary)):
         raise Fault(CUT_OFF)
     cash_outs = len(re.findall(r"cashed out\)", summary))
@@ -76,12 +85,14 @@ def _stated_rake(ledger: HandLedger, summary: str) -> int:
     return sum(map(amount_of, _FEE.findall(total[2])))
 
 
-def _rake_lines(body: str) -> int | None:
-    return sum(map(amount_of, stated)) if "Rake" in body and (stated := _RAKE.findall(body)) else None
+def _rake_in_body(body: str) -> int | None:
+    """Return the rake that a hand without a summary states beside its pots, or None if it states none."""
+    stated = _RAKE.findall(body) if "Rake" in body else []
+    return sum(map(amount_of, stated)) if stated else None
 
 
 class _Table:
-    """Follows the lines of one hand."""
+    """Follows the lines of one hand, and enters its money in a ledger."""
 
     def __init__(self, site: PokerSite, big_blind: int) -> None:
         self.ledger = HandLedger()
@@ -106,23 +117,23 @@ class _Table:
         if line.startswith("**"):
             if not _FIRST_DEAL.match(line):
                 self.ledger.next_street()
-        elif found := _RETURNED.match(line):
-            self.ledger.bet(found[2], -amount_of(found[1]))
-        elif found := _RUN.match(line):
-            self.read(line[found.end() :])
+        elif match := _RETURNED.match(line):
+            self.ledger.bet(match[2], -amount_of(match[1]))
+        elif match := _RUN.match(line):
+            self.read(line[match.end() :])
         elif not line.startswith(("Dealt to ", "Seat ", "Total ", "Table ", "The button")):
             self._other(line)
         elif not self._names:
             self.head += line
 
     def _other(self, line: str) -> None:
-        """A line of the site's, of chat, or of a player who sat down too late for the list of seats."""
-        if "total" in line and (found := _ADDED.match(line)):
-            self.ledger.added += amount_of(found[1])
-        elif (found := _NEWCOMER.match(line)) and found[1] not in self._stacks and self._acts(found[1], line):
-            if self.stack and found[2] not in ("posts", "antes"):  # the seats hide names that the bets give away
+        """Read a line of the site's, of chat, or of a player who sat down too late for the list of seats."""
+        if "total" in line and (match := _ADDED.match(line)):
+            self.ledger.added += amount_of(match[1])
+        elif (match := _NEWCOMER.match(line)) and match[1] not in self._stacks and self._acts(match[1], line):
+            if self.stack and match[2] not in ("posts", "antes"):  # the seats hide names that the bets give away
                 raise Fault("a player has no seat")
-            self._seat(found[1], "")
+            self._seat(match[1], "")
         elif not self._names:
             self.head += line
 
@@ -131,12 +142,12 @@ class _Table:
         self._names = sorted(self._stacks, key=len, reverse=True)
 
     def _acts(self, name: str, line: str) -> bool:
-        """Whether the rest of a line is something that a player does, which is then entered."""
+        """If the rest of a line after `name` is an action, enter it. Return whether it is one."""
         gap = self._gap if line.startswith(self._gap, len(name)) else " "
         if line.startswith(gap, len(name)):
             for pattern, action in self._words:
-                if found := pattern.match(line, len(name) + len(gap)):
-                    self._enter(name, action, sum(amount_of(number) for number in found.groups() if number))
+                if match := pattern.match(line, len(name) + len(gap)):
+                    self._enter(name, action, sum(amount_of(number) for number in match.groups() if number))
                     return True
         return False
 
@@ -159,14 +170,19 @@ class _Table:
                 ledger.next_street()
             case "cash_out":
                 ledger.cash_out(name, amount)
-            case "receive" | "pay":
-                ledger.from_site[name] += amount if action == "receive" else -amount
+            case "receive":
+                ledger.from_site[name] += amount
+            case "pay":
+                ledger.from_site[name] -= amount
             case _:
                 raise Fault("a line about money is not understood")
 
     def _blind(self, name: str, which: str, amount: int) -> None:
-        dead = which == "small" and self._blinds and len(self._stacks) > 2
-        (self.ledger.ante if dead else self.ledger.bet)(name, amount)
+        """Post the `small` or the `big` blind. The first big blind that is posted in full sets the stake."""
+        if which == "small" and self._blinds and len(self._stacks) > 2:  # a small blind out of turn is dead
+            self.ledger.ante(name, amount)
+        else:
+            self.ledger.bet(name, amount)
         if which == "big" and "big" not in self._blinds:
             stack = self._stacks.get(name)
             all_in = stack and self.ledger.paid(name) >= amount_of(stack)

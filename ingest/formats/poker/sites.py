@@ -21,7 +21,10 @@ AMOUNT = rf"(?:{SIGN} ?)?({NUMBER})(?: ?{SIGN})?(?: [A-Z]{{3}}\b)?"
 
 
 class PokerSite(NamedTuple):
-    """`header` opens a hand. Its groups are the hand's id and its title, which has the game, stakes and time."""
+    """How one site writes its hands.
+
+    The pattern `header` opens a hand. Its groups are the hand's id and its title, which has the game, stakes and time.
+    """
 
     name: str
     header: str
@@ -103,5 +106,5 @@ SITES = [
 
 
 def with_amounts(pattern: str) -> re.Pattern[str]:
-    """A pattern in which each `#` stands for an amount, and captures its number."""
+    """Compile a pattern in which each `#` stands for an amount, and captures its number."""
     return re.compile(pattern.replace("#", AMOUNT))

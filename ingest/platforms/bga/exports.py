@@ -16,7 +16,7 @@ from ingest.formats.csv import Delimited
 from ingest.io.text import Text
 from ingest.options import Options
 from ingest.platforms.bga.games import STUDY_GAMES, BgaGame, find_game, game_of, named_game
-from ingest.platforms.bga.replies import OFFSET, listed_game
+from ingest.platforms.bga.replies import OFFSET, parse_game
 from ingest.values.numbers import NumberColumn, Numbers
 from ingest.values.players import tidy_names
 from ingest.values.variants import letters
@@ -38,7 +38,10 @@ _EXPORTS: tuple[dict[str, str], ...] = (
 def read_lists(
     path: Path, game: str | None, known: Sequence[BgaGame], as_of: datetime.datetime | None
 ) -> dict[tuple[str, bool], list[Item]]:
-    """The rows of each game, or of `game` alone, by that game and whether they are a histogram's."""
+    """Read an exported table. Return the items of each game, or of `game` alone.
+
+    They are keyed by the game and by whether they are a histogram's bins. `known` is the site's game list.
+    """
     items, binned = _read_list(path, as_of)
     skipped = [item for item in items if isinstance(item, Skipped)]
     batches = [item for item in items if isinstance(item, pa.RecordBatch)]
@@ -49,7 +52,7 @@ def read_lists(
     names = [game_of(title, known) for title in titles.dictionary.to_pylist()]
     if not any(names):
         names = [named_game(game, str(path))] * len(names)
-    wanted = [game] if game else list(dict.fromkeys(filter(None, names)))
+    wanted = [game] if game else list(dict.fromkeys(name for name in names if name))
     if len(wanted) > MAX_GAMES:
         log.warning("%s lists %d games, so only the study's are loaded. Pick another with --game.", path, len(wanted))
         wanted = [name for name in wanted if find_game(name, STUDY_GAMES)]
@@ -58,24 +61,28 @@ def read_lists(
     games = np.array(names)[np.asarray(titles.indices)]
     faults = {"no game named": games == "", "another game": ~np.isin(games, wanted)}
     skipped += [item for item in sifted(rows, faults, "line") if isinstance(item, Skipped)]
-    lists = {(name, binned): [_as_shown(replaced(rows.filter(pa.array(games == name)), game=None))] for name in wanted}
+    lists: dict[tuple[str, bool], list[Item]] = {}
+    for name in wanted:
+        own_rows = replaced(rows.filter(pa.array(games == name)), game=None)
+        lists[name, binned] = [_as_shown(own_rows)]
     lists[wanted[0], binned] += skipped
     return lists
 
 
 def joined(items: Sequence[Item], binned: bool) -> tuple[pa.RecordBatch, list[Skipped]]:
-    """One game's rows from any number of files, and what was left out of them."""
+    """Join one game's items from any number of files. Return its rows or bins, and the counts of what was left out."""
     rows = _dated(pa.concat_batches([item for item in items if not isinstance(item, Skipped)]))
     return _bins(rows) if binned else rows, [item for item in items if isinstance(item, Skipped)]
 
 
 def read_games(text: Text) -> list[BgaGame]:
-    """The game list, from its rows as CSV."""
+    """Read the game list from its rows as CSV."""
     grid = Delimited(text).under(lambda row: {"id", "displaynameen"} <= set(map(letters, row)))
     if grid is None:
         raise Unrecognised(f"{text.name} has no columns id and display_name_en. Check that it is the game list.")
     keys = {letters(key): key for key in ("id", "name", "display_name_en", "games_played", "is_ranking_disabled")}
-    numbers, games = Numbers(), []
+    numbers = Numbers()
+    games = []
     for chunk in grid.chunks:
         cells = zip(map(letters, grid.header), chunk.columns, strict=True)
         columns = {keys[header]: tidy_names(column) for header, column in cells if header in keys}
@@ -83,7 +90,8 @@ def read_games(text: Text) -> list[BgaGame]:
             columns[key] = pa.array(numbers(NumberColumn(text.name, columns[key], large=True)), from_pandas=True)
         for record, row in zip(chunk.records, pa.table(columns).to_pylist(), strict=True):
             try:
-                games += [listed_game(row)] if any(row.values()) else []
+                if any(row.values()):
+                    games.append(parse_game(row))
             except ShapeError as error:
                 raise ShapeError(f"in line {record}, {error}") from None
     if not games:
@@ -92,28 +100,27 @@ def read_games(text: Text) -> list[BgaGame]:
 
 
 def _read_list(path: Path, as_of: datetime.datetime | None) -> tuple[list[Item], bool]:
-    """A table under the first reading that fits, and whether it is a histogram."""
+    """Read a table as the first known export that fits. Return its items, and whether it is a histogram."""
     for columns in _EXPORTS:
         try:
-            items = [item for found in origins(path, Options(columns=columns, as_of=as_of)) for item in found.items]
+            items = [item for origin in origins(path, Options(columns=columns, as_of=as_of)) for item in origin.items]
         except IngestError as error:
             if isinstance(error, Unrecognised) and columns:
                 continue
-            flagged = " Those options are of 'ratings ingest file', which reads this file too." * ("--" in str(error))
-            raise IngestError(f"{error}{flagged}") from error
+            raise IngestError(f"{error} For more options, load it with 'ratings ingest file'.") from error
         break
     return items, columns is _EXPORTS[0]
 
 
 def _as_shown(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """One game's rows on the scale that the site shows."""
+    """Put one game's ratings on the scale that the site shows, if they are raw."""
     if (pc.approximate_median(batch["rating"]).as_py() or 0) >= OFFSET:
         return replaced(batch, rating=pc.round(pc.subtract(batch["rating"], OFFSET), 6))
     return batch
 
 
 def _dated(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """Each list under the time of its first page."""
+    """Date each list by the time of its first page, where the rows have the times of their own pages."""
     if batch["as_of"].null_count:
         return batch
     times = np.asarray(batch["as_of"])
@@ -123,5 +130,6 @@ def _dated(batch: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def _bins(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Convert a histogram that was read as a list into bins of one rating point."""
     low = batch["rating"]
     return histogram(low, pc.add(low, 1), batch["games"], as_of=batch["as_of"], record=batch["record"])

@@ -50,29 +50,31 @@ STUDY_GAMES = (
 
 
 def find_game(name: str, games: Iterable[BgaGame]) -> BgaGame | None:
-    """The game with this short name, title or number, in that order."""
-    games, wanted = list(games), letters(name)
+    """Return the game that has `name` as its short name, or else as its title, or else as its number."""
+    games = list(games)
     for field in ("name", "title", "id"):
-        if found := [game for game in games if letters(str(getattr(game, field))) == wanted]:
-            return found[0]
+        for game in games:
+            if letters(str(getattr(game, field))) == letters(name):
+                return game
     return None
 
 
 def game_of(name: str, games: Iterable[BgaGame]) -> str:
-    """What a game's pools are named after: its title if it is of the study, else its short name."""
+    """Return the name for a game's pools: its title if it is one of the study's games, and else its short name."""
     if studied := find_game(name, STUDY_GAMES):
         return re.sub(r"\W+", "-", studied.title.lower().replace("'", ""))
-    return found.name if (found := find_game(name, games)) else letters(name)
+    game = find_game(name, games)
+    return game.name if game else letters(name)
 
 
 def named_game(game: str | None, name: str) -> str:
-    """The game that the user named for the file `name`, which names none itself."""
+    """Return the game that the user named for the file `name`, which names none itself, or ask for it."""
     if not game:
         raise IngestError(f"{name} does not say which game it ranks. Name it with --game.")
     return game
 
 
 def warn_if_frozen(game: BgaGame) -> None:
-    """Say so if a game's list may be out of date."""
+    """Warn if the site has switched a game's ranking off, so that its list may be out of date."""
     if not game.ranked:
         log.warning("Board Game Arena has switched ranking off for %s, so its ratings may be frozen.", game.title)

@@ -13,11 +13,11 @@ from protego import Protego
 
 from ingest.errors import IngestError
 from ingest.platforms.bga.games import BgaGame
-from ingest.platforms.bga.replies import Rank, RefusalError, data_of, game_list, list_rows, ranks
+from ingest.platforms.bga.replies import Rank, SiteError, data_of, game_list, list_rows, ranks
 from ingest.values import utc
 from ingest.web import replies
 from ingest.web.http import AGENT, Client, NotFoundError, Reply, Site, TransientError
-from ingest.web.records import listed
+from ingest.web.records import list_origin
 from ingest.web.sources import TOP, Fetched, Source, State, Steps
 
 log = logging.getLogger(__name__)
@@ -26,6 +26,9 @@ SITE = Site("bga", "https://en.boardgamearena.com", pause=3.0, after_429=60.0)
 PAGE = 10
 
 _GAME_LIST = "/gamelist?allGames="
+# The site's own codes for errors.
+_TOKEN_WANTED = "806"
+_DATABASE_SLOW = ("504", "505")
 _PAGES_PER_STEP = 10
 _STALE = datetime.timedelta(days=7)  # a list begun longer ago than this is begun anew
 
@@ -56,7 +59,7 @@ def obey_robots(client: Client) -> None:
 
 
 def games(client: Client) -> list[BgaGame]:
-    """The site's game list."""
+    """Fetch the site's game list."""
     obey_robots(client)
     reply = client.get(client.base + _GAME_LIST)
     with replies.reading(reply.url):
@@ -64,11 +67,12 @@ def games(client: Client) -> list[BgaGame]:
 
 
 def ranking(source: Source, state: State, client: Client) -> Steps:
-    """One game's ranking list. Pages gather in `state`, since half a list would give a wrong spread."""
+    """Fetch one game's ranking list. Pages gather in `state`, since half a list would give a wrong spread."""
     obey_robots(client)
     if utc.now() - datetime.datetime.fromisoformat(state.get("began", "1970-01-01")) > _STALE:
         state.update(began=utc.now().isoformat(), rows=[])
-    rows, limit = state["rows"], source.options.get("limit")
+    rows = state["rows"]
+    limit = source.options.get("limit")
     headers: dict[str, str] = {}
     whole = False
     while not (whole or (limit and len(rows) >= limit)):
@@ -84,16 +88,16 @@ def ranking(source: Source, state: State, client: Client) -> Steps:
         if not whole and len(rows) % (PAGE * _PAGES_PER_STEP) == 0:
             log.info("%s: %d players so far", source, len(rows))
             yield []
-    top = not whole or len(rows) > (limit or len(rows))
+    top = not whole or bool(limit and len(rows) > limit)
     url = _address(client, source.options["id"], None)
     with replies.reading(url):
-        origin = listed(url, list_rows([Rank(*row) for row in rows[:limit]]))
+        origin = list_origin(url, list_rows([Rank(*row) for row in rows[:limit]]))
     state.clear()
     yield [Fetched(source.pool or pool_name(source.name, top), source.name, origin, TOP if top else None)]
 
 
 def pool_name(game: str, top: bool) -> str:
-    """The default pool of a game's ranking list."""
+    """Return the default pool of a game's ranking list. `top` says that the list has only the best players."""
     return f"bga/top/{game}" if top else f"bga/{game}"
 
 
@@ -102,27 +106,31 @@ def _address(client: Client, game: int, start: int | None) -> str:
 
 
 def _page(client: Client, game: int, start: int, headers: dict[str, str]) -> list[Rank]:
-    """A page. If the site wants a visitor's token, as it has at times, one is read from a page, once."""
+    """Fetch the page of a ranking that begins after `start` players.
+
+    If the site wants a visitor's token, as it has at times, one is read from the game list's page and kept in
+    `headers`.
+    """
     url = _address(client, game, start)
     with replies.reading(url):
         try:
-            page = ranks(client.get(url, headers, _data))
-        except RefusalError as refusal:
-            if refusal.code != "806":
+            page = ranks(client.get(url, headers, _parse_data))
+        except SiteError as error:
+            if error.code != _TOKEN_WANTED:
                 raise
-            if not (found := re.search(rb"requestToken:\s*'(\w+)'", client.get(client.base + _GAME_LIST).body)):
+            if not (token := re.search(rb"requestToken:\s*'(\w+)'", client.get(client.base + _GAME_LIST).body)):
                 raise
-            headers["X-Request-Token"] = found[1].decode()
-            page = ranks(client.get(url, headers, _data))
+            headers["X-Request-Token"] = token[1].decode()
+            page = ranks(client.get(url, headers, _parse_data))
         if page and abs(page[0].position - start - 1) >= PAGE:
             raise replies.ShapeError(f"the page starts at rank {page[0].position}, not {start + 1}")
     return page
 
 
-def _data(reply: Reply) -> dict[str, Any]:
+def _parse_data(reply: Reply) -> dict[str, Any]:
     try:
         return data_of(replies.parse_json(reply.body))
-    except RefusalError as refusal:
-        if refusal.code in ("504", "505"):  # the site's database is slow
-            raise TransientError(str(refusal)) from None
+    except SiteError as error:
+        if error.code in _DATABASE_SLOW:
+            raise TransientError(str(error)) from None
         raise

@@ -24,8 +24,8 @@ class Rank(NamedTuple):
     position: int
 
 
-class RefusalError(ShapeError):
-    """An error inside a reply, which may come with HTTP 200."""
+class SiteError(ShapeError):
+    """An error that the site reports inside a reply, which may come with HTTP 200."""
 
     def __init__(self, code: object, text: object) -> None:
         super().__init__(f"the site reports error {str(code)[:20]}: {str(text)[:200]!r}")
@@ -33,14 +33,14 @@ class RefusalError(ShapeError):
 
 
 def data_of(reply: dict[str, Any]) -> dict[str, Any]:
-    """What a successful reply holds. A failure's status is the text "0"."""
+    """Return the data of a successful reply, or raise `SiteError`. A failure's status is the text "0"."""
     if count(reply, "status") != 1:
-        raise RefusalError(reply.get("code"), reply.get("error"))
+        raise SiteError(reply.get("code"), reply.get("error"))
     return need(reply, "data", dict)
 
 
 def ranks(data: dict[str, Any]) -> list[Rank]:
-    """The rows of one page of a ranking."""
+    """Parse the rows of one page of a ranking."""
     rows = need(data, "ranks", list)
     if any(isinstance(row, dict) and "arena" in row and "ranking" not in row for row in rows):
         raise ShapeError("this is an Arena season's list, whose points are not ratings; use the list with mode=elo")
@@ -57,13 +57,16 @@ def ranks(data: dict[str, Any]) -> list[Rank]:
 
 
 def list_rows(rows: Sequence[Rank]) -> list[tuple[str, float, int]]:
-    """Player, rating and games. Players met twice, as the list moves under the pages, keep their first row."""
+    """Return each row's player, rating and games.
+
+    A player who is met twice, as the list moves under the pages, keeps the figures of the first row.
+    """
     first = {row.id: row for row in reversed(rows)}
     return [(first[row.id].name, first[row.id].rating, first[row.id].games) for row in rows]
 
 
 def tables(data: dict[str, Any]) -> list[Match]:
-    """A page of a player's finished tables. `game` is the site's short name."""
+    """Parse a page of a player's finished tables. Each match's `game` is the site's short name."""
     return [_match(table) for table in need(data, "tables", list)]
 
 
@@ -78,31 +81,30 @@ def _match(table: Any) -> Match:
     if not all(ranked):
         return match._replace(fault="no result")
     scored = len(scores) == len(players) and all(scores) and not count(table, "concede")
-    sides = [
-        Side(
-            player, 1 + sum(other < place for other in ranked), score=as_number(scores[i], "scores") if scored else None
-        )
-        for i, (player, place) in enumerate(zip(players, ranked, strict=True))
-    ]
+    sides = []
+    for index, (player, rank) in enumerate(zip(players, ranked, strict=True)):
+        place = 1 + sum(other < rank for other in ranked)
+        sides.append(Side(player, place, score=as_number(scores[index], "scores") if scored else None))
     return match._replace(sides=sides, event=event(not count(table, "unranked"), "game"))
 
 
 def game_list(page: bytes) -> list[BgaGame]:
-    """The games in the script of the page /gamelist."""
+    """Parse the games in the script of the page /gamelist."""
     if b"globalUserInfos" in page:
         for script in BeautifulSoup(page, "html.parser").find_all("script"):
-            if found := re.search(r"globalUserInfos\s*=\s*(?=\{)", text := script.get_text()):
+            text = script.get_text()
+            if assignment := re.search(r"globalUserInfos\s*=\s*(?=\{)", text):
                 try:
-                    infos, _ = json.JSONDecoder().raw_decode(text, found.end())
+                    infos, _ = json.JSONDecoder().raw_decode(text, assignment.end())
                 except (ValueError, RecursionError):
                     raise ShapeError("the game list is damaged or cut off") from None
-                if games := [listed_game(row) for row in need(infos, "game_list", list)]:
+                if games := [parse_game(row) for row in need(infos, "game_list", list)]:
                     return games
     raise ShapeError("the page holds no game list")
 
 
-def listed_game(row: Any) -> BgaGame:
-    """One row of the game list, from JSON or as text from a table."""
+def parse_game(row: Any) -> BgaGame:
+    """Parse one row of the game list, from JSON or as text from a table."""
     name = need(row, "name", str)
     played = row.get("games_played")
     return BgaGame(

@@ -21,7 +21,7 @@ from ingest.platforms.bga.games import BgaGame, game_of, named_game
 from ingest.platforms.bga.live import PAGE, pool_name
 from ingest.platforms.bga.replies import Rank
 from ingest.web.filters import GameFilter
-from ingest.web.records import Match, listed, match_loads
+from ingest.web.records import Match, list_origin, match_loads
 from ingest.web.replies import ShapeError
 from ingest.web.sources import TOP, Fetched
 
@@ -31,15 +31,19 @@ _BOTTOM = 2  # a lost first game leaves a player at 1, so every whole list of so
 
 
 class Saved:
-    """Reads files, then gives their `loads` and the `games` of any game list. `game` is the one that a user named."""
+    """Reads saved files, and then gives their `loads` and the `games` of any game list among them.
+
+    `game` is the game that the user named, if any, and `known` is the stored game list.
+    """
 
     def __init__(self, game: str | None, as_of: datetime.datetime | None, known: Sequence[BgaGame]) -> None:
         self.games: list[BgaGame] = []
-        self._known, self._as_of = known, as_of
-        self._game = game and game_of(game, known)
+        self._known = known
+        self._as_of = as_of
+        self._game = game_of(game, known) if game else None
         self._ranks: list[Rank] = []
         self._matches: list[Match] = []
-        self._names: dict[object, list[str]] = {"ranks": [], "tables": []}
+        self._names: dict[object, list[str]] = {"ranks": [], "tables": []}  # the files behind each load
         self._exports: dict[tuple[str, bool], list[Item]] = {}  # by game, and whether it is a histogram
 
     def read(self, path: Path) -> None:
@@ -50,7 +54,7 @@ class Saved:
             self._read_file(file.resolve())
 
     def loads(self) -> Iterator[Fetched]:
-        """Each game's exports, then all ranking pages as one list, then all finished tables."""
+        """Yield each game's exports, then all ranking pages as one list, then all finished tables."""
         yield from (self._export(game, binned) for game, binned in self._exports)
         if self._names["ranks"]:
             yield self._ranking()
@@ -67,7 +71,7 @@ class Saved:
             raise IngestError(f"{path}: {error}. Nothing was stored. Save it again, or leave it out.") from None
 
     def _read_text(self, text: Text) -> bool:
-        """Read replies or a game list. False for anything else."""
+        """Read a text if it holds replies or a game list, and return whether it does."""
         start = text.start.lstrip()
         if not start.startswith("<") and re.search(r'"(error|ranks|tables)"\s*:', start):
             for reply in _replies(text.whole()):
@@ -83,9 +87,10 @@ class Saved:
     def _read_reply(self, data: dict[str, Any], name: str) -> None:
         if "tables" in data:
             self._matches += replies.tables(data)
+            self._names["tables"].append(name)
         else:
             self._ranks += replies.ranks(data)
-        self._names["tables" if "tables" in data else "ranks"].append(name)
+            self._names["ranks"].append(name)
 
     def _origin_name(self, kind: object) -> str:
         first, *others = dict.fromkeys(self._names[kind])
@@ -104,15 +109,16 @@ class Saved:
         if missing := max(positions) - len(positions):
             log.warning("%s: %d ranks above the last are missing, so this is only part of the list.", name, missing)
         top = missing > 0 or _only_top([row.rating for row in self._ranks])
-        origin = listed(name, replies.list_rows(self._ranks), self._as_of)
+        origin = list_origin(name, replies.list_rows(self._ranks), self._as_of)
         return Fetched(pool_name(game, top), game, origin, TOP if top else None)
 
     def _tables(self) -> Iterator[Fetched]:
         matches = [match._replace(game=game_of(match.game, self._known)) for match in self._matches]
         if self._game:
             matches = [match if match.game == self._game else match._replace(fault="another game") for match in matches]
-        if not (game := self._game or (matches and matches[0].game)):
+        if not matches and not self._game:
             raise IngestError(f"{self._origin_name('tables')} holds no tables. Save the pages before it too.")
+        game = self._game or matches[0].game
         for load in match_loads(self._origin_name("tables"), matches, GameFilter({}), "", game):
             yield load._replace(pool=f"bga/games/{load.game}")
 
@@ -132,15 +138,19 @@ class Saved:
 
 
 def _replies(text: str) -> Iterator[dict[str, Any]]:
-    """The replies in a file: one, several in a row, or an array of them."""
-    decoder, space, at = json.JSONDecoder(), re.compile(r"\s*"), 0
-    while (at := space.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+    """Yield the replies in a file, which may hold one, several in a row, or an array of them."""
+    decoder = json.JSONDecoder()
+    non_space = re.compile(r"\S")
+    end = 0
+    while start := non_space.search(text, end):
         try:
-            value, at = decoder.raw_decode(text, at)
+            value, end = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError):
-            raise ShapeError(f"the JSON from line {text.count(chr(10), 0, at) + 1} is damaged or cut off") from None
+            line = text.count("\n", 0, start.start()) + 1
+            raise ShapeError(f"the JSON from line {line} is damaged or cut off") from None
         yield from value if isinstance(value, list) else [value]
 
 
 def _only_top(ratings: Sequence[float]) -> bool:
+    """Return whether a list has only the best players: it is a single page, or does not reach the lowest ratings."""
     return len(ratings) <= PAGE or min(ratings) >= _BOTTOM

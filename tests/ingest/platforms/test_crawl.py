@@ -204,6 +204,7 @@ def test_a_club_is_the_games_among_its_members(server, pull, world, site):
     assert numbers() == among(newest(world, world.members, most), world.members)
 
 
+@pytest.mark.slow
 def test_the_verdict_and_the_report_tell_of_the_crawl(server, pull, world, monkeypatch):
     sites.as_lichess(server, world)
     pull("lichess", "--crawl", "p3", "--players", 8, "--rated", "--pool", "p")

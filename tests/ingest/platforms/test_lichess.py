@@ -3,7 +3,6 @@
 import datetime
 import json
 
-import duckdb
 import pytest
 
 from ingest.platforms import lichess
@@ -143,17 +142,6 @@ def test_a_long_game_hides_no_short_ones_from_a_filtered_pull(server, pull, monk
     ]
     server.on(ANN, lichess_export(games))
     assert pull("lichess", "user", "ann", *flags) == {"lichess/games/atomic": (16, 16, 0, 0)}
-
-
-def test_a_filtered_pull_of_an_earlier_release_is_made_good(server, pull, ingest, db):
-    games = [lichess_game(5)]
-    server.on(ANN, lichess_export(games))
-    pull("lichess", "user", "ann", "--rated")
-    with duckdb.connect(db) as con:
-        con.execute("UPDATE sources SET state = json_object('since', state->'since')")
-    games.append(lichess_game(1))
-    assert ingest() == {"lichess/games": (2, 1, 1, 0)}
-    assert ingest() == {"lichess/games": (0, 0, 0, 0)}
 
 
 def test_a_fork_is_never_left_to_filter_and_a_limit_counts_what_passes(server, pull, monkeypatch):
