@@ -173,10 +173,9 @@ def _can_use(state: Ints, seat: int, dice: int) -> bool:
 def _lift(state: Ints, seat: int, point: int) -> None:
     """Take one of the seat's pieces off a point."""
     left = pile(state, PILES + 3 * seat, point, -1)
-    emptied = 1 << point if left == 0 else 0
-    opened = 1 << OPPOSITE[point] if left == 1 else 0
-    state[HELD + seat] &= ~emptied
-    state[CLOSED + 1 - seat] &= ~opened
+    # The point is no longer held if none is left, and no longer closed if one is. Shifts stand in for two branches.
+    state[HELD + seat] ^= (left == 0) << point
+    state[CLOSED + 1 - seat] &= ~((left == 1) << OPPOSITE[point])
 
 
 @inlined
@@ -186,7 +185,7 @@ def _land(state: Ints, seat: int, point: int) -> None:
     opposite = OPPOSITE[point]
     pieces = pile(state, PILES + 3 * seat, point, 1)
     state[HELD + seat] |= 1 << point
-    state[CLOSED + other] |= 1 << opposite if pieces == 2 else 0
+    state[CLOSED + other] |= (pieces == 2) << opposite  # a second piece closes the point
     # Move the enemies here, 0 or 1, to the point HIT. A branch on whether there is one would be unpredictable.
     enemies = has(state[HELD + other], opposite)
     pile(state, PILES + 3 * other, opposite, -enemies)
