@@ -1,4 +1,4 @@
-"""The games: one module each, found by its name. Importing one compiles nothing."""
+"""The built-in games. Each is one module, which is found by its name. Importing a game compiles nothing."""
 
 import dataclasses
 from pathlib import Path
@@ -10,40 +10,52 @@ from simulate.errors import SpecError
 
 
 def game_names() -> list[str]:
-    """Every game in the registry."""
+    """Return the names of all built-in games."""
     return specs.names_in(__name__)
 
 
 def game_options(name: str) -> dict[str, Any]:
-    """A game's options, with their defaults."""
+    """Return the options of a built-in game, with their default values."""
     return specs.defaults(specs.builder(__name__, "game", name))
 
 
 def functions_in(module: dict[str, Any]) -> dict[str, Any]:
-    """For a game's `build`, given its `globals()`: the functions defined there that are named like fields of `Game`."""
-    named = {field.name: module.get(field.name) for field in dataclasses.fields(Game)}
-    return {name: value for name, value in named.items() if getattr(value, "__module__", "") == module["__name__"]}
+    """Collect the functions that a game's module defines under the names of fields of `Game`, such as `legal`.
+
+    A game's `build` passes its `globals()` as `module`. Functions that the module only imports are left out.
+    """
+    functions = {}
+    for field in dataclasses.fields(Game):
+        candidate = module.get(field.name)
+        if getattr(candidate, "__module__", None) == module["__name__"]:
+            functions[field.name] = candidate
+    return functions
 
 
 def load_game(spec: str, text: str | None = None) -> Game:
-    """The game that `spec` names, such as `tic-tac-toe:size=9,line=6`, `./my_game.py` or `openspiel/hex`.
+    """Load the game that `spec` names, such as `tic-tac-toe:size=9,line=6`, `./my_game.py` or `openspiel/hex`.
 
-    For a file, `text` may stand in for what it holds.
+    If `spec` names a game file and `text` is given, that code is used and the file is not read.
     """
-    if file := specs.game_file(spec):
+    game_file = specs.game_file(spec)
+    if game_file:
         from simulate.game_files.load import load_file
 
-        return load_file(Path(file[0]), file[1], text)
-    name, given = specs.split(spec)
+        path, file_options = game_file
+        return load_file(Path(path), file_options, text)
+
+    name, written_options = specs.split(spec)
     if name.startswith(specs.OPENSPIEL):
         from simulate import openspiel
 
         return openspiel.load(spec)
-    usual = game_options(name)
-    options = specs.read_options(name, given, usual)
+
+    defaults = game_options(name)
+    options = specs.read_options(name, written_options, defaults)
+    build = specs.builder(__name__, "game", name)
     try:
-        game = specs.builder(__name__, "game", name)(**options)
+        game = build(**options)
     except SpecError as error:
         raise SpecError(f"{name}: {error}") from None
-    written = specs.written(name, options, usual)
-    return dataclasses.replace(game, name=written, spec=written)
+    canonical_spec = specs.written(name, options, defaults)
+    return dataclasses.replace(game, name=canonical_spec, spec=canonical_spec)

@@ -16,146 +16,234 @@ from simulate.core.rng import below
 from simulate.games import functions_in
 from simulate.games._shared.text import grid, square_name
 
-# A board is a word in which a dark square is bit (9 * row + column) / 2 + MARGIN. Diagonal neighbours are then always
-# 4 or 5 bits apart, and a step or a jump off the board meets a bit that is no square.
+# A board is a set of dark squares, held as a word in which a square is bit (9 * row + column) // 2 + MARGIN:
+#
+#     4 |  . 24  . 25  . 26  . 27
+#     3 | 19  . 20  . 21  . 22  .
+#     2 |  . 15  . 16  . 17  . 18
+#     1 | 10  . 11  . 12  . 13  .
+#          a  b  c  d  e  f  g  h
+#
+# Diagonal neighbours are always 4 or 5 bits apart, and a step or a jump off the board meets a bit that is no square.
 MARGIN = 10
 SQUARES = {(9 * row + column) // 2 + MARGIN: (row, column) for row in range(8) for column in range(row % 2, 8, 2)}
-STEPS = np.array([4, 5, -4, -5])  # by direction: the first seat's men take the first two, the second's the last two
+UP_LEFT, UP_RIGHT = 4, 5
+STEPS = np.array([UP_LEFT, UP_RIGHT, -UP_LEFT, -UP_RIGHT])  # by direction. The first seat's men go up
+DIRECTIONS = len(STEPS)
 
 
 def _rows(*rows: int) -> int:
+    """Return the board of all squares in these rows."""
     return sum(1 << square for square, (row, _) in SQUARES.items() if row in rows)
 
 
 BOARD = _rows(*range(8))
-HOME_ROW = np.array([_rows(0), _rows(7)])
-FAR_HALF = np.array([_rows(4, 5, 6, 7), _rows(0, 1, 2, 3)])
+HOME_ROW = np.array([_rows(0), _rows(7)])  # by seat
+FAR_HALF = np.array([_rows(4, 5, 6, 7), _rows(0, 1, 2, 3)])  # by seat
 
-SIDES = BODY  # two boards
-KINGS, CLOCK, JUMPERS, LEAD = range(SIDES + 2, SIDES + 6)  # JUMPERS are the mover's pieces that can capture
-FORTY_MOVES = 80
+# The cells of a position.
+SIDES = BODY  # for each seat, the board of its pieces
+KINGS = SIDES + 2  # the board of both seats' kings
+CLOCK = KINGS + 1  # the plies since the last capture or man's move
+JUMPERS = CLOCK + 1  # the board of the mover's pieces that can capture
+LEAD = JUMPERS + 1  # the result: 1 if the first seat has won, -1 if the second has, and else 0
+SIZE = LEAD + 1
 
-# A move is origin + 64 * route. A step's route is its direction. A capture's is JUMP followed by two bits for the
-# direction of each jump, the last one lowest.
+FORTY_MOVES = 80  # in plies
+
+# A move is origin + 64 * route. The route of a step is its direction. The route of a capture is JUMP, followed by two
+# bits for the direction of each jump, with the last jump lowest. So a route below DIRECTIONS is a step.
+ROUTE_SHIFT = 6
+ORIGIN_MASK = 63
 JUMP = 1
+DIRECTION_MASK = 0b11
 WIDTH = 128  # twelve kings have 48 steps; the rest is for the many routes of a king among scattered pieces
 
-MAN, KING, GUARD, ADVANCED, HUNT = 100, 140, 8, 5, 3  # the evaluation, in hundredths of a man
-THREE_IN_FOUR = 150  # the lead that is taken to score 75%
+# The evaluation counts in hundredths of a man.
+MAN = 100
+KING = 140
+GUARD = 8  # for a man on its home row
+ADVANCED = 5  # for a man in the far half
+CAPTURE_IN_HAND = 50
+HUNT = 3  # what the side ahead loses for each step from one of its kings to the nearest enemy
+THREE_IN_FOUR = 150  # the lead that is taken to score 75%, while all 24 pieces are on the board
+EXCHANGE_DAMPING = 8  # a lead is weighted by (this + 24) / (this + the pieces left)
+
 _PLACES = np.array([SQUARES.get(square, (0, 0)) for square in range(64)])
-DISTANCE = np.abs(_PLACES[:, None] - _PLACES).max(axis=2)
+DISTANCE = np.abs(_PLACES[:, None] - _PLACES).max(axis=2)  # between any two squares, in a king's steps
+LONGEST_DISTANCE = 7
 
 
 def build() -> Game:
-    return Game(start=arrange(_rows(0, 1, 2), _rows(5, 6, 7)), width=WIDTH, identity=CLOCK, **functions_in(globals()))
+    start = arrange(_rows(0, 1, 2), _rows(5, 6, 7))
+    return Game(start=start, width=WIDTH, identity=CLOCK, **functions_in(globals()))
 
 
 def arrange(first: int, second: int, kings: int = 0) -> Ints:
-    """The position with these boards, and the first seat to move."""
-    state = new_state(LEAD + 1)
-    state[SIDES : KINGS + 1] = first, second, kings
-    _hand_over(state, 0)
+    """Make the position with these boards of each seat's pieces and of the kings, and the first seat to move."""
+    state = new_state(SIZE)
+    state[SIDES] = first
+    state[SIDES + 1] = second
+    state[KINGS] = kings
+    _start_turn(state, 0)
     return state
 
 
 @inlined
-def _movers(state: Ints, seat: int) -> tuple[int, int, int]:
-    """The seat's pieces that may go up, those that may go down, and the empty squares."""
-    ours, kings = state[SIDES + seat], state[KINGS]
-    return ours & (kings | (seat - 1)), ours & (kings | -seat), BOARD & ~(state[SIDES] | state[SIDES + 1])
+def _empty_squares(state: Ints) -> int:
+    return BOARD & ~(state[SIDES] | state[SIDES + 1])
+
+
+@inlined
+def _movers(state: Ints, seat: int) -> tuple[int, int]:
+    """Return the seat's pieces that may go up the board, and those that may go down."""
+    pieces = state[SIDES + seat]
+    kings = pieces & state[KINGS]
+    if seat == 0:
+        return pieces, kings
+    return kings, pieces
 
 
 @inlined
 def _steppers(state: Ints, seat: int) -> tuple[int, int, int, int]:
-    """The pieces that can step, by direction."""
-    up, down, empty = _movers(state, seat)
-    return up & empty >> 4, up & empty >> 5, down & empty << 4, down & empty << 5
+    """Return, for each direction, the seat's pieces that can step that way."""
+    up, down = _movers(state, seat)
+    empty = _empty_squares(state)
+    return up & (empty >> UP_LEFT), up & (empty >> UP_RIGHT), down & (empty << UP_LEFT), down & (empty << UP_RIGHT)
+
+
+@inlined
+def _jumpers(state: Ints, seat: int) -> int:
+    """Return the seat's pieces that can capture: those with an enemy one step away and an empty square behind it."""
+    up, down = _movers(state, seat)
+    enemies = state[SIDES + 1 - seat]
+    empty = _empty_squares(state)
+    jumpers = 0
+    for step in (UP_LEFT, UP_RIGHT):
+        jumpers |= up & (enemies >> step) & (empty >> (2 * step))
+        jumpers |= down & (enemies << step) & (empty << (2 * step))
+    return jumpers
 
 
 def legal(state: Ints, moves: Ints) -> int:
-    n, jumpers = 0, state[JUMPERS]
+    n = 0
+    jumpers = state[JUMPERS]
     if jumpers:
         while jumpers:
-            n = _chains(state, lowest(jumpers), moves, n)
+            n = _list_captures(state, lowest(jumpers), moves, n)
             jumpers = without_lowest(jumpers)
         return n
     steppers = _steppers(state, state[TURN])
-    for direction in range(4):
+    for direction in range(DIRECTIONS):
         pieces = steppers[direction]
         while pieces:
-            moves[n] = lowest(pieces) | direction << 6
+            moves[n] = lowest(pieces) | (direction << ROUTE_SHIFT)
             n += 1
             pieces = without_lowest(pieces)
     return n
 
 
 @kernel
-def _chains(state: Ints, origin: int, moves: Ints, n: int) -> int:
-    """Add every whole chain of captures by one piece. The route serves as the stack of a depth-first walk."""
+def _list_captures(state: Ints, origin: int, moves: Ints, n: int) -> int:
+    """Append every whole chain of captures by one piece to the `n` moves so far, and return their new number.
+
+    This is a depth-first search. Kernels cannot recurse, so the route serves as its stack.
+    """
     seat = state[TURN]
-    first, last = (0, 3) if has(state[KINGS], origin) else (2 * seat, 2 * seat + 1)
-    enemies, empty = state[SIDES + 1 - seat], BOARD & ~(state[SIDES] | state[SIDES + 1]) | 1 << origin
-    square, route, direction, arrived = origin, JUMP, first, False
-    while direction <= last or route != JUMP:
-        if direction > last:
-            if arrived:
-                moves[n] = origin | route << 6
+    if has(state[KINGS], origin):
+        first_direction, last_direction = 0, DIRECTIONS - 1
+    else:
+        first_direction, last_direction = 2 * seat, 2 * seat + 1
+    enemies = state[SIDES + 1 - seat]
+    empty = _empty_squares(state) | (1 << origin)
+
+    square = origin
+    route = JUMP
+    direction = first_direction  # the next one to try from `square`
+    chain_ends_here = False  # whether the piece has landed on `square`, and no jump onwards has been found
+    while direction <= last_direction or route != JUMP:
+        if direction > last_direction:  # all have been tried, so take back the last jump
+            if chain_ends_here:
+                moves[n] = origin | (route << ROUTE_SHIFT)
                 n += 1
-            step = STEPS[route & 3]
-            enemies ^= 1 << square - step
-            square, route, direction, arrived = square - 2 * step, route >> 2, (route & 3) + 1, False
+            direction = route & DIRECTION_MASK
+            step = STEPS[direction]
+            enemies ^= 1 << (square - step)
+            square -= 2 * step
+            route >>= 2
+            direction += 1
+            chain_ends_here = False
             continue
         step = STEPS[direction]
         if has(enemies, square + step) & has(empty, square + 2 * step):
-            enemies ^= 1 << square + step
-            square, route, direction, arrived = square + 2 * step, route << 2 | direction, first, True
+            enemies ^= 1 << (square + step)
+            square += 2 * step
+            route = (route << 2) | direction
+            direction = first_direction
+            chain_ends_here = True
         else:
             direction += 1
     return n
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
+    """Pick a random step without listing the steps. Captures are left to `legal`."""
     if state[JUMPERS]:
         return NO_MOVE
     steppers = _steppers(state, state[TURN])
-    one = count(steppers[0])
-    two = one + count(steppers[1])
-    three = two + count(steppers[2])
-    index = below(number, three + count(steppers[3]))
-    direction = int(index >= one) + int(index >= two) + int(index >= three)
-    # Through the scratch space, the choice needs no branch.
+    before_second = count(steppers[0])  # the number of steps in the directions before the second
+    before_third = before_second + count(steppers[1])
+    before_fourth = before_third + count(steppers[2])
+    index = below(number, before_fourth + count(steppers[3]))
+
+    # A branch on a random direction would be mispredicted. So the direction is the number of thresholds that the index
+    # has passed, and the scratch space serves as a table of each direction's pieces and threshold.
+    direction = int(index >= before_second) + int(index >= before_third) + int(index >= before_fourth)
     moves[0], moves[1], moves[2], moves[3] = steppers
-    moves[4], moves[5], moves[6], moves[7] = 0, one, two, three
-    return nth(moves[direction], index - moves[4 + direction]) | direction << 6
+    moves[4], moves[5], moves[6], moves[7] = 0, before_second, before_third, before_fourth
+    origin = nth(moves[direction], index - moves[DIRECTIONS + direction])
+    return origin | (direction << ROUTE_SHIFT)
 
 
 def apply(state: Ints, move: int) -> None:
-    seat, origin, route = state[TURN], move & 63, move >> 6
-    target, taken = origin, 0
-    if route < 4:
+    seat = state[TURN]
+    origin = move & ORIGIN_MASK
+    route = move >> ROUTE_SHIFT
+
+    target = origin
+    captured = 0
+    if route < DIRECTIONS:
         target += STEPS[route]
-    for shift in range(highest(route) - 2, -1, -2):
-        step = STEPS[route >> shift & 3]
-        taken |= 1 << target + step
+    for shift in range(highest(route) - 2, -1, -2):  # each jump, from the first. A step has none
+        step = STEPS[(route >> shift) & DIRECTION_MASK]
+        captured |= 1 << (target + step)
         target += 2 * step
-    path, king = 1 << origin ^ 1 << target, has(state[KINGS], origin)
-    state[SIDES + seat] ^= path
-    state[SIDES + 1 - seat] ^= taken
-    state[KINGS] = (state[KINGS] ^ path * king) & ~taken | 1 << target & HOME_ROW[1 - seat]
-    state[CLOCK] = (state[CLOCK] + 1) * king * (taken == 0)
-    _hand_over(state, 1 - seat)
+
+    both_ends = (1 << origin) ^ (1 << target)  # empty if a king has jumped in a circle
+    kings = state[KINGS]
+    clock = state[CLOCK]
+    moved_king = has(kings, origin) == 1
+    state[SIDES + seat] ^= both_ends
+    state[SIDES + 1 - seat] ^= captured
+    if moved_king:
+        kings ^= both_ends
+    crowned = (1 << target) & HOME_ROW[1 - seat]
+    state[KINGS] = (kings & ~captured) | crowned
+    state[CLOCK] = clock + 1 if moved_king and captured == 0 else 0
+    _start_turn(state, 1 - seat)
 
 
 @inlined
-def _hand_over(state: Ints, seat: int) -> None:
-    """Give the seat the move, or end the match."""
-    up, down, empty = _movers(state, seat)
-    enemies, steppers = state[SIDES + 1 - seat], _steppers(state, seat)
-    jumpers = up & (enemies >> 4 & empty >> 8 | enemies >> 5 & empty >> 10)
-    jumpers |= down & (enemies << 4 & empty << 8 | enemies << 5 & empty << 10)
-    state[TURN], state[JUMPERS] = seat, jumpers
-    if not jumpers | steppers[0] | steppers[1] | steppers[2] | steppers[3]:
-        state[TURN], state[LEAD] = OVER, 2 * seat - 1
+def _start_turn(state: Ints, seat: int) -> None:
+    """Give the seat the move, or end the match if it has none or the clock has run out."""
+    jumpers = _jumpers(state, seat)
+    steppers = _steppers(state, seat)
+    state[TURN] = seat
+    state[JUMPERS] = jumpers
+    movable = jumpers | steppers[0] | steppers[1] | steppers[2] | steppers[3]
+    if not movable:
+        state[TURN] = OVER
+        state[LEAD] = -1 if seat == 0 else 1
     elif state[CLOCK] >= FORTY_MOVES:
         state[TURN] = OVER
 
@@ -165,48 +253,66 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Material, with a capture in hand counted. The side ahead gains by exchanges, and by closing in with its kings."""
-    lead = 0
-    for side in range(2):
-        men, kings = state[SIDES + side] & ~state[KINGS], state[SIDES + side] & state[KINGS]
-        worth = MAN * count(men) + KING * count(kings)
-        worth += GUARD * count(men & HOME_ROW[side]) + ADVANCED * count(men & FAR_HALF[side])
-        worth += MAN // 2 if state[TURN] == side and state[JUMPERS] else 0
-        lead += (1 - 2 * side) * worth
+    """Value material, with a capture in hand. The side ahead gains by exchanges, and by closing in with its kings."""
+    lead = _material(state, 0) - _material(state, 1)
     if abs(lead) >= MAN:
-        ahead = int(lead < 0)
-        lead -= (1 - 2 * ahead) * HUNT * _gap(state[SIDES + ahead] & state[KINGS], state[SIDES + 1 - ahead])
-    return prospects(lead * 32 / (8 + count(state[SIDES] | state[SIDES + 1])) / THREE_IN_FOUR, seat)
+        ahead = 0 if lead > 0 else 1
+        penalty = HUNT * _hunting_distance(state[SIDES + ahead] & state[KINGS], state[SIDES + 1 - ahead])
+        lead += -penalty if ahead == 0 else penalty
+    pieces_left = count(state[SIDES] | state[SIDES + 1])
+    weighted_lead = lead * (EXCHANGE_DAMPING + 24) / (EXCHANGE_DAMPING + pieces_left)
+    return prospects(weighted_lead / THREE_IN_FOUR, seat)
 
 
 @inlined
-def _gap(hunters: int, prey: int) -> int:
-    """The sum of each hunter's distance to the nearest prey."""
+def _material(state: Ints, seat: int) -> int:
+    """Add up what a seat's pieces are worth."""
+    men = state[SIDES + seat] & ~state[KINGS]
+    kings = state[SIDES + seat] & state[KINGS]
+    worth = MAN * count(men) + KING * count(kings)
+    worth += GUARD * count(men & HOME_ROW[seat]) + ADVANCED * count(men & FAR_HALF[seat])
+    if state[TURN] == seat and state[JUMPERS]:
+        worth += CAPTURE_IN_HAND
+    return worth
+
+
+@inlined
+def _hunting_distance(hunters: int, prey: int) -> int:
+    """Add up the distance from each piece of the board `hunters` to the nearest piece of the board `prey`."""
     total = 0
     while hunters:
-        nearest, left = 7, prey
-        while left:
-            nearest = min(nearest, DISTANCE[lowest(hunters), lowest(left)])
-            left = without_lowest(left)
-        total += nearest
+        hunter = lowest(hunters)
         hunters = without_lowest(hunters)
+        nearest = LONGEST_DISTANCE
+        remaining = prey
+        while remaining:
+            nearest = min(nearest, DISTANCE[hunter, lowest(remaining)])
+            remaining = without_lowest(remaining)
+        total += nearest
     return total
 
 
 def picture(state: Ints) -> str:
-    marks = {
-        place: "xXoO"[2 * seat + has(state[KINGS], square)]
-        for square, place in SQUARES.items()
-        for seat in range(2)
-        if has(state[SIDES + seat], square)
-    }
+    """Draw the board, with x for the first seat, o for the second, and capitals for kings."""
+    marks = {}
+    for square, place in SQUARES.items():
+        for seat, letter in enumerate("xo"):
+            if has(state[SIDES + seat], square):
+                marks[place] = letter.upper() if has(state[KINGS], square) else letter
     return grid(8, 8, lambda row, column: marks.get((row, column), "."))
 
 
 def move_name(state: Ints, move: int) -> str:
-    squares, route = [move & 63], move >> 6
-    if route < 4:
-        squares.append(squares[0] + STEPS[route])
+    square = move & ORIGIN_MASK
+    route = move >> ROUTE_SHIFT
+    if route < DIRECTIONS:
+        return f"{_name(square)}-{_name(square + STEPS[route])}"
+    landings = [square]
     for shift in range(highest(route) - 2, -1, -2):
-        squares.append(squares[-1] + 2 * STEPS[route >> shift & 3])
-    return ("-" if route < 4 else "x").join(square_name(*SQUARES[square]) for square in squares)
+        square += 2 * STEPS[(route >> shift) & DIRECTION_MASK]
+        landings.append(square)
+    return "x".join(map(_name, landings))
+
+
+def _name(square: int) -> str:
+    return square_name(*SQUARES[square])

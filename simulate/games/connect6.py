@@ -20,13 +20,17 @@ def build(size: int = 19) -> Game:
 
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
-    if place(state, seat, move):
-        state[TURN], state[LEAD] = OVER, 1 - 2 * seat
+    made_a_line = place(state, seat, move)
+    if made_a_line:
+        state[TURN] = OVER
+        state[LEAD] = 1 if seat == 0 else -1
     elif state[MOVES] == state[SIZE] * state[SIZE]:
         state[TURN] = OVER
     else:
-        state[TURN] = (state[MOVES] + 1) >> 1 & 1
+        finished_turns = (state[MOVES] + 1) // 2  # the first turn has one stone, and every later turn has two
+        state[TURN] = finished_turns % 2
 
 
 def evaluate(state: Ints, seat: int) -> float:
+    """Value the lines that each seat can still complete."""
     return prospects(open_lines(state, state[TURN]), seat)

@@ -12,27 +12,47 @@ from simulate.compiler.bits import count, has
 from simulate.compiler.jit import Floats, Ints
 from simulate.core.game import BODY, OVER, TURN, Game, new_state, prospects
 from simulate.games import functions_in
-from simulate.games._shared.sets import holds, list_set, pick_from_pair, toggle
+from simulate.games._shared.sets import list_set, pick_from_pair, toggle
 from simulate.games._shared.text import FILES, square_name
 from simulate.specs import within
 
-# A dot is bit 8 * row + column. It stands for the line to its right, the line above it and the box between the two.
-# The lines not yet drawn, ACROSS and UP, are one set of moves. TAKEN has the boxes of each seat.
-ACROSS, UP, LEAD, LEFT, ROWS, COLUMNS, TAKEN = range(BODY, BODY + 7)
+# A dot is the number 8 * row + column. It also stands for the line to its right, the line above it, and the box between
+# those two. A set of lines or boxes is a word with a bit for each dot.
+#
+#     8 ----- 9        Box 0 has the lines ACROSS 0 and ACROSS 8,
+#     | box 0 |        and the lines UP 0 and UP 1.
+#     0 ----- 1
 STRIDE = 8
+
+# The cells of a position. ACROSS and UP together are the set of the moves, so a move is a dot, plus 64 for a line up.
+ACROSS = BODY  # the horizontal lines that are not yet drawn
+UP = ACROSS + 1  # the vertical lines that are not yet drawn
+LEAD = UP + 1  # the first seat's lead in boxes
+OPEN_BOXES = LEAD + 1  # the boxes that nobody has taken
+ROWS = OPEN_BOXES + 1
+COLUMNS = ROWS + 1
+TAKEN = COLUMNS + 1  # for each seat, the set of its boxes
+SIZE = TAKEN + 2
+
+THREE_IN_FOUR = 4  # the lead in boxes that the evaluation takes to score 75%
 
 
 def build(rows: int = 5, columns: int = 5) -> Game:
     within("rows", rows, 1, STRIDE - 1)
     within("columns", columns, 1, STRIDE - 1)
-    start = new_state(TAKEN + 2)
-    start[ACROSS], start[UP], start[LEFT] = _dots(rows + 1, columns), _dots(rows, columns + 1), _dots(rows, columns)
-    start[ROWS], start[COLUMNS] = rows, columns
-    return Game(start=start, width=2 * rows * columns + rows + columns, identity=LEFT, **functions_in(globals()))
+    start = new_state(SIZE)
+    start[ACROSS] = _dots(rows + 1, columns)
+    start[UP] = _dots(rows, columns + 1)
+    start[OPEN_BOXES] = _dots(rows, columns)
+    start[ROWS] = rows
+    start[COLUMNS] = columns
+    lines = count(start[ACROSS]) + count(start[UP])
+    return Game(start=start, width=lines, identity=OPEN_BOXES, **functions_in(globals()))
 
 
 def _dots(rows: int, columns: int) -> int:
-    return sum(1 << STRIDE * row + column for row, column in np.ndindex(rows, columns))
+    """Return the set of the dots in the first so many rows and columns."""
+    return sum(1 << (STRIDE * row + column) for row, column in np.ndindex(rows, columns))
 
 
 def legal(state: Ints, moves: Ints) -> int:
@@ -46,11 +66,17 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
     toggle(state, ACROSS, move)
-    closed = state[LEFT] & ~(state[ACROSS] | state[ACROSS] >> STRIDE | state[UP] | state[UP] >> 1)
-    state[LEFT] ^= closed
-    state[TAKEN + seat] |= closed
-    state[LEAD] += (1 - 2 * seat) * count(closed)
-    state[TURN] = seat ^ int(closed == 0) if state[LEFT] else OVER
+
+    lacking_bottom_or_top = state[ACROSS] | (state[ACROSS] >> STRIDE)
+    lacking_left_or_right = state[UP] | (state[UP] >> 1)
+    completed = state[OPEN_BOXES] & ~(lacking_bottom_or_top | lacking_left_or_right)
+    state[OPEN_BOXES] ^= completed
+    state[TAKEN + seat] |= completed
+    boxes = count(completed)
+    state[LEAD] += boxes if seat == 0 else -boxes
+
+    next_seat = seat if completed else 1 - seat
+    state[TURN] = next_seat if state[OPEN_BOXES] else OVER
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -59,27 +85,39 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """The lead in boxes."""
-    return prospects(state[LEAD] / 4, seat)
+    return prospects(state[LEAD] / THREE_IN_FOUR, seat)
 
 
 def picture(state: Ints) -> str:
     rows, columns = state[ROWS], state[COLUMNS]
-
-    def dot(row: int, column: int) -> str:
-        return "+---" if column < columns and not has(state[ACROSS], STRIDE * row + column) else "+   "
-
-    def box(at: int) -> str:
-        return "| "[has(state[UP], at)] + " " + " XO"[holds(state, TAKEN, at) + 2 * holds(state, TAKEN + 1, at)]
-
-    lines = ["   " + "   ".join(FILES[: columns + 1])]
+    lines = ["   " + "   ".join(FILES[: columns + 1])]  # the picture is built from the bottom up
     for row in range(rows + 1):
-        lines.append(f"{row + 1:2} " + "".join(dot(row, column) for column in range(columns + 1)))
+        dots = range(STRIDE * row, STRIDE * row + columns + 1)
+        lines.append(f"{row + 1:2} " + "".join(_dot_text(state, dot) for dot in dots))
         if row < rows:
-            lines.append("   " + " ".join(box(STRIDE * row + column) for column in range(columns + 1)))
+            lines.append("   " + " ".join(_box_text(state, dot) for dot in dots))
     return "\n".join(line.rstrip() for line in reversed(lines))
 
 
+def _dot_text(state: Ints, dot: int) -> str:
+    """Draw a dot and the line to its right."""
+    in_last_column = dot % STRIDE == state[COLUMNS]
+    if in_last_column or has(state[ACROSS], dot):
+        return "+   "
+    return "+---"
+
+
+def _box_text(state: Ints, dot: int) -> str:
+    """Draw the line above a dot, and the owner of the box to the right of that line."""
+    wall = " " if has(state[UP], dot) else "|"
+    if has(state[TAKEN], dot):
+        return f"{wall} X"
+    if has(state[TAKEN + 1], dot):
+        return f"{wall} O"
+    return f"{wall}  "
+
+
 def move_name(state: Ints, move: int) -> str:
-    up, dot = divmod(move, 64)
-    return square_name(*divmod(dot, STRIDE)) + square_name(*divmod(dot + (STRIDE if up else 1), STRIDE))
+    goes_up, first_dot = divmod(move, 64)
+    second_dot = first_dot + STRIDE if goes_up else first_dot + 1
+    return square_name(*divmod(first_dot, STRIDE)) + square_name(*divmod(second_dot, STRIDE))

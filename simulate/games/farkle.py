@@ -12,6 +12,7 @@ Moves read `keep-155`, and then `roll` or `bank`.
 """
 
 import itertools
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,76 +23,125 @@ from simulate.core.rng import below
 from simulate.games import functions_in
 from simulate.specs import within
 
-PLAYERS, TARGET, MOVER = range(BODY, BODY + 3)
-DICE = MOVER + 1  # how many the next throw has
-THROWN = DICE + 1  # the group to keep dice from, or 0 once that is done
-TOTAL = THROWN + 1  # of this turn
-BANKED = TOTAL + 1  # by seat
+# The cells of a position.
+PLAYERS = BODY
+TARGET = PLAYERS + 1
+MOVER = TARGET + 1  # the seat whose turn it is, also while the dice are thrown
+DICE = MOVER + 1  # the number of dice in the next throw
+THROWN = DICE + 1  # the group that was thrown, until the mover has set dice aside, and then NO_DICE
+TOTAL = THROWN + 1  # the points of this turn
+BANKED = TOTAL + 1  # for each seat, its points
 
-ROLL, BANK = 0, 1
+ROLL, BANK = 0, 1  # the moves after dice have been set aside
+ALL_DICE = 6
+FACES = range(1, 7)
 
-# A group is up to six dice in no order, known by its index. Those of n dice run from FIRST_OF[n] to FIRST_OF[n + 1].
-GROUPS = [group for n in range(7) for group in itertools.combinations_with_replacement(range(1, 7), n)]
+SINGLE_POINTS = {1: 100, 5: 50}
+TRIPLE_POINTS = {1: 1000, 2: 200, 3: 300, 4: 400, 5: 500, 6: 600}
+STRAIGHT_POINTS = 1500
+THREE_PAIRS_POINTS = 1000
+NOTHING_POINTS = 500
+
+# A *group* is up to six dice in no order, and is known by its index in GROUPS. An outcome is the group that is thrown,
+# and a move that sets dice aside is the group that is kept.
+GROUPS = [group for size in range(ALL_DICE + 1) for group in itertools.combinations_with_replacement(FACES, size)]
+NO_DICE = GROUPS.index(())
 SIZES = np.array([len(group) for group in GROUPS])
-FIRST_OF = np.searchsorted(SIZES, range(8))
+FIRST_GROUP = np.searchsorted(SIZES, range(ALL_DICE + 2))  # by number of dice
+_FACE_COUNTS = np.array([[group.count(face) for face in FACES] for group in GROUPS], np.int8)
+
+
+def _points_of_face(face: int, dice: int) -> int:
+    """Return what so many dice of one face score."""
+    if dice >= 3:
+        return TRIPLE_POINTS[face] * 2 ** (dice - 3)
+    return dice * SINGLE_POINTS.get(face, 0)
 
 
 def _points(group: tuple[int, ...]) -> int:
-    """What dice score when set aside together, or 0 if one of them has no part in it."""
-    kinds = {face: group.count(face) for face in group}
-    parts = [
-        (1000 if face == 1 else 100 * face) << n - 3 if n >= 3 else n * {1: 100, 5: 50}.get(face, 0)
-        for face, n in kinds.items()
-    ]
-    if len(kinds) == 6:
-        return 1500
-    if list(kinds.values()) == [2, 2, 2]:
-        return 1000
-    if len(group) == 6 and not any(parts):
-        return 500
-    return sum(parts) if all(parts) else 0
-
-
-def _tables() -> tuple[NDArray[np.int16], Ints, NDArray[np.int16]]:
-    """Each group's scoring parts and their number, and the group of each ordered throw of no dice, of one, and on."""
-    counts = np.array([[group.count(face) for face in range(1, 7)] for group in GROUPS], np.int8)
-    scoring, digits = np.flatnonzero(POINTS), 7 ** np.arange(6)
-    holds = (counts[:, None] >= counts[scoring]).all(axis=2)
-    numbers = holds.sum(axis=1)
-    keeps = scoring[np.argsort(~holds, axis=1, kind="stable")[:, : numbers.max()]]
-    group_of, codes = np.zeros(7**6, np.int16), [np.zeros(1, np.int64)]
-    group_of[counts @ digits] = range(len(GROUPS))
-    for _ in range(6):
-        codes.append(np.add.outer(codes[-1], digits).ravel())
-    return keeps.astype(np.int16), numbers, group_of[np.concatenate(codes)]
+    """Return what some dice score when they are set aside together, or 0 if one of them adds nothing."""
+    dice_by_face = Counter(group)
+    if len(dice_by_face) == ALL_DICE:
+        return STRAIGHT_POINTS
+    if list(dice_by_face.values()) == [2, 2, 2]:
+        return THREE_PAIRS_POINTS
+    points_by_face = [_points_of_face(face, dice) for face, dice in dice_by_face.items()]
+    if len(group) == ALL_DICE and not any(points_by_face):
+        return NOTHING_POINTS
+    if not all(points_by_face):
+        return 0
+    return sum(points_by_face)
 
 
 POINTS = np.array([_points(group) for group in GROUPS])
-KEEPS, KEEP_COUNTS, THROWS = _tables()
-WEIGHTS = np.bincount(THROWS).astype(np.float64)
-ORDERS = 6 ** np.arange(7)  # of n dice
-FIRST_THROW = np.cumsum(ORDERS) - ORDERS
+
+
+def _tabulate_keeps() -> tuple[NDArray[np.int16], Ints]:
+    """Tabulate the scoring groups that can be kept from each group.
+
+    Returns a row for each group, which begins with those parts, and the number of the parts in each row.
+    """
+    scoring = np.flatnonzero(POINTS)
+    contains = (_FACE_COUNTS[:, None] >= _FACE_COUNTS[scoring]).all(axis=2)  # by group and scoring group
+    keep_counts = contains.sum(axis=1)
+    contained_first = np.argsort(~contains, axis=1, kind="stable")
+    keeps = scoring[contained_first[:, : keep_counts.max()]]
+    return keeps.astype(np.int16), keep_counts
+
+
+def _tabulate_throws() -> NDArray[np.int16]:
+    """List the group of every ordered throw: the one throw of no dice, the 6 of one die, the 36 of two, and so on."""
+    # The code of some dice has a digit in base 7 for each face, with the number of dice that show it.
+    code_of_face = 7 ** np.arange(len(FACES))
+    group_of_code = np.zeros(7 ** len(FACES), np.int16)
+    group_of_code[_FACE_COUNTS @ code_of_face] = range(len(GROUPS))
+
+    codes_by_size = [np.zeros(1, np.int64)]
+    for _ in range(ALL_DICE):
+        with_one_more_die = np.add.outer(codes_by_size[-1], code_of_face)
+        codes_by_size.append(with_one_more_die.ravel())
+    return group_of_code[np.concatenate(codes_by_size)]
+
+
+KEEPS, KEEP_COUNTS = _tabulate_keeps()
+THROWS = _tabulate_throws()
+WEIGHTS = np.bincount(THROWS).astype(np.float64)  # by group, the number of ordered throws that give it
+THROW_COUNTS = len(FACES) ** np.arange(ALL_DICE + 1)  # by number of dice
+FIRST_THROW = np.cumsum(THROW_COUNTS) - THROW_COUNTS  # by number of dice, where its throws begin in THROWS
 
 
 def build(players: int = 2, target: int = 10_000) -> Game:
     within("players", players, 2, MAX_SEATS)
     within("target", target, 50, 100_000)
     start = new_state(BANKED + players, CHANCE)
-    start[[PLAYERS, TARGET, DICE]] = players, target, 6
-    width, cap = int((SIZES == 6).sum()), players * (target + 1000)
-    return Game(start=start, width=width, seats=players, chance=True, cap=cap, **functions_in(globals()))
+    start[PLAYERS] = players
+    start[TARGET] = target
+    start[DICE] = ALL_DICE
+    return Game(
+        start=start,
+        width=int(np.count_nonzero(SIZES == ALL_DICE)),
+        seats=players,
+        chance=True,
+        cap=players * (target + 1000),
+        **functions_in(globals()),
+    )
 
 
 def legal(state: Ints, moves: Ints) -> int:
     thrown = state[THROWN]
-    if thrown:
+    if thrown != NO_DICE:
         for i in range(KEEP_COUNTS[thrown]):
             moves[i] = KEEPS[thrown, i]
         return int(KEEP_COUNTS[thrown])
-    first, end = (FIRST_OF[state[DICE]], FIRST_OF[state[DICE] + 1]) if state[TURN] == CHANCE else (ROLL, BANK + 1)
-    for move in range(first, end):
-        moves[move - first] = move
-    return int(end - first)
+    if state[TURN] == CHANCE:
+        first = FIRST_GROUP[state[DICE]]
+        outcomes = FIRST_GROUP[state[DICE] + 1] - first
+        for i in range(outcomes):
+            moves[i] = first + i
+        return int(outcomes)
+    moves[0] = ROLL
+    moves[1] = BANK
+    return 2
 
 
 def weight(state: Ints, outcome: int) -> float:
@@ -100,21 +150,26 @@ def weight(state: Ints, outcome: int) -> float:
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
     if state[TURN] == CHANCE:
-        return int(THROWS[FIRST_THROW[state[DICE]] + below(number, ORDERS[state[DICE]])])
+        dice = state[DICE]
+        return int(THROWS[FIRST_THROW[dice] + below(number, THROW_COUNTS[dice])])
     thrown = state[THROWN]
-    return int(KEEPS[thrown, below(number, KEEP_COUNTS[thrown])]) if thrown else below(number, 2)
+    if thrown != NO_DICE:
+        return int(KEEPS[thrown, below(number, KEEP_COUNTS[thrown])])
+    return below(number, 2)
 
 
 def apply(state: Ints, move: int) -> None:
     if state[TURN] == CHANCE:
         if KEEP_COUNTS[move]:
-            state[THROWN], state[TURN] = move, state[MOVER]
-        else:
+            state[THROWN] = move
+            state[TURN] = state[MOVER]
+        else:  # nothing scores
             _end_turn(state)
-    elif state[THROWN]:
-        left = state[DICE] - SIZES[move]
+    elif state[THROWN] != NO_DICE:
+        dice_left = state[DICE] - SIZES[move]
         state[TOTAL] += POINTS[move]
-        state[THROWN], state[DICE] = 0, left if left else 6
+        state[THROWN] = NO_DICE
+        state[DICE] = dice_left if dice_left else ALL_DICE
     elif move == ROLL:
         state[TURN] = CHANCE
     else:
@@ -124,10 +179,14 @@ def apply(state: Ints, move: int) -> None:
 
 @inlined
 def _end_turn(state: Ints) -> None:
-    """Pass the dice on. The match is over when they come back to a seat that has the target."""
-    seat = state[MOVER] + 1 if state[MOVER] + 1 < state[PLAYERS] else 0
-    state[MOVER], state[DICE], state[TOTAL] = seat, 6, 0
-    state[TURN] = OVER if state[BANKED + seat] >= state[TARGET] else CHANCE
+    """Pass the dice on. The match is over when they come back to a seat that has reached the target."""
+    next_seat = state[MOVER] + 1
+    if next_seat == state[PLAYERS]:
+        next_seat = 0
+    state[MOVER] = next_seat
+    state[DICE] = ALL_DICE
+    state[TOTAL] = 0
+    state[TURN] = OVER if state[BANKED + next_seat] >= state[TARGET] else CHANCE
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -135,19 +194,21 @@ def payoffs(state: Ints, out: Floats) -> None:
         out[seat] = state[BANKED + seat]
 
 
-def _digits(group: int) -> str:
+def _faces_text(group: int) -> str:
     return "".join(map(str, GROUPS[group]))
 
 
 def picture(state: Ints) -> str:
     lines = [f"seat {seat + 1}: {points} of {state[TARGET]}" for seat, points in enumerate(state[BANKED:])]
     if state[TURN] != OVER:
-        dice = f"threw {_digits(state[THROWN])}" if state[THROWN] else f"dice to throw: {state[DICE]}"
+        dice = f"dice to throw: {state[DICE]}" if state[THROWN] == NO_DICE else f"threw {_faces_text(state[THROWN])}"
         lines[state[MOVER]] += f", has {state[TOTAL]} this turn, {dice}"
     return "\n".join(lines)
 
 
 def move_name(state: Ints, move: int) -> str:
     if state[TURN] == CHANCE:
-        return _digits(move)
-    return f"keep-{_digits(move)}" if state[THROWN] else ("roll", "bank")[move]
+        return _faces_text(move)
+    if state[THROWN] != NO_DICE:
+        return f"keep-{_faces_text(move)}"
+    return "roll" if move == ROLL else "bank"

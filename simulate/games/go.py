@@ -30,6 +30,7 @@ from simulate.games._shared.go_board import (
     KO,
     LEAD,
     MOVES_LEFT,
+    NO_KO,
     PASSES,
     SIDES,
     SIZE,
@@ -37,8 +38,10 @@ from simulate.games._shared.go_board import (
     TWICE_KOMI,
     VACANCIES,
     VACANT,
+    WHITE,
     WORDS,
     area_lead,
+    black_less_white,
     colour_at,
     empty_board,
     in_atari,
@@ -50,29 +53,40 @@ from simulate.games._shared.sets import nth_of_set
 from simulate.games._shared.text import grid, square_name
 from simulate.specs import within
 
+# `go_board.py` explains the cells of a position and the numbers of the points. A seat's colour is BLACK + seat.
 PASS = 0  # any other move is a point
-STONE_WORTH = 4  # the evaluation counts quarters of a point
+MOVES_PER_POINT = 3  # a match lasts at most this many moves for each point of the board
+MARKS = {EMPTY: ".", BLACK: "X", WHITE: "O"}
+
+# The evaluation counts in quarters of a point.
+SURE_POINT = 4
+LIKELY_POINT = 2
 
 
 def build(size: int = 19, komi: float = 7.5, fill_eyes: bool = False) -> Game:
     within("size", size, 9, 19)
-    within("komi", komi, -size * size, size * size)
-    if komi % 0.5:
+    points = size * size
+    within("komi", komi, -points, points)
+    if komi % 0.5 != 0:
         raise SpecError(f"komi must be a whole or a half number, such as 7 or 7.5, not {komi}.")
     start = empty_board(size)
-    start[TWICE_KOMI], start[FILL_EYES] = round(2 * komi), fill_eyes
-    start[MOVES_LEFT] = 3 * size * size
-    return Game(start=start, width=size * size + 1, identity=SIZE, version=2, **functions_in(globals()))
+    start[TWICE_KOMI] = round(2 * komi)
+    start[FILL_EYES] = fill_eyes
+    start[MOVES_LEFT] = MOVES_PER_POINT * points
+    return Game(start=start, width=points + 1, identity=SIZE, version=2, **functions_in(globals()))
 
 
 def legal(state: Ints, moves: Ints) -> int:
+    colour = BLACK + state[TURN]
     n = 0
     for i in range(WORDS):
         vacant = state[VACANT + i]
         while vacant:
-            moves[n] = 64 * i + lowest(vacant)
-            n += int(playable(state, moves[n], BLACK + state[TURN]))
+            point = 64 * i + lowest(vacant)
             vacant = without_lowest(vacant)
+            moves[n] = point  # the next point overwrites this one, unless it is counted
+            if playable(state, point, colour):
+                n += 1
     moves[n] = PASS
     return n + 1
 
@@ -92,14 +106,16 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
     state[TURN] = 1 - seat
-    if move != PASS:
+    if move == PASS:
+        state[PASSES] += 1
+        state[KO] = NO_KO
+    else:
         state[PASSES] = 0
         put_stone(state, move, BLACK + seat)
-    else:
-        state[PASSES], state[KO] = state[PASSES] + 1, 0
     state[MOVES_LEFT] -= 1
     if state[PASSES] == 2 or state[MOVES_LEFT] == 0:
-        state[TURN], state[LEAD] = OVER, 2 * area_lead(state) - state[TWICE_KOMI]
+        state[TURN] = OVER
+        state[LEAD] = 2 * area_lead(state) - state[TWICE_KOMI]
 
 
 def payoffs(state: Ints, out: Floats) -> None:
@@ -107,34 +123,50 @@ def payoffs(state: Ints, out: Floats) -> None:
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """A guess at the score, from the stones and the empty points beside them."""
-    size, lead = state[SIZE], 0
-    for row in range(1, size + 1):
-        for point in range(STRIDE * row + 1, STRIDE * row + 1 + size):
-            lead += _ownership(state, point)
-    return prospects((lead / STONE_WORTH - state[TWICE_KOMI] / 2) / size, seat)
+    """Guess the score from the stones and the empty points beside them. A lead of `size` points scores 75%."""
+    size = state[SIZE]
+    claims = 0
+    for row in range(size):
+        first_point = STRIDE * (row + 1) + 1
+        for point in range(first_point, first_point + size):
+            claims += _ownership(state, point)
+    lead = claims / SURE_POINT - state[TWICE_KOMI] / 2
+    return prospects(lead / size, seat)
 
 
 @inlined
 def _ownership(state: Ints, point: int) -> int:
-    """Black's claim to a point. A stone in atari is lost unless its side is to move, and then in doubt."""
+    """Return Black's claim to a point, which is negative where White has the claim."""
     colour = colour_at(state, point)
     if colour != EMPTY:
-        sign = 1 if colour == BLACK else -1
         if not in_atari(state, point):
-            return STONE_WORTH * sign
-        return STONE_WORTH // 2 * sign if colour == BLACK + state[TURN] else -STONE_WORTH * sign
-    touching, enclosed = 0, True
+            owner_claim = SURE_POINT
+        elif colour == BLACK + state[TURN]:  # its side is to move, and may save it
+            owner_claim = LIKELY_POINT
+        else:
+            owner_claim = -SURE_POINT
+        return owner_claim if colour == BLACK else -owner_claim
+
+    colours_beside = 0
+    enclosed = True
     for side in range(4):
         beside = colour_at(state, point + SIDES[side])
-        touching |= beside if beside != EDGE else 0
+        if beside != EDGE:
+            colours_beside |= beside
         enclosed &= beside != EMPTY
-    return ((touching & BLACK) - (touching >> 1)) * (STONE_WORTH if enclosed else STONE_WORTH // 2)
+    claim = SURE_POINT if enclosed else LIKELY_POINT
+    return black_less_white(colours_beside) * claim
 
 
 def picture(state: Ints) -> str:
-    return grid(state[SIZE], state[SIZE], lambda row, column: ".XO"[colour_at(state, point_at(row, column))])
+    def mark(row: int, column: int) -> str:
+        return MARKS[colour_at(state, point_at(row, column))]
+
+    return grid(state[SIZE], state[SIZE], mark)
 
 
 def move_name(state: Ints, move: int) -> str:
-    return "pass" if move == PASS else square_name(*divmod(move - point_at(0, 0), STRIDE))
+    if move == PASS:
+        return "pass"
+    row, column = divmod(move - point_at(0, 0), STRIDE)
+    return square_name(row, column)

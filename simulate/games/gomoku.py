@@ -7,7 +7,9 @@ from simulate.core.game import Game
 from simulate.games._shared.in_a_row import in_a_row
 from simulate.specs import within
 
+LINE = 5
+
 
 def build(size: int = 15, overlines: bool = False) -> Game:
-    within("size", size, 5, 25)
-    return in_a_row(size, 5, exact=not overlines)
+    within("size", size, LINE, 25)
+    return in_a_row(size, LINE, exact=not overlines)

@@ -21,46 +21,98 @@ from simulate.compiler.jit import Floats, Ints, inlined, kernel
 from simulate.core.game import BODY, CHANCE, NO_MOVE, OVER, TURN, Game, new_state, prospects
 from simulate.games import functions_in
 from simulate.games._shared import counts
-from simulate.games._shared.counts import beyond, heap, kinds_in, number_of, one, packed, size, spelled, unpacked
+from simulate.games._shared.counts import (
+    beyond,
+    heap,
+    kinds_in,
+    number_of,
+    one,
+    only_kinds,
+    packed,
+    size,
+    spelled,
+    unpacked,
+)
 from simulate.specs import within
 
-TARGET, MOVER, PHASE, STOCK, MARKET = range(BODY, BODY + 5)
+PILES = 3  # of bonus tokens: for sales of three cards, of four, and of five or more
+
+# The cells of a position. Cards and tokens are held in the heaps of `counts.py`.
+TARGET = BODY  # the number of seals that win
+MOVER = TARGET + 1  # the seat whose turn it is, also while chance draws
+PHASE = MOVER + 1
+STOCK = PHASE + 1
+MARKET = STOCK + 1
 TOKENS = MARKET + 1  # the goods tokens that are left
-BONUS_PILE = TOKENS + 1  # three of them
-SEALS = BONUS_PILE + 3  # this and the rest by seat
-HIDDEN, SHOWN = SEALS + 2, SEALS + 4  # the goods that were dealt, and those that the other saw taken
-HERD, RUPEES, EARNED = SEALS + 6, SEALS + 8, SEALS + 10  # the worth and the number of the goods tokens
-BONUSES = SEALS + 12  # plus 2 * pile + seat
-TAKEN = BONUSES + 6  # in an exchange, until it is paid for
+BONUS_PILE = TOKENS + 1  # for each pile, the bonus tokens that are left
+SEALS = BONUS_PILE + PILES  # for each seat
+HIDDEN = SEALS + 2  # for each seat, the goods in its hand that were dealt to it
+SHOWN = HIDDEN + 2  # for each seat, the goods in its hand that the opponent saw it take
+HERD = SHOWN + 2  # for each seat, the number of its camels
+RUPEES = HERD + 2  # for each seat, the worth of its goods tokens
+GOODS_TOKENS = RUPEES + 2  # for each seat, the number of its goods tokens
+BONUSES = GOODS_TOKENS + 2  # for each pile and seat, the bonus tokens that it has won
+TAKEN = BONUSES + 2 * PILES  # the goods that were taken in an exchange, until they are paid for
 SIZE = TAKEN + 1
 
-DEALING, TRADING, BONUS = range(3)  # BONUS plus the pile that is drawn from
-TAKE, GIVE, SELL = range(3)  # a move is this << 28, plus the cards
-KINDS, CAMEL, DEAR = "DGSCPLM", 6, 3
-CAMELS = 255 * one(CAMEL)
-HAND_LIMIT, MARKET_SIZE, HERD_PRIZE = 7, 5, 5
+DEALING, TRADING, BONUS = range(3)  # the phases. While a bonus token is drawn, the phase is BONUS plus its pile
+
+# A move is an action, shifted left by ACTION_SHIFT, plus its cards as a packed heap. An outcome is a kind.
+TAKE, GIVE, SELL = range(3)
+ACTION_NAMES = ("take", "give", "sell")
+ACTION_SHIFT = 28
+
+KINDS = "DGSCPLM"
+CAMEL = KINDS.index("M")  # all kinds before it are goods
+GOODS = CAMEL  # their number
+DEAR_GOODS = 3  # the first so many kinds cannot be sold singly
+CAMELS = 0xFF * one(CAMEL)  # a mask for the camels in a heap
 PACK = heap([6, 6, 6, 8, 8, 10, 11])
-_CLOTH = (1, 1, 2, 2, 3, 3, 5)
-_VALUES = ((5, 5, 5, 7, 7), (5, 5, 5, 6, 6), (5, 5, 5, 5, 5), _CLOTH, _CLOTH, (1, 1, 1, 1, 1, 1, 2, 3, 4))
-ALL_TOKENS = heap(map(len, _VALUES))
-WORTH = np.array([[sum(values[:left]) for left in range(10)] for values in _VALUES])  # by good and tokens left
-LEAST_BONUS = np.array([1, 4, 8])  # a pile has tokens of this value and of the next two, in these numbers:
+
+STARTING_CAMELS = 3 * one(CAMEL)  # in the market
+CARDS_DEALT = 5  # to each seat
+HAND_LIMIT = 7
+MARKET_SIZE = 5
+HERD_PRIZE = 5
+SOLD_OUT_TO_END = 3  # a round ends when this many goods have no tokens left
+SMALLEST_BONUS_SALE = 3
+
+_TOKEN_VALUES = (  # by good. The last token is sold first
+    (5, 5, 5, 7, 7),
+    (5, 5, 5, 6, 6),
+    (5, 5, 5, 5, 5),
+    (1, 1, 2, 2, 3, 3, 5),
+    (1, 1, 2, 2, 3, 3, 5),
+    (1, 1, 1, 1, 1, 1, 2, 3, 4),
+)
+ALL_TOKENS = heap(len(values) for values in _TOKEN_VALUES)
+# By good and the number of its tokens that are left, what those are worth together.
+WORTH_LEFT = np.array([[sum(values[:left]) for left in range(10)] for values in _TOKEN_VALUES])
+
+# A bonus pile has three kinds of token. Kind k is worth the pile's least bonus plus k.
+LEAST_BONUS = np.array([1, 4, 8])
 ALL_BONUSES = np.array([heap([2, 3, 2]), heap([2, 2, 2]), heap([2, 1, 2])])
+
+RUPEES_PER_SEAL = 50  # the lead in rupees that the evaluation takes to be worth a seal
 
 
 def build(seals: int = 2) -> Game:
     within("seals", seals, 1, 10)
     start = new_state(SIZE)
     start[TARGET] = seals
-    _set_up(start)
+    _set_up_round(start)
     return Game(start=start, width=96, chance=True, cap=3000 * seals, **functions_in(globals()))
 
 
 @kernel
-def _set_up(state: Ints) -> None:
-    state[TURN], state[PHASE], state[TOKENS] = CHANCE, DEALING, ALL_TOKENS
-    state[STOCK], state[MARKET] = PACK - 3 * one(CAMEL), 3 * one(CAMEL)
-    for pile in range(3):
+def _set_up_round(state: Ints) -> None:
+    """Put all cards and tokens back, ready for the deal. Only the seals and the mover carry over."""
+    state[TURN] = CHANCE
+    state[PHASE] = DEALING
+    state[TOKENS] = ALL_TOKENS
+    state[STOCK] = PACK - STARTING_CAMELS
+    state[MARKET] = STARTING_CAMELS
+    for pile in range(PILES):
         state[BONUS_PILE + pile] = ALL_BONUSES[pile]
     for cell in range(HIDDEN, SIZE):
         state[cell] = 0
@@ -68,42 +120,84 @@ def _set_up(state: Ints) -> None:
 
 @inlined
 def _drawn_from(state: Ints) -> int:
-    return STOCK if state[PHASE] < BONUS else BONUS_PILE + state[PHASE] - BONUS
+    """Return the cell of the heap that chance draws from: the stock, or a pile of bonus tokens."""
+    if state[PHASE] < BONUS:
+        return STOCK
+    return BONUS_PILE + state[PHASE] - BONUS
 
 
 @inlined
-def _list_payments(goods: int, camels: int, wanted: int, moves: Ints) -> int:
-    n = part = 0
-    while True:
-        missing = wanted - size(part)
-        if 0 <= missing <= camels:
-            moves[n] = GIVE << 28 | packed(part + missing * one(CAMEL))
-            n += 1
-        if part == goods:
-            return n
-        part = counts.next_part(part, goods)
+def _bonus_cell(pile: int, seat: int) -> int:
+    """Return the cell of the tokens that a seat has won from a bonus pile."""
+    return BONUSES + 2 * pile + seat
+
+
+@inlined
+def _encode(action: int, cards: int) -> int:
+    """Return the move that takes, gives or sells a heap of cards."""
+    return (action << ACTION_SHIFT) | packed(cards)
+
+
+@inlined
+def _of_other_kinds(hand: int, taken: int) -> int:
+    """Return the goods of a hand that may pay for the goods `taken`, because they are of other kinds."""
+    return hand - only_kinds(hand, kinds_in(taken))
 
 
 def legal(state: Ints, moves: Ints) -> int:
     seat = state[TURN]
     if seat == CHANCE:
         return counts.list_kinds(state[_drawn_from(state)], moves)
-    hand, taken = state[HIDDEN + seat] + state[SHOWN + seat], state[TAKEN]
+    hand = state[HIDDEN + seat] + state[SHOWN + seat]
     room = HAND_LIMIT - size(hand)
-    camels = min(state[HERD + seat], room)
+    spare_camels = min(state[HERD + seat], room)  # each camel given for a good makes the hand larger
+    taken = state[TAKEN]
     if taken:
-        return _list_payments(hand & ~(255 * kinds_in(taken)), camels, size(taken), moves)
-    n, part, goods = 0, 0, state[MARKET] & ~CAMELS
-    if state[MARKET] & CAMELS:
-        moves[0], n = packed(state[MARKET] & CAMELS), 1
+        return _list_payments(_of_other_kinds(hand, taken), spare_camels, size(taken), moves)
+    n = _list_takes(state[MARKET], hand, room, spare_camels, moves)
+    return _list_sales(hand, moves, n)
+
+
+@inlined
+def _list_payments(goods: int, camels: int, price: int, moves: Ints) -> int:
+    """Write each way to give `price` cards out of a heap of goods and a number of camels, and return how many."""
+    n = 0
+    part = 0
+    while True:
+        camels_needed = price - size(part)
+        if 0 <= camels_needed <= camels:
+            moves[n] = _encode(GIVE, part + camels_needed * one(CAMEL))
+            n += 1
+        if part == goods:
+            return n
+        part = counts.next_part(part, goods)
+
+
+@inlined
+def _list_takes(market: int, hand: int, room: int, spare_camels: int, moves: Ints) -> int:
+    """Write each way to take from the market, and return how many. A single good needs room, and more need payment."""
+    n = 0
+    if market & CAMELS:
+        moves[n] = _encode(TAKE, market & CAMELS)
+        n += 1
+    goods = market & ~CAMELS
+    part = 0
     while part != goods:
         part = counts.next_part(part, goods)
-        if size(part) <= (room if size(part) == 1 else camels + size(hand & ~(255 * kinds_in(part)))):
-            moves[n] = packed(part)
+        limit = room if size(part) == 1 else spare_camels + size(_of_other_kinds(hand, part))
+        if size(part) <= limit:
+            moves[n] = _encode(TAKE, part)
             n += 1
-    for good in range(CAMEL):
-        for cards in range(2 if good < DEAR else 1, number_of(hand, good) + 1):
-            moves[n] = SELL << 28 | packed(cards * one(good))
+    return n
+
+
+@inlined
+def _list_sales(hand: int, moves: Ints, n: int) -> int:
+    """Append each possible sale to the `n` moves so far, and return their new number."""
+    for good in range(GOODS):
+        fewest = 2 if good < DEAR_GOODS else 1
+        for cards in range(fewest, number_of(hand, good) + 1):
+            moves[n] = _encode(SELL, cards * one(good))
             n += 1
     return n
 
@@ -113,59 +207,9 @@ def weight(state: Ints, outcome: int) -> float:
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
-    return counts.pick_kind(state[_drawn_from(state)], number) if state[TURN] == CHANCE else NO_MOVE
-
-
-@kernel
-def _standing(state: Ints, seat: int) -> int:
-    """Rupees, bonus tokens and goods tokens, as one number to compare."""
-    rupees, tokens = state[RUPEES + seat] + HERD_PRIZE * (state[HERD + seat] > state[HERD + 1 - seat]), 0
-    for pile in range(3):
-        won = state[BONUSES + 2 * pile + seat]
-        rupees += LEAST_BONUS[pile] * size(won) + number_of(won, 1) + 2 * number_of(won, 2)
-        tokens += size(won)
-    return rupees << 16 | tokens << 8 | state[EARNED + seat]
-
-
-@kernel
-def _end_turn(state: Ints) -> None:
-    """Or first refill the market."""
-    gaps = MARKET_SIZE - size(state[MARKET])
-    state[PHASE] = TRADING
-    if gaps <= size(state[STOCK]) and count(kinds_in(state[TOKENS])) > 3:
-        state[MOVER] ^= gaps == 0
-        state[TURN] = CHANCE if gaps else state[MOVER]
-        return
-    lead = _standing(state, 0) - _standing(state, 1)
-    state[MOVER] = 1 if lead > 0 else 0 if lead < 0 else 1 - state[MOVER]
-    state[SEALS + 1 - state[MOVER]] += lead != 0
-    if max(state[SEALS], state[SEALS + 1]) == state[TARGET]:
-        state[TURN] = OVER
-    else:
-        _set_up(state)
-
-
-@inlined
-def _draw(state: Ints, seat: int, kind: int) -> None:
-    state[_drawn_from(state)] -= one(kind)
-    if state[PHASE] >= BONUS:
-        state[BONUSES + 2 * (state[PHASE] - BONUS) + seat] += one(kind)
-    elif state[PHASE] == DEALING and size(state[HIDDEN + seat]) + state[HERD + seat] < 5:
-        state[(HERD if kind == CAMEL else HIDDEN) + seat] += 1 if kind == CAMEL else one(kind)
-        state[MOVER] = 1 - seat
-    else:
-        state[MARKET] += one(kind)
-    if state[PHASE] != DEALING:
-        _end_turn(state)
-    elif size(state[MARKET]) == MARKET_SIZE:
-        state[TURN], state[PHASE] = seat, TRADING
-
-
-@inlined
-def _give_up(state: Ints, seat: int, goods: int) -> None:
-    """Goods that the other knows of go first."""
-    state[HIDDEN + seat] -= beyond(goods, state[SHOWN + seat])
-    state[SHOWN + seat] = beyond(state[SHOWN + seat], goods)
+    if state[TURN] == CHANCE:
+        return counts.pick_kind(state[_drawn_from(state)], number)
+    return NO_MOVE
 
 
 def apply(state: Ints, move: int) -> None:
@@ -173,66 +217,189 @@ def apply(state: Ints, move: int) -> None:
     if state[TURN] == CHANCE:
         _draw(state, seat, move)
         return
+    action = move >> ACTION_SHIFT
     cards = unpacked(move)
-    if move >> 28 == TAKE:
-        state[MARKET] -= cards
-        if size(cards & ~CAMELS) > 1:
-            state[TAKEN] = cards
-            return
-        state[HERD + seat] += number_of(cards, CAMEL)
-        state[SHOWN + seat] += cards & ~CAMELS
-    elif move >> 28 == GIVE:
-        _give_up(state, seat, cards & ~CAMELS)
-        state[HERD + seat] -= number_of(cards, CAMEL)
-        state[MARKET] += cards
-        state[SHOWN + seat] += state[TAKEN]
-        state[TAKEN] = 0
+    if action == TAKE:
+        _take(state, seat, cards)
+    elif action == GIVE:
+        _pay(state, seat, cards)
     else:
-        _give_up(state, seat, cards)
-        good, before = lowest(cards) >> 3, state[TOKENS]
-        state[TOKENS] = beyond(before, cards)
-        state[RUPEES + seat] += WORTH[good, number_of(before, good)] - WORTH[good, number_of(state[TOKENS], good)]
-        state[EARNED + seat] += size(before - state[TOKENS])
-        pile = min(size(cards), 5) - 3
-        if pile >= 0 and state[BONUS_PILE + pile]:
-            state[TURN], state[PHASE] = CHANCE, BONUS + pile
-            return
-    _end_turn(state)
+        _sell(state, seat, cards)
 
 
-def evaluate(state: Ints, seat: int) -> float:
-    """By seals, and by rupees if the round ended now."""
-    rupees = (_standing(state, 0) >> 16) - (_standing(state, 1) >> 16)
-    return prospects(state[SEALS] - state[SEALS + 1] + rupees / 50, seat)
+@inlined
+def _draw(state: Ints, seat: int, kind: int) -> None:
+    """Make chance's move: a bonus token for the seat, a card of its first hand, or a card for the market."""
+    state[_drawn_from(state)] -= one(kind)
+    if state[PHASE] >= BONUS:
+        state[_bonus_cell(state[PHASE] - BONUS, seat)] += one(kind)
+    elif state[PHASE] == DEALING and size(state[HIDDEN + seat]) + state[HERD + seat] < CARDS_DEALT:
+        if kind == CAMEL:
+            state[HERD + seat] += 1
+        else:
+            state[HIDDEN + seat] += one(kind)
+        state[MOVER] = 1 - seat
+    else:
+        state[MARKET] += one(kind)
+
+    if state[PHASE] != DEALING:
+        _finish_turn(state)
+    elif size(state[MARKET]) == MARKET_SIZE:
+        state[TURN] = seat
+        state[PHASE] = TRADING
+
+
+@inlined
+def _take(state: Ints, seat: int, cards: int) -> None:
+    """Take cards from the market. For two or more goods, the seat moves again to pay."""
+    goods = cards & ~CAMELS
+    state[MARKET] -= cards
+    if size(goods) > 1:
+        state[TAKEN] = goods
+        return
+    state[HERD + seat] += number_of(cards, CAMEL)
+    state[SHOWN + seat] += goods
+    _finish_turn(state)
+
+
+@inlined
+def _pay(state: Ints, seat: int, cards: int) -> None:
+    """Complete an exchange, by giving cards to the market for the goods that were taken."""
+    _give_up(state, seat, cards & ~CAMELS)
+    state[HERD + seat] -= number_of(cards, CAMEL)
+    state[MARKET] += cards
+    state[SHOWN + seat] += state[TAKEN]
+    state[TAKEN] = 0
+    _finish_turn(state)
+
+
+@inlined
+def _sell(state: Ints, seat: int, cards: int) -> None:
+    """Sell cards of one good for its tokens. After a large sale, chance draws a bonus token if any is left."""
+    _give_up(state, seat, cards)
+    good = lowest(cards) // 8  # a heap has a byte for each kind
+    tokens_before = number_of(state[TOKENS], good)
+    state[TOKENS] = beyond(state[TOKENS], cards)
+    tokens_after = number_of(state[TOKENS], good)
+    state[RUPEES + seat] += WORTH_LEFT[good, tokens_before] - WORTH_LEFT[good, tokens_after]
+    state[GOODS_TOKENS + seat] += tokens_before - tokens_after
+
+    pile = min(size(cards) - SMALLEST_BONUS_SALE, PILES - 1)
+    if pile >= 0 and state[BONUS_PILE + pile]:
+        state[TURN] = CHANCE
+        state[PHASE] = BONUS + pile
+    else:
+        _finish_turn(state)
+
+
+@inlined
+def _give_up(state: Ints, seat: int, goods: int) -> None:
+    """Take goods out of the seat's hand. Those that the opponent knows of go first."""
+    state[HIDDEN + seat] -= beyond(goods, state[SHOWN + seat])
+    state[SHOWN + seat] = beyond(state[SHOWN + seat], goods)
+
+
+@kernel
+def _finish_turn(state: Ints) -> None:
+    """End the round if that is due. Otherwise let chance refill the market, and pass the turn once it is full."""
+    state[PHASE] = TRADING
+    gaps = MARKET_SIZE - size(state[MARKET])
+    goods_sold_out = GOODS - count(kinds_in(state[TOKENS]))
+    if gaps > size(state[STOCK]) or goods_sold_out >= SOLD_OUT_TO_END:
+        _end_round(state)
+    elif gaps:
+        state[TURN] = CHANCE
+    else:
+        state[MOVER] = 1 - state[MOVER]
+        state[TURN] = state[MOVER]
+
+
+@inlined
+def _end_round(state: Ints) -> None:
+    """Award the seal, and end the match or set up the next round."""
+    lead = _rupees(state, 0) - _rupees(state, 1)
+    if lead == 0:
+        lead = _bonus_tokens(state, 0) - _bonus_tokens(state, 1)
+    if lead == 0:
+        lead = state[GOODS_TOKENS] - state[GOODS_TOKENS + 1]
+
+    if lead == 0:
+        state[MOVER] = 1 - state[MOVER]
+    else:
+        winner = 0 if lead > 0 else 1
+        state[SEALS + winner] += 1
+        state[MOVER] = 1 - winner
+
+    if max(state[SEALS], state[SEALS + 1]) == state[TARGET]:
+        state[TURN] = OVER
+    else:
+        _set_up_round(state)
+
+
+@kernel
+def _rupees(state: Ints, seat: int) -> int:
+    """Return the rupees that the seat would have if the round ended now."""
+    rupees = state[RUPEES + seat]
+    if state[HERD + seat] > state[HERD + 1 - seat]:
+        rupees += HERD_PRIZE
+    for pile in range(PILES):
+        tokens = state[_bonus_cell(pile, seat)]
+        rupees += LEAST_BONUS[pile] * size(tokens) + number_of(tokens, 1) + 2 * number_of(tokens, 2)
+    return rupees
+
+
+@inlined
+def _bonus_tokens(state: Ints, seat: int) -> int:
+    """Count the bonus tokens that the seat has won."""
+    tokens = 0
+    for pile in range(PILES):
+        tokens += size(state[_bonus_cell(pile, seat)])
+    return tokens
 
 
 def payoffs(state: Ints, out: Floats) -> None:
-    out[0], out[1] = state[SEALS], state[SEALS + 1]
+    for seat in range(2):
+        out[seat] = state[SEALS + seat]
+
+
+def evaluate(state: Ints, seat: int) -> float:
+    """Compare the seats' seals, and their rupees if the round ended now."""
+    seal_lead = state[SEALS] - state[SEALS + 1]
+    rupee_lead = _rupees(state, 0) - _rupees(state, 1)
+    return prospects(seal_lead + rupee_lead / RUPEES_PER_SEAL, seat)
 
 
 def conceal(state: Ints, seat: int) -> None:
-    counts.hide(state, HIDDEN + 1 - seat, STOCK)
-    for pile in range(3):
-        counts.hide(state, BONUSES + 2 * pile + 1 - seat, BONUS_PILE + pile)
+    other = 1 - seat
+    counts.hide(state, HIDDEN + other, STOCK)
+    for pile in range(PILES):
+        counts.hide(state, _bonus_cell(pile, other), BONUS_PILE + pile)
 
 
 def resample(state: Ints, seat: int, stream: Ints) -> None:
-    counts.refill(state, HIDDEN + 1 - seat, STOCK, CAMELS, stream)
-    for pile in range(3):
-        counts.refill(state, BONUSES + 2 * pile + 1 - seat, BONUS_PILE + pile, 0, stream)
+    other = 1 - seat
+    counts.refill(state, HIDDEN + other, STOCK, CAMELS, stream)  # a hand holds no camels
+    for pile in range(PILES):
+        counts.refill(state, _bonus_cell(pile, other), BONUS_PILE + pile, 0, stream)
+
+
+def picture(state: Ints) -> str:
+    lines = []
+    for seat in range(2):
+        hand = spelled(state[HIDDEN + seat] + state[SHOWN + seat], KINDS)
+        wealth = f"camels {state[HERD + seat]}, rupees {_rupees(state, seat)}, seals {state[SEALS + seat]}"
+        lines.append(f"seat {seat + 1}: {hand}, {wealth}")
+    market = spelled(state[MARKET], KINDS)
+    taken = spelled(state[TAKEN], KINDS)
+    lines.append(f"market: {market}, taken: {taken}, stock: {size(state[STOCK])}")
+    lines.append(f"tokens: {spelled(state[TOKENS], KINDS)}")
+    return "\n".join(lines)
 
 
 def move_name(state: Ints, move: int) -> str:
     if state[TURN] != CHANCE:
-        return f"{('take', 'give', 'sell')[move >> 28]}-{spelled(unpacked(move), KINDS)}"
-    return KINDS[move] if state[PHASE] < BONUS else f"bonus-{LEAST_BONUS[state[PHASE] - BONUS] + move}"
-
-
-def picture(state: Ints) -> str:
-    seats = (
-        f"seat {seat + 1}: {spelled(state[HIDDEN + seat] + state[SHOWN + seat], KINDS)}, camels {state[HERD + seat]}, "
-        f"rupees {_standing(state, seat) >> 16}, seals {state[SEALS + seat]}"
-        for seat in range(2)
-    )
-    market = f"market: {spelled(state[MARKET], KINDS)}, taken: {spelled(state[TAKEN], KINDS)}"
-    return "\n".join([*seats, f"{market}, stock: {size(state[STOCK])}", f"tokens: {spelled(state[TOKENS], KINDS)}"])
+        return f"{ACTION_NAMES[move >> ACTION_SHIFT]}-{spelled(unpacked(move), KINDS)}"
+    if state[PHASE] >= BONUS:
+        pile = state[PHASE] - BONUS
+        return f"bonus-{LEAST_BONUS[pile] + move}"
+    return KINDS[move]

@@ -5,8 +5,14 @@ store gives another move. Ending in an empty pit of the mover's captures that st
 there are some. The match ends when either side's pits are all empty, and each player keeps what is on their own side.
 Most stones wins, and 24 each is a draw.
 
-A seat's side is one word: a byte for each pit in the order of sowing, then one for the store. Sowing is thus an
-addition. A move is a pit, named 1 to 6, and 6 is next to the store.
+A move is a pit, named 1 to 6, and 6 is next to the store:
+
+              6  5  4  3  2  1              <- the second seat
+      store                      store
+              1  2  3  4  5  6              -> the first seat
+
+A seat's side is one word, with a byte for each pit in the order of sowing and then one for the store. Sowing is thus an
+addition to each side.
 """
 
 import numpy as np
@@ -17,100 +23,152 @@ from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospec
 from simulate.games import functions_in
 from simulate.games._shared.sets import pick_from_word
 
-SIDES, CELLS = BODY, BODY + 2  # a word per seat
+SIDES = BODY  # for each seat, its side
+SIZE = SIDES + 2
 
-PITS, STONES = 6, 4
+PITS = 6
+STONES_PER_PIT = 4
+ALL_STONES = 2 * PITS * STONES_PER_PIT
+
+# Sowing goes round these places: the mover's pits from 0, its store, and then the opponent's pits.
+STORE = PITS
 LAP = 2 * PITS + 1
-STORE, SPARE = 8 * PITS, 8 * PITS + 8  # the shifts of the store, and of a byte that stays empty
-EACH_PIT = 0x010101010101
-ALL_PITS = 0xFF * EACH_PIT
 
-OURS, THEIRS, LAST, HANDS_OVER = range(4)
+# The bytes of a side.
+BYTE = 0xFF
+EACH_PIT = 0x01_01_01_01_01_01  # one stone in each pit
+ALL_PITS = BYTE * EACH_PIT
+LAST_PIT_SHIFT = 8 * (PITS - 1)
+STORE_SHIFT = 8 * STORE
+SPARE_SHIFT = STORE_SHIFT + 8  # a byte that is always empty
+
+# The evaluation counts in stones that are safe in the store.
+STONE_IN_PIT = 0.25
+TEMPO = 1
+THREE_IN_FOUR = 6  # the lead that is taken to score 75%
+
+# The fields of an entry of SOWINGS.
+OUR_CHANGE = 0  # what the move adds to the mover's side
+THEIR_CHANGE = 1  # what it adds to the opponent's side
+LAST_SHIFT = 2  # the shift of the mover's pit that gets the last stone, or SPARE_SHIFT if that goes elsewhere
+TURN_PASSES = 3  # 1 if the turn passes, and 0 if the mover goes again
 
 
 def _sowing(pit: int, stones: int) -> tuple[int, int, int, int]:
-    """What a move adds to each side, the shift of the mover's pit that it ends in or SPARE, and if the turn ends."""
-    places = [(pit + 1 + stone) % LAP for stone in range(stones)]
-    ours = sum(1 << 8 * place for place in places if place <= PITS) - (stones << 8 * pit)
-    theirs = sum(1 << 8 * (place - PITS - 1) for place in places if place > PITS)
-    last = (pit + stones) % LAP
-    return ours, theirs, 8 * last if last < PITS else SPARE, int(last != PITS)
+    """Work out the entry of SOWINGS for sowing so many stones from a pit."""
+    our_change = -(stones << (8 * pit))
+    their_change = 0
+    for distance in range(1, stones + 1):
+        place = (pit + distance) % LAP
+        if place <= STORE:
+            our_change += 1 << (8 * place)
+        else:
+            their_pit = place - STORE - 1
+            their_change += 1 << (8 * their_pit)
+    last_place = (pit + stones) % LAP
+    last_shift = 8 * last_place if last_place < PITS else SPARE_SHIFT
+    turn_passes = 0 if last_place == STORE else 1
+    return our_change, their_change, last_shift, turn_passes
 
 
-_SOWINGS = np.array([[_sowing(pit, stones) for stones in range(2 * PITS * STONES + 1)] for pit in range(PITS)])
+SOWINGS = np.array([[_sowing(pit, stones) for stones in range(ALL_STONES + 1)] for pit in range(PITS)])
 
 
 def build() -> Game:
-    start = new_state(CELLS)
-    start[SIDES:] = STONES * EACH_PIT
+    start = new_state(SIZE)
+    start[SIDES : SIDES + 2] = STONES_PER_PIT * EACH_PIT
     return Game(start=start, width=PITS, **functions_in(globals()))
 
 
+@inlined
+def _stones_in(side: int, pit: int) -> int:
+    """Return the number of stones in one pit of a side, or in its STORE."""
+    return (side >> (8 * pit)) & BYTE
+
+
 def legal(state: Ints, moves: Ints) -> int:
-    """From the store backwards, which is the better order for a search."""
-    side, n = state[SIDES + state[TURN]], 0
+    """List the pits that hold stones, from the store backwards, which is the better order for a search."""
+    side = state[SIDES + state[TURN]]
+    n = 0
     for pit in range(PITS - 1, -1, -1):
-        moves[n] = pit
-        n += int(side >> 8 * pit & 0xFF != 0)
+        moves[n] = pit  # the next pit overwrites this one, unless it is counted
+        if _stones_in(side, pit):
+            n += 1
     return n
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
-    side = state[SIDES + (state[TURN] & 1)]
-    filled = (side + 0x7F * EACH_PIT) & 0x80 * EACH_PIT  # any stone carries into the top bit
-    return pick_from_word(filled, number) >> 3
+    side = state[SIDES + _mover(state)]
+    # Adding 127 to each pit sets the top bit of just those that hold a stone.
+    filled_pits = (side + 0x7F * EACH_PIT) & (0x80 * EACH_PIT)
+    return pick_from_word(filled_pits, number) // 8
+
+
+@inlined
+def _mover(state: Ints) -> int:
+    """Return the seat to move. It is 0 or 1 anyway, but the mask spares compiled code a check for a negative index."""
+    return state[TURN] & 1
 
 
 def apply(state: Ints, move: int) -> None:
-    seat = state[TURN] & 1  # the mask spares the test for a negative index
-    ours, theirs = state[SIDES + seat], state[SIDES + (seat ^ 1)]
-    stones = ours >> 8 * move & 0xFF
-    ours += _SOWINGS[move, stones, OURS]
-    theirs += _SOWINGS[move, stones, THEIRS]
+    seat = _mover(state)
+    other = seat ^ 1
+    stones = _stones_in(state[SIDES + seat], move)
+    ours = state[SIDES + seat] + SOWINGS[move, stones, OUR_CHANGE]
+    theirs = state[SIDES + other] + SOWINGS[move, stones, THEIR_CHANGE]
 
-    # Captures are too frequent to predict, so they are made by arithmetic, of no stones if need be.
-    last = _SOWINGS[move, stones, LAST]
-    opposite = (8 * (PITS - 1) - last) & 63
-    taken = (theirs >> opposite & 0xFF) * int(ours >> last & 0xFF == 1)
-    captor = int(taken != 0)
-    ours += ((taken + captor) << STORE) - (captor << last)
-    theirs -= taken << opposite
+    # If the last stone is alone in one of our pits and there are stones opposite, all of them go to our store.
+    # Captures are too frequent to predict, so these lines do not branch: they make a capture of no stones if need be.
+    last_shift = SOWINGS[move, stones, LAST_SHIFT]
+    opposite_shift = (LAST_PIT_SHIFT - last_shift) & 63  # the mask keeps the shift valid after SPARE_SHIFT
+    landed_alone = ((ours >> last_shift) & BYTE) == 1
+    captured = ((theirs >> opposite_shift) & BYTE) * int(landed_alone)
+    capturing_stone = int(captured != 0)
+    ours += ((captured + capturing_stone) << STORE_SHIFT) - (capturing_stone << last_shift)
+    theirs -= captured << opposite_shift
 
-    state[SIDES + seat], state[SIDES + (seat ^ 1)] = ours, theirs
-    state[TURN] = seat ^ _SOWINGS[move, stones, HANDS_OVER]
-    if ours & ALL_PITS == 0 or theirs & ALL_PITS == 0:
+    state[SIDES + seat] = ours
+    state[SIDES + other] = theirs
+    state[TURN] = seat ^ SOWINGS[move, stones, TURN_PASSES]  # the other seat if the turn passes
+    if (ours & ALL_PITS) == 0 or (theirs & ALL_PITS) == 0:
         state[TURN] = OVER
 
 
 @inlined
-def _in_pits(side: int) -> int:
-    """The product adds up the six bytes in the sixth."""
-    return mul(side, EACH_PIT) >> 8 * (PITS - 1) & 0xFF
+def _in_all_pits(side: int) -> int:
+    """Count the stones in the six pits of a side."""
+    running_totals = mul(side, EACH_PIT)  # each byte of the product is the sum of the pits up to it
+    return (running_totals >> LAST_PIT_SHIFT) & BYTE
 
 
 @inlined
 def _leads(state: Ints) -> tuple[int, int]:
-    """The first seat's lead in the store, and in the pits."""
+    """Return the first seat's lead in the store, and its lead in the pits."""
     first, second = state[SIDES], state[SIDES + 1]
-    return (first >> STORE) - (second >> STORE), _in_pits(first) - _in_pits(second)
+    store_lead = (first >> STORE_SHIFT) - (second >> STORE_SHIFT)
+    pit_lead = _in_all_pits(first) - _in_all_pits(second)
+    return store_lead, pit_lead
 
 
 def payoffs(state: Ints, out: Floats) -> None:
-    stored, in_pits = _leads(state)
-    award(out, stored + in_pits)
+    store_lead, pit_lead = _leads(state)
+    award(out, store_lead + pit_lead)
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    """Stones in the store are safe, those in the pits count a little, and so does having the move."""
-    stored, in_pits = _leads(state)
-    return prospects((stored + 0.25 * in_pits + 1 - 2 * state[TURN]) / 6, seat)
+    """Value the stones in the store fully, those in the pits a little, and having the move."""
+    store_lead, pit_lead = _leads(state)
+    tempo = TEMPO if state[TURN] == 0 else -TEMPO
+    return prospects((store_lead + STONE_IN_PIT * pit_lead + tempo) / THREE_IN_FOUR, seat)
 
 
 def picture(state: Ints) -> str:
-    """The first seat sows the lower row rightwards, and the second the upper row leftwards."""
-    first, second = ([f"{side >> 8 * pit & 0xFF:3}" for pit in range(PITS + 1)] for side in state[SIDES:])
-    upper, lower = "".join(reversed(second[:PITS])), "".join(first[:PITS])
-    return f"   {upper}\n{second[PITS]}{' ' * len(upper)}{first[PITS]}\n   {lower}"
+    """Draw the board. The first seat sows the lower row rightwards, and the second the upper row leftwards."""
+    first, second = state[SIDES], state[SIDES + 1]
+    upper = "".join(f"{_stones_in(second, pit):3}" for pit in reversed(range(PITS)))
+    stores = f"{_stones_in(second, STORE):3}{' ' * len(upper)}{_stones_in(first, STORE):3}"
+    lower = "".join(f"{_stones_in(first, pit):3}" for pit in range(PITS))
+    return f"   {upper}\n{stores}\n   {lower}"
 
 
 def move_name(state: Ints, move: int) -> str:

@@ -9,64 +9,84 @@ from simulate.core.game import BODY, CHANCE, DRAWS, MOVES, NO_MOVE, OVER, TURN, 
 from simulate.core.rng import below, draw
 from simulate.games import functions_in
 
+# The cells of a position.
 CARD = BODY  # each seat's card, or UNKNOWN
 STAKE = CARD + 2  # each seat's chips in the pot
 SIZE = STAKE + 2
 
+RANKS = "JQK"  # a card is its place in this order
+CARDS = len(RANKS)
+QUEEN = RANKS.index("Q")
 UNKNOWN = -1
-PASS, BET = 0, 1  # facing a bet, these fold and call
-RANKS = "JQK"
+ANTE = 1
+
+# A move is the number of chips that it adds to the mover's stake.
+PASS = 0  # check, or fold when facing a bet
+BET = 1  # bet, or call when facing a bet
 
 
 def build() -> Game:
     start = new_state(SIZE, CHANCE)
     start[CARD : CARD + 2] = UNKNOWN
-    start[STAKE : STAKE + 2] = 1
-    return Game(start=start, width=3, chance=True, amounts=(-2, 2), **functions_in(globals()))
+    start[STAKE : STAKE + 2] = ANTE
+    return Game(start=start, width=CARDS, chance=True, amounts=(-2, 2), **functions_in(globals()))
 
 
 def legal(state: Ints, moves: Ints) -> int:
     if state[TURN] != CHANCE:
-        moves[0], moves[1] = PASS, BET
+        moves[0] = PASS
+        moves[1] = BET
         return 2
     n = 0
-    for card in range(3):
-        if card != state[CARD]:
+    for card in range(CARDS):
+        if card != state[CARD]:  # the first seat may already hold it
             moves[n] = card
             n += 1
     return n
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
-    return NO_MOVE if state[TURN] == CHANCE else below(number, 2)
+    if state[TURN] == CHANCE:
+        return NO_MOVE
+    return below(number, 2)
 
 
 def apply(state: Ints, move: int) -> None:
-    seat = state[TURN]
-    if seat == CHANCE:
+    if state[TURN] == CHANCE:
         deal(state, move)
         return
-    seat &= 1  # spares the tests for a negative index
+    seat = state[TURN] & 1  # the seat is 0 or 1 anyway, but this spares compiled code a check for a negative index
+    other = seat ^ 1
     state[STAKE + seat] += move
-    answer_due = (state[MOVES] == 1) | (state[STAKE + seat] > state[STAKE + (seat ^ 1)])
-    state[TURN] = 1 - seat if answer_due else OVER
+    other_has_not_acted = state[MOVES] == 1
+    other_faces_bet = state[STAKE + seat] > state[STAKE + other]
+    state[TURN] = other if other_has_not_acted or other_faces_bet else OVER
 
 
 @inlined
 def deal(state: Ints, card: int) -> None:
-    """Give the card to the next seat."""
-    state[CARD + state[DRAWS] - 1] = card
-    state[TURN] = CHANCE if state[DRAWS] == 1 else 0
+    """Give a card to the next seat. Once both have one, the first seat acts."""
+    receiver = state[DRAWS] - 1  # the engine has already counted this draw
+    state[CARD + receiver] = card
+    state[TURN] = CHANCE if receiver == 0 else 0
 
 
 def payoffs(state: Ints, out: Floats) -> None:
-    decider = CARD if state[STAKE] == state[STAKE + 1] else STAKE
-    out[0] = min(state[STAKE], state[STAKE + 1]) * (2 * (state[decider] > state[decider + 1]) - 1)
+    first_stake, second_stake = state[STAKE], state[STAKE + 1]
+    has_higher_card = state[CARD] > state[CARD + 1]
+    showdown = first_stake == second_stake
+    first_wins = has_higher_card if showdown else first_stake > second_stake
+    chips = second_stake if first_wins else -first_stake  # the winner takes the loser's stake
+    out[0] = chips
     out[1] = -out[0]
 
 
 def evaluate(state: Ints, seat: int) -> float:
-    return 0.0 if state[CARD + seat] == UNKNOWN else (state[CARD + seat] - 1) / 2
+    """Value the seat's own card: a king is good, and a jack is bad."""
+    card = state[CARD + seat]
+    if card == UNKNOWN:
+        return 0.0
+    return (card - QUEEN) / 2
 
 
 def conceal(state: Ints, seat: int) -> None:
@@ -74,16 +94,23 @@ def conceal(state: Ints, seat: int) -> None:
 
 
 def resample(state: Ints, seat: int, stream: Ints) -> None:
-    state[CARD + 1 - seat] = (state[CARD + seat] + 1 + below(draw(stream), 2)) % 3
+    """Give the opponent either of the two cards that the seat does not hold."""
+    ranks_on = 1 + below(draw(stream), CARDS - 1)
+    state[CARD + 1 - seat] = (state[CARD + seat] + ranks_on) % CARDS
 
 
 def picture(state: Ints) -> str:
-    return "\n".join(
-        f"seat {seat + 1}: card {(RANKS + '?')[state[CARD + seat]]}, stake {state[STAKE + seat]}" for seat in range(2)
-    )
+    lines = []
+    for seat in range(2):
+        card = state[CARD + seat]
+        card_name = "?" if card == UNKNOWN else RANKS[card]
+        lines.append(f"seat {seat + 1}: card {card_name}, stake {state[STAKE + seat]}")
+    return "\n".join(lines)
 
 
 def move_name(state: Ints, move: int) -> str:
     if state[TURN] == CHANCE:
         return RANKS[move]
-    return (("check", "bet") if state[STAKE] == state[STAKE + 1] else ("fold", "call"))[move]
+    if state[STAKE] == state[STAKE + 1]:
+        return "bet" if move == BET else "check"
+    return "call" if move == BET else "fold"

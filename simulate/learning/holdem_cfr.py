@@ -22,8 +22,8 @@ from simulate.core.game import CHANCE, NO_CAP, TURN, Game
 from simulate.core.position import Position
 from simulate.core.rng import draw, fraction, key_for, number_at
 from simulate.games import holdem
-from simulate.games._shared.cards import PACK, some_of
-from simulate.games._shared.poker_hands import outs, ranks_of, strength, suit_with, value_of
+from simulate.games._shared.cards import PACK, ranks_of, some_of
+from simulate.games._shared.poker_hands import outs, strength, suit_with, value_of
 from simulate.games.holdem import BOARD, FOLD, HOLE, LINE, MOST_CHIPS, STAKE, round_of
 from simulate.learning.methods import Plan, Trained, TrainingMethod
 from simulate.solvers.infosets import drawn

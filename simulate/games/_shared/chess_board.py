@@ -1,7 +1,15 @@
 """How a chess position is stored, and where its pieces may go.
 
-A board is a word with bit 8 * rank + file for each square: a1 is 0, h1 is 7 and h8 is 63. A move is
-origin + 64 * target + 4096 * the kind promoted to, or 0. Castling is the king's move of two squares.
+A *board* is a set of squares, held as a word with one bit for each square (a bitboard):
+
+    8 | 56 57 58 59 60 61 62 63
+    . | ...
+    2 |  8  9 10 11 12 13 14 15
+    1 |  0  1  2  3  4  5  6  7
+         a  b  c  d  e  f  g  h
+
+So shifting a board left by 8 moves it one rank up. A move is origin + 64 * target + 4096 * promotion, where the
+promotion is the kind that a pawn becomes, or 0. Castling is the king's move of two squares.
 """
 
 import itertools
@@ -13,176 +21,247 @@ from simulate.compiler.bits import bit, has, highest, lowest, shl, shr, sub, wit
 from simulate.compiler.jit import Ints, inlined, kernel
 from simulate.core.game import BODY
 
+WHITE, BLACK = 0, 1  # the seats
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(6)
+KIND_COUNT = 6
+NO_PROMOTION = 0
+FIFTY_MOVES = 100  # in plies
 
+# The cells of a position.
 SIDES = BODY  # two boards: White's pieces and Black's
-KINDS = SIDES + 2  # six boards, one for each kind, of both colours
-RIGHTS = KINDS + 6  # the rooks that may still castle, and the square where a pawn can be taken en passant
-CLOCK = RIGHTS + 1  # plies since the last capture or pawn move
-CHECKED = CLOCK + 1  # the pieces that give check to the side to move
-LEAD = CHECKED + 1  # the result, for `award`
+KINDS = SIDES + 2  # six boards: the pieces of each kind, of both colours
+RIGHTS = KINDS + KIND_COUNT  # a board: the rooks that may still castle, and the square for a capture en passant
+CLOCK = RIGHTS + 1  # the plies since the last capture or pawn move
+CHECKED = CLOCK + 1  # a board: the pieces that give check to the side to move
+LEAD = CHECKED + 1  # the result: 1 if White has won, -1 if Black has, and else 0
 FIRST_PLY = LEAD + 1  # the plies that came before a position given as FEN
 KEY = FIRST_PLY + 1  # a Zobrist hash of how the pieces differ from the first position
-HISTORY = KEY + 1  # that hash with the rights, for each value of the clock
-FIFTY_MOVES = 100
+HISTORY = KEY + 1  # for each value of the clock, that hash combined with the rights
 SIZE = HISTORY + FIFTY_MOVES
 
-RANK_1, RANK_8 = 0xFF, word(0xFF << 56)
+RANK_1 = 0xFF
+RANK_8 = word(0xFF << 56)
 END_RANKS = RANK_1 | RANK_8
 DARK = word(0xAA55AA55AA55AA55)
 
 
 def _board(square: int, steps: Iterable[tuple[int, int]]) -> int:
-    """The squares at these distances in ranks and files."""
-    places = ((square // 8 + up, square % 8 + right) for up, right in steps)
-    return word(sum(1 << 8 * rank + file for rank, file in places if 0 <= rank < 8 and 0 <= file < 8))
+    """Return the board of the squares that the steps lead to from `square`. A step is (ranks up, files right)."""
+    board = 0
+    for up, right in steps:
+        rank = square // 8 + up
+        file = square % 8 + right
+        if 0 <= rank < 8 and 0 <= file < 8:
+            board |= 1 << (8 * rank + file)
+    return word(board)
 
 
 def _table(steps: list[tuple[int, int]]) -> Ints:
+    """Tabulate, for each square, the board that the steps lead to."""
     return np.array([_board(square, steps) for square in range(64)], np.int64)
 
 
-_NEAR = list(itertools.product(range(-2, 3), repeat=2))
-KNIGHT_REACH = _table([(up, right) for up, right in _NEAR if abs(up * right) == 2])
-KING_REACH = _table([(up, right) for up, right in _NEAR if max(abs(up), abs(right)) == 1])
-PAWN_REACH = np.stack([_table([(up, -1), (up, 1)]) for up in (1, -1)])
+def _rays() -> Ints:
+    """Tabulate, for each square, the boards of the eight rays that leave it."""
+    tables = []
+    for up, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
+        tables.append(_table([(-distance * up, -distance * right) for distance in range(1, 8)]))
+        tables.append(_table([(distance * up, distance * right) for distance in range(1, 8)]))
+    return np.column_stack(tables)
 
-# For each square, the four lines through it: first the part towards lower bits, then the part towards higher ones.
+
+_NEARBY = list(itertools.product(range(-2, 3), repeat=2))
+KNIGHT_ATTACKS = _table([(up, right) for up, right in _NEARBY if abs(up * right) == 2])
+KING_ATTACKS = _table([(up, right) for up, right in _NEARBY if max(abs(up), abs(right)) == 1])
+PAWN_ATTACKS = np.stack([_table([(1, -1), (1, 1)]), _table([(-1, -1), (-1, 1)])])  # by seat and square
+
+# Four lines run through a square. RAYS[square, line] is the part of a line on lower-numbered squares, and
+# RAYS[square, line + 1] is the part on higher-numbered ones.
 RANK, FILE, RISING, FALLING = 0, 2, 4, 6
-RAYS = np.column_stack(
-    [
-        _table([(sign * far * up, sign * far * right) for far in range(1, 8)])
-        for up, right in ((0, 1), (1, 0), (1, 1), (1, -1))
-        for sign in (-1, 1)
-    ]
-)
+RAYS = _rays()
+
+
+@inlined
+def encode_move(origin: int, target: int, promotion: int) -> int:
+    """Return the number that stands for a move."""
+    return origin | (target << 6) | (promotion << 12)
+
+
+@inlined
+def decode_move(move: int) -> tuple[int, int, int]:
+    """Return the origin, the target and the promotion of a move."""
+    return move & 63, (move >> 6) & 63, move >> 12
+
+
+@inlined
+def forwards(board: int, seat: int) -> int:
+    """Return a board moved by one rank, in the direction in which the seat's pawns go."""
+    return shl(board, 8) if seat == WHITE else shr(board, 8)
 
 
 @inlined
 def _slide(square: int, line: int, occupied: int) -> int:
-    """The squares along a line up to the nearest piece each way, which one subtraction marks out."""
-    lower, upper = RAYS[square, line], RAYS[square, line + 1]
-    above = upper & occupied
-    return (lower | upper) & (above ^ sub(above, bit(highest(lower & occupied | 1))))
+    """Return the squares along a line, up to and including the nearest piece each way (obstruction difference)."""
+    lower_ray = RAYS[square, line]
+    upper_ray = RAYS[square, line + 1]
+    nearest_below = bit(highest((lower_ray & occupied) | 1))  # a1 stands in where that ray is empty
+    pieces_above = upper_ray & occupied
+    # The subtraction borrows from the nearest piece above, so it flips just the bits from the one piece to the other.
+    between = pieces_above ^ sub(pieces_above, nearest_below)
+    return (lower_ray | upper_ray) & between
 
 
 @kernel
-def straight(square: int, occupied: int) -> int:
-    """The squares that a rook attacks."""
+def rook_attacks(square: int, occupied: int) -> int:
+    """Return the squares that a rook attacks, when pieces stand on the board `occupied`."""
     return _slide(square, RANK, occupied) | _slide(square, FILE, occupied)
 
 
 @kernel
-def diagonal(square: int, occupied: int) -> int:
-    """The squares that a bishop attacks."""
+def bishop_attacks(square: int, occupied: int) -> int:
+    """Return the squares that a bishop attacks, when pieces stand on the board `occupied`."""
     return _slide(square, RISING, occupied) | _slide(square, FALLING, occupied)
 
 
 @inlined
 def occupancy(state: Ints) -> int:
-    return state[SIDES] | state[SIDES + 1]
+    """Return the board of all pieces."""
+    return state[SIDES + WHITE] | state[SIDES + BLACK]
 
 
 @inlined
 def king_square(state: Ints, seat: int) -> int:
+    """Return the square of a seat's king."""
     return lowest(state[KINDS + KING] & state[SIDES + seat])
 
 
 @kernel
 def kind_at(state: Ints, square: int) -> int:
-    """The kind of the piece on a square, or PAWN if it is empty."""
-    kind = 0
-    for other in range(KNIGHT, KING + 1):
-        kind += other * has(state[KINDS + other], square)
+    """Return the kind of the piece on a square, or PAWN if the square is empty."""
+    kind = PAWN
+    for candidate in range(KNIGHT, KING + 1):
+        if has(state[KINDS + candidate], square):
+            kind = candidate
     return kind
 
 
 @kernel
 def attackers(state: Ints, seat: int, square: int, occupied: int, enemies: int) -> int:
-    """Those of `enemies` that would attack a piece of the seat on `square`."""
+    """Return the pieces among `enemies` that would attack a piece of the seat on `square`.
+
+    The caller gives the boards `occupied` and `enemies`, so that it can ask about a move without making it.
+    """
     queens = state[KINDS + QUEEN]
     return enemies & (
-        PAWN_REACH[seat, square] & state[KINDS + PAWN]
-        | KNIGHT_REACH[square] & state[KINDS + KNIGHT]
-        | KING_REACH[square] & state[KINDS + KING]
-        | diagonal(square, occupied) & (state[KINDS + BISHOP] | queens)
-        | straight(square, occupied) & (state[KINDS + ROOK] | queens)
+        (PAWN_ATTACKS[seat, square] & state[KINDS + PAWN])
+        | (KNIGHT_ATTACKS[square] & state[KINDS + KNIGHT])
+        | (KING_ATTACKS[square] & state[KINDS + KING])
+        | (bishop_attacks(square, occupied) & (state[KINDS + BISHOP] | queens))
+        | (rook_attacks(square, occupied) & (state[KINDS + ROOK] | queens))
     )
 
 
 @inlined
-def checkers(state: Ints, seat: int) -> int:
+def checking_pieces(state: Ints, seat: int) -> int:
+    """Return the pieces that give check to the seat's king."""
     return attackers(state, seat, king_square(state, seat), occupancy(state), state[SIDES + 1 - seat])
 
 
 @kernel
 def targets(state: Ints, seat: int, kind: int, origin: int) -> int:
-    """Where a piece can go, if the safety of its king is ignored."""
+    """Return the squares that a piece can go to, if the safety of its king is ignored."""
     occupied = occupancy(state)
     if kind == PAWN:
-        ahead = bit(origin + 8 - 16 * seat) & ~occupied
-        if origin >> 3 == 1 + 5 * seat:
-            ahead |= (shr(ahead, 8) if seat else shl(ahead, 8)) & ~occupied
-        return ahead | PAWN_REACH[seat, origin] & (state[SIDES + 1 - seat] | state[RIGHTS] & ~END_RANKS)
+        return _pawn_targets(state, seat, origin, occupied)
     if kind == KNIGHT:
-        reach = KNIGHT_REACH[origin]
+        squares = KNIGHT_ATTACKS[origin]
     elif kind == KING:
-        reach = KING_REACH[origin]
-        rooks = state[RIGHTS] & state[SIDES + seat]
-        if rooks:
-            rooks &= straight(origin, occupied)
-            reach |= shl(rooks & RAYS[origin, RANK], 2) | shr(rooks & RAYS[origin, RANK + 1], 1)
+        squares = KING_ATTACKS[origin] | _castling_targets(state, seat, origin, occupied)
     else:
-        reach = 0 if kind == ROOK else diagonal(origin, occupied)
-        reach |= 0 if kind == BISHOP else straight(origin, occupied)
-    return reach & ~state[SIDES + seat]
+        squares = 0
+        if kind != ROOK:
+            squares |= bishop_attacks(origin, occupied)
+        if kind != BISHOP:
+            squares |= rook_attacks(origin, occupied)
+    return squares & ~state[SIDES + seat]
+
+
+@inlined
+def _pawn_targets(state: Ints, seat: int, origin: int, occupied: int) -> int:
+    pushes = forwards(bit(origin), seat) & ~occupied
+    starting_rank = 1 if seat == WHITE else 6
+    if origin // 8 == starting_rank:
+        pushes |= forwards(pushes, seat) & ~occupied
+    en_passant = state[RIGHTS] & ~END_RANKS
+    captures = PAWN_ATTACKS[seat, origin] & (state[SIDES + 1 - seat] | en_passant)
+    return pushes | captures
+
+
+@inlined
+def _castling_targets(state: Ints, seat: int, king: int, occupied: int) -> int:
+    """Return where the king lands by castling, with each rook that has the right and no piece in between."""
+    rooks = state[RIGHTS] & state[SIDES + seat]
+    if not rooks:
+        return 0
+    rooks &= rook_attacks(king, occupied)
+    queenside = shl(rooks & RAYS[king, RANK], 2)  # from the rook's a-file to the c-file
+    kingside = shr(rooks & RAYS[king, RANK + 1], 1)  # from the rook's h-file to the g-file
+    return queenside | kingside
 
 
 @inlined
 def victim_square(state: Ints, origin: int, target: int) -> int:
-    """Where a move captures, if it does: on its target, or beside its origin en passant."""
-    passing = has(state[RIGHTS] & ~END_RANKS, target) & has(state[KINDS + PAWN], origin)
-    return target ^ 8 * passing
+    """Return the square on which a move captures, if it does: its target, or en passant the square behind that."""
+    en_passant = has(state[RIGHTS] & ~END_RANKS, target) & has(state[KINDS + PAWN], origin)
+    if en_passant:
+        return target ^ 8  # from rank 3 to rank 4, or from rank 6 to rank 5
+    return target
 
 
 @kernel
 def is_safe(state: Ints, seat: int, origin: int, target: int) -> bool:
-    """Whether a move to one of `targets` keeps the king out of check, all the way if it castles."""
-    king, taken = king_square(state, seat), bit(victim_square(state, origin, target))
-    occupied, enemies = occupancy(state) & ~(bit(origin) | taken) | bit(target), state[SIDES + 1 - seat] & ~taken
+    """Tell whether a move to one of a piece's `targets` keeps the king out of check, all the way if it castles."""
+    king = king_square(state, seat)
+    captured = bit(victim_square(state, origin, target))
+    occupied = (occupancy(state) & ~(bit(origin) | captured)) | bit(target)
+    enemies = state[SIDES + 1 - seat] & ~captured
     if origin == king:
         king = target
         castles = abs(target - origin) == 2
-        if castles and (state[CHECKED] or attackers(state, seat, (origin + target) >> 1, occupied, enemies)):
+        crossed_square = (origin + target) // 2
+        if castles and (state[CHECKED] or attackers(state, seat, crossed_square, occupied, enemies)):
             return False
     return not attackers(state, seat, king, occupied, enemies)
 
 
 @kernel
 def can_move(state: Ints, seat: int) -> bool:
-    """Whether the seat has a legal move. In check the king is tried first, and otherwise last."""
-    for turn in range(KING + 1):
-        kind = KING - turn if state[CHECKED] else turn
+    """Tell whether the seat has a legal move. For speed, the king is tried first in check, and otherwise last."""
+    for attempt in range(KIND_COUNT):
+        kind = KING - attempt if state[CHECKED] else attempt
         pieces = state[KINDS + kind] & state[SIDES + seat]
         while pieces:
             origin = lowest(pieces)
-            reach = targets(state, seat, kind, origin)
-            while reach:
-                if is_safe(state, seat, origin, lowest(reach)):
+            squares = targets(state, seat, kind, origin)
+            while squares:
+                if is_safe(state, seat, origin, lowest(squares)):
                     return True
-                reach = without_lowest(reach)
+                squares = without_lowest(squares)
             pieces = without_lowest(pieces)
     return False
 
 
 @kernel
 def offer_en_passant(state: Ints, seat: int, square: int) -> None:
-    """Let the seat capture on the square that a pawn has skipped. For repetition, only a legal capture is a right."""
-    before = state[RIGHTS]
+    """Give the seat the right to capture on the square that a pawn has skipped, provided that it legally can.
+
+    A capture that cannot be made is no right, so it does not make a repeated position differ.
+    """
+    rights_before = state[RIGHTS]
     state[RIGHTS] |= bit(square)
-    takers = PAWN_REACH[1 - seat, square] & state[KINDS + PAWN] & state[SIDES + seat]
-    while takers:
-        if is_safe(state, seat, lowest(takers), square):
+    capturers = PAWN_ATTACKS[1 - seat, square] & state[KINDS + PAWN] & state[SIDES + seat]
+    while capturers:
+        if is_safe(state, seat, lowest(capturers), square):
             return
-        takers = without_lowest(takers)
-    state[RIGHTS] = before
+        capturers = without_lowest(capturers)
+    state[RIGHTS] = rights_before

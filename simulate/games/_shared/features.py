@@ -1,7 +1,14 @@
-"""Describing the positions of race games to a network. Each function adds to `n` listed inputs, and returns how many.
+"""Helpers for a game's `features`, which describe a position to a neural network as a sparse list of inputs.
 
-A position has four blocks of inputs, of which two are in use: the seat's own pieces and the other's, once for when the
-seat is to throw and once for when it is not. A piece in danger means something else in each.
+Each `list_` function appends to the arrays `inputs` and `amounts`, of which `n` entries are in use, and returns the new
+number of entries.
+
+A race game has four blocks of inputs, of which any position uses two. A piece in danger means something else to the
+side that is about to throw than to the side that is not:
+
+                              own pieces   the opponent's pieces
+    the opponent is to throw    block 0          block 1
+    the seat is to throw        block 2          block 3
 """
 
 from simulate.compiler.bits import lowest, without_lowest
@@ -9,25 +16,29 @@ from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.games._shared.piles import height
 
 BLOCKS = 4
-PER_PILE = 4
+TALL = 3  # piles of this height and more share an input
+PER_PILE = TALL + 1  # the inputs of one point: a pile of 1, of 2, of 3 or more, and the pieces beyond 3
+EXTRA_PIECE = 0.25  # the amount for each piece beyond 3
 
 
 @inlined
 def block(side: int, seat: int, mover: int) -> int:
-    """The block for the pieces of `side`, as `seat` sees them."""
-    return 2 * (mover == seat) + (side != seat)
+    """Return the block of inputs for the pieces of `side`, as `seat` sees them when `mover` is to throw."""
+    own_block = 2 if mover == seat else 0
+    return own_block if side == seat else own_block + 1
 
 
 @inlined
 def list_amount(index: int, amount: float, inputs: Ints, amounts: Floats, n: int) -> int:
-    """One input, unless its amount is 0."""
-    inputs[n], amounts[n] = index, amount
-    return n + (amount != 0)
+    """Append the input `index` with its amount, unless the amount is 0."""
+    inputs[n] = index
+    amounts[n] = amount
+    return n + 1 if amount != 0 else n
 
 
 @inlined
 def list_squares(squares: int, first: int, inputs: Ints, amounts: Floats, n: int) -> int:
-    """An input for each of a set of squares, where square 0 has the input `first`."""
+    """Append an input for each member of a set of squares, where square 0 has the input `first`."""
     while squares:
         n = list_amount(first + lowest(squares), 1.0, inputs, amounts, n)
         squares = without_lowest(squares)
@@ -38,15 +49,20 @@ def list_squares(squares: int, first: int, inputs: Ints, amounts: Floats, n: int
 def list_piles(
     state: Ints, at: int, held: int, first: int, inputs: Ints, amounts: Floats, n: int
 ) -> tuple[int, int, int]:
-    """For each point in `held`, of the piles from cell `at`: inputs for 1 piece, 2, 3 or more, and those beyond 3.
+    """Append the inputs for one side's piles, which start at cell `at` and stand on the set of points `held`.
 
-    It also returns the number of pieces, and the sum of their points.
+    The inputs of point 0 begin at `first`. Returns the new number of entries, the number of pieces, and the sum of the
+    points that the pieces stand on.
     """
-    pieces = points = 0
+    pieces = 0
+    point_sum = 0
     while held:
         point = lowest(held)
-        pile, index = height(state, at, point), first + PER_PILE * point
-        n = list_amount(index + min(pile, 3) - 1, 1.0, inputs, amounts, n)
-        n = list_amount(index + 3, max(pile - 3, 0) * 0.25, inputs, amounts, n)
-        held, pieces, points = without_lowest(held), pieces + pile, points + point * pile
-    return n, pieces, points
+        held = without_lowest(held)
+        pile = height(state, at, point)
+        first_of_point = first + PER_PILE * point
+        n = list_amount(first_of_point + min(pile, TALL) - 1, 1.0, inputs, amounts, n)
+        n = list_amount(first_of_point + TALL, max(pile - TALL, 0) * EXTRA_PIECE, inputs, amounts, n)
+        pieces += pile
+        point_sum += point * pile
+    return n, pieces, point_sum

@@ -1,37 +1,46 @@
-"""Poker hands: which of two is better, and how good two hole cards are beside the shared ones."""
+"""Poker hands: which of two is better, and how good two hole cards are beside the shared ones.
+
+Cards and ranks are sets, as in `cards.py`. The *value* of a hand is a number that is higher for a better hand:
+
+    bits    26 and up   13 to 25                       0 to 12
+            its kind    the ranks that make the kind   the ranks of the kickers
+
+A straight has the place of its lowest card in the low bits, and a flush has its five ranks there.
+"""
 
 from simulate.compiler.bits import count, highest, without_lowest
 from simulate.compiler.jit import inlined, kernel
-from simulate.games._shared.cards import CLUBS, EACH_SUIT, PACK
+from simulate.games._shared.cards import CLUBS, EACH_SUIT, PACK, RANKS, SUIT_STEP, ranks_of
 
 HIGH_CARD, PAIR, TWO_PAIRS, THREE, STRAIGHT, FLUSH, FULL_HOUSE, FOUR, STRAIGHT_FLUSH = range(9)
-KIND = 26  # the bit at which a value's kind begins. Below it are the ranks that make the kind, and then the kickers
 
-
-@inlined
-def ranks_of(cards: int) -> int:
-    """The ranks among the cards, as a set of clubs."""
-    return (cards | cards >> 16 | cards >> 32 | cards >> 48) & CLUBS
+HAND_SIZE = 5
+RANK_COUNT = len(RANKS)
+ACE = RANKS.index("A")
+KIND = 2 * RANK_COUNT  # the bit at which the kind begins in a value
 
 
 @inlined
 def suit_with(cards: int, n: int) -> int:
-    """All cards of a suit of which there are `n` or more, or none."""
-    found = 0
-    for shift in range(0, 64, 16):
-        found = CLUBS << shift if count(cards & CLUBS << shift) >= n else found
-    return found
+    """Return the whole suit of which `cards` has `n` or more, as a set, or 0 if there is no such suit."""
+    long_suit = 0
+    for shift in range(0, 4 * SUIT_STEP, SUIT_STEP):
+        suit = CLUBS << shift
+        if count(cards & suit) >= n:
+            long_suit = suit
+    return long_suit
 
 
 @inlined
 def _straights(ranks: int) -> int:
-    """A bit for each run of five, from the one that begins with the ace."""
-    ranks = ranks << 1 | ranks >> 12
-    return ranks & ranks >> 1 & ranks >> 2 & ranks >> 3 & ranks >> 4
+    """Return a bit for each run of five in a set of ranks. Bit 0 is the run from the ace to the five."""
+    with_low_ace = (ranks << 1) | (ranks >> ACE)
+    return with_low_ace & (with_low_ace >> 1) & (with_low_ace >> 2) & (with_low_ace >> 3) & (with_low_ace >> 4)
 
 
 @inlined
 def _top(ranks: int, n: int) -> int:
+    """Return the `n` highest of a set of ranks."""
     for _ in range(count(ranks) - n):
         ranks = without_lowest(ranks)
     return ranks
@@ -39,66 +48,104 @@ def _top(ranks: int, n: int) -> int:
 
 @inlined
 def _value(kind: int, ranks: int, others: int, kickers: int) -> int:
-    return kind << KIND | ranks << 13 | _top(others & ~ranks, kickers)
+    """Return the value of a hand whose kind is made of `ranks`, with so many `kickers` from the ranks `others`."""
+    return (kind << KIND) | (ranks << RANK_COUNT) | _top(others & ~ranks, kickers)
 
 
 @kernel
 def value_of(cards: int) -> int:
-    """A number for the best five of up to seven cards. The higher one wins."""
-    flush = ranks_of(cards & suit_with(cards, 5))
-    if flush:  # which leaves too few cards for a full house or four of a kind
-        runs = _straights(flush)
-        return STRAIGHT_FLUSH << KIND | highest(runs) if runs else FLUSH << KIND | _top(flush, 5)
-    c, d, h, s = cards & CLUBS, cards >> 16 & CLUBS, cards >> 32 & CLUBS, cards >> 48
-    once, twice = c | d | h | s, c & d | h & s | (c | d) & (h | s)
-    thrice, runs = c & d & (h | s) | h & s & (c | d), _straights(once)
-    if c & d & h & s:
-        return _value(FOUR, c & d & h & s, once, 1)
+    """Return the value of the best five of up to seven cards. The higher value wins."""
+    flush_ranks = ranks_of(cards & suit_with(cards, HAND_SIZE))
+    if flush_ranks:  # a flush leaves too few cards for a full house or four of a kind
+        straights = _straights(flush_ranks)
+        if straights:
+            return (STRAIGHT_FLUSH << KIND) | highest(straights)
+        return (FLUSH << KIND) | _top(flush_ranks, HAND_SIZE)
+
+    clubs = cards & CLUBS
+    diamonds = (cards >> SUIT_STEP) & CLUBS
+    hearts = (cards >> (2 * SUIT_STEP)) & CLUBS
+    spades = cards >> (3 * SUIT_STEP)
+
+    # The ranks that occur at least once, twice, three times and four times.
+    once = clubs | diamonds | hearts | spades
+    twice = (clubs & diamonds) | (hearts & spades) | ((clubs | diamonds) & (hearts | spades))
+    thrice = (clubs & diamonds & (hearts | spades)) | (hearts & spades & (clubs | diamonds))
+    four_times = clubs & diamonds & hearts & spades
+    straights = _straights(once)
+
+    if four_times:
+        return _value(FOUR, four_times, once, 1)
     if thrice and count(twice) > 1:
         return _value(FULL_HOUSE, _top(thrice, 1), twice, 1)
-    if runs:
-        return STRAIGHT << KIND | highest(runs)
+    if straights:
+        return (STRAIGHT << KIND) | highest(straights)
     if thrice:
         return _value(THREE, thrice, once, 2)
-    pairs = min(count(twice), TWO_PAIRS)
-    return _value(pairs, _top(twice, pairs), once, 5 - 2 * pairs)
+    pairs = min(count(twice), 2)  # the number of pairs is also the kind: HIGH_CARD, PAIR or TWO_PAIRS
+    return _value(pairs, _top(twice, pairs), once, HAND_SIZE - 2 * pairs)
 
 
 @kernel
 def strength(hole: int, board: int) -> float:
-    """The share of all other hole cards that these beat if no more cards come. A tie counts half.
+    """Return the share of all other hole cards that `hole` beats if no more cards come. A tie counts half.
 
     Cards of one rank are alike unless they can make a flush, so one pair of cards is valued for all that are like it.
     """
-    own, unseen, flush_suit = value_of(hole | board), PACK ^ hole ^ board, suit_with(board, 3)
-    firsts, halves = unseen, 0
+    own_value = value_of(hole | board)
+    unseen = PACK ^ hole ^ board
+    flush_suit = suit_with(board, 3)
+
+    half_points = 0
+    firsts = unseen
     while firsts:
-        first, first_like = firsts & -firsts, _like_lowest(firsts, flush_suit)
+        first = _lowest_card(firsts)
+        like_first = _like_lowest(firsts, flush_suit)
         seconds = firsts ^ first
         while seconds:
-            second, second_like = seconds & -seconds, _like_lowest(seconds, flush_suit)
-            ways = count(first_like) * count(second_like) // (2 if second & first_like else 1)
-            other = value_of(board | first | second)
-            halves += ways * (int(own > other) + int(own >= other))
-            seconds ^= second_like
-        firsts ^= first_like
-    return halves / (count(unseen) * (count(unseen) - 1))
+            second = _lowest_card(seconds)
+            like_second = _like_lowest(seconds, flush_suit)
+            holdings = count(like_first) * count(like_second)
+            if second & like_first:  # both cards come from one group, so each holding was counted twice
+                holdings //= 2
+            other_value = value_of(board | first | second)
+            if own_value > other_value:
+                half_points += 2 * holdings
+            elif own_value == other_value:
+                half_points += holdings
+            seconds ^= like_second
+        firsts ^= like_first
+    return half_points / (count(unseen) * (count(unseen) - 1))
+
+
+@inlined
+def _lowest_card(cards: int) -> int:
+    """Return the set that holds only the lowest-numbered of the cards."""
+    return cards & -cards
 
 
 @inlined
 def _like_lowest(cards: int, flush_suit: int) -> int:
-    card = cards & -cards
-    return card if card & flush_suit else cards & ~flush_suit & ranks_of(card) * EACH_SUIT
+    """Return the cards that would make the same hands as the lowest-numbered one, which is among them."""
+    card = _lowest_card(cards)
+    if card & flush_suit:
+        return card
+    same_rank = ranks_of(card) * EACH_SUIT
+    return cards & same_rank & ~flush_suit
 
 
 @kernel
 def outs(hole: int, board: int) -> int:
-    """How many cards would give these hole cards a straight or flush that they lack, and the board alone would not."""
+    """Count the cards that would give `hole` a straight or flush that it lacks, and that the board alone would lack."""
     cards = hole | board
-    if suit_with(cards, 5):
+    if suit_with(cards, HAND_SIZE):
         return 0
-    found, ranks, shared = suit_with(cards, 4) & ~suit_with(board, 4), ranks_of(cards), ranks_of(board)
-    for rank in range(0 if _straights(ranks) else 13):
-        if _straights(ranks | 1 << rank) and not _straights(shared | 1 << rank):
-            found |= EACH_SUIT << rank
-    return count(found & ~cards)
+    helpful = suit_with(cards, HAND_SIZE - 1) & ~suit_with(board, HAND_SIZE - 1)
+
+    ranks = ranks_of(cards)
+    board_ranks = ranks_of(board)
+    if not _straights(ranks):
+        for rank in range(RANK_COUNT):
+            if _straights(ranks | (1 << rank)) and not _straights(board_ranks | (1 << rank)):
+                helpful |= EACH_SUIT << rank
+    return count(helpful & ~cards)

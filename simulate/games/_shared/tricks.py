@@ -1,10 +1,10 @@
 """What trick-taking games share: dealing, following suit, taking tricks, and drawing from a stock over a turned trump.
 
 The cards are kept by `hands`. With `choices` and `follow`, a player must follow suit, and failing that must avoid the
-*shunned* cards, if the game has any. Breaking either rule shows everyone which cards the player lacks.
+*shunned* cards, if the game has any. A card that does not follow suit, or is shunned, shows everyone which cards its
+player lacks.
 
-A game of one deal needs only `trick_game`. Users' copies of Agram, Hearts and Whist import it, with its styles and the
-names of cells, so those must stay. Longer games put their own `apply` together from the steps below it.
+A game of one deal needs only `trick_game`. Longer games put their own `apply` together from the steps below it.
 """
 
 from collections.abc import Callable, Iterable
@@ -15,28 +15,41 @@ from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import CHANCE, OVER, TURN, Game
 from simulate.games import functions_in
 from simulate.games._shared import hands
-from simulate.games._shared.cards import PACK, SUITS, card_named, move_name, names, suit_of
+from simulate.games._shared.cards import PACK, SUIT_STEP, SUITS, card_named, move_name, names, rank_of, suit_of
 from simulate.games._shared.hands import HAND, LACKS, SHOWN, STOCK, hand
 from simulate.games._shared.sets import list_word, pick_from_word
 
 MOST_SEATS = 5
-PLAYERS, SEAT = hands.SEATS, hands.STRIDE
-STYLE = hands.after(MOST_SEATS)
-TO_DEAL = STYLE + 1  # how many cards
-RECEIVER = TO_DEAL + 1  # of the next card
-TRUMPS = RECEIVER + 1  # the cards of that suit
-TURNED = TRUMPS + 1  # the card, as a set, that lies face up under the stock
-SHUNNED = TURNED + 1
+SEAT = hands.STRIDE  # the distance from a seat's HAND, LACKS or TAKEN to the next seat's
+
+# The cells of a position, besides those of `hands`.
+PLAYERS = hands.SEATS
+STYLE = hands.after(MOST_SEATS)  # one of the styles below
+TO_DEAL = STYLE + 1  # the number of cards still to be dealt or drawn
+RECEIVER = TO_DEAL + 1  # the seat that gets the next of those cards
+TRUMPS = RECEIVER + 1  # all cards of the trump suit, or none
+TURNED = TRUMPS + 1  # the card that lies face up under the stock, as a set
+SHUNNED = TURNED + 1  # the cards that may be played only by a player who has nothing else
 UNPLAYED = SHUNNED + 1  # the cards that have not been in a trick
 TRICK = UNPLAYED + 1  # the cards on the table
-LED = TRICK + 1  # the cards of the suit led, or none
-STRENGTH, WINNER = LED + 1, LED + 2  # of the best card of the trick so far
-TAKEN = WINNER + 1  # by seat, SEAT apart: the cards of its tricks
-OWN = TAKEN + SEAT * (MOST_SEATS - 1) + 1  # the first cell that is the game's own
+LED = TRICK + 1  # all cards of the suit that was led, or none between tricks
+STRENGTH = LED + 1  # the strength of the best card in the trick so far
+WINNER = STRENGTH + 1  # the seat that played that card
+TAKEN = WINNER + 1  # for each seat, the cards of the tricks that it has won
+OWN = TAKEN + SEAT * (MOST_SEATS - 1) + 1  # the first cell that is free for the game itself
 
-# Styles: the first seat leads; also, the last card dealt is shown and sets trumps; the restrictions of Hearts.
-PLAIN, TURNED_TRUMP, PENALTY_CARDS = range(3)
-TWO_OF_CLUBS, QUEEN_OF_SPADES = 1 << card_named("2C"), 1 << card_named("QS")
+# The styles of play.
+PLAIN = 0  # there are no trumps, and the first seat leads
+TURNED_TRUMP = 1  # the last card dealt is shown and sets trumps, and the first seat leads
+PENALTY_CARDS = 2  # as in Hearts: the two of clubs leads, and hearts and the queen of spades are restricted
+
+# A card's strength in a trick is its rank, plus these.
+LED_BONUS = 16
+TRUMP_BONUS = 32
+
+# Sets of cards.
+TWO_OF_CLUBS = 1 << card_named("2C")
+QUEEN_OF_SPADES = 1 << card_named("QS")
 HEARTS = suit_of(card_named("2H"))
 
 
@@ -50,111 +63,17 @@ def trick_game(
     tricks: int = 13,
     style: int = PLAIN,
 ) -> Game:
-    """One deal, played to the last trick."""
+    """Make a game of one deal from the set of cards `pack`, in which each player has a card for each of `tricks`."""
     start = first_deal(pack, players, tricks)
     start[STYLE] = style
     return game_of(globals(), start, payoffs=payoffs, evaluate=evaluate, teams=teams, tricks=True)
 
 
-def apply(state: Ints, move: int) -> None:
-    if state[TURN] != CHANCE:
-        play_in_style(state, move)
-    elif deal_card(state, move):
-        begin_in_style(state, move)
-
-
-@inlined
-def begin_in_style(state: Ints, last_card: int) -> None:
-    """Begin the play of a deal."""
-    state[TURN] = 0
-    if state[STYLE] == TURNED_TRUMP:
-        state[TRUMPS], state[SHOWN] = suit_of(last_card), 1 << last_card
-    elif state[STYLE] == PENALTY_CARDS:
-        for seat in range(state[PLAYERS]):
-            state[TURN] += seat * ((state[HAND + SEAT * seat] & TWO_OF_CLUBS) != 0)
-        state[SHUNNED], state[SHOWN] = PACK ^ TWO_OF_CLUBS, TWO_OF_CLUBS
-
-
-@inlined
-def play_in_style(state: Ints, card: int) -> None:
-    """Play a card. After the last one the turn is OVER."""
-    hearts_rules = state[STYLE] == PENALTY_CARDS
-    if not follow(state, card):
-        state[SHUNNED] = HEARTS | QUEEN_OF_SPADES if hearts_rules and state[TRICK] & TWO_OF_CLUBS else 0
-    elif played_out(state):
-        state[TURN] = OVER
-    else:
-        state[SHUNNED] = HEARTS if hearts_rules and state[UNPLAYED] & HEARTS == HEARTS else 0
-
-
-def first_deal(pack: int, seats: int, cards_each: int, size: int = OWN) -> Ints:
-    """A first position of `size` cells."""
-    state = hands.with_stock(size, pack, seats, seats)
-    new_deal(state, pack, cards_each, 0)
-    return state
-
-
 def game_of(module: dict[str, Any], start: Ints, **traits: Any) -> Game:
-    """A game of the functions in its `globals()`, and of this module's where it has none of its own."""
-    usual = {"conceal": hands.conceal, "resample": hands.resample, "move_name": move_name, "picture": table}
-    functions: dict[str, Any] = usual | functions_in(globals()) | functions_in(module)
+    """Make a game from the functions in `module`, which is a game's `globals()`. This module supplies any others."""
+    defaults = {"conceal": hands.conceal, "resample": hands.resample, "move_name": move_name, "picture": table}
+    functions: dict[str, Any] = defaults | functions_in(globals()) | functions_in(module)
     return Game(start=start, width=count(start[STOCK]), seats=int(start[PLAYERS]), chance=True, **functions, **traits)
-
-
-@inlined
-def new_deal(state: Ints, pack: int, cards_each: int, first: int) -> None:
-    """Gather the cards, to deal them one at a time from the seat `first`, which stands as the winner until it leads."""
-    hands.gather(state, pack)
-    for cell in range(TO_DEAL, OWN):
-        state[cell] = 0
-    state[UNPLAYED] = pack
-    state[TURN], state[TO_DEAL], state[RECEIVER], state[WINNER] = CHANCE, cards_each * state[PLAYERS], first, first
-
-
-@inlined
-def left_of(state: Ints, seat: int) -> int:
-    """The seat that comes next."""
-    return seat + 1 if seat + 1 < state[PLAYERS] else 0
-
-
-@inlined
-def deal_card(state: Ints, card: int) -> bool:
-    """Deal the next card. Returns whether it was the last."""
-    hands.deal(state, state[RECEIVER], card)
-    state[RECEIVER] = left_of(state, state[RECEIVER])
-    state[TO_DEAL] -= 1
-    return state[TO_DEAL] == 0
-
-
-@inlined
-def deal_or_turn(state: Ints, card: int) -> None:
-    """Chance's move where the card after the deal is turned up for trumps, and is drawn as the last of the stock."""
-    if state[TO_DEAL]:
-        deal_card(state, card)
-        if not state[STOCK]:
-            hands.take_openly(state, state[RECEIVER], state[TURNED])
-            state[TURNED] = state[TO_DEAL] = 0
-    else:
-        state[STOCK] ^= 1 << card
-        state[TURNED], state[TRUMPS] = 1 << card, suit_of(card)
-    if state[TRUMPS] and not state[TO_DEAL]:
-        state[TURN] = state[WINNER]
-
-
-@inlined
-def draw_round(state: Ints) -> None:
-    """Let each seat draw a card, the winner of the trick first."""
-    state[TURN], state[TO_DEAL], state[RECEIVER] = CHANCE, state[PLAYERS], state[WINNER]
-
-
-@inlined
-def choices(state: Ints) -> int:
-    """The cards that may be dealt or played."""
-    if state[TURN] == CHANCE:
-        return state[STOCK]
-    cards = hand(state, state[TURN])
-    following, harmless = cards & state[LED], cards & ~state[SHUNNED]
-    return following if following else harmless if harmless else cards
 
 
 def legal(state: Ints, moves: Ints) -> int:
@@ -165,18 +84,142 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
     return pick_from_word(choices(state), number)
 
 
+def apply(state: Ints, move: int) -> None:
+    if state[TURN] == CHANCE:
+        all_dealt = deal_card(state, move)
+        if all_dealt:
+            begin_in_style(state, move)
+    else:
+        play_in_style(state, move)
+
+
+@inlined
+def begin_in_style(state: Ints, last_card: int) -> None:
+    """Begin the play of a deal as the game's style demands. `last_card` is the card that was dealt last."""
+    leader = 0
+    if state[STYLE] == TURNED_TRUMP:
+        state[TRUMPS] = suit_of(last_card)
+        state[SHOWN] = 1 << last_card
+    elif state[STYLE] == PENALTY_CARDS:
+        for seat in range(state[PLAYERS]):
+            if state[HAND + SEAT * seat] & TWO_OF_CLUBS:
+                leader = seat
+        state[SHUNNED] = PACK ^ TWO_OF_CLUBS
+        state[SHOWN] = TWO_OF_CLUBS
+    state[TURN] = leader
+
+
+@inlined
+def play_in_style(state: Ints, card: int) -> None:
+    """Play a card, and set the cards that the next player must shun. After the last card, the turn is OVER."""
+    hearts_rules = state[STYLE] == PENALTY_CARDS
+    trick_ended = follow(state, card)
+    if not trick_ended:
+        first_trick = state[TRICK] & TWO_OF_CLUBS != 0
+        state[SHUNNED] = (HEARTS | QUEEN_OF_SPADES) if hearts_rules and first_trick else 0
+    elif played_out(state):
+        state[TURN] = OVER
+    else:
+        hearts_unbroken = state[UNPLAYED] & HEARTS == HEARTS
+        state[SHUNNED] = HEARTS if hearts_rules and hearts_unbroken else 0
+
+
+def first_deal(pack: int, seats: int, cards_each: int, size: int = OWN) -> Ints:
+    """Make a first position of `size` cells, in which the cards are about to be dealt."""
+    state = hands.with_stock(size, pack, seats, seats)
+    new_deal(state, pack, cards_each, 0)
+    return state
+
+
+@inlined
+def new_deal(state: Ints, pack: int, cards_each: int, first: int) -> None:
+    """Gather the cards for a new deal. The seat `first` gets the first card, and stands as WINNER until it leads."""
+    hands.gather(state, pack)
+    for cell in range(TO_DEAL, OWN):
+        state[cell] = 0
+    state[UNPLAYED] = pack
+    state[TURN] = CHANCE
+    state[TO_DEAL] = cards_each * state[PLAYERS]
+    state[RECEIVER] = first
+    state[WINNER] = first
+
+
+@inlined
+def left_of(state: Ints, seat: int) -> int:
+    """Return the seat that plays after `seat`."""
+    return seat + 1 if seat + 1 < state[PLAYERS] else 0
+
+
+@inlined
+def deal_card(state: Ints, card: int) -> bool:
+    """Deal a card to the next seat, and tell whether it was the last one to be dealt."""
+    hands.deal(state, state[RECEIVER], card)
+    state[RECEIVER] = left_of(state, state[RECEIVER])
+    state[TO_DEAL] -= 1
+    return state[TO_DEAL] == 0
+
+
+@inlined
+def deal_or_turn(state: Ints, card: int) -> None:
+    """Make chance's move in a game where the card after the deal is turned up for trumps, and is drawn last."""
+    if state[TO_DEAL]:
+        deal_card(state, card)
+        if not state[STOCK]:
+            hands.take_openly(state, state[RECEIVER], state[TURNED])
+            state[TURNED] = 0
+            state[TO_DEAL] = 0
+    else:
+        state[STOCK] ^= 1 << card
+        state[TURNED] = 1 << card
+        state[TRUMPS] = suit_of(card)
+    if state[TRUMPS] and not state[TO_DEAL]:
+        state[TURN] = state[WINNER]
+
+
+@inlined
+def draw_round(state: Ints) -> None:
+    """Let each seat draw a card, the winner of the trick first."""
+    state[TURN] = CHANCE
+    state[TO_DEAL] = state[PLAYERS]
+    state[RECEIVER] = state[WINNER]
+
+
+@inlined
+def choices(state: Ints) -> int:
+    """Return the set of the cards that may be dealt or played next."""
+    if state[TURN] == CHANCE:
+        return state[STOCK]
+    cards = hand(state, state[TURN])
+    following = cards & state[LED]
+    not_shunned = cards & ~state[SHUNNED]
+    if following:
+        return following
+    return not_shunned if not_shunned else cards
+
+
 @inlined
 def lay(state: Ints, card: int, rank: int) -> bool:
-    """Play a card whose place in its suit is `rank`, and pass the turn on. Returns whether that ended the trick."""
-    seat, trick = state[TURN], state[TRICK] | 1 << card
+    """Play a card and pass the turn on, and tell whether that ended the trick. A higher `rank` wins within a suit."""
+    seat = state[TURN]
+    trick = state[TRICK] | (1 << card)
     led = state[LED] if state[LED] else suit_of(card)
     hands.give_up(state, seat, 1 << card)
     state[UNPLAYED] ^= 1 << card
-    strength = rank + 16 * has(led, card) + 32 * has(state[TRUMPS], card)
-    winner = seat if strength > state[STRENGTH] else state[WINNER]
+
+    strength = rank
+    if has(led, card):
+        strength += LED_BONUS
+    if has(state[TRUMPS], card):
+        strength += TRUMP_BONUS
+    winner = state[WINNER]
+    if strength > state[STRENGTH]:
+        winner = seat
     state[WINNER] = winner
+
     if count(trick) < state[PLAYERS]:
-        state[TRICK], state[LED], state[STRENGTH] = trick, led, max(strength, state[STRENGTH])
+        state[TRICK] = trick
+        state[LED] = led
+        state[STRENGTH] = max(strength, state[STRENGTH])
         state[TURN] = left_of(state, seat)
         return False
     state[TAKEN + SEAT * winner] |= trick
@@ -187,39 +230,56 @@ def lay(state: Ints, card: int, rank: int) -> bool:
 
 @inlined
 def follow(state: Ints, card: int) -> bool:
-    """Lay one of the `choices`, with aces high, and note what it shows the player to lack."""
-    led, shunned = state[LED], state[SHUNNED]
-    state[LACKS + SEAT * state[TURN]] |= (led & has(led, card) - 1) | (PACK & ~shunned & -has(shunned, card))
-    return lay(state, card, card & 15)
+    """Play one of the `choices` with aces high, and tell whether that ended the trick.
+
+    It also records which cards the player has thereby shown to lack.
+    """
+    led = state[LED]
+    shunned = state[SHUNNED]
+    lacking = 0
+    if not has(led, card):
+        lacking |= led
+    if has(shunned, card):
+        lacking |= PACK & ~shunned
+    state[LACKS + SEAT * state[TURN]] |= lacking
+    return lay(state, card, rank_of(card))
 
 
 @inlined
 def taken(state: Ints, seat: int) -> int:
-    """The cards of the seat's tricks."""
+    """Return the cards of the tricks that a seat has won."""
     return state[TAKEN + SEAT * seat]
 
 
 @inlined
 def played_out(state: Ints) -> bool:
-    """After a trick, whether the hands are empty."""
+    """Tell whether the hands are empty. The answer holds only between tricks."""
     return hand(state, 0) == 0
 
 
 def table(state: Ints) -> str:
-    """The hands, the trumps and the trick as text."""
+    """Write the hands, the trumps and the trick as text. A card that a view hides is a question mark."""
     lines = []
     for seat in range(state[PLAYERS]):
-        cards, tricks = hand(state, seat), count(taken(state, seat)) // state[PLAYERS]
-        unknown = hands.hand_size(state, seat) - count(cards)
-        lines.append(f"seat {seat + 1}, tricks {tricks}: {names(cards)}" + " ?" * unknown)
+        cards = hand(state, seat)
+        tricks_won = count(taken(state, seat)) // state[PLAYERS]
+        hidden_cards = hands.hand_size(state, seat) - count(cards)
+        lines.append(f"seat {seat + 1}, tricks {tricks_won}: {names(cards)}" + " ?" * hidden_cards)
     if state[TRUMPS]:
-        under = f", with {names(state[TURNED])} under {hands.stock_size(state)} cards" if state[TURNED] else ""
-        lines.append(f"trumps: {SUITS[lowest(state[TRUMPS]) >> 4]}{under}")
+        trumps = f"trumps: {_suit_letter(state[TRUMPS])}"
+        if state[TURNED]:
+            trumps += f", with {names(state[TURNED])} under {hands.stock_size(state)} cards"
+        lines.append(trumps)
     if state[TRICK]:
-        lines.append(f"table: {names(state[TRICK])}, with {SUITS[lowest(state[LED]) >> 4]} led")
+        lines.append(f"table: {names(state[TRICK])}, with {_suit_letter(state[LED])} led")
     return "\n".join(lines)
 
 
+def _suit_letter(suit: int) -> str:
+    """Name a suit that is given as the set of its cards."""
+    return SUITS[lowest(suit) // SUIT_STEP]
+
+
 def score_line(label: str, numbers: Iterable[object]) -> str:
-    """A further line for the `table`, with a number for each seat or side."""
+    """Write a line to append to the `table`, with a number for each seat or side. It begins with a line break."""
     return f"\n{label}: {' '.join(map(str, numbers))}"
