@@ -30,7 +30,7 @@ PACK = CLUBS * EACH_SUIT
 
 def card_named(name: str) -> int:
     """Return the card that a name such as `QS` stands for."""
-    rank, suit = name
+    rank, suit = name[0], name[1]
     return SUIT_STEP * SUITS.index(suit) + RANKS.index(rank)
 
 
