@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 from hypothesis import settings
 
 from ratings.cli.main import main
+from ratings.store import database
 from simulate.games import game_names
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -61,10 +63,29 @@ class Run(NamedTuple):
     err: str
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """A database with its tables and no rows."""
+    path = tmp_path_factory.mktemp("empty") / "ratings.duckdb"
+    with database.writing(path):
+        return path
+
+
 @pytest.fixture(autouse=True)
-def db(tmp_path, monkeypatch):
-    """Every test gets its own default database, in its own working folder."""
+def db(tmp_path, monkeypatch, empty_database):
+    """Every test gets its own default database, in its own working folder.
+
+    Where the program would create that file, an empty one is copied, since making the tables takes as long as a load.
+    """
     path = tmp_path / "ratings.duckdb"
+    create = database._ensure_file
+
+    def copy_or_create(wanted):
+        if wanted == path and not os.path.lexists(path):
+            shutil.copy(empty_database, path)
+        create(wanted)
+
+    monkeypatch.setattr(database, "_ensure_file", copy_or_create)
     monkeypatch.setenv("RATINGS_DB", str(path))
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.chdir(tmp_path)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
 
 from ingest.platforms.bga import live
 from ingest.platforms.bga.games import STUDY_GAMES, BgaGame, find_game, game_of, warn_if_frozen
@@ -20,7 +19,7 @@ from ratings.common.periods import period
 from ratings.common.public import public
 from ratings.errors import UsageError
 from ratings.loading.platforms import checked_base, list_sources
-from ratings.loading.pull import Pull
+from ratings.loading.pull import PullRun
 from ratings.loading.stage import Counts
 from ratings.store.database import Location, locate, reading, writing
 from simulate.errors import unknown
@@ -45,107 +44,125 @@ def ingest_bga(
     base_url: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
-    """Load from Board Game Arena. Returns `pool, read, added, duplicates, skipped`.
+    """Load ranking lists, finished games or the list of games from Board Game Arena.
 
-    `what` is `saved`, with paths of saved replies or exported lists, whose `game` and date `as_of` may be given;
-    `ranking`, with games (default: the study's 23), of which `limit` takes only the best; or `games`, the game list.
-    The last two ask the live site, whose terms forbid that, so they need `i_have_permission`.
+    Args:
+        what: `saved` for files that you have. `ranking` for games' ranking lists and `games` for the list of games,
+            both from the live site.
+        names: For `saved`, files or folders of saved replies or exported lists. For `ranking`, the games (default:
+            the study's 23).
+        game: For `saved`, the game of files that do not name one, or the only game to load.
+        as_of: For `saved`, the date of a list that has none.
+        limit: For `ranking`, take only so many of the best players.
+        i_have_permission: Say that the site has allowed you automated access, which its terms otherwise forbid.
+        pool: The pool to feed, if there is only one. Default: one named after the game.
+        base_url: Another address for the site, such as that of a mirror.
+        db: The database. Default: `RATINGS_DB`, else `./ratings.duckdb`.
+
+    Returns:
+        A row for each pool that was fed: `pool, read, added, duplicates, skipped`.
+
+    Example:
+        ratings.ingest_bga("saved", "leaderboards/")
     """
     what = one_of("source", what, ("saved", "ranking", "games"))
-    given = [os.fspath(name) for name in ([names] if isinstance(names, str | os.PathLike) else names)]
-    unfit: dict[str, dict[str, object]] = {
+    words = [os.fspath(name) for name in ([names] if isinstance(names, str | os.PathLike) else names)]
+    inapplicable: dict[str, dict[str, object]] = {
         "saved": {"--limit": limit, "--base-url": base_url},
         "ranking": {"--game": game, "--as-of": as_of},
-        "games": {"--game": game, "--as-of": as_of, "--limit": limit, "--pool": pool, "a name": given},
+        "games": {"--game": game, "--as-of": as_of, "--limit": limit, "--pool": pool, "a name": words},
     }
-    if flags := [flag for flag, value in unfit[what].items() if value]:
-        raise UsageError(f"'{what}' does not take {flags[0]}. Leave it out.")
-    if what != "saved" and not i_have_permission:
+    for flag, value in inapplicable[what].items():
+        if value:
+            raise UsageError(f"'{what}' does not take {flag}. Leave it out.")
+    run = PullRun(db)
+    if what == "saved":
+        _load_saved(run, words, game, as_of, pool)
+        return run.finish()
+
+    if not i_have_permission:
         raise UsageError(
             f"{TERMS}. If it has allowed you this, add --i-have-permission. Files that you have load without it: "
             "ratings ingest bga saved PATH"
         )
-    if what != "saved":
-        log.info("%s. Going on, slowly, since you have its permission.", TERMS)
-    run, base_url = Pull(db), checked_base(base_url)
-    if what == "saved":
-        _saved(run, given, game, as_of, pool)
-    elif what == "games":
+    log.info("%s. Going on, slowly, since you have its permission.", TERMS)
+    base_url = checked_base(base_url)
+    if what == "games":
         _fetch_games(run, base_url)
     else:
-        _rankings(run, given, limit, pool, base_url)
+        _pull_rankings(run, words, limit, pool, base_url)
     return run.finish()
 
 
-def _saved(run: Pull, paths: list[str], game: str | None, as_of: Day, pool: str | None) -> None:
+def _load_saved(run: PullRun, paths: list[str], game: str | None, as_of: Day, pool: str | None) -> None:
+    """Read saved files and folders, and store all that they hold in one transaction."""
     if not paths:
         raise UsageError("'saved' needs a file or folder after it.")
-    studied = game and find_game(game_name(game), STUDY_GAMES)
-    dated = period("--as-of", as_of)
-    saved = Saved(studied.name if studied else game, dated.start if dated else None, _known(run.db))
+    if game and (studied := find_game(game_name(game), STUDY_GAMES)):
+        game = studied.name
+    date = period("--as-of", as_of)
+    stored_games = _stored_games(run.db)
+    saved = Saved(game, date.start if date else None, stored_games)
     for path in paths:
         saved.read(Path(path).expanduser())
     loads = list(saved.loads())
     if pool and len({load.pool for load in loads}) > 1:
         raise UsageError("these files fill several pools. Pick one game with --game, or leave --pool out.")
     for name in dict.fromkeys(load.game for load in loads if not load.pool.startswith("bga/games/")):
-        if found := find_game(name, [*saved.games, *_known(run.db), *STUDY_GAMES]):
-            warn_if_frozen(found)
+        if ranked_game := find_game(name, [*saved.games, *stored_games, *STUDY_GAMES]):
+            warn_if_frozen(ranked_game)
     run.store([load._replace(pool=pool or load.pool) for load in loads], Source("bga", "saved"))
     if saved.games:
         _store_games(run, saved.games)
 
 
-def _rankings(run: Pull, names: list[str], limit: int | None, pool: str | None, base_url: str | None) -> None:
-    known = _known(run.db)
-    if not all(_find(name, known) for name in names):
+def _pull_rankings(run: PullRun, names: list[str], limit: int | None, pool: str | None, base_url: str | None) -> None:
+    """Pull the ranking list of each game. The site's list of games is fetched first if a name is not known."""
+    stored_games = _stored_games(run.db)
+    if not all(_game_called(name, stored_games) for name in names):
         _fetch_games(run, base_url)
-        known = _known(run.db)
+        stored_games = _stored_games(run.db)
     games = {}
     for name in names or [game.name for game in STUDY_GAMES]:
-        if not (game := _find(name, known)):
-            raise UsageError(unknown("game", name, [game.name for game in (*STUDY_GAMES, *known)]))
-        games[game_of(game.name, known)] = game
+        game = _game_called(name, stored_games)
+        if game is None:
+            raise UsageError(unknown("game", name, [known.name for known in (*STUDY_GAMES, *stored_games)]))
+        games[game_of(game.name, stored_games)] = game
     for source in list_sources("bga", "ranking", list(games), pool, base_url, {}):
         warn_if_frozen(games[source.name])
-        options = {"id": games[source.name].id} | ({"limit": limit} if limit else {})
+        options = {"id": games[source.name].id}
+        if limit:
+            options["limit"] = limit
         run.pull(dataclasses.replace(source, options=options))
 
 
-def _find(name: str, known: list[BgaGame]) -> BgaGame | None:
-    """A game by any of its names. A game list that was loaded is newer than the one that ships."""
-    studied = find_game(name, STUDY_GAMES) or (
-        None if find_game(name, known) else find_game(game_name(name), STUDY_GAMES)
-    )
-    return find_game(studied.name if studied else name, known) or studied
+def _game_called(name: str, stored_games: list[BgaGame]) -> BgaGame | None:
+    """Find a game by any of its names. A list of games that was loaded is newer than the study's, so its row wins."""
+    studied = find_game(name, STUDY_GAMES)
+    if studied is None and find_game(name, stored_games) is None:
+        studied = find_game(game_name(name), STUDY_GAMES)
+    return find_game(studied.name if studied else name, stored_games) or studied
 
 
-def _known(db: Location) -> list[BgaGame]:
+def _stored_games(db: Location) -> list[BgaGame]:
+    """Return the site's games that the database knows, the most played first."""
     if not locate(db).exists():
         return []
     with reading(db) as con:
-        return stored_games(con)
+        query = f"SELECT {', '.join(BgaGame._fields)} FROM bga_games ORDER BY games_played DESC, id"
+        return [BgaGame(*row) for row in con.execute(query).fetchall()]
 
 
-def _fetch_games(run: Pull, base_url: str | None) -> None:
+def _fetch_games(run: PullRun, base_url: str | None) -> None:
     _store_games(run, live.games(run.client("bga", base_url)))
 
 
-def _store_games(run: Pull, games: list[BgaGame]) -> None:
-    with writing(run.db) as con:
-        run.counts.append(save_games(con, games))
-
-
-def stored_games(con: DuckDBPyConnection) -> list[BgaGame]:
-    """Every game, the most played first."""
-    query = f"SELECT {', '.join(BgaGame._fields)} FROM bga_games ORDER BY games_played DESC, id"
-    return [BgaGame(*row) for row in con.execute(query).fetchall()]
-
-
-def save_games(con: DuckDBPyConnection, games: Sequence[BgaGame]) -> Counts:
-    """Add games, and renew the rows of those that are known. The counts stand under the table's name."""
+def _store_games(run: PullRun, games: Sequence[BgaGame]) -> None:
+    """Add games to the table `bga_games`, and renew those that it has. The counts stand under the table's name."""
     latest = {game.id: game for game in games}
-    added = len(latest.keys() - {game.id for game in stored_games(con)})
-    con.register("fresh", pa.Table.from_pylist([game._asdict() for game in latest.values()]))
-    con.execute("DELETE FROM bga_games WHERE id IN (SELECT id FROM fresh); INSERT INTO bga_games BY NAME FROM fresh")
-    return Counts("bga_games", len(games), added, len(games) - added, 0)
+    with writing(run.db) as con:
+        con.register("fresh", pa.Table.from_pylist([game._asdict() for game in latest.values()]))
+        ((renewed,),) = con.execute("DELETE FROM bga_games WHERE id IN (SELECT id FROM fresh)").fetchall()
+        con.execute("INSERT INTO bga_games BY NAME FROM fresh")
+    added = len(latest) - renewed
+    run.counts.append(Counts("bga_games", len(games), added, len(games) - added, 0))

@@ -1,7 +1,6 @@
 """Loading a file again: what its earlier loads stored and it has since corrected does not stay."""
 
 import contextlib
-import datetime
 import hashlib
 import json
 import logging
@@ -15,7 +14,6 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from ingest.batches import ATTRIBUTES, PLAYER
-from ingest.files import NAMELESS
 from ingest.io.streams import MIB
 from ratings.errors import DataError
 from ratings.loading import versions
@@ -36,18 +34,17 @@ class Reload(NamedTuple):
 
 
 class FileLoad(NamedTuple):
-    """An earlier load, which is `legacy` if version 0.1 made it."""
+    """An earlier load of a file."""
 
     ingest_id: int
     pool: str
     origin: str
-    ingested_at: datetime.datetime
     read: int
     added: int
     records: int  # added, and duplicates
     sha256: str | None
     size: int | None
-    legacy: bool
+    flags: list[str] | None
 
 
 class Reloading(NamedTuple):
@@ -60,7 +57,8 @@ class Reloading(NamedTuple):
 def earlier_loads(con: DuckDBPyConnection, pool: str, reload: Reload) -> list[FileLoad]:
     """The loads, oldest first, that read the same part of their files, into a pool or those of its games."""
     rows = con.execute(
-        """SELECT ingest_id, pool, origin, ingested_at, read, added, added + duplicates, sha256, size, details->'part'
+        """SELECT ingest_id, pool, origin, read, added, added + duplicates, sha256, size,
+            (details->'flags')::VARCHAR[], details->'part'
         FROM ingests WHERE pool = $1 OR starts_with(pool, $1 || '/') ORDER BY ingest_id""",
         [pool],
     ).fetchall()
@@ -68,7 +66,7 @@ def earlier_loads(con: DuckDBPyConnection, pool: str, reload: Reload) -> list[Fi
     def alike(part: Mapping[str, str]) -> bool:
         return reload.part.get("sheet") in (None, part.get("sheet")) if reload.replace else part == reload.part
 
-    return [FileLoad._make((*row, part is None)) for *row, part in rows if alike(json.loads(part or "{}"))]
+    return [FileLoad._make(row) for *row, part in rows if alike(json.loads(part or "{}"))]
 
 
 def drop_vanished(
@@ -115,8 +113,8 @@ def drop_vanished(
 def correct_matches(con: DuckDBPyConnection, spool: Spool, players: str, reloading: Reloading) -> bool:
     """Delete the earlier versions of the files' matches, so that a corrected file is stored afresh. False if none is.
 
-    Otherwise there are three tables of spooled matches: `slots` gives them the numbers of arrival that are now free, so
-    that they are replayed where they were; `renewed` lists those that are not new; and `withheld` those to leave out.
+    Otherwise there are two tables of spooled matches: `slots` gives them the numbers of arrival that are now free, so
+    that they are replayed where they were, and `renewed` lists those that are not new.
     """
     by_origin, replace = dict(reloading.loads), reloading.replace
     files = {
@@ -124,27 +122,16 @@ def correct_matches(con: DuckDBPyConnection, spool: Spool, players: str, reloadi
         for index, tally in enumerate(spool.tallies)
         if (earlier := by_origin.pop(tally.origin, None)) and (replace or not _only_grown(tally, earlier))
     }
-    originals = {
-        (Path(load.origin).name, load.read): load
-        for loads in reloading.loads.values()
-        for load in loads
-        if load.legacy and load.added
-    }
-    for index, tally in enumerate(spool.tallies if originals and not replace else ()):
-        own = any(load.added for load in reloading.loads.get(tally.origin, ()))
-        if tally.added and not own and (original := originals.get((Path(tally.origin).name, _read(tally)))):
-            files[index] = [original]  # this may be a copy of it
     if not files:
         return False
     _describe(con, spool, players, files)
     differing = "SELECT DISTINCT origin FROM old ANTI JOIN new USING (origin, match_id, whole)"
     unsure = {index for (index,) in con.execute(differing).fetchall()}
-    unsure |= {index for index in files if replace or all(load.legacy or not load.added for load in files[index])}
+    unsure |= {index for index in files if replace or not any(load.added for load in files[index])}
     if not unsure:
         return False
     chosen = f"origin IN (SELECT unnest({sorted(unsure)}))"
-    columns = "origin, played_at, pairing, outcome, core, whole, match_id AS id"
-    columns += ", entries" * _has_legacy(files)
+    columns = "origin, played_at, pairing, outcome, whole, match_id AS id"
     olds = con.execute(f"SELECT {columns}, arrival, ingest_id FROM old WHERE {chosen} ORDER BY arrival").df()
     news = con.execute(f"SELECT {columns}, n, fresh FROM new WHERE {chosen} ORDER BY n").df()
     rows = news.groupby("origin").indices
@@ -159,7 +146,6 @@ def correct_matches(con: DuckDBPyConnection, spool: Spool, players: str, reloadi
         """DELETE FROM participants WHERE arrival IN (FROM deleted);
         DELETE FROM matches WHERE arrival IN (FROM deleted);
         CREATE OR REPLACE TEMP TABLE slots (n, arrival) AS FROM placed POSITIONAL JOIN places;
-        CREATE OR REPLACE TEMP TABLE withheld (n) AS FROM held;
         CREATE OR REPLACE TEMP TABLE renewed (n) AS FROM again;
         DROP TABLE old; DROP TABLE new"""
     )
@@ -177,11 +163,7 @@ def correct_lists(
     listed = "pool = $pool" + " AND system = 'listed'" * (table == "ratings")
     for index, tally in enumerate(spool.tallies):
         if loads := reloading.loads.get(tally.origin):
-            # Version 0.1 did not note which load gave a row, so its rows are this file's if it loaded no other.
-            alone = not any(
-                load.legacy and load.added for other in reloading.loads.values() if other is not loads for load in other
-            )
-            ours = f"{listed} AND coalesce(ingest_id IN (SELECT unnest($loads)), {alone})"
+            ours = f"{listed} AND ingest_id IN (SELECT unnest($loads))"
             twin = (
                 f"FROM staged WHERE origin = {index} AND staged.as_of = {table}.as_of AND staged.{key} = {table}.{key}"
             )
@@ -206,43 +188,27 @@ class _Plan(NamedTuple):
     deleted: np.ndarray = _NONE
     placed: np.ndarray = _NONE
     places: np.ndarray = _NONE
-    held: np.ndarray = _NONE  # not stored, though new
     again: np.ndarray = _NONE  # stored afresh, though not new
 
 
 def _plan(tally: SpoolCounts, loads: list[FileLoad], replace: bool, old: pd.DataFrame, new: pd.DataFrame) -> _Plan:
     name, n = Path(tally.origin).name, new["n"].to_numpy()
     old["row"] = pd.Index(new["id"]).get_indexer(pd.Index(old["id"]))
-    legacy = old["ingest_id"].isin([load.ingest_id for load in loads if load.legacy]).to_numpy()
-    by_id = old[old["row"] >= 0]
-    corrected = (by_id["outcome"].to_numpy() != new["outcome"].to_numpy()[by_id["row"]]).any()
-    if legacy.all():
-        old["row"] = versions.recognised(old, new)
-    # A file that was only saved again, or copied, has as many records as it had, and among them all that were stored.
-    resaved = legacy.all() and loads[-1].read == _read(tally) and (old["row"] >= 0).all() and not corrected
-    copied = loads[0].origin != tally.origin
-    if copied and not (resaved and old["played_at"].notna().all()):
-        return _Plan()
-    if not replace and (resaved or _untouched(tally, loads)):
-        if new["fresh"].any() or len(by_id) < len(old):
-            warn_of_new_reading(tally)
-        return _Plan(held=n)
     row = old["row"].to_numpy()
     kept = row >= 0
     removed, doubtful = (~kept, False) if replace else versions.compare(old, new)
-    reread = legacy.all() and not (replace or kept.any()) and versions.same_days(old, new)  # with other players
-    if doubtful or reread:
+    undigested = old["ingest_id"].isin([load.ingest_id for load in loads if load.sha256 is None]).to_numpy()
+    if doubtful or (not replace and (undigested & ~kept).any()):
         raise DataError(
             f"{name} has changed since it was loaded, and {(~kept).sum():,} of its matches are no longer in it. If it "
             "was corrected, give --replace. If it holds new results, load it under another name."
         )
-    if not replace and not new["fresh"].any():
-        removed = removed & ~legacy  # that release also stored byes and the like
-    same = {column: old[column][kept].to_numpy() == new[column].to_numpy()[row[kept]] for column in ("core", "whole")}
-    changed = ~np.where(legacy[kept] & (not replace), same["core"], same["whole"])
+    # A load without a digest kept fewer columns, so only its results can be compared.
+    same = {name: old[name][kept].to_numpy() == new[name].to_numpy()[row[kept]] for name in ("outcome", "whole")}
+    changed = ~np.where(undigested[kept] & (not replace), same["outcome"], same["whole"])
     twins = new["fresh"].to_numpy()[row[kept]]
     tally.removed, tally.left = (
-        int(removed.sum() + (changed & ~twins & ~legacy[kept]).sum()),
+        int(removed.sum() + (changed & ~twins).sum()),
         int((~kept & ~removed).sum()),
     )
     moved = replace and not np.array_equal(row, np.arange(len(row)))
@@ -252,20 +218,25 @@ def _plan(tally: SpoolCounts, loads: list[FileLoad], replace: bool, old: pd.Data
     freed = old["arrival"].to_numpy()[kept | removed]
     stored = n[np.union1d(row[kept], np.flatnonzero(new["fresh"]))]
     count = min(len(freed), len(stored))
-    return _Plan(freed, stored[:count], freed[:count], again=n[row[kept][~changed | legacy[kept]]])
+    return _Plan(freed, stored[:count], freed[:count], again=n[row[kept][~changed]])
 
 
 def _read(tally: SpoolCounts) -> int:
     return tally.records + sum(item.records for item in tally.skipped.values())
 
 
-def warn_of_new_reading(tally: SpoolCounts) -> None:
-    """Say why a file's records were not stored."""
-    log.warning(
-        "%s has not changed since an earlier release loaded it, so the pool is left as it is. It now reads "
-        "differently: give --replace to store it so.",
-        Path(tally.origin).name,
-    )
+def refuse_new_reading(spool: Spool, reloading: Reloading, reload: Reload) -> None:
+    """Stop if files that have not changed since their last load now give records that the pool lacks."""
+
+    def unchanged(tally: SpoolCounts) -> bool:
+        loads = reloading.loads.get(tally.origin)
+        if loads and loads[-1].sha256 is None:
+            return loads[-1].read == _read(tally)
+        return bool(loads and loads[-1].sha256 == tally.file.sha256 and loads[-1].flags == list(reload.flags))
+
+    if not reload.replace and any(tally.added for tally in spool.tallies) and all(map(unchanged, spool.tallies)):
+        name = Path(spool.tallies[0].origin).name
+        raise DataError(f"{name} was loaded before, and reads differently now. To store it so, give --replace.")
 
 
 def warn_of_copies(spool: Spool, reloading: Reloading) -> None:
@@ -283,13 +254,6 @@ def warn_of_copies(spool: Spool, reloading: Reloading) -> None:
             return
 
 
-def left_alone(spool: Spool, reloading: Reloading) -> bool:
-    """Whether none of a load's files has changed since version 0.1 loaded it, so that nothing is to be stored."""
-    return not reloading.replace and all(
-        (loads := reloading.loads.get(tally.origin)) and _untouched(tally, loads) for tally in spool.tallies
-    )
-
-
 def _only_grown(tally: SpoolCounts, loads: list[FileLoad]) -> bool:
     """Whether a file is as at its last load but for any rows at its end, which spares comparing every match."""
     last = loads[-1]
@@ -305,36 +269,14 @@ def _only_grown(tally: SpoolCounts, loads: list[FileLoad]) -> bool:
     return False
 
 
-def _untouched(tally: SpoolCounts, loads: list[FileLoad]) -> bool:
-    """Whether a file is as it was when version 0.1, which kept no digest, last added from it."""
-    last = next((load for load in reversed(loads) if load.added), loads[0])
-    if not last.legacy or tally.origin.startswith(NAMELESS):
-        return last.legacy
-    try:
-        return Path(tally.origin).stat().st_mtime < last.ingested_at.replace(tzinfo=datetime.UTC).timestamp()
-    except OSError:  # an address
-        return False
-
-
-def _has_legacy(files: Mapping[int, list[FileLoad]]) -> bool:
-    return any(load.legacy for loads in files.values() for load in loads)
-
-
 def _describe(con: DuckDBPyConnection, spool: Spool, players: str, files: Mapping[int, list[FileLoad]]) -> None:
     """Make `old` and `new`: the matches of some files as they are stored and as they are now, with hashes of them."""
     pairs = [(index, load.ingest_id) for index, loads in files.items() for load in loads]
     con.register("earlier", pd.DataFrame(pairs, columns=["origin", "ingest_id"]))
-    later = ("round", "name", "amount", "stake", "rake", "currency")  # what version 0.1 did not keep
-    of_player, of_match = (
-        ", ".join(name for name in names if name not in later) for names in (PLAYER.names, ATTRIBUTES.names)
-    )
     # DuckDB's hash of several values is nearly linear, so it is hashed again before those of a match are summed.
     sums = f"""bit_xor(hash(player)) AS players, bit_xor(hash(hash(player, place))) AS outcome,
-        bit_xor(hash(hash({of_player}))) AS sides, bit_xor(hash(hash(player, name, amount))) AS extras"""
-    hashes = f"""played_at, hash(players, round) AS pairing, outcome,
-        hash(sides, {of_match}) AS core, hash(core, extras, round, stake, rake, currency) AS whole"""
-    if _has_legacy(files):
-        sums, hashes = sums + ", list({'player': player, 'place': place}) AS entries", hashes + ", entries"
+        bit_xor(hash(hash({", ".join(PLAYER.names)}))) AS sides"""
+    hashes = f"played_at, hash(players, round) AS pairing, outcome, hash(sides, {', '.join(ATTRIBUTES.names)}) AS whole"
     with spool.scanned(con, "players"):
         con.execute(f"CREATE OR REPLACE TEMP TABLE summed AS SELECT n, {sums} FROM {players} GROUP BY n")
     with spool.scanned(con, "matches"):

@@ -7,8 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from ingest.batches import ATTRIBUTES, PLACES_SHOWN, PLAYER, Skipped
 from ingest.values import utc
-from ratings.loading.amounts import update_amounts
-from ratings.loading.corrections import Reloading, correct_lists, correct_matches, left_alone, warn_of_new_reading
+from ratings.loading.corrections import Reloading, correct_lists, correct_matches
 from ratings.loading.spool import MATCH_ID, Spool
 
 log = logging.getLogger(__name__)
@@ -27,14 +26,8 @@ def merge_matches(con: DuckDBPyConnection, spool: Spool, pool: str, first_ingest
     con.execute("CREATE OR REPLACE TEMP TABLE rejected AS FROM copies")
     players = _merged_players(con, spool, pool)
     held = _reject_stored(con, spool, pool)
-    if held and spool.has_amounts:
-        update_amounts(con, spool, pool, players)
     if held and correct_matches(con, spool, players, reloading):
         con.execute("DELETE FROM rejected WHERE n NOT IN (SELECT n FROM copies UNION ALL FROM unfit)")
-        con.execute(
-            """INSERT INTO rejected
-            SELECT n, origin, NULL FROM staged SEMI JOIN withheld USING (n) ANTI JOIN rejected USING (n)"""
-        )
         _reject_stored(con, spool, pool)
         arrival, slots = f"coalesce(arrival, n + {base})", "LEFT JOIN slots USING (n)"
         renewed = (
@@ -205,13 +198,11 @@ def merge_snapshots(con: DuckDBPyConnection, spool: Spool, pool: str, first_inge
     rows = _after_merges(con, pool) if spool.kind == "ratings" else "spooled"
     with spool.scanned(con, "listed"):
         con.execute(f"CREATE TEMP TABLE staged AS FROM {rows}")
-    if not (alone := left_alone(spool, reloading)):
-        correct_lists(con, spool, pool, (table, key, value), reloading)
+    correct_lists(con, spool, pool, (table, key, value), reloading)
     same = con.execute(
         f"""WITH fresh AS (SELECT {key}, arg_min({value}, n) AS {value} FROM staged WHERE as_of IS NULL GROUP BY {key}),
         stored AS ({stored})
         SELECT as_of FROM stored LEFT JOIN fresh USING ({key}, {value})
-        WHERE fresh.{key} NOTNULL OR {value} <> 0 OR ingest_id NOTNULL  -- version 0.1 stored the unrated too
         GROUP BY as_of
         HAVING count(fresh.{key}) = (SELECT count(*) FROM fresh) AND count(fresh.{key}) = count(*)
         ORDER BY as_of DESC LIMIT 1""",
@@ -228,8 +219,6 @@ def merge_snapshots(con: DuckDBPyConnection, spool: Spool, pool: str, first_inge
         FROM dated LEFT JOIN stored USING (as_of, {key}) WINDOW alike AS (PARTITION BY dated.as_of, dated.{key})""",
         {"pool": pool, "date": same[0][0] if same else utc.now()},
     )
-    if alone and con.execute("UPDATE judged SET fate = 'duplicate' WHERE fate = 'added'").fetchall()[0][0]:
-        warn_of_new_reading(spool.tallies[0])
     con.execute(
         f"""INSERT INTO {table} BY NAME SELECT {constants}, as_of, {columns}, origin + {first_ingest} AS ingest_id
         FROM judged WHERE fate = 'added' ORDER BY n""",

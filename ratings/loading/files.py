@@ -1,4 +1,4 @@
-"""Loading files."""
+"""Loading files, folders, archives, frames and web addresses."""
 
 import codecs
 import contextlib
@@ -7,25 +7,24 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from ingest.aliases import read_aliases, resolved
+from ingest.aliases import resolved
 from ingest.batches import Item, Layout, Origin, sifted
 from ingest.files import NAMELESS, FileSource, all_origins
 from ingest.options import Options
 from ingest.platforms import url
-from ingest.platforms.url import is_url
 from ingest.tables.columns import ROLES
 from ingest.tables.shown import Shown
 from ingest.values.dates import ORDERS
 from ingest.values.spellings import Spellings, folded
-from ingest.web import sources as web
 from ingest.web.http import Client, shown
+from ingest.web.sources import Source
 from ratings.common.arguments import Day, as_flags
 from ratings.common.game_names import game_name
 from ratings.common.periods import period, written
@@ -33,9 +32,9 @@ from ratings.common.public import public
 from ratings.errors import DataError, UsageError
 from ratings.loading.corrections import Reload, earlier_loads
 from ratings.loading.stage import Counts, Staged, skipped_lines, stage, warn_of_skipped
-from ratings.store.aliases import held_spellings, store_aliases, stored_aliases
+from ratings.store.aliases import AliasSource, alias_pairs, held_spellings, store_aliases, stored_aliases
 from ratings.store.database import Location, locate, reading, writing
-from ratings.store.pools import Pool, all_pools
+from ratings.store.pools import all_pools
 from ratings.store.sources import recall, save_source
 from simulate.errors import unknown
 
@@ -49,7 +48,7 @@ def ingest_file(
     pool: str,
     game: str | None = None,
     columns: Mapping[str, str] | None = None,
-    aliases: str | os.PathLike[str] | Mapping[str, str] | None = None,
+    aliases: AliasSource | None = None,
     dates: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
@@ -62,140 +61,248 @@ def ingest_file(
     dry_run: bool = False,
     db: Location = None,
 ) -> pd.DataFrame:
-    """Load files, folders, archives, URLs, frames or `-` for standard input into `pool`, all or nothing.
+    """Load match results or rating lists into a pool. Either everything is stored, or nothing.
 
-    `game` defaults to the pool's, else to its name. `columns` maps roles to headers, and `aliases` spellings to
-    players. `dates` is day-first or month-first, `decimal` the decimal mark, and `as_of` the date of a rating list.
-    `sheet` chooses one of a file's sheets or tables, and `query` is SQL that reshapes a table, seen as `file`.
-    `players` names by seat those of a file that does not. With `replace`, nothing stays of a file's earlier loads.
-    `bots` keeps the games in PGN of players titled BOT.
-    Returns `pool, read, added, duplicates, skipped`. A `dry_run` stores nothing, and returns how each file was
-    understood: `file, shape, role, header, example`.
+    Args:
+        sources: Files, folders, archives, web addresses or frames, or `-` for standard input.
+        pool: The pool to make or add to.
+        game: The game. Rows that name another are left out. Default: the pool's game, else its name.
+        columns: The header of each role's column, where it is not found by itself, such as `{"winner": "Champion"}`.
+        aliases: A mapping from spellings to players, or the path of a CSV file with the columns `alias,player`.
+        dates: `day-first` or `month-first`, for dates such as 03/04/2024.
+        decimal: The decimal mark, `.` or `,`.
+        encoding: The encoding of the text, such as `cp1251`.
+        as_of: The date of a rating list.
+        players: The players by seat, for a file that names none.
+        query: SQL that reshapes a table, which it sees as `file`.
+        sheet: The name or number of the sheet or table to load, in a file that has several.
+        replace: Keep nothing of the files' earlier loads but their present content.
+        bots: Keep the games in PGN of players titled BOT.
+        dry_run: Read everything and store nothing.
+        db: The database. Default: `RATINGS_DB`, else `./ratings.duckdb`.
+
+    Returns:
+        A row for each pool that was fed: `pool, read, added, duplicates, skipped`. A dry run returns how each file was
+        understood instead: `file, shape, role, header, example`.
+
+    Example:
+        ratings.ingest_file("results.csv", pool="club", game="backgammon")
     """
-    listed = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
-    _check(listed, pool, columns or {}, dates, decimal, encoding)
-    paths, within = _replaced(listed if replace else [])
-    part = {key: str(value) for key, value in {"query": query, "sheet": sheet}.items() if value not in (None, "")}
-    reload = Reload(replace, part, within, every_game=not game)
-    known, given, spellings = _names(db, pool, aliases, encoding, reload, paths)
-    name = game_name(game) if game else known.game if known else game_name(pool)
-    seated = tuple(filter(None, map(str.strip, players.split(",") if isinstance(players, str) else players)))
-    dated = period("--as-of", as_of)
-    flags = [word for role, header in (columns or {}).items() for word in as_flags(column=f"{role}={header}")]
-    flags += as_flags(dates=dates, decimal=decimal, encoding=encoding, as_of=written(as_of), **part)
-    reload = reload._replace(flags=(*flags, *as_flags(players=",".join(seated) or None), *["--bots"] * bots))
-    options = Options(
-        name,
-        columns or {},
-        dates,
-        decimal,
-        encoding,
-        dated.start if dated else None,
-        seated,
-        part.get("query"),
-        part.get("sheet"),
-        bots=bots,
-    )
-    reading_as = {"game": game, "columns": dict(columns or {}), "dates": dates, "decimal": decimal, "as_of": as_of}
-    addresses = Addresses(
-        listed,
-        pool,
-        reading_as | part | {"encoding": encoding, "players": list(seated), "replace": replace, "bots": bots},
-        db,
-    )
+    files = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
+    choices = _Choices(dict(columns or {}), dates, decimal, encoding, as_of, _seated(players), query, sheet, bots)
+    _check(files, pool, choices)
+    reload = Reload(replace, choices.part(), _replaced_prefixes(files) if replace else (), not game, choices.flags())
+    names = _known_names(db, pool, aliases, encoding, reload, files)
+    pool_game = game_name(game) if game else names.game
+    addresses = _Addresses(files, pool, choices._asdict() | choices.part() | {"game": game, "replace": replace}, db)
     if not dry_run and aliases is None and not replace and addresses.unchanged():
         return pd.DataFrame([Counts(pool, 0, 0, 0, 0)])
-    found = addresses.origins(options)
-    if game:
-        found = (Origin(origin.name, _of_game(origin.items, name)) for origin in found)
-    shown = Shown()
-    found = (Origin(origin.name, shown(origin.items)) for origin in found)
-    with stage(found, given, spellings) as staged:
-        if part and (other := next((layout for layout in staged.layouts if layout.unused is None), None)):
-            raise UsageError(f"--{next(iter(part))} is for tables, and {other.name} is {other.shape}. Leave it out.")
+
+    origins = _as_loaded(addresses.origins(choices.options(pool_game)), pool_game if game else None)
+    with stage(origins, names.aliases, names.spellings) as staged:
+        _check_tables_only(staged, choices)
         if dry_run:
             return _understanding(staged)
-        if not any(tally.records for tally in staged.tallies()):
-            why = "; ".join(skipped_lines(staged.tallies())) or "there are no rows"
-            where = staged.layouts[0].name if staged.layouts else "the input"
-            raise DataError(f"{where} holds nothing to load: {why}. See how it is read with --dry-run.")
+        _check_not_empty(staged)
         with writing(db) as con:
-            counts = staged.write(con, pool=pool, game=name, source="file", reload=reload)
-            for row in counts if given or staged.fide_ids else ():
-                store_aliases(con, row.pool, resolved([*given.items(), *staged.fide_ids.items()]))
+            counts = staged.write(con, pool=pool, game=pool_game, source="file", reload=reload)
+            if names.aliases or staged.fide_ids:
+                for row in counts:
+                    store_aliases(con, row.pool, resolved([*names.aliases.items(), *staged.fide_ids.items()]))
             addresses.remember(con, counts)
     return pd.DataFrame(counts, columns=list(Counts._fields))
 
 
-def _names(
-    db: Location,
-    pool: str,
-    aliases: str | os.PathLike[str] | Mapping[str, str] | None,
-    encoding: str | None,
-    reload: Reload,
-    replaced: set[str],
-) -> tuple[Pool | None, Mapping[str, str], Spellings]:
-    """The pool if there is one, its aliases with those given, and its spellings but for those of `replaced` files."""
-    known, pairs, merged, held = None, [], [], []
-    if locate(db).exists():
-        with reading(db) as con:
-            known, pairs, merged = (
-                all_pools(con).get(pool),
-                stored_aliases(con, pool, False),
-                stored_aliases(con, pool, True),
-            )
-            loads = earlier_loads(con, pool, reload) if reload.replace else []
-            going = [
-                load.ingest_id for load in loads if load.origin in replaced or load.origin.startswith(reload.within)
-            ]
-            held = held_spellings(con, pool, going)
-    if aliases is not None:
-        given = list(aliases.items()) if isinstance(aliases, Mapping) else read_aliases(Path(aliases), encoding)
-        done = {folded(alias) for alias, player in merged if alias != player}
-        pairs += [pair for pair in given if folded(pair[0]) not in done]
-    final = resolved(pairs)
-    return known, final, Spellings(held, [player for _, player in merged], final)
+class _Choices(NamedTuple):
+    """The arguments of `ingest_file` that say how the files are to be read."""
+
+    columns: dict[str, str]
+    dates: str | None
+    decimal: str | None
+    encoding: str | None
+    as_of: Day
+    players: list[str]
+    query: str | None
+    sheet: str | int | None
+    bots: bool
+
+    def part(self) -> dict[str, str]:
+        """Return the query and the sheet, where they are given. They choose which part of a file is read."""
+        chosen = {"query": self.query, "sheet": self.sheet}
+        return {name: str(value) for name, value in chosen.items() if value not in (None, "")}
+
+    def flags(self) -> tuple[str, ...]:
+        """Spell the choices as the flags of a command."""
+        words = []
+        for role, header in self.columns.items():
+            words += as_flags(column=f"{role}={header}")
+        words += as_flags(dates=self.dates, decimal=self.decimal, encoding=self.encoding, as_of=written(self.as_of))
+        words += as_flags(**self.part(), players=",".join(self.players) or None, bots=self.bots or None)
+        return tuple(words)
+
+    def options(self, game: str) -> Options:
+        """Return the choices as the readers take them."""
+        date = period("--as-of", self.as_of)
+        return Options(
+            game=game,
+            columns=self.columns,
+            dates=self.dates,
+            decimal=self.decimal,
+            encoding=self.encoding,
+            as_of=date.start if date else None,
+            players=tuple(self.players),
+            query=self.part().get("query"),
+            sheet=self.part().get("sheet"),
+            bots=self.bots,
+        )
 
 
-def _replaced(sources: list[FileSource]) -> tuple[set[str], tuple[str, ...]]:
-    """The origins of files and addresses, and how those of the other sources begin."""
-    frame, piped = NAMELESS
-    named = {os.fspath(source) for source in sources if not isinstance(source, pd.DataFrame)}
-    paths = {name if is_url(name) else str(Path(name).expanduser().resolve()) for name in named - {"-"}}
-    nameless = [frame] * any(isinstance(source, pd.DataFrame) for source in sources) + [piped] * ("-" in named)
-    return paths, (*nameless, *(path + os.sep for path in paths if not is_url(path) and Path(path).is_dir()))
+class _Names(NamedTuple):
+    """What a load must know of its pool before it reads: the game, the aliases, and how the players are spelt."""
+
+    game: str
+    aliases: Mapping[str, str]
+    spellings: Spellings
 
 
-def _check(
-    sources: list[FileSource],
-    pool: str,
-    columns: Mapping[str, str],
-    dates: str | None,
-    mark: str | None,
-    code: str | None,
-) -> None:
-    if not sources:
+class _Addresses:
+    """Reads the `files` of a load, fetching those that are web addresses.
+
+    The addresses are remembered as one source, since they may be pages of one list. With them go the `arguments` of
+    `ingest_file` that a refresh must repeat.
+    """
+
+    def __init__(self, files: Sequence[FileSource], pool: str, arguments: Mapping[str, Any], db: Location) -> None:
+        self._files = files
+        self._pool = pool
+        self._urls = [str(file) for file in files if url.is_url(file)]
+        options = {name: value for name, value in arguments.items() if value} | {"sources": self._urls}
+        self._source = Source("file", "", " ".join(self._urls), pool, None, options)
+        self._stored = recall(db, self._source) if self._urls and not self._why_not_remembered() else None
+
+    def unchanged(self) -> bool:
+        """Return whether the pool already holds all that the addresses give, by the servers' word."""
+        if not self._stored or self._stored.pools.get(self._pool) != self._pool:
+            return False
+        with contextlib.closing(Client(url.SITE)) as client:
+            return all(url.is_unchanged(client, address, self._stored.state.get(address)) for address in self._urls)
+
+    def origins(self, options: Options) -> Iterator[Origin]:
+        """Yield what each file or address holds."""
+        validators = self._stored.state if self._stored else {}
+        with contextlib.closing(Client(url.SITE)) as client:
+            for on_web, files in itertools.groupby(self._files, url.is_url):
+                if on_web:
+                    for address in map(str, files):
+                        yield Origin(shown(address), url.read_url(client, address, options, validators))
+                else:
+                    yield from all_origins(files, options)
+
+    def remember(self, con: DuckDBPyConnection, counts: Sequence[Counts]) -> None:
+        """Note the addresses as a source, in the transaction that stores what they held."""
+        if self._stored:
+            pools = {name: name for name in (self._pool, *(row.pool for row in counts))}
+            save_source(con, self._stored._replace(pools=pools), str(self._source))
+        elif self._urls:
+            log.info("'ratings ingest' will not refresh this load, as %s.", self._why_not_remembered())
+
+    def _why_not_remembered(self) -> str | None:
+        if any(shown(address) != address for address in self._urls):
+            return "an address seems to hold a secret"
+        if len(self._urls) < len(self._files):
+            return "part of it is not on the web"
+        if "as_of" in self._source.options:
+            return "it is the list of one date"
+        return None
+
+
+def _seated(players: str | Sequence[str]) -> list[str]:
+    """Return the names in a list, or in a text with commas between them."""
+    names = players.split(",") if isinstance(players, str) else players
+    return [name.strip() for name in names if name.strip()]
+
+
+def _check(files: list[FileSource], pool: str, choices: _Choices) -> None:
+    """Refuse arguments that are wrong whatever the files hold."""
+    if not files:
         raise UsageError("there is nothing to load. Name a file.")
     if not pool.strip():
         raise UsageError("the pool needs a name. Give --pool one.")
-    for role in columns:
+    for role in choices.columns:
         if role not in ROLES:
             raise UsageError(unknown("role", role, ROLES))
-    if dates not in (None, *ORDERS):
-        raise UsageError(f"--dates takes day-first or month-first, not '{dates}'.")
-    if mark not in (None, ".", ","):
-        raise UsageError(f"--decimal takes . or , and not '{mark}'.")
+    if choices.dates not in (None, *ORDERS):
+        raise UsageError(f"--dates takes day-first or month-first, not '{choices.dates}'.")
+    if choices.decimal not in (None, ".", ","):
+        raise UsageError(f"--decimal takes . or , and not '{choices.decimal}'.")
     try:
-        "a".encode(codecs.lookup(code or "utf-8").name)
+        "a".encode(codecs.lookup(choices.encoding or "utf-8").name)
     except (LookupError, ValueError):
-        raise UsageError(f"unknown encoding '{code}'. Try one such as utf-8, cp1251 or shift-jis.") from None
+        raise UsageError(
+            f"unknown encoding '{choices.encoding}'. Try one such as utf-8, cp1251 or shift-jis."
+        ) from None
+
+
+def _known_names(
+    db: Location, pool: str, aliases: AliasSource | None, encoding: str | None, reload: Reload, files: list[FileSource]
+) -> _Names:
+    """Look up the pool's game, aliases and spellings, and add `aliases`. Spellings of replaced files do not count."""
+    game = game_name(pool)
+    pairs, merges, spellings = [], [], []
+    if locate(db).exists():
+        with reading(db) as con:
+            if stored := all_pools(con).get(pool):
+                game = stored.game
+            pairs = stored_aliases(con, pool, merged=False)
+            merges = stored_aliases(con, pool, merged=True)
+            replaced = []
+            if reload.replace:
+                origins = _origin_names(files)
+                for load in earlier_loads(con, pool, reload):
+                    if load.origin in origins or load.origin.startswith(reload.within):
+                        replaced.append(load.ingest_id)
+            spellings = held_spellings(con, pool, replaced)
+    if aliases is not None:
+        merged_away = {folded(alias) for alias, player in merges if alias != player}
+        pairs += [
+            (alias, player) for alias, player in alias_pairs(aliases, encoding) if folded(alias) not in merged_away
+        ]
+    final = resolved(pairs)
+    return _Names(game, final, Spellings(spellings, [player for _, player in merges], final))
+
+
+def _origin_names(files: list[FileSource]) -> set[str]:
+    """Return the names under which the files, folders and addresses of a load are on record."""
+    names = {os.fspath(file) for file in files if not isinstance(file, pd.DataFrame)} - {"-"}
+    return {shown(name) if url.is_url(name) else str(Path(name).expanduser().resolve()) for name in names}
+
+
+def _replaced_prefixes(files: list[FileSource]) -> tuple[str, ...]:
+    """Return how the names of the other origins begin that --replace reaches: a folder's files, and nameless input."""
+    frame_prefix, standard_input_prefix = NAMELESS
+    prefixes = [name + os.sep for name in _origin_names(files) if not url.is_url(name) and Path(name).is_dir()]
+    for file in files:
+        if isinstance(file, pd.DataFrame):
+            prefixes.append(frame_prefix)
+        elif os.fspath(file) == "-":
+            prefixes.append(standard_input_prefix)
+    return tuple(prefixes)
+
+
+def _as_loaded(origins: Iterable[Origin], only_game: str | None) -> Iterator[Origin]:
+    """Pass the origins on, saying how each is read, and without the rows of other games than `only_game`."""
+    show = Shown()
+    for origin in origins:
+        items = _of_game(origin.items, only_game) if only_game else origin.items
+        yield Origin(origin.name, show(items))
 
 
 def _of_game(items: Iterable[Item], game: str) -> Iterator[Item]:
     """Leave out the rows that name another game."""
     unit = "line"
     for item in items:
-        unit = item.unit if isinstance(item, Layout) else unit
+        if isinstance(item, Layout):
+            unit = item.unit
         if isinstance(item, pa.RecordBatch) and item["game"].null_count < item.num_rows:
             others = [name for name in item["game"].drop_null().unique().to_pylist() if game_name(name) != game]
             yield from sifted(item, {"another game": pc.is_in(item["game"], pa.array(others, pa.string()))}, unit)
@@ -203,61 +310,29 @@ def _of_game(items: Iterable[Item], game: str) -> Iterator[Item]:
             yield item
 
 
+def _check_tables_only(staged: Staged, choices: _Choices) -> None:
+    """Refuse --query and --sheet if a file that was read is not a table."""
+    for flag in choices.part():
+        for layout in staged.layouts:
+            if layout.unused is None:
+                raise UsageError(f"--{flag} is for tables, and {layout.name} is {layout.shape}. Leave it out.")
+
+
+def _check_not_empty(staged: Staged) -> None:
+    if not any(tally.records for tally in staged.tallies()):
+        reasons = "; ".join(skipped_lines(staged.tallies())) or "there are no rows"
+        where = staged.layouts[0].name if staged.layouts else "the input"
+        raise DataError(f"{where} holds nothing to load: {reasons}. See how it is read with --dry-run.")
+
+
 def _understanding(staged: Staged) -> pd.DataFrame:
+    """Return the rows of a dry run: the header and an example of each role in each file."""
     warn_of_skipped(staged.tallies())
     log.info("%s usable records. Nothing was stored.", f"{sum(tally.records for tally in staged.tallies()):,}")
-    rows = [(item.name, item.shape, role, *shown) for item in staged.layouts for role, shown in item.columns.items()]
+    rows = [
+        (layout.name, layout.shape, role, header, example)
+        for layout in staged.layouts
+        for role, (header, example) in layout.columns.items()
+    ]
     frame = pd.DataFrame(rows, columns=["file", "shape", "role", "header", "example"])
     return frame.drop_duplicates(["file", "shape", "role", "header"], ignore_index=True)
-
-
-class Addresses:
-    """Reads the `files` of a load, fetching those that are addresses.
-
-    They are remembered as one source, since they may be pages of one list, with the `arguments` of `ingest_file` that a
-    refresh must repeat.
-    """
-
-    def __init__(self, files: Sequence[FileSource], pool: str, arguments: Mapping[str, Any], db: Location) -> None:
-        self._files, self._pool = files, pool
-        self._urls = [str(file) for file in files if url.is_url(file)]
-        given = {name: value for name, value in arguments.items() if value} | {"sources": self._urls}
-        self._source = web.Source("file", "", " ".join(self._urls), pool, None, given)
-        self._obstacle = _obstacle(self._urls, len(files), arguments)
-        self._known = recall(db, self._source) if self._urls and not self._obstacle else None
-
-    def unchanged(self) -> bool:
-        """Whether the pool holds all of it already, by the servers' word."""
-        if not self._known or self._known.pools.get(self._pool) != self._pool:
-            return False
-        with contextlib.closing(Client(url.SITE)) as client:
-            return all(url.is_unchanged(client, address, self._known.state.get(address)) for address in self._urls)
-
-    def origins(self, options: Options) -> Iterator[Origin]:
-        """What each file or address holds."""
-        seen = self._known.state if self._known else {}
-        with contextlib.closing(Client(url.SITE)) as client:
-            for on_web, files in itertools.groupby(self._files, url.is_url):
-                if on_web:
-                    yield from (
-                        Origin(shown(name), url.read_url(client, name, options, seen)) for name in map(str, files)
-                    )
-                else:
-                    yield from all_origins(files, options)
-
-    def remember(self, con: DuckDBPyConnection, counts: Sequence[Counts]) -> None:
-        """Note the addresses, in the transaction that stores what they held."""
-        if self._known:
-            pools = {name: name for name in (self._pool, *(row.pool for row in counts))}
-            save_source(con, self._known._replace(pools=pools), str(self._source))
-        elif self._urls:
-            log.info("'ratings ingest' will not refresh this load, as %s.", self._obstacle)
-
-
-def _obstacle(urls: list[str], files: int, arguments: Mapping[str, Any]) -> str | None:
-    """Why a load cannot be remembered."""
-    if any(shown(address) != address for address in urls):
-        return "an address seems to hold a secret"
-    if len(urls) < files:
-        return "part of it is not on the web"
-    return "it is the list of one date" if arguments.get("as_of") else None

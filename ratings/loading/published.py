@@ -11,12 +11,12 @@ from simulate.estimates import Estimate, mean_score
 
 
 def citations() -> dict[str, str]:
-    """Each published source, with its citation."""
+    """Return the citation of each published source, by its name."""
     return {row["source"]: row["citation"] for row in shipped_table("sources.csv")}
 
 
 def published_measures() -> list[Measure]:
-    """Every published figure."""
+    """Return every published figure as a measure."""
     cited = citations()
 
     def measure(source: str, method: str, row: dict[str, str], estimate: Estimate) -> Measure:
@@ -24,28 +24,26 @@ def published_measures() -> list[Measure]:
         key = Key(row["game"], None, method, row.get("setting", ""), source)
         return Measure(key, estimate._replace(details=estimate.details | about))
 
-    return [
-        *(
-            measure("agt2021", "rating-sd", row, _spread(row, "players"))
-            for row in shipped_table("agt2021_spreads.csv")
-        ),
-        *(measure("agt2021", row["method"], row, _score(row)) for row in shipped_table("agt2021_scores.csv")),
-        *(
-            measure("shepherd2026", "elo-fit", row, _spread(row, "regulars"))
-            for row in shipped_table("shepherd2026.csv")
-        ),
-    ]
+    rows = []
+    for row in shipped_table("agt2021_spreads.csv"):
+        rows.append(measure("agt2021", "rating-sd", row, _spread(row, size_column="players")))
+    for row in shipped_table("agt2021_scores.csv"):
+        rows.append(measure("agt2021", row["method"], row, _score(row)))
+    for row in shipped_table("shepherd2026.csv"):
+        rows.append(measure("shepherd2026", "elo-fit", row, _spread(row, size_column="regulars")))
+    return rows
 
 
 def load_published(db: Location) -> list[Counts]:
     """Store the published figures that the database lacks, or holds with other values."""
-    counts, rows = [], published_measures()
+    rows = published_measures()
+    counts = []
     with writing(db) as con:
         stored = stored_measures(con)
         for source in citations():
-            shipped = [row for row in rows if row.key.source == source]
-            fresh = [row for row in shipped if stored.get(row.key) != row]
-            counts.append(Counts(source, len(shipped), len(fresh), len(shipped) - len(fresh), 0))
+            of_source = [row for row in rows if row.key.source == source]
+            fresh = [row for row in of_source if stored.get(row.key) != row]
+            counts.append(Counts(source, len(of_source), len(fresh), len(of_source) - len(fresh), 0))
             if fresh:
                 save_measures(con, fresh)
                 con.execute(
@@ -56,15 +54,17 @@ def load_published(db: Location) -> list[Counts]:
     return counts
 
 
-def _spread(row: dict[str, str], players: str) -> Estimate:
+def _spread(row: dict[str, str], size_column: str) -> Estimate:
+    """Read a published spread of ratings. `size_column` counts the players whom it is of."""
     details: dict[str, object] = {"unit": "players"}
     if "k" in row:
         details |= {"k": float(row["k"]), "matches": int(row["matches"])}
         details["mixed_players"] = row["mixed_players"] == "yes"
-    return Estimate(float(row["spread"]), None, None, int(row[players]), details)
+    return Estimate(float(row["spread"]), None, None, int(row[size_column]), details)
 
 
 def _score(row: dict[str, str]) -> Estimate:
+    """Turn a published count of wins, draws and losses into a mean score with its interval."""
     record = {name: int(row[name]) for name in ("wins", "draws", "losses")}
     scores = np.repeat([1, 0.5, 0], list(record.values()))
     details = {"unit": "matches", **record, "interval": "worked out here from the published counts"}

@@ -19,7 +19,7 @@ from ratings.loading.stage import Counts, Staged, stage
 from ratings.store.aliases import stored_aliases
 from ratings.store.database import Location, locate, reading, writing
 from ratings.store.pools import all_pools
-from ratings.store.sources import Remembered, forget_source, recall, save_source
+from ratings.store.sources import StoredSource, forget_source, recall, save_source
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +32,8 @@ class SourceError(DataError):
         self.rows = pd.DataFrame(columns=list(Counts._fields)) if rows is None else rows
 
 
-class Pull:
-    """The sources of one command. They share a client for each site, so that its pace holds across them."""
+class PullRun:
+    """Fetches and stores the sources of one command, with one client for each site, so that its pace holds."""
 
     def __init__(self, db: Location, counts: Iterable[Counts] = ()) -> None:
         self.db = db
@@ -43,14 +43,14 @@ class Pull:
         self._aliases: dict[str, Mapping[str, str]] = {}
 
     def client(self, site: str, base_url: str | None) -> Client:
-        """The client for a site."""
+        """Return the client for a site, which is made at its first use."""
         if (site, base_url) not in self._clients:
             self._clients[site, base_url] = Client(SITES[site], base_url)
         return self._clients[site, base_url]
 
     @contextlib.contextmanager
     def attempt(self, title: str) -> Iterator[None]:
-        """Keep a failure for the end."""
+        """Let the block fail without stopping the run. `finish` raises the error, under `title`."""
         try:
             yield
         except (IngestError, RatingsError) as error:
@@ -59,10 +59,11 @@ class Pull:
     def pull(self, source: Source, players: int | None = None) -> None:
         """Fetch and store what is new in a source. `players` is a crawl's budget, which may grow between runs."""
         known = recall(self.db, source)  # this also spares a download that could not be stored
-        known.state.update({"players": players} if players else {})
+        if players:
+            known.state["players"] = players
         site = f"{source.platform}-dumps" if source.what == "dump" else source.platform
         log.info("Fetching %s", source)
-        before = len(self.counts)
+        counts_before = len(self.counts)
         with self.attempt(str(source)):
             client = self.client(site, source.base_url)
             try:
@@ -70,16 +71,21 @@ class Pull:
                     for loads in steps:
                         self.store(loads, source, known)
             except NotFoundError:
-                if not known.pools and (stray := recall(self.db, source).source_id):  # such as a misspelt seed
-                    with writing(self.db) as con:
-                        forget_source(con, stray)
+                if not known.pools:  # a source that has given nothing, such as a crawl from a misspelt name
+                    self._forget(source)
                 raise
             if not known.pools:
                 log.warning("%s has nothing to load so far.", source)
-            elif len(self.counts) == before:
+            elif len(self.counts) == counts_before:
                 self.counts += [Counts(pool, 0, 0, 0, 0) for pool in known.pools.values()]
 
-    def store(self, loads: Sequence[Fetched], source: Source, known: Remembered | None = None) -> None:
+    def _forget(self, source: Source) -> None:
+        source_id = recall(self.db, source).source_id
+        if source_id is not None:
+            with writing(self.db) as con:
+                forget_source(con, source_id)
+
+    def store(self, loads: Sequence[Fetched], source: Source, known: StoredSource | None = None) -> None:
         """Store one step, and the progress of the source that it came from, all or nothing."""
         if known:
             loads = [load._replace(pool=known.pools.setdefault(load.pool, load.pool)) for load in loads]
@@ -96,39 +102,45 @@ class Pull:
 
     def _learn_aliases(self, pools: Iterable[str]) -> None:
         """Look up each pool's aliases once, since opening the database is much of the cost of a step."""
-        if (fresh := set(pools) - self._aliases.keys()) and locate(self.db).exists():
+        new_pools = set(pools) - self._aliases.keys()
+        if new_pools and locate(self.db).exists():
             with reading(self.db) as con:
-                self._aliases |= {pool: resolved(stored_aliases(con, pool)) for pool in fresh}
+                self._aliases |= {pool: resolved(stored_aliases(con, pool)) for pool in new_pools}
 
     def finish(self) -> pd.DataFrame:
-        """A row for each pool. Raises if a source failed."""
+        """Close the clients, and return the counts of each pool. Raise a `SourceError` if any source failed."""
         for client in self._clients.values():
             client.close()
         rows = pd.DataFrame(self.counts, columns=list(Counts._fields))
         rows = rows.groupby("pool", sort=False, as_index=False).sum()
-        if len(self._failures) == 1 and rows.empty and isinstance(self._failures[0][1], UsageError):
-            raise self._failures[0][1]
-        if lines := [f"{title}: {error}" for title, error in self._failures]:
-            heading = [f"{len(lines)} sources failed."] * (len(lines) > 1)
-            raise SourceError("\n".join(heading + lines), rows)
-        return rows
+        if not self._failures:
+            return rows
+        lines = [f"{title}: {error}" for title, error in self._failures]
+        _, first_error = self._failures[0]
+        if len(lines) > 1:
+            lines.insert(0, f"{len(lines)} sources failed.")
+        elif rows.empty and isinstance(first_error, UsageError):
+            raise first_error
+        raise SourceError("\n".join(lines), rows)
 
 
 def pull_all(sources: Iterable[Source], db: Location, players: int | None = None) -> pd.DataFrame:
     """Pull each source, whether or not those before it failed."""
-    run = Pull(db)
+    run = PullRun(db)
     for source in sources:
         run.pull(source, players)
     return run.finish()
 
 
 def _write(con: DuckDBPyConnection, load: Fetched, records: Staged, source: Source) -> list[Counts]:
-    held = all_pools(con).get(load.pool)
-    if held and held.kind == "ratings" and bool(held.details.get("top")) != bool((load.details or {}).get("top")):
+    """Write one pool's part of a step, and note in the pool's details how its matches were gathered."""
+    pool = all_pools(con).get(load.pool)
+    only_the_best = bool(load.details and load.details.get("top"))
+    if pool and pool.kind == "ratings" and bool(pool.details.get("top")) != only_the_best:
         raise UsageError(
             f"the pool '{load.pool}' would mix whole rating lists with lists of only the best. Give another --pool."
         )
     details = load.details
     if load.facts or any(spool.kind == "matches" for spool in records.spools.values()):
-        details = with_route(held.details if held else {}, source, load.facts)
+        details = with_route(pool.details if pool else {}, source, load.facts)
     return records.write(con, pool=load.pool, game=game_name(load.game), source=source.platform, details=details)

@@ -1,4 +1,4 @@
-"""Bringing a database up to date."""
+"""Bringing a database up to date from the sources that it remembers, and listing those."""
 
 import logging
 
@@ -10,10 +10,10 @@ from ratings.errors import UsageError
 from ratings.loading.bga import TERMS
 from ratings.loading.files import ingest_file
 from ratings.loading.published import load_published
-from ratings.loading.pull import Pull
+from ratings.loading.pull import PullRun
 from ratings.loading.stage import Counts
 from ratings.store.database import Location, reading, writing
-from ratings.store.sources import Remembered, all_sources, forget_source
+from ratings.store.sources import StoredSource, all_sources, forget_source
 
 log = logging.getLogger(__name__)
 
@@ -22,10 +22,19 @@ log = logging.getLogger(__name__)
 def ingest(*, i_have_permission: bool = False, db: Location = None) -> pd.DataFrame:
     """Load the published tables, and fetch what is new in every source that the database remembers.
 
-    Returns `pool, read, added, duplicates, skipped`. A source that fails does not stop the others: a `SourceError` with
-    their rows is raised at the end. Board Game Arena is left out unless `i_have_permission`.
+    A source that fails does not stop the others. A `SourceError` with their rows is raised at the end.
+
+    Args:
+        i_have_permission: Refresh the lists of Board Game Arena too. Its terms forbid that without its permission.
+        db: The database. Default: `RATINGS_DB`, else `./ratings.duckdb`.
+
+    Returns:
+        A row for each published source and each pool that was fed: `pool, read, added, duplicates, skipped`.
+
+    Example:
+        ratings.ingest()
     """
-    run = Pull(db, load_published(db))
+    run = PullRun(db, load_published(db))
     with reading(db) as con:
         remembered = all_sources(con)
     if not i_have_permission and any(row.request["platform"] == "bga" for row in remembered):
@@ -40,7 +49,8 @@ def ingest(*, i_have_permission: bool = False, db: Location = None) -> pd.DataFr
     return run.finish()
 
 
-def _refresh_file(source: Source, row: Remembered, db: Location) -> list[Counts]:
+def _refresh_file(source: Source, row: StoredSource, db: Location) -> list[Counts]:
+    """Load a remembered address again, with the options that it was first loaded with."""
     log.info("Fetching %s", source.name)
     pool = row.pools[source.pool or ""]
     rows = ingest_file(pool=pool, db=db, **source.options)
@@ -52,33 +62,40 @@ def _refresh_file(source: Source, row: Remembered, db: Location) -> list[Counts]
 
 @public
 def sources(*, forget: int | None = None, db: Location = None) -> pd.DataFrame:
-    """The sources that `ingest` refreshes: `id, source, options, pools, fetched_at`.
+    """List the sources that `ingest` refreshes, or take one off the list.
 
-    `forget` first takes the source of that id off the list. What it gave stays.
+    Args:
+        forget: The id of a source to stop refreshing. What it gave stays in the database.
+        db: The database. Default: `RATINGS_DB`, else `./ratings.duckdb`.
+
+    Returns:
+        A row for each source that is left: `id, source, options, pools, fetched_at`.
+
+    Example:
+        ratings.sources(forget=2)
     """
-    with reading(db) as con:
-        if forget is not None and forget not in [row.source_id for row in all_sources(con)]:
-            raise UsageError(f"there is no source {forget}. See their ids with 'ratings ingest sources'.")
     if forget is not None:
-        with writing(db) as con:
-            forget_source(con, forget)
+        _forget(db, forget)
     with reading(db) as con:
-        times = dict(con.execute("SELECT source_id, fetched_at FROM sources").fetchall())
-        rows = [
-            (
-                row.source_id,
-                str(Source(**row.request)),
-                _options(row),
-                ", ".join(row.pools.values()),
-                times[row.source_id],
-            )
-            for row in all_sources(con)
-        ]
-    kinds = {"id": "int64", "source": "str", "options": "str", "pools": "str", "fetched_at": "datetime64[us]"}
-    return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
+        remembered = all_sources(con)
+    rows = [
+        (row.source_id, str(Source(**row.request)), _options(row), ", ".join(row.pools.values()), row.fetched_at)
+        for row in remembered
+    ]
+    types = {"id": "int64", "source": "str", "options": "str", "pools": "str", "fetched_at": "datetime64[us]"}
+    return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
-def _options(row: Remembered) -> str:
-    given = row.request["options"] | {"base_url": row.request["base_url"]}
-    given |= {"seeds": " ".join(given.get("seeds", ()))}
-    return ", ".join(f"{name}={value}" for name, value in given.items() if value and name != "sources")
+def _forget(db: Location, source_id: int) -> None:
+    with reading(db) as con:  # writing would make a database that is not there
+        if all(row.source_id != source_id for row in all_sources(con)):
+            raise UsageError(f"there is no source {source_id}. See their ids with 'ratings ingest sources'.")
+    with writing(db) as con:
+        forget_source(con, source_id)
+
+
+def _options(row: StoredSource) -> str:
+    """Spell the options of a source as `name=value, name=value`."""
+    options = row.request["options"] | {"base_url": row.request["base_url"]}
+    options["seeds"] = " ".join(options.get("seeds", ()))
+    return ", ".join(f"{name}={value}" for name, value in options.items() if value and name != "sources")

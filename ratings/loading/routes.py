@@ -1,4 +1,4 @@
-"""How a pool was gathered from a platform: the record in its details, that record in words, and a crawl's bias."""
+"""Routes: the records in a pool's details of how its matches were gathered from a platform, and the bias of a crawl."""
 
 import itertools
 import shlex
@@ -9,9 +9,10 @@ from ingest.web.sources import Source
 from ratings.common.arguments import as_flags
 from ratings.store.pools import Pool
 
-BY_LOT = 0.1  # an opponent's rating rises by less than this with a player's own, where ratings play no part in pairing
-FEWEST_TO_TELL = 20  # players
-MOST_NAMED = 5
+# Where ratings play no part in pairing, an opponent's rating rises by less than this for each point of a player's own.
+_RANDOM_PAIRING_SLOPE = 0.1
+_FEWEST_PLAYERS = 20  # from which that slope can be told
+_MOST_NAMED = 5  # accounts or tournaments in a sentence
 _WORDS = {
     "user": "The games of named accounts",
     "tournament": "The games of named tournaments",
@@ -26,31 +27,34 @@ _WORDS = {
 
 
 def with_route(details: Mapping[str, Any], source: Source, facts: Mapping[str, Any] | None) -> dict[str, Any]:
-    """A pool's details, with the source in its list `gathered`."""
+    """Return a pool's details with the source, and any `facts` about its run, in the list `gathered`."""
     route = {"site": source.platform, "route": source.what, "name": source.name, "options": dict(source.options)}
     others = [old for old in details.get("gathered", []) if any(old[key] != route[key] for key in route)]
     return {**details, "gathered": [*others, route | dict(facts or {})]}
 
 
 def described(pool: Pool) -> list[str]:
-    """A few sentences for each route. Sources that differ only in their name go together."""
-    alike = itertools.groupby(sorted(pool.details.get("gathered", []), key=_in_words), _in_words)
-    lines = []
-    for (opening, rest), routes in alike:
-        names = [name for route in routes for name in route["options"].get("seeds", [route["name"]])]
-        more = f" and {len(names) - MOST_NAMED:,} more" * (len(names) > MOST_NAMED)
-        lines.append(opening + f" ({', '.join(names[:MOST_NAMED])}{more})" * any(names) + rest)
-    return lines
+    """Describe in words how a pool was gathered. Sources that differ only in their name share a paragraph."""
+    routes = sorted(pool.details.get("gathered", []), key=_in_words)
+    paragraphs = []
+    for (opening, rest), alike in itertools.groupby(routes, _in_words):
+        names = [name for route in alike for name in route["options"].get("seeds", [route["name"]])]
+        named = ", ".join(names[:_MOST_NAMED])
+        if len(names) > _MOST_NAMED:
+            named += f" and {len(names) - _MOST_NAMED:,} more"
+        paragraphs.append(f"{opening} ({named}){rest}" if any(names) else opening + rest)
+    return paragraphs
 
 
 def _in_words(route: Mapping[str, Any]) -> tuple[str, str]:
+    """Return the text about a route that comes before its names, and the text that comes after them."""
     options = {key: value for key, value in route["options"].items() if key not in ("seeds", "sample")}
     flags = as_flags(**options)
     rest = f", with {shlex.join(flags)}." if flags else "."
     if share := route["options"].get("sample"):
         rest += f" It keeps the games among {100 * share:g}% of the players, chosen by a hash of their names."
     if "players" in route:
-        seeds = f", {route['more_seeds']} of them as further seeds from an open arena" * bool(route["more_seeds"])
+        seeds = f", {route['more_seeds']} of them as further seeds from an open arena" if route["more_seeds"] else ""
         rest += (
             f" It fetched {route['players']:,} players{seeds}, with {route['each']}. The pool has the games among "
             f"them, and leaves out {route['outside']:,} against others."
@@ -60,13 +64,14 @@ def _in_words(route: Mapping[str, Any]) -> tuple[str, str]:
 
 
 def bias(pool: Pool, own_spread: str = "") -> list[str]:
-    """A warning if the pool was crawled, unless the site was seen to pair without regard to ratings.
+    """Return a warning if the pool was crawled, unless the site was seen to pair without regard to ratings.
 
     `own_spread` is a sentence on the site's ratings of its players.
     """
     for route in pool.details.get("gathered", []):
         slope = route.get("pairing")
-        if route["route"] == "crawl" and (slope is None or slope >= BY_LOT or route["players"] < FEWEST_TO_TELL):
+        paired_at_random = slope is not None and slope < _RANDOM_PAIRING_SLOPE and route["players"] >= _FEWEST_PLAYERS
+        if route["route"] == "crawl" and not paired_at_random:
             return [
                 "the pool is a crawl, whose spread errs low: sites pair players of like rating, and games between "
                 "equals hide the gaps among them. The true spread is probably wider, so this understates skill. "

@@ -14,11 +14,11 @@ from reports.ranking.method_info import BY_RULES, FORECAST
 from simulate.estimates import Estimate
 
 FILE = "shipped_measures.csv"
-DIGITS = 6
+DIGITS = 6  # significant ones, to which the table's numbers are rounded
 
 
 def shipped_measures() -> list[Measure]:
-    """Its rows."""
+    """Read the precomputed measures that come with the package."""
     return from_table(shipped_table(FILE))
 
 
@@ -31,13 +31,15 @@ def load_shipped(db: Location) -> None:
     with writing(db) as con:
         stored = {key: row for key, row in stored_measures(con).items() if key.source == SHIPPED}
         dropped = stored.keys() - {row.key for row in rows}
-        kept = {row.key.game for row in rows if row.key.method == FORECAST.method and stored.get(row.key) == row}
-        dropped -= {Key(game, None, BY_RULES.method, BY_RULES.setting, SHIPPED) for game in kept}
+        unchanged_forecasts = {
+            row.key.game for row in rows if row.key.method == FORECAST.method and stored.get(row.key) == row
+        }
+        dropped -= {Key(game, None, BY_RULES.method, BY_RULES.setting, SHIPPED) for game in unchanged_forecasts}
         save_measures(con, [row for row in rows if stored.get(row.key) != row], dropped)
 
 
 def from_table(records: Iterable[dict[str, str]]) -> list[Measure]:
-    """Measures from the records of such a table."""
+    """Build measures from the records of a shipped table."""
     rows = []
     for record in records:
         value, low, high = (float(record[name]) if record[name] else None for name in FIGURES)
@@ -47,7 +49,7 @@ def from_table(records: Iterable[dict[str, str]]) -> list[Measure]:
 
 
 def as_table(rows: Iterable[Measure]) -> str:
-    """The text of such a table."""
+    """Write measures as the CSV text of a shipped table."""
     text = io.StringIO()
     table = csv.writer(text, lineterminator="\n")
     table.writerow(["game", "method", "setting", *ESTIMATE_COLUMNS])
@@ -58,6 +60,7 @@ def as_table(rows: Iterable[Measure]) -> str:
 
 
 def _rounded(value: Any) -> Any:
+    """Round every float in a value of JSON."""
     if isinstance(value, dict):
         return {name: _rounded(item) for name, item in value.items()}
     if isinstance(value, list):

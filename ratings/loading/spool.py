@@ -18,6 +18,7 @@ from ratings.loading.identity import match_hashes
 KIND_NAMES = {"matches": "matches", "ratings": "a rating list", "histogram": "a rating histogram"}
 
 GATHERED = 20_000  # records; smaller batches are joined, since each costs as much as thousands of records
+MOST_WAITING = 500  # batches
 # A spooled match's id, given `repeats`, which numbers the matches of one file that would otherwise share an id.
 MATCH_ID = "coalesce(id, printf('%016x', content)) || coalesce('-' || occurrence, '')"
 
@@ -44,7 +45,7 @@ class SpoolCounts:
         self.skipped[more.reason] = Skipped(more.reason, known.records + more.records, places)
 
     def counts(self) -> tuple[int, int, int, int]:
-        """Read, added, duplicates and skipped."""
+        """Return how many records were read, added, duplicates and skipped."""
         skipped = sum(item.records for item in self.skipped.values())
         return self.added + self.duplicates + skipped, self.added, self.duplicates, skipped
 
@@ -67,8 +68,9 @@ class Spool:
         self._writing: Future[None] | None = None
 
     def add(self, batch: pa.RecordBatch) -> None:
-        """Keep a batch of the last tally's origin."""
-        kind, tally = kind_of(batch), self.tallies[-1]
+        """Keep a batch, which belongs to the origin of the last tally."""
+        kind = kind_of(batch)
+        tally = self.tallies[-1]
         if self.kind not in (None, kind):
             raise DataError(
                 f"{tally.origin} holds {KIND_NAMES[kind]}, but what came before it holds {KIND_NAMES[self.kind]}. "
@@ -78,7 +80,7 @@ class Spool:
         self.size += batch.num_rows
         tally.records += batch.num_rows
         self._waiting.append((len(self.tallies) - 1, batch))
-        if self.size - self._written >= GATHERED or len(self._waiting) >= 500:
+        if self.size - self._written >= GATHERED or len(self._waiting) >= MOST_WAITING:
             self._flush()
 
     def finish(self) -> None:
@@ -87,16 +89,23 @@ class Spool:
             self._flush()
 
     def _flush(self) -> None:
+        """Wait for the batches that are being written, and hand those that are waiting to the writing thread."""
         if self._writing:
             self._writing.result()
         self._writing = self._thread.submit(self._keep, self._waiting, self._written) if self._waiting else None
-        self._waiting, self._written = [], self.size
+        self._waiting = []
+        self._written = self.size
 
     def _keep(self, waiting: list[tuple[int, pa.RecordBatch]], first: int) -> None:
+        """Write batches, each given with its origin's index, and number their records from `first`.
+
+        Lists go to the file `listed`. Matches go to `keys`, `matches` and `players`, so that a query reads only one.
+        """
         indices, batches = zip(*waiting, strict=True)
         batch = pa.concat_batches(batches) if len(batches) > 1 else batches[0]
         owner = np.repeat(np.arange(len(batches), dtype=np.int32), [batch.num_rows for batch in batches])
-        n, origin = np.arange(first, first + batch.num_rows), np.array(indices, np.int32)[owner]
+        n = np.arange(first, first + batch.num_rows)
+        origin = np.array(indices, np.int32)[owner]
         if self.kind != "matches":
             self._write("listed", n=n, origin=origin, **dict(zip(batch.schema.names, batch.columns, strict=True)))
             return
@@ -107,8 +116,8 @@ class Spool:
         self._write("matches", **key, **{name: batch[name] for name in ATTRIBUTES.names})
         players = batch["players"].flatten()
         self.has_amounts |= players.field("amount").null_count < len(players)
-        owner = np.repeat(n, np.asarray(pc.list_value_length(batch["players"])))
-        self._write("players", n=owner, **{field.name: players.field(field.name) for field in PLAYER})
+        match_numbers = np.repeat(n, np.asarray(pc.list_value_length(batch["players"])))
+        self._write("players", n=match_numbers, **{field.name: players.field(field.name) for field in PLAYER})
 
     @contextlib.contextmanager
     def scanned(self, con: DuckDBPyConnection, name: str) -> Iterator[None]:

@@ -36,6 +36,7 @@ from ratings.loading.corrections import (
     Reloading,
     drop_vanished,
     earlier_loads,
+    refuse_new_reading,
     report,
     warn_of_copies,
 )
@@ -194,13 +195,6 @@ class Staged:
             _drop_misread(con, spool, names[named])
         if reload:
             loads = earlier_loads(con, pool, reload)
-            listed = {load.origin for load in loads if load.legacy and load.pool == pool}
-            if listed and pools[pool].kind != "matches" and not reload.replace:  # version 0.1 took plays for a list
-                names |= {
-                    named: pool
-                    for named, spool in self.spools.items()
-                    if spool.kind == "matches" and spool.tallies[0].origin in listed
-                }
             read = {(names[named], tally.origin) for named, spool in self.spools.items() for tally in spool.tallies}
             drop_vanished(con, loads, read, reload)
             for load in loads:
@@ -278,6 +272,7 @@ def _write(
         raise UsageError(f"the pool '{pool.name}' is from {known.source}, not {pool.source}. Use another pool.")
     if spool.kind:
         (merge_matches if spool.kind == "matches" else merge_snapshots)(con, spool, pool.name, first_ingest, reloading)
+    refuse_new_reading(spool, reloading, reload)
     warn_of_copies(spool, reloading)
     now = utc.now()
     loads = [

@@ -1,14 +1,9 @@
 """Telling a corrected file from one that has moved on, by comparing its matches with those of its earlier loads."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-
-from ingest.values.spellings import folded
-from ingest.values.teams import parts
-
-LOOK_AHEAD = 100
 
 
 class Change(NamedTuple):
@@ -57,49 +52,5 @@ def _rolled_off(old: pd.DataFrame, new: pd.DataFrame, gone: np.ndarray) -> np.nd
     return rolled
 
 
-def same_days(old: pd.DataFrame, new: pd.DataFrame) -> bool:
-    """Whether the old matches have dates, and the new ones have all of those."""
-    days = old["played_at"].dropna().dt.floor("D")
-    return bool(len(days) and days.isin(new["played_at"].dt.floor("D")).all())
-
-
 def _all_among(some: pd.DataFrame, others: pd.DataFrame, columns: list[str]) -> bool:
     return bool(pd.MultiIndex.from_frame(some[columns]).isin(pd.MultiIndex.from_frame(others[columns])).all())
-
-
-def recognised(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
-    """`old["row"]`, with the matches that an earlier release read with less time or fewer players, if most are so."""
-    sides = [
-        rows[["outcome", "played_at"]].assign(turn=rows.groupby("outcome").cumcount()).reset_index()
-        for rows in (old[old["row"] < 0], new[new["fresh"]])
-    ]
-    twins = sides[0].merge(sides[1], on=["outcome", "turn"], suffixes=("", "_new"))
-    twins = twins[twins["played_at"].isna() | (twins["played_at"] == twins["played_at_new"].dt.floor("D"))]
-    row = old["row"].to_numpy().copy()
-    row[twins["index"]] = twins["index_new"]
-    _find_partners(old, new, row)
-    return row if (row >= 0).mean() > 0.5 else old["row"].to_numpy()
-
-
-def _find_partners(old: pd.DataFrame, new: pd.DataFrame, row: np.ndarray) -> None:
-    """Fill in `row` for the matches stored without their partners, or with a team as one player.
-
-    `entries` lists a match's players and places. The file's order still holds, so each is looked for after the last.
-    """
-
-    def placed(sides: list[dict[str, Any]]) -> set[tuple[str, int]]:
-        return {(folded(name), side["place"]) for side in sides for name in parts(side["player"])}
-
-    free = np.setdiff1d(np.flatnonzero(new["fresh"]), row)
-    lost = np.flatnonzero(row < 0)
-    if not len(lost):
-        return
-    fuller = [(placed(sides), len(sides)) for sides in new["entries"].iloc[free]]
-    days = new["played_at"].dt.floor("D").iloc[free].tolist()
-    start = 0
-    for at, sides, day in zip(lost, old["entries"].iloc[lost], old["played_at"].dt.floor("D").iloc[lost], strict=True):
-        had = placed(sides)
-        for n in range(start, min(start + LOOK_AHEAD, len(free))):
-            if had <= fuller[n][0] and len(sides) < fuller[n][1] and (pd.isna(day) or day == days[n]):
-                row[at], start = free[n], n + 1
-                break

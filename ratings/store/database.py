@@ -27,13 +27,18 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "storage_compatibility_version": "v1.2.0",  # so that older DuckDB clients open the file
     "autoinstall_known_extensions": False,
 }
+# DuckDB has one class of error for most failures to open a file, so these words of its messages tell them apart.
+_SIGNS_OF_OTHER_FILE = ("not a valid DuckDB", "in-memory database", "sqlite_scanner")
+_SIGNS_OF_LOCK = ("set lock", "another process")
+_SECONDS_BETWEEN_TRIES = 0.1
 
 
 class ScratchDatabase(os.PathLike[str]):
     """A database in memory. No file is made at its path, but checkpoints go beside that, as for any other."""
 
     def __init__(self, con: DuckDBPyConnection, folder: Path) -> None:
-        self.con, self._folder = con, folder
+        self.con = con
+        self._folder = folder
 
     def __fspath__(self) -> str:
         return str(self._folder / "memory")
@@ -41,19 +46,19 @@ class ScratchDatabase(os.PathLike[str]):
 
 @contextlib.contextmanager
 def in_memory() -> Iterator[ScratchDatabase]:
-    """An empty database for the length of the block. What outgrows the memory goes to a temporary folder."""
+    """Give an empty database for the length of the block. What outgrows the memory goes to a temporary folder."""
     with scratch_folder() as folder, duckdb.connect(config=_CONFIG | {"temp_directory": str(folder)}) as con:
         yield ScratchDatabase(con, folder)
 
 
 def locate(db: Location) -> Path:
-    """The database's path: `db`, else `RATINGS_DB`, else `./ratings.duckdb`."""
+    """Return the database's path: `db`, else `RATINGS_DB`, else `./ratings.duckdb`."""
     return Path(db or os.environ.get("RATINGS_DB") or "ratings.duckdb").expanduser()
 
 
 @contextlib.contextmanager
 def reading(db: Location) -> Iterator[DuckDBPyConnection]:
-    """A read-only connection to a database that exists."""
+    """Open a read-only connection to a database that exists. One of an older version is migrated first."""
     path = locate(db)
     if not (path.exists() or isinstance(db, ScratchDatabase)):
         raise DataError(f"there is no database at {path}. Run 'ratings ingest' to make one, or give --db.")
@@ -69,7 +74,7 @@ def reading(db: Location) -> Iterator[DuckDBPyConnection]:
 
 @contextlib.contextmanager
 def writing(db: Location) -> Iterator[DuckDBPyConnection]:
-    """A connection inside one transaction, which commits only if the block ends well. Creates or migrates the file."""
+    """Open a connection in a transaction that commits if the block ends well. The file is created or migrated first."""
     path = locate(db)
     with _connect(db, read_only=False) as con:
         version = _version(con, path)
@@ -95,7 +100,10 @@ def _connect(db: Location, read_only: bool) -> DuckDBPyConnection:
 
 
 def _open(path: Path, read_only: bool) -> DuckDBPyConnection:
-    """Only DuckDB may open the file: closing any other handle on it would end this process's lock on it."""
+    """Open a database file, waiting for a while if another process has locked it.
+
+    Only DuckDB may open the file: closing any other handle on it would end this process's lock on it.
+    """
     if str(path) == ":memory:":
         raise UsageError("the database is a file, not :memory:. In Python, pass a frame in place of a pool instead.")
     if not read_only:
@@ -104,20 +112,20 @@ def _open(path: Path, read_only: bool) -> DuckDBPyConnection:
     announced = False
     while True:
         try:
-            return _attached(duckdb.connect(path.absolute(), read_only=read_only, config=_CONFIG), path)
+            return _checked_for_file(duckdb.connect(path.absolute(), read_only=read_only, config=_CONFIG), path)
         except duckdb.ConnectionException as error:
             raise DataError(f"this program already has {path} open. Close that connection first.") from error
         except duckdb.Error as error:
-            if any(sign in str(error) for sign in ("not a valid DuckDB", "in-memory database", "sqlite_scanner")):
-                raise _other_kind(path) from error
-            if not any(sign in str(error) for sign in ("set lock", "another process")):
+            if any(sign in str(error) for sign in _SIGNS_OF_OTHER_FILE):
+                raise _not_a_database(path) from error
+            if not any(sign in str(error) for sign in _SIGNS_OF_LOCK):
                 raise DataError(f"cannot open {path}: {_first_line(error)}. Check the path, or give --db.") from error
             if time.monotonic() >= deadline:
                 raise DataError(f"{path} is locked by another process. Close it there and try again.") from error
             if not announced:
                 log.info("Waiting for another process to release %s", path)
                 announced = True
-            time.sleep(0.1)
+            time.sleep(_SECONDS_BETWEEN_TRIES)
 
 
 def _ensure_file(path: Path) -> None:
@@ -148,6 +156,7 @@ def _ensure_file(path: Path) -> None:
 
 
 def _lock_wait() -> float:
+    """Return how many seconds to wait for another process to release the database."""
     text = os.environ.get("RATINGS_LOCK_WAIT", "10")
     try:
         return float(text)
@@ -155,21 +164,21 @@ def _lock_wait() -> float:
         raise UsageError(f"RATINGS_LOCK_WAIT must be a number of seconds, not '{text}'.") from None
 
 
-def _attached(con: DuckDBPyConnection, path: Path) -> DuckDBPyConnection:
-    """Refuse other kinds of file. DuckDB opens a CSV file as a throwaway database, and would lose what is written."""
-    own = "FROM duckdb_databases() WHERE database_name = current_database() AND type = 'duckdb' AND path NOTNULL"
-    if not con.execute(own).fetchall():
+def _checked_for_file(con: DuckDBPyConnection, path: Path) -> DuckDBPyConnection:
+    """Return `con` if a database file backs it. DuckDB opens CSV as a throwaway database, which keeps no writes."""
+    query = "FROM duckdb_databases() WHERE database_name = current_database() AND type = 'duckdb' AND path NOTNULL"
+    if not con.execute(query).fetchall():
         con.close()
-        raise _other_kind(path)
+        raise _not_a_database(path)
     return con
 
 
-def _other_kind(path: Path) -> DataError:
+def _not_a_database(path: Path) -> DataError:
     return DataError(f"{path} is not a DuckDB database. Give --db another path.")
 
 
 def _version(con: DuckDBPyConnection, path: Path) -> int | None:
-    """The schema's version, or None for a database without tables."""
+    """Return the schema's version, or None for a database without tables."""
     tables = {name for (name,) in con.execute("SELECT table_name FROM duckdb_tables()").fetchall()}
     if not tables:
         return None

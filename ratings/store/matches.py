@@ -1,4 +1,7 @@
-"""Reading a pool for analysis: its matches as a log, or its latest rating list."""
+"""Reading a pool for analysis, as a log of matches or as its latest rating list, and storing the ratings of a replay.
+
+An *entry* is one player's part in one match. A *side* is a team, or a player who has none.
+"""
 
 import datetime
 import logging
@@ -17,11 +20,12 @@ from ratings.store.pools import Pool
 
 logger = logging.getLogger(__name__)
 
-MEMORY_LIMIT = "1GB"
+_MEMORY_LIMIT = "1GB"
+_NO_TEAM = 0
 
 
 class Selection(NamedTuple):
-    """Which matches count: from `since` up to and including `until`, and where a condition in SQL holds."""
+    """Which matches count: from `since` up to and including `until`, and `where` a condition in SQL holds."""
 
     since: str | None = None
     until: str | None = None
@@ -29,12 +33,12 @@ class Selection(NamedTuple):
 
     @classmethod
     def of(cls, since: Day, until: Day, where: str | None) -> "Selection":
-        """With any date or time written as the command line takes it, in UTC."""
+        """Build a selection, with any date or time written as the command line takes it, in UTC."""
         return cls(written(since), written(until), where)
 
 
 class NamedLog(NamedTuple):
-    """A log, with its players' names and its matches' numbers in the database."""
+    """A log of matches, with its players' names and its matches' numbers in the database."""
 
     log: MatchLog
     names: Array
@@ -49,93 +53,114 @@ class RatingList(NamedTuple):
     games: Array | None
     width: Array | float
     as_of: datetime.datetime | None
-    k: Array | None = None  # each player's, NaN where the list has none
+    k: Array | None = None  # each player's K factor, NaN where the list has none
 
 
 def read_log(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> NamedLog:
-    """The chosen matches in replay order. Players are numbered as they first appear, so names change no result."""
+    """Read the chosen matches in replay order. Players are numbered as they first appear, so names change no result."""
     columns = "coalesce(neutral, false) AS neutral, greatest(coalesce(length, 1), 1) AS length"
-    arrivals, day, neutral, length = matches_in_order(con, pool, selection, columns).values()
+    matches = matches_in_order(con, pool, selection, columns)
+    arrivals = matches["arrival"]
     entries, names = _seated_entries(con, arrivals)
-    match, team, seat = entries["match"], entries["team"], entries["seat"]
-    new_match = np.append(True, match[1:] != match[:-1])
-    first_entry = np.flatnonzero(new_match | (team == 0) | np.append(True, team[1:] != team[:-1])).astype(np.int32)
-    log = MatchLog(
-        players=len(names),
-        first_side=np.append(np.flatnonzero(new_match[first_entry]), len(first_entry)).astype(np.int32),
-        first_entry=np.append(first_entry, np.int32(len(match))),
-        player=entries["player"],
-        place=entries["place"][first_entry].astype(np.float32),
-        home=(np.maximum.reduceat(seat == 1, first_entry) & ~neutral[match[first_entry]]).astype(np.int8),
-        score=entries["score"][first_entry],
-        length=length.astype(np.int32),
-        day=day,
-    )
-    if (met := np.diff(log.first_entry[log.first_side]) > 1).all():
+    log = _as_log(matches, entries, len(names))
+
+    has_opponents = np.diff(log.first_entry[log.first_side]) > 1
+    if has_opponents.all():
         return NamedLog(log, names, arrivals)
-    if not met.any():
+    if not has_opponents.any():
         raise UsageError(
             f"each match of '{pool.name}' holds one player's amount, so nobody beat anybody. "
             "Measure it with 'ratings verdict', or 'ratings spread --method edge'."
         )
-    logger.warning("%s: %s matches hold one player only, and are left out", pool.name, f"{(~met).sum():,}")
-    log = log.only(met)
+    logger.warning("%s: %s matches hold one player only, and are left out", pool.name, f"{(~has_opponents).sum():,}")
+    log = log.only(has_opponents)
     player, names = numbered(log.player, names)
-    return NamedLog(log._replace(players=len(names), player=player), names, arrivals[met])
+    return NamedLog(log._replace(players=len(names), player=player), names, arrivals[has_opponents])
+
+
+def _as_log(matches: dict[str, Array], entries: dict[str, Any], players: int) -> MatchLog:
+    """Group entries, which are in order of match and team, into sides and matches."""
+    match = entries["match"]
+    team = entries["team"]
+    starts_match = np.append(True, match[1:] != match[:-1])
+    starts_team = np.append(True, team[1:] != team[:-1])
+    first_entry = np.flatnonzero(starts_match | starts_team | (team == _NO_TEAM)).astype(np.int32)
+    has_first_seat = np.maximum.reduceat(entries["seat"] == 1, first_entry)
+    on_neutral_ground = matches["neutral"][match[first_entry]]
+    return MatchLog(
+        players=players,
+        first_side=np.append(np.flatnonzero(starts_match[first_entry]), len(first_entry)).astype(np.int32),
+        first_entry=np.append(first_entry, np.int32(len(match))),
+        player=entries["player"],
+        place=entries["place"][first_entry].astype(np.float32),
+        home=(has_first_seat & ~on_neutral_ground).astype(np.int8),
+        score=entries["score"][first_entry],
+        length=matches["length"].astype(np.int32),
+        day=matches["day"],
+    )
 
 
 def matches_in_order(con: DuckDBPyConnection, pool: Pool, selection: Selection, columns: str) -> dict[str, Array]:
-    """The chosen matches' `arrival`, `day` and other columns, which hold no nulls, in replay order."""
+    """Read the chosen matches in replay order: their `arrival`, their `day`, and `columns`, which may hold no nulls."""
     if pool.kind != "matches":
         raise UsageError(f"the pool '{pool.name}' holds ratings, not matches. Measure it with 'spread'.")
-    con.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
-    chosen, values = chosen_matches(pool, selection)
+    con.execute(f"SET memory_limit = '{_MEMORY_LIMIT}'")
+    chosen, parameters = chosen_matches(pool, selection)
     try:
         query = f"SELECT arrival, coalesce(epoch(played_at) / 86400, 'nan') AS day, {columns} {chosen}"
-        matches = con.execute(query, values).fetchnumpy()
+        matches = con.execute(query, parameters).fetchnumpy()
     except duckdb.Error as error:
         raise UsageError(f"--where must be a condition on the table matches. {str(error).splitlines()[0]}") from error
     order = np.lexsort((matches["arrival"], matches["day"]))  # undated matches come last
     if not len(order):
         raise UsageError(f"no match of '{pool.name}' passes the filters. Undated matches pass no --since or --until.")
+    # Each column is let go as soon as it is sorted, which halves the memory that a large pool needs.
     return {name: np.asarray(matches.pop(name))[order] for name in list(matches)}
 
 
 def chosen_matches(pool: Pool, selection: Selection) -> tuple[str, list[Any]]:
-    """The FROM and WHERE of a query on the chosen matches, and their parameters."""
-    within, bounds = _within("played_at", selection)
-    return f"FROM matches WHERE pool = ? AND {within} AND ({selection.where or 'true'})", [pool.name, *bounds]
+    """Return the FROM and WHERE clauses of a query on the chosen matches, and their parameters."""
+    in_period, bounds = _period_condition("played_at", selection)
+    return f"FROM matches WHERE pool = ? AND {in_period} AND ({selection.where or 'true'})", [pool.name, *bounds]
 
 
 def read_entries(con: DuckDBPyConnection, arrivals: Array, columns: str) -> tuple[dict[str, Any], Array]:
-    """Each entry's `match` as an index of `arrivals` or else -1, its `player` as an index of the names, and more."""
-    within = f"FROM participants WHERE arrival BETWEEN {arrivals.min()} AND {arrivals.max()}"
-    names = con.sql(f"SELECT DISTINCT player AS name {within}").to_arrow_table().combine_chunks()
+    """Read the entries of some matches, in no order, and their players' names.
+
+    Beside `columns`, each entry has `player`, an index of the names, and `match`, an index of `arrivals`. The entries
+    of other matches that arrived in between come too, with -1 for `match`.
+    """
+    first = arrivals.min()
+    in_range = f"FROM participants WHERE arrival BETWEEN {first} AND {arrivals.max()}"
+    names = con.sql(f"SELECT DISTINCT player AS name {in_range}").to_arrow_table().combine_chunks()
     con.register("names", names.append_column("number", [np.arange(len(names), dtype=np.int32)]))
     entries: dict[str, Any] = con.execute(
-        f"""SELECT (arrival - {arrivals.min()})::INTEGER AS match, number AS player, {columns}
-        FROM (SELECT * {within}) JOIN names ON names.name = player"""
+        f"""SELECT (arrival - {first})::INTEGER AS match, number AS player, {columns}
+        FROM (SELECT * {in_range}) JOIN names ON names.name = player"""
     ).fetchnumpy()
     con.unregister("names")
     position = np.full(np.ptp(arrivals) + 1, -1, np.int32)
-    position[arrivals - arrivals.min()] = np.arange(len(arrivals))
+    position[arrivals - first] = np.arange(len(arrivals))
     entries["match"] = position[entries["match"]]
     return entries, names["name"].to_numpy()
 
 
 def numbered(player: Array, names: Array) -> tuple[Array, Array]:
-    """The players numbered as they first appear, and their names in that order."""
-    numbers, seen = pd.factorize(player)
-    return numbers.astype(np.int32), names[seen]
+    """Number players anew, as they first appear. Return the new numbers, and the names in that order."""
+    numbers, old_numbers = pd.factorize(player)
+    return numbers.astype(np.int32), names[old_numbers]
 
 
 def _seated_entries(con: DuckDBPyConnection, arrivals: Array) -> tuple[dict[str, Any], Array]:
-    """The matches' players as columns of numbers, in order of match, team, seat and place; and the players' names."""
-    columns = """coalesce(seat, 0)::SMALLINT AS seat, place, coalesce(score, 'nan')::FLOAT AS score,
-        (CASE WHEN team IS NULL THEN 0 ELSE hash(team) >> 33 | 1 END)::INTEGER AS team"""
+    """Read the entries of some matches in order of match, team, seat and place, and their players' names."""
+    # A team's number is 31 bits of its name's hash, made odd so that it is never that of no team.
+    columns = f"""coalesce(seat, 0)::SMALLINT AS seat, place, coalesce(score, 'nan')::FLOAT AS score,
+        (CASE WHEN team IS NULL THEN {_NO_TEAM} ELSE hash(team) >> 33 | 1 END)::INTEGER AS team"""
     entries, names = read_entries(con, arrivals, columns)
+    # Match, seat and place are packed into one number, since one sort of that is quicker than a sort by three keys.
     keys = entries["match"].astype(np.int64) << 32 | entries["seat"].astype(np.int32) << 16 | entries["place"]
-    order = np.argsort(keys, kind="stable")[(entries["match"] < 0).sum() :]
+    of_other_matches = (entries["match"] < 0).sum()
+    order = np.argsort(keys, kind="stable")[of_other_matches:]
     del keys
     if entries["team"].any():
         order = order[np.lexsort((entries["team"][order], entries["match"][order]))]
@@ -146,33 +171,38 @@ def _seated_entries(con: DuckDBPyConnection, arrivals: Array) -> tuple[dict[str,
 
 
 def read_list(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> RatingList:
-    """The latest list or histogram of the chosen period."""
+    """Read the latest list or histogram of the chosen period."""
     if selection.where and pool.kind == "histogram":
         raise UsageError(f"--where chooses matches or players, and the pool '{pool.name}' holds a histogram.")
-    within, bounds = _within("as_of", selection)
     if pool.kind == "histogram":
         rows = "SELECT (low + high) / 2 AS rating, NULL AS games, NULL AS k, high - low AS width, * FROM histograms"
     else:
         rows = f"""SELECT rating, 1 AS players, games, 0 AS width, k, as_of, pool,
             ({selection.where or "true"})::BOOLEAN AS chosen FROM ratings WHERE system = 'listed'"""
-    latest = f"FROM ({rows}) WHERE pool = ? AND {within} QUALIFY rank() OVER (ORDER BY as_of DESC) = 1 ORDER BY ALL"
+    in_period, bounds = _period_condition("as_of", selection)
+    latest = f"FROM ({rows}) WHERE pool = ? AND {in_period} QUALIFY rank() OVER (ORDER BY as_of DESC) = 1 ORDER BY ALL"
     try:
         frame = con.execute(latest, [pool.name, *bounds]).df()
     except duckdb.Error as error:
         raise UsageError(f"--where must be a condition on the table ratings. {str(error).splitlines()[0]}") from error
     if frame.empty:
         raise UsageError(f"the pool '{pool.name}' has no list from that period.")
-    if selection.where and (frame := frame[frame["chosen"].fillna(False).astype(bool)]).empty:
-        raise UsageError(f"no player of '{pool.name}' passes --where. A column that the list lacks passes nothing.")
-    ratings, players, width = (frame[name].to_numpy(float) for name in ("rating", "players", "width"))
-    games = frame["games"].to_numpy(int) if frame["games"].notna().all() else None
+    if selection.where:
+        frame = frame[frame["chosen"].fillna(False).astype(bool)]
+        if frame.empty:
+            raise UsageError(f"no player of '{pool.name}' passes --where. A column that the list lacks passes nothing.")
     return RatingList(
-        ratings, players, games, width, frame["as_of"].iloc[0], frame["k"].to_numpy(float, na_value=np.nan)
+        ratings=frame["rating"].to_numpy(float),
+        players=frame["players"].to_numpy(float),
+        games=frame["games"].to_numpy(int) if frame["games"].notna().all() else None,
+        width=frame["width"].to_numpy(float),
+        as_of=frame["as_of"].iloc[0],
+        k=frame["k"].to_numpy(float, na_value=np.nan),
     )
 
 
-def _within(column: str, selection: Selection) -> tuple[str, list[datetime.datetime]]:
-    """A condition on a time column, and its parameters."""
+def _period_condition(column: str, selection: Selection) -> tuple[str, list[datetime.datetime]]:
+    """Return the condition in SQL that a column of times lies in the chosen period, and its parameters."""
     bounds = {}
     if since := period("--since", selection.since):
         bounds[f"{column} >= ?"] = since.start
@@ -182,7 +212,10 @@ def _within(column: str, selection: Selection) -> tuple[str, list[datetime.datet
 
 
 def save_replay(con: DuckDBPyConnection, pool: str, system: str, as_of: pd.Timestamp, rated: pd.DataFrame) -> None:
-    """Write a replay's `player, rating, games` and any `deviation` or `error`, in place of the same system's last."""
+    """Store the ratings of a replay, in place of those that the same system gave before.
+
+    `rated` has the columns `player, rating, games`, and may have a standard error as `deviation` or `error`.
+    """
     deviation = next((name for name in ("deviation", "error") if name in rated), "NULL")
     con.execute("DELETE FROM ratings WHERE pool = ? AND system = ?", [pool, system])
     con.register("rated", rated)

@@ -21,7 +21,7 @@ class Relation(NamedTuple):
 _POOL = ("pool", "VARCHAR NOT NULL", "The pool's name.")
 _MATCH_ID = ("match_id", "VARCHAR NOT NULL", "The platform's id, or else a hash of the content. Unique in its pool.")
 _ARRIVAL = ("arrival", "BIGINT NOT NULL", "The match's number in order of arrival. Unique in the database.")
-_LOAD = ("ingest_id", "BIGINT", "The load that added the row. Null in a replay, and in rows from before version 3.")
+_LOAD = ("ingest_id", "BIGINT", "The load that added the row. Null in a replay, and in some from before version 3.")
 _NAME = ("name", "VARCHAR", "The player's name, where the source gives one beside the id.")
 _AMOUNT = ("amount", "DOUBLE", "What the player won less what they paid, in the match's currency. Null if not given.")
 _OUTCOME = [
@@ -218,6 +218,13 @@ def _drop_selfplay_without_amounts(con: DuckDBPyConnection) -> None:
             con.execute(f"DELETE FROM {table} WHERE pool = ?", [pool])
 
 
+# A list from before version 3 does not name its load. If one file gave all such rows of a pool, they are its own.
+_NAME_THE_LOADS_OF_LISTS = """
+    UPDATE {table} SET ingest_id = first_load FROM (
+        SELECT pool, min(ingest_id) AS first_load FROM ingests WHERE added > 0 AND (details->'part') IS NULL
+        GROUP BY pool HAVING count(DISTINCT origin) = 1
+    ) AS loads WHERE {table}.pool = loads.pool AND ingest_id IS NULL AND {listed}"""
+
 # A pull that had Lichess apply --rated or --variant may have missed games, so it starts again.
 _RESTART_FILTERED_PULLS = """
     UPDATE sources SET state = '{}'
@@ -257,6 +264,8 @@ MIGRATIONS: dict[int, list[Change]] = {
         _respell_settings,
         _drop_selfplay_without_amounts,
         _RESTART_FILTERED_PULLS,
+        _NAME_THE_LOADS_OF_LISTS.format(table="ratings", listed="system = 'listed'"),
+        _NAME_THE_LOADS_OF_LISTS.format(table="histograms", listed="true"),
     ],
 }
 

@@ -1,4 +1,4 @@
-"""Reading a pool's amounts, all in one unit."""
+"""Reading what a pool's players won and lost, with all amounts in one unit."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,17 +14,20 @@ from ratings.stats.money.amounts import Amounts
 from ratings.store.matches import Selection, chosen_matches, matches_in_order, numbered, read_entries
 from ratings.store.pools import Pool
 
-MOSTLY = 0.5  # the share of its results that have an amount, from which a pool is one of amounts
-STAKES, BIG_BLINDS = "stakes", "big blinds"
-MOST_NAMED = 5
+MOSTLY = 0.5  # a pool is one of amounts if at least this share of its results have an amount
+STAKES = "stakes"
+BIG_BLINDS = "big blinds"
+
+_MOST_NAMED = 5  # currencies or stakes in a message
+_SMALL_BLIND_SHARE = 0.02  # in poker, more than this share of the results lose less than one big blind
 
 
 class Unit(NamedTuple):
-    """What amounts are counted in, and what to bear in mind. With a `refusal` they have nothing in common."""
+    """What amounts are counted in, and what a reader should bear in mind about that."""
 
     name: str
     cautions: list[str]
-    refusal: str | None = None
+    refusal: str | None = None  # why the amounts cannot be added up, if they have no unit in common
     is_money: bool = True
 
 
@@ -37,79 +40,123 @@ class Winnings(NamedTuple):
     unit: Unit
 
 
+class _Mixture(NamedTuple):
+    """Currencies or stakes that a pool mixes, in words, and the flag that picks one of them."""
+
+    description: str
+    flag: str
+
+
 def amount_share(con: DuckDBPyConnection, pool: Pool) -> float:
-    """The share of a pool's results that have an amount."""
+    """Return the share of a pool's results that have an amount."""
     query = "SELECT count(*) FROM results WHERE pool = ?"
-    ((given,),) = con.execute(f"{query} AND amount IS NOT NULL", [pool.name]).fetchall()
-    return float(given and given / con.execute(query, [pool.name]).fetchall()[0][0])
+    ((with_amount,),) = con.execute(f"{query} AND amount IS NOT NULL", [pool.name]).fetchall()
+    if not with_amount:
+        return 0.0
+    ((total,),) = con.execute(query, [pool.name]).fetchall()
+    return float(with_amount / total)
 
 
 def read_winnings(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> Winnings:
-    """The chosen matches' amounts, in replay order."""
+    """Read the amounts of the chosen matches, in replay order. If every match has a stake, they are counted in it."""
     matches = matches_in_order(con, pool, selection, "coalesce(stake, 0) AS stake")
     entries, names = read_entries(con, matches["arrival"], "coalesce(amount, 'nan') AS amount")
     chosen = entries["match"] >= 0
     order = np.flatnonzero(chosen & np.isfinite(entries["amount"]))
     if not len(order):
         raise UsageError(f"no match of '{pool.name}' that passes the filters has amounts. Choose others.")
-    bare = int(chosen.sum()) - len(order)
-    notes = [f"{bare:,} results have no amount, and are left out"] * bool(bare)
     order = order[np.argsort(entries["match"][order], kind="stable")]
-    match, player, amount = (entries.pop(name)[order] for name in ("match", "player", "amount"))
-    seats = np.bincount(match, minlength=len(matches["arrival"]))
-    arrivals, stakes, days, seats = (
-        column[seats > 0] for column in (matches["arrival"], matches["stake"], matches["day"], seats)
-    )
-    con.register("counted", pd.DataFrame({"arrival": arrivals}, copy=False))
-    chosen_by, values = chosen_matches(pool, selection)
-    query = f"""SELECT currency, bool_and(rake IS NOT NULL AND variant IS NOT NULL) {chosen_by}
-        AND arrival IN (FROM counted) GROUP BY currency ORDER BY currency"""
-    currencies, like_hands = zip(*con.execute(query, values).fetchall(), strict=True)
-    con.unregister("counted")
-    unit = _unit(currencies, np.unique(stakes))
+    seats = np.bincount(entries.pop("match")[order], minlength=len(matches["arrival"]))
+    player, names = numbered(entries.pop("player")[order], names)
+    amount = entries.pop("amount")[order]
+
+    has_amounts = seats > 0
+    seats = seats[has_amounts]
+    arrivals = matches["arrival"][has_amounts]
+    stakes = matches["stake"][has_amounts]
+    currencies, like_hands = _currencies(con, pool, selection, arrivals)
+    unit = _common_unit(currencies, np.unique(stakes))
     if stakes.min() > 0:
         amount /= stakes.repeat(seats)
-        unit = unit._replace(name=_kind_of_stake(amount, all(like_hands)))
-    player, names = numbered(player, names)
-    amounts = Amounts.of(seats, player, amount, unit.name, days)
-    return Winnings(amounts, names, arrivals, unit._replace(cautions=notes + unit.cautions))
+        unit = unit._replace(name=_kind_of_stake(amount, like_hands))
+    without_amount = int(chosen.sum()) - len(order)
+    if without_amount:
+        unit.cautions.insert(0, f"{without_amount:,} results have no amount, and are left out")
+    amounts = Amounts.of(seats, player, amount, unit.name, matches["day"][has_amounts])
+    return Winnings(amounts, names, arrivals, unit)
+
+
+def _currencies(
+    con: DuckDBPyConnection, pool: Pool, selection: Selection, arrivals: Array
+) -> tuple[list[str | None], bool]:
+    """Return the currencies of some matches, and whether all have a rake and a variant, as poker hands do."""
+    con.register("counted", pd.DataFrame({"arrival": arrivals}, copy=False))
+    chosen, parameters = chosen_matches(pool, selection)
+    query = f"""SELECT currency, bool_and(rake IS NOT NULL AND variant IS NOT NULL) {chosen}
+        AND arrival IN (FROM counted) GROUP BY currency ORDER BY currency"""
+    like_hands = dict(con.execute(query, parameters).fetchall())
+    con.unregister("counted")
+    return list(like_hands), all(like_hands.values())
 
 
 def _kind_of_stake(amount: Array, like_hands: bool) -> str:
-    """The store does not say. A hand has a rake and a variant, and often costs a small blind; a buy-in caps a loss."""
-    if like_hands and ((amount > -1) & (amount < 0)).mean() > 0.02:
+    """Name the stake in which `amount` is counted. A hand often costs a small blind, and a buy-in caps a loss."""
+    small_losses = (amount > -1) & (amount < 0)
+    if like_hands and small_losses.mean() > _SMALL_BLIND_SHARE:
         return BIG_BLINDS
     return "buy-ins" if abs(amount.min() + 1) < 1e-9 else STAKES
 
 
-def _unit(currencies: Sequence[str | None], stakes: Array) -> Unit:
-    """Stakes where every one is known, and else the currency. A stake that is not known is 0."""
-    named, known = [currency for currency in currencies if currency], stakes[stakes > 0]
-    mixed = []
-    if len(named) > 1:
-        example = named[0].replace("'", "''")
-        mixed.append((f"currencies ({_some(named)})", f"--where \"currency = '{example}'\""))
-    if len(known) > 1:
-        mixed.append((f"stakes ({_some([f'{stake:.10g}' for stake in known])})", f'--where "stake = {known[0]:.10g}"'))
-    is_money = not set(named) & set(NOT_MONEY)
-    if len(known) == len(stakes):
-        each = "so each amount is counted in its own big blind or buy-in. Measure one alone with"
-        return Unit(STAKES, [f"the matches have several {what}, {each} {how}" for what, how in mixed], None, is_money)
-    name = named[0] if len(named) == 1 else "units"
-    if mixed:
-        what, how = mixed[0]
-        how += ', or those with a stake with --where "stake > 0"' * bool(len(known))
-        why = f"the matches have several {what} and not all have a stake, so their amounts cannot be added up"
-        return Unit(name, [], f"{why}. Measure one alone with {how}", is_money)
-    gaps = {"currency": bool(named) and len(named) < len(currencies), "stake": bool(len(known))}
+def _common_unit(currencies: Sequence[str | None], stakes: Array) -> Unit:
+    """Choose the unit: the stake if every match has one, and else the currency. An unknown stake is 0 in `stakes`."""
+    known_currencies = [currency for currency in currencies if currency]
+    known_stakes = stakes[stakes > 0]
+    mixtures = _mixtures(known_currencies, known_stakes)
+    is_money = set(known_currencies).isdisjoint(NOT_MONEY)
+    if len(known_stakes) == len(stakes):
+        cautions = [
+            f"the matches have several {mixture.description}, so each amount is counted in its own big blind or "
+            f"buy-in. Measure one alone with {mixture.flag}"
+            for mixture in mixtures
+        ]
+        return Unit(STAKES, cautions, None, is_money)
+
+    name = known_currencies[0] if len(known_currencies) == 1 else "units"
+    if mixtures:
+        reason = (
+            f"the matches have several {mixtures[0].description} and not all have a stake, so their amounts cannot be "
+            f"added up. Measure one alone with {mixtures[0].flag}"
+        )
+        if len(known_stakes):
+            reason += ', or those with a stake with --where "stake > 0"'
+        return Unit(name, [], reason, is_money)
+
+    partly_known = []
+    if 0 < len(known_currencies) < len(currencies):
+        partly_known.append("currency")
+    if len(known_stakes):
+        partly_known.append("stake")
     cautions = [
-        f"some matches have no {what}, and are taken to be like the rest. "
-        f'Leave them out with --where "{what} IS NOT NULL"'
-        for what, gap in gaps.items()
-        if gap
+        f"some matches have no {column}, and are taken to be like the rest. "
+        f'Leave them out with --where "{column} IS NOT NULL"'
+        for column in partly_known
     ]
     return Unit(name, cautions, None, is_money)
 
 
-def _some(words: list[str]) -> str:
-    return ", ".join(words[:MOST_NAMED]) + f" and {len(words) - MOST_NAMED:,} more" * (len(words) > MOST_NAMED)
+def _mixtures(currencies: list[str], stakes: Array) -> list[_Mixture]:
+    mixtures = []
+    if len(currencies) > 1:
+        example = currencies[0].replace("'", "''")
+        mixtures.append(_Mixture(f"currencies ({_first_few(currencies)})", f"--where \"currency = '{example}'\""))
+    if len(stakes) > 1:
+        texts = [f"{stake:.10g}" for stake in stakes]
+        mixtures.append(_Mixture(f"stakes ({_first_few(texts)})", f'--where "stake = {texts[0]}"'))
+    return mixtures
+
+
+def _first_few(words: list[str]) -> str:
+    text = ", ".join(words[:_MOST_NAMED])
+    if len(words) > _MOST_NAMED:
+        text += f" and {len(words) - _MOST_NAMED:,} more"
+    return text

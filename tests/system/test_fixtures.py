@@ -15,6 +15,7 @@ import ratings
 from ratings.store import schema
 from ratings.store.database import reading, writing
 from tests.fixtures.make import FOLDER, contents, layout
+from tests.ingest.loading import query
 
 VERSIONS = range(1, schema.current_version() + 1)
 ADVICE = "a change of schema needs a step in MIGRATIONS and a fixture: see docs/reference/database.md"
@@ -109,9 +110,7 @@ def test_a_migration_that_is_only_in_the_log_is_replayed(db):
 def test_a_failed_migration_changes_nothing(db, monkeypatch):
     db.write_bytes(unpacked(1))
     with monkeypatch.context() as patch:
-        patch.setattr(
-            schema, "MIGRATIONS", schema.MIGRATIONS | {VERSIONS.stop: ["DELETE FROM matches", "FROM nil"]}
-        )
+        patch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS | {VERSIONS.stop: ["DELETE FROM matches", "FROM nil"]})
         with pytest.raises(duckdb.CatalogException):
             ratings.pools()
     with duckdb.connect(db, read_only=True) as con:
@@ -126,3 +125,63 @@ def test_a_dropped_pools_revision_is_not_given_out_again(rows):
         revisions += rows("sql", "SELECT revision FROM pools WHERE pool = 'last'")
         ratings.drop_pool("last")
     assert revisions[0] != revisions[1]
+
+
+def upgraded(db, *statements):
+    """Make the test's database the fixture of version 5, changed by these statements."""
+    db.write_bytes(unpacked(5))
+    with duckdb.connect(db) as con:
+        for statement in statements:
+            con.execute(statement)
+
+
+def test_settings_are_respelled_once_and_the_latest_of_one_meaning_stays(db):
+    measures = [
+        ("club", "system=elo:k=32.0", 1),
+        ("club", "k=32,since=2020-01", 2),
+        ("club", "k=32.0", 3),
+        ("list", "k=20,reference=club", 4),
+        ("list", "reference=club", 5),
+    ]
+    rows = ", ".join(
+        f"('go', '{pool}', 'any', '{setting}', 'file', {day}, NULL, NULL, 1, '{{}}', '2024-01-0{day}')"
+        for pool, setting, day in measures
+    )
+    upgraded(db, f"INSERT INTO measures VALUES {rows}")
+    assert query("SELECT setting, value FROM measures WHERE method = 'any' ORDER BY value") == [
+        ("k=32,since=2020", 2),
+        ("k=32", 3),
+        ("k=20,reference=club", 4),
+        ("reference=club", 5),
+    ]
+
+
+@pytest.mark.parametrize(("amount", "pools_left"), [("NULL", 0), ("score", 1)])
+def test_a_selfplay_pool_of_a_game_for_amounts_is_dropped_if_it_has_none(db, amount, pools_left):
+    upgraded(
+        db,
+        "UPDATE pools SET game = 'kuhn-poker' WHERE source = 'selfplay'",
+        f"UPDATE participants SET amount = {amount}",
+    )
+    assert query("SELECT count(*) FROM pools WHERE source = 'selfplay'") == [(pools_left,)]
+    assert query("FROM participants ANTI JOIN matches USING (arrival)") == []
+
+
+@pytest.mark.parametrize(
+    ("options", "state", "restarted"),
+    [
+        ({"rated": True}, {"since": 1}, True),
+        ({"variant": "atomic"}, {"since": 1}, True),
+        ({"rated": True}, {"since": 1, "unfiltered": True}, False),
+        ({}, {"since": 1}, False),
+    ],
+)
+def test_a_pull_that_lichess_filtered_starts_again(db, options, state, restarted):
+    request = f"json_merge_patch(request, '{json.dumps({'options': options})}')"
+    upgraded(db, f"UPDATE sources SET request = {request}, state = '{json.dumps(state)}'")
+    assert query("SELECT source FROM sources WHERE state = '{}'") == ([("lichess user ann",)] if restarted else [])
+
+
+def test_a_list_from_before_version_3_belongs_to_its_load(db):
+    db.write_bytes(unpacked(2))
+    assert query("SELECT count(*) FROM ratings JOIN ingests USING (ingest_id, pool) WHERE pool = 'list'") == [(30,)]

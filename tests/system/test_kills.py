@@ -17,27 +17,37 @@ from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import reading
 from ratings.store.schema import RELATIONS
 
-KILLS, MATCHES = 20, 24
+MATCHES = 24
 CLOCKS = {"ingested_at", "measured_at"}
 STAGES = {
     "load": ["read", "write", "commit"],
     "measure": ["play", "play on", "write", "commit"],
     "selfplay": ["play", "play on", "read", "write", "commit"],
 }
+# The work, the stages to kill it in, and the number of kills.
+KILLS = [
+    pytest.param("load", ["commit"], 1, id="load, once"),
+    pytest.param("measure", ["play on"], 1, id="measure, once"),
+    pytest.param("selfplay", ["write"], 1, id="selfplay, once"),
+    *(pytest.param(work, stages, 20, id=work, marks=pytest.mark.slow) for work, stages in STAGES.items()),
+]
 
 
 class Scene:
     """The calls to kill, and a database that holds an earlier load, measure and pool of engines."""
 
     def __init__(self, root, process):
-        self._root, self._process, self._numbers = root, process, itertools.count()
+        self._root = root
+        self._process = process
+        self._numbers = itertools.count()
         draw = random.Random(1)
         duels = (",".join(map(str, draw.sample(range(90), 2))) for _ in range(3000))
         (root / "duels.csv").write_text("winner,loser\n" + "\n".join(duels))
         places = (f"{n},{name},{place + 1}" for n in range(500) for place, name in enumerate(draw.sample(range(90), 3)))
         (root / "races.csv").write_text("match,player,place\n" + "\n".join(places))
         shutil.copy(root / "races.csv", root / "earlier.csv")
-        files, play = [str(root / "duels.csv"), str(root / "races.csv")], {"matches": MATCHES, "jobs": 2}
+        files = [str(root / "duels.csv"), str(root / "races.csv")]
+        play = {"matches": MATCHES, "jobs": 2}
         self.calls = {
             "load": ["ingest_file", [files], {"pool": "club"}],
             "measure": ["measure", ["pasa", "fairness"], {"agent": "random", **play}],
@@ -52,6 +62,7 @@ class Scene:
             self.run(work, self.base, warm=True, call=[name, arguments, options | {"seed": 2}])
 
     def folder(self, like=None):
+        """Make a new working folder, with a copy of the database in the folder `like`."""
         folder = self._root / str(next(self._numbers))
         (folder / "tmp").mkdir(parents=True)
         if like:
@@ -83,10 +94,8 @@ class Scene:
 
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory):
-    command, pipes = (
-        [sys.executable, "-m", "tests.system.victims"],
-        {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE},
-    )
+    command = [sys.executable, "-m", "tests.system.victims"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, cwd=Path(__file__).parents[2], text=True, **pipes) as process:
         yield Scene(tmp_path_factory.mktemp("kills"), process)
 
@@ -101,14 +110,15 @@ def state(folder):
         return sorted(con.execute(" UNION ALL ".join(queries)).fetchall())
 
 
-@pytest.mark.parametrize("work", STAGES)
-def test_a_kill_loses_nothing_and_the_next_run_ends_as_an_undisturbed_one(scene, work):
-    calm, states = scene.folder(scene.base), [state(scene.base)]
+@pytest.mark.parametrize(("work", "stages", "count"), KILLS)
+def test_a_kill_loses_nothing_and_the_next_run_ends_as_an_undisturbed_one(scene, work, stages, count):
+    calm = scene.folder(scene.base)
+    states = [state(scene.base)]
     for _ in range(2):  # a load that is run again is on record again
         scene.finish(work, calm)
         states.append(state(calm))
     assert states[0] != states[1]
-    for folder, stage, killed in scene.kills(work, STAGES[work], KILLS, scene.base):
+    for folder, stage, killed in scene.kills(work, stages, count, scene.base):
         found = state(folder)
         assert found in states[: 2 if stage == "commit" else 1], f"half stored after a kill in '{stage}'"
         resumed = scene.finish(work, folder)
@@ -119,6 +129,7 @@ def test_a_kill_loses_nothing_and_the_next_run_ends_as_an_undisturbed_one(scene,
             assert min(resumed["played"], default=MATCHES) >= saved, "saved matches were played again"
 
 
+@pytest.mark.slow
 def test_a_kill_while_the_file_is_created_leaves_none_or_a_whole_one(scene):
     scene.finish("create", calm := scene.folder())
     folders = [folder for folder, *_ in scene.kills("create", ["create", "tables", "place"], 6)]
@@ -140,10 +151,10 @@ def test_the_scratch_folder_of_a_living_process_is_not_swept(tmp_path):
 def stopped(db, cuts, monkeypatch):
     """Keep the batches between these cuts, as a run does that is then killed. Match i is the number i."""
     monkeypatch.setattr("ratings.store.checkpoints.SAVE_SECONDS", -1)
-    journal = Checkpoints(db)
-    journal.read("series")
+    checkpoints = Checkpoints(db)
+    checkpoints.read("series")
     for first, end in itertools.pairwise(cuts):
-        journal.write("series", first, (np.arange(first, end),))
+        checkpoints.write("series", first, (np.arange(first, end),))
 
 
 def kept(db):

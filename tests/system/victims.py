@@ -28,6 +28,7 @@ HALFWAY = 12
 
 
 def spy(owner, name, before=lambda *_: None, after=lambda *_: None):
+    """Have a function call `before` and `after` with its positional arguments."""
     function = getattr(owner, name)
 
     def spied(*arguments, **options):
@@ -50,13 +51,14 @@ def watch(tell, fatal):
             seen.append(stage)
             tell("stage", [stage, time.monotonic()])
 
-    def saved(journal, key, first, batch):
+    def saved(_checkpoints, key, first, batch):
         tell("saved", first + len(batch[0]))
         if first >= HALFWAY:
             enter("play on")
 
     stage = functools.partial(functools.partial, enter)
-    series.BATCH_SECONDS, checkpoints.SAVE_SECONDS = 0, -1  # each match is a batch, and is saved at once
+    series.BATCH_SECONDS = 0  # each match is a batch
+    checkpoints.SAVE_SECONDS = -1  # and is saved at once
     spy(series.Series, "play", after=lambda series, table, start, end: tell("played", start))
     spy(checkpoints.Checkpoints, "read", stage("play"))
     spy(checkpoints.Checkpoints, "write", after=saved)
@@ -77,6 +79,7 @@ def call(job):
 
 
 def victim(job, pipe):
+    """Run a job in the forked process, reporting on `pipe`, and exit."""
     try:
         if "size" in job:  # die at the very write that takes a file past this size
             signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
@@ -92,6 +95,7 @@ def victim(job, pipe):
 
 
 def forked(job):
+    """Run a job in a fork, kill it as the job says, and return what it reported and its exit code."""
     ours, theirs = os.pipe()
     if not (pid := os.fork()):
         victim(job, theirs)

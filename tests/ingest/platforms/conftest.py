@@ -9,7 +9,6 @@ import pytest
 
 import ratings
 from ingest.web import http
-from ratings.store.database import writing
 from tests.ingest.platforms.server import Server
 
 
@@ -28,13 +27,6 @@ def waits(monkeypatch):
     for name in ("RATINGS_CONTACT", "RATINGS_HTTP_TIMEOUT", "LICHESS_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     return slept
-
-
-@pytest.fixture(scope="session")
-def empty_database(tmp_path_factory):
-    with writing(path := tmp_path_factory.mktemp("empty") / "ratings.duckdb"):
-        pass
-    return path
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,6 @@
 """Files that are edited and loaded again."""
 
 import io
-import os
 import sys
 from pathlib import Path
 
@@ -37,8 +36,7 @@ def revision():
     return query("SELECT revision FROM pools WHERE pool = 'p'")[0][0]
 
 
-def as_by_the_release(db):
-    """Strip from the loads what version 0.1 did not record."""
+def forget_digests(db):
     with writing(db) as con:
         con.execute("UPDATE ingests SET sha256 = NULL, encoding = NULL, details = '{}'")
 
@@ -185,83 +183,18 @@ def test_a_list_is_corrected_and_another_page_of_it_is_added():
     assert query("SELECT player FROM ratings") == [("e",)]
 
 
-def test_a_list_that_the_release_read_otherwise_adds_nothing(db, caplog):
-    put("name,rating,old\na,1500,1400\nb,1600,1300\n", columns={"rating": "old"})
-    as_by_the_release(db)
-    assert ratings.ingest_file("file", pool="p")["added"][0] == 0 and "now reads differently" in caplog.text
-
-
-def test_the_same_days_with_other_players_than_the_release_found_are_not_stored_twice(db):
-    put(dated(*DAYS))
-    as_by_the_release(db)
-    with pytest.raises(ratings.DataError, match="give --replace"):
-        put(dated(*(f"{row}x" for row in DAYS)))
-
-
-def test_a_file_that_the_release_read_otherwise_adds_nothing_until_it_is_replaced(db, caplog):
-    put(dated(*DAYS), columns={"date": ""})
-    as_by_the_release(db)
-    for _ in range(2):
-        assert tuple(ratings.ingest_file("file", pool="p").iloc[0, 1:]) == (6, 0, 6, 0)
-    assert query("SELECT count(played_at) FROM matches") == [(0,)] and "now reads differently" in caplog.text
-    ratings.ingest_file("file", pool="p", replace=True)
-    assert query("SELECT count(played_at), count(*) FROM matches") == [(6, 6)]
-
-
-def test_a_grown_file_whose_dates_the_release_missed_adds_only_its_new_rows(db):
-    put(dated(*DAYS[:4]), columns={"date": ""})
-    as_by_the_release(db)
-    assert put(dated(*DAYS)) == (6, 2, 4, 0)
-    assert query("SELECT count(played_at), count(*) FROM matches") == [(6, 6)]
-
-
-def test_weekly_files_that_the_release_loaded_all_stay(db):
-    put(dated(*DAYS[:3]))
-    put(dated(*DAYS[3:]))
-    as_by_the_release(db)
-    os.utime("file")
-    assert put(dated(*DAYS[3:], "2024-04-01,x,y")) == (4, 1, 3, 0)
-    assert len(pairs()) == 7
-
-
 @pytest.mark.parametrize(
     ("content", "as_then"),
-    [
-        ("winner,loser\na & b,c & d\nb & c,a & d\n", {"team": ""}),
-        ("winner,loser,winner2,loser2\na,c,b,d\nb,a,c,d\n", {"unused": "winner2+loser2"}),
-    ],
+    [(dated(*DAYS), {"date": ""}), ("name,rating,old\na,1500,1400\nb,1600,1300\n", {"rating": "old"})],
+    ids=["matches", "a list"],
 )
-def test_doubles_that_the_release_read_as_singles_are_known_again(db, content, as_then):
-    put(content, columns=as_then)
-    as_by_the_release(db)
-    assert put(content) == (2, 0, 2, 0)
-    assert query("SELECT count(*) FROM participants") == [(4,)]
-    assert put(content + content.splitlines()[1].replace("a", "e")) == (3, 1, 2, 0)
-    assert query("SELECT count(DISTINCT arrival), count(*) FROM participants") == [(3, 12)]
-
-
-def test_a_list_whose_unrated_the_release_stored_adds_nothing(db):
-    put("name,rating\na,1500\nb,1600\nc,1\n")
-    as_by_the_release(db)
-    with writing(db) as con:
-        con.execute("UPDATE ratings SET ingest_id = NULL, rating = if(rating = 1, 0, rating)")
-    assert put("name,rating\na,1500\nb,1600\nc,0\n") == (3, 0, 2, 1)
-
-
-def test_a_copy_of_a_file_whose_times_the_release_missed_adds_nothing(db, tmp_path):
-    content = "date,time,winner,loser\n2024-03-14,12:30,a,b\n2024-03-14,18:00,a,b\n"
-    put(content, columns={"time": ""})
-    as_by_the_release(db)
-    (tmp_path / "copy").mkdir()
-    assert [put(content, "copy/file") for _ in range(2)] == [(2, 0, 2, 0)] * 2
-    assert put(content.replace("-14", "-21"), "copy/file") == (2, 2, 0, 0)
-
-
-def test_an_export_that_the_release_took_for_a_rating_list_adds_nothing(db):
-    put("name,rating\nx,80\n")
-    as_by_the_release(db)
-    with pytest.raises(ratings.UsageError, match="holds a rating list"):
-        put("game,winner,loser\nx,a,b\n")
+def test_a_load_without_a_digest_whose_records_are_not_found_again_needs_the_flag(db, content, as_then):
+    (read, *_) = put(content, columns=as_then)
+    forget_digests(db)
+    with pytest.raises(ratings.DataError, match="give --replace"):
+        put(content)
+    put(content, replace=True)
+    assert query("SELECT (SELECT count(*) FROM matches) + (SELECT count(*) FROM ratings)") == [(read,)]
 
 
 def test_replace_takes_a_renamed_file_for_the_pools_only_one_and_for_none_of_several(tmp_path, caplog):
@@ -283,17 +216,3 @@ def test_a_copy_of_an_undated_file_is_not_counted_twice_in_silence(caplog):
     assert "count twice" not in caplog.text
     put(undated("ab", "cd"), "copy")
     assert "count twice" in caplog.text
-
-
-@pytest.mark.parametrize("flags", [{"score": "Net"}, {}])
-def test_money_that_the_release_loaded_as_scores_gains_its_amounts(db, flags):
-    content = "Match,Player,Net\n1,Ann,12.5\n1,Bob,-12.5\n2,Ann,-3\n2,Cy,3\n"
-    put(content, columns={"score": "Net", "amount": ""})
-    as_by_the_release(db)
-    before = revision()
-    assert query("SELECT count(amount) FROM results") == [(0,)]
-    assert put(content, columns=flags) == (2, 0, 2, 0)
-    assert query("SELECT amount FROM results ORDER BY arrival, player") == [(12.5,), (-12.5,), (-3,), (3,)]
-    gained = revision()
-    assert put(content, columns=flags) == (2, 0, 2, 0)
-    assert before < gained == revision()

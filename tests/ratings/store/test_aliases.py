@@ -42,7 +42,6 @@ def test_an_alias_of_itself_keeps_two_apart():
 
 
 def test_spellings_that_a_pool_holds_apart_load_once_before_and_after_their_merge():
-    """As version 0.1 stored them."""
     text = CLUB.replace("Celo", "cleo")
     put(text, columns={"winner": "winner"}, aliases={"cleo": "cleo", "Cleo": "Cleo"})
     assert put(text, "copy")[1] == 0

@@ -143,10 +143,30 @@ def test_a_query_writes_no_file(cli, rows, tmp_path):
         "ATTACH 'x.duckdb' (READ_WRITE); SELECT 1",
         "SET log_query_path = 'x.log'; SELECT 1",
         "FROM enable_logging(storage_path = 'x')",
+        """CALL "enable_logging" (storage_path = 'x')""",
+        "PRAGMA profiling_output = 'x.json'; SELECT 1",
+        "PREPARE saving AS COPY pools TO 'x.csv'; EXECUTE saving",
+        "CREATE TEMP TABLE t AS WITH c AS (COPY (FROM pools) TO 'x.csv') FROM c; FROM t",
+        "EXPLAIN (ANALYZE, FORMAT json) COPY pools TO 'x.csv'",
+        "CREATE TABLE t AS SELECT 1; FROM t",
     ):
         result = cli("sql", query)
         assert result.code == 2 and "only reads" in result.err, query
     assert not list(tmp_path.glob("x*"))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT 'a' AS copy, 'b' AS c FROM (SELECT 1) WHERE 'x' SIMILAR TO 'x'",
+        "SELECT max(copy) AS enable_logging FROM (SELECT 1 AS copy) export WHERE (copy::VARCHAR SIMILAR TO '1')",
+        "EXPLAIN SELECT 1 AS copy FROM pools WHERE pool SIMILAR TO 'x'",
+        "SET search_path = 'main'; CALL pragma_version()",
+    ],
+)
+def test_a_query_is_not_refused_for_its_words(rows, query):
+    rows("ingest")
+    assert rows("sql", query)
 
 
 def test_a_query_may_read_files_and_keep_things_in_memory(rows, tmp_path):
