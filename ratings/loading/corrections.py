@@ -1,6 +1,7 @@
 """Loading a file again: what its earlier loads stored and it has since corrected does not stay."""
 
 import contextlib
+import datetime
 import hashlib
 import json
 import logging
@@ -39,6 +40,7 @@ class FileLoad(NamedTuple):
     ingest_id: int
     pool: str
     origin: str
+    ingested_at: datetime.datetime
     read: int
     added: int
     records: int  # added, and duplicates
@@ -57,7 +59,7 @@ class Reloading(NamedTuple):
 def earlier_loads(con: DuckDBPyConnection, pool: str, reload: Reload) -> list[FileLoad]:
     """The loads, oldest first, that read the same part of their files, into a pool or those of its games."""
     rows = con.execute(
-        """SELECT ingest_id, pool, origin, read, added, added + duplicates, sha256, size,
+        """SELECT ingest_id, pool, origin, ingested_at, read, added, added + duplicates, sha256, size,
             (details->'flags')::VARCHAR[], details->'part'
         FROM ingests WHERE pool = $1 OR starts_with(pool, $1 || '/') ORDER BY ingest_id""",
         [pool],
@@ -225,17 +227,23 @@ def _read(tally: SpoolCounts) -> int:
     return tally.records + sum(item.records for item in tally.skipped.values())
 
 
-def refuse_new_reading(spool: Spool, reloading: Reloading, reload: Reload) -> None:
-    """Stop if files that have not changed since their last load now give records that the pool lacks."""
+def refuse_new_reading(tallies: list[SpoolCounts], loads: list[FileLoad], reload: Reload) -> None:
+    """Stop if files that have not changed since their last load now give records that the pools lack."""
+    last_loads = {load.origin: load for load in loads}
 
     def unchanged(tally: SpoolCounts) -> bool:
-        loads = reloading.loads.get(tally.origin)
-        if loads and loads[-1].sha256 is None:
-            return loads[-1].read == _read(tally)
-        return bool(loads and loads[-1].sha256 == tally.file.sha256 and loads[-1].flags == list(reload.flags))
+        last = last_loads.get(tally.origin)
+        if last is None:
+            return False
+        if last.sha256:
+            return last.sha256 == tally.file.sha256 and last.flags == list(reload.flags)
+        with contextlib.suppress(OSError):  # it may be an address
+            if Path(tally.origin).stat().st_mtime < last.ingested_at.replace(tzinfo=datetime.UTC).timestamp():
+                return True
+        return last.read == _read(tally)
 
-    if not reload.replace and any(tally.added for tally in spool.tallies) and all(map(unchanged, spool.tallies)):
-        name = Path(spool.tallies[0].origin).name
+    if not reload.replace and any(tally.added for tally in tallies) and all(map(unchanged, tallies)):
+        name = Path(tallies[0].origin).name
         raise DataError(f"{name} was loaded before, and reads differently now. To store it so, give --replace.")
 
 

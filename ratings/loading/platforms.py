@@ -86,7 +86,8 @@ def ingest_lichess(
     fork = lichess.FORKS[site]
     if variant:
         variant = _site_spelling("variant", variant, ["standard", *fork.variants], fork.variants)
-    options = _filters(since, until, time_control, variant, rated, limit) | {"bots": bots, "sample": sample}
+    options = _filters(since, until, time_control, variant, rated, limit)
+    options |= {"bots": bots, "sample": sample}
     if what in _LICHESS_LISTS:
         return pull_all(list_sources(site, what, _lichess_ratings(site, what, names), pool, base_url, options), db)
 

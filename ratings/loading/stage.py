@@ -210,6 +210,8 @@ class Staged:
             ingest_id += len(spool.tallies)
             totals.setdefault(name, []).extend(tally.counts() for tally in spool.tallies)
         con.execute("UPDATE counters SET last_ingest_id = ?", [ingest_id - 1])
+        if reload:
+            refuse_new_reading(self.tallies(), [load for load in loads if load.pool in (pool, *totals)], reload)
         warn_of_skipped(self.tallies())
         report(self.tallies())
         for name in dict.fromkeys(names[part] for part, spool in self.spools.items() if spool.has_amounts):
@@ -272,7 +274,6 @@ def _write(
         raise UsageError(f"the pool '{pool.name}' is from {known.source}, not {pool.source}. Use another pool.")
     if spool.kind:
         (merge_matches if spool.kind == "matches" else merge_snapshots)(con, spool, pool.name, first_ingest, reloading)
-    refuse_new_reading(spool, reloading, reload)
     warn_of_copies(spool, reloading)
     now = utc.now()
     loads = [
