@@ -54,6 +54,7 @@ class Reloading(NamedTuple):
 
     loads: Mapping[str, list[FileLoad]]
     replace: bool
+    flags: tuple[str, ...]
 
 
 def earlier_loads(con: DuckDBPyConnection, pool: str, reload: Reload) -> list[FileLoad]:
@@ -122,7 +123,8 @@ def correct_matches(con: DuckDBPyConnection, spool: Spool, players: str, reloadi
     files = {
         index: earlier
         for index, tally in enumerate(spool.tallies)
-        if (earlier := by_origin.pop(tally.origin, None)) and (replace or not _only_grown(tally, earlier))
+        if (earlier := by_origin.pop(tally.origin, None))
+        and (replace or not _only_grown(tally, earlier, reloading.flags))
     }
     if not files:
         return False
@@ -262,9 +264,11 @@ def warn_of_copies(spool: Spool, reloading: Reloading) -> None:
             return
 
 
-def _only_grown(tally: SpoolCounts, loads: list[FileLoad]) -> bool:
+def _only_grown(tally: SpoolCounts, loads: list[FileLoad], flags: tuple[str, ...]) -> bool:
     """Whether a file is as at its last load but for any rows at its end, which spares comparing every match."""
     last = loads[-1]
+    if last.flags != list(flags):
+        return False
     if tally.file.sha256 == last.sha256:
         return not tally.added
     if not last.size or tally.duplicates < last.records or not os.path.isfile(tally.origin):  # noqa: PTH113 (it may be an address)

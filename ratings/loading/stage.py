@@ -202,7 +202,10 @@ class Staged:
         ingest_id = next_ingest_id(con)
         totals: dict[str, list[tuple[int, int, int, int]]] = {}
         for named, spool in self.spools.items():
-            name, reloading = names[named], Reloading(earlier[names[named]], bool(reload and reload.replace))
+            name, reloading = (
+                names[named],
+                Reloading(earlier[names[named]], bool(reload and reload.replace), reload.flags if reload else ()),
+            )
             target = Pool(name, named.game or game, source, spool.kind or "", 0, {})
             _write(con, spool, target, ingest_id, reloading, reload or Reload())
             if details is not None:

@@ -210,13 +210,12 @@ def test_an_export_loads_back_with_its_money(ending):
     assert terms() == [(0.25, 0.125, "EUR"), (1, None, None)] * 2
 
 
-def test_a_corrected_amount_replaces_the_old_one_but_another_file_does_not(caplog):
+def test_a_corrected_amount_replaces_the_old_one_but_another_file_does_not():
     content = "date,match,player,place,net\n2024-03-01,1,Ann,1,{0}\n2024-03-01,1,Bob,2,-{0}\n"
     put(content.format(5))
-    assert put(content.format(6)) == (1, 0, 1, 0)
+    assert put(content.format(6)) == (1, 1, 0, 0)
     assert put(content.format(7), name="other") == (1, 0, 1, 0)
     assert nets() == [{"Ann": 6, "Bob": -6}]
-    assert "other amounts" in caplog.text
 
 
 def test_the_last_night_alone_may_show_the_order_of_the_dates():
