@@ -10,21 +10,21 @@ from simulate.errors import SpecError
 
 
 def load_agent(spec: str, **changes: Any) -> Agent:
-    """The agent that `spec` names, such as `uct:iterations=1000`, with `changes` to its options."""
-    name = specs.split(spec)[0]
+    """Build the agent that `spec` names, such as `uct:iterations=1000`, with `changes` to its options."""
+    name, _ = specs.split(spec)
     options = agent_options(spec) | changes
+    own_options = {key: value for key, value in options.items() if key != "blunder"}
     try:
         specs.within("blunder", options["blunder"], 0, 1)
-        agent = _builder(name)(**{key: value for key, value in options.items() if key != "blunder"})
+        agent = _builder(name)(**own_options)
     except SpecError as error:
         raise SpecError(f"{name}: {error}") from None
-    return dataclasses.replace(
-        agent, blunder=options["blunder"], name=specs.written(name, options, agent_options(name))
-    )
+    full_name = specs.written(name, options, agent_options(name))
+    return dataclasses.replace(agent, blunder=options["blunder"], name=full_name)
 
 
 def agent_options(spec: str) -> dict[str, Any]:
-    """All the options of the agent that `spec` names. Every agent takes `blunder`."""
+    """Return all the options of the agent that `spec` names, with defaults. Every agent takes `blunder`."""
     name, text = specs.split(spec)
     return specs.read_options(name, text, specs.defaults(_builder(name)) | {"blunder": 0.0})
 

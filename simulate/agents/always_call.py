@@ -6,7 +6,7 @@ from simulate.core.game import Game
 from simulate.core.rules import Rules
 from simulate.games.holdem import CALL
 
-GAMES = ("holdem", "leduc-poker")  # which number their moves alike
+GAMES = ("holdem", "leduc-poker")  # both number fold, call and raise in the same way
 
 
 def build() -> Agent:
@@ -14,8 +14,10 @@ def build() -> Agent:
 
 
 def needs_betting(game: Game) -> str | None:
-    """`Agent.refuses` for one that knows only how to fold, call and raise."""
-    return None if game.name in GAMES else f"it plays only {' and '.join(GAMES)}"
+    """Say why an agent that knows only how to fold, call and raise cannot play the game, or return None."""
+    if game.name in GAMES:
+        return None
+    return f"it plays only {' and '.join(GAMES)}"
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:

@@ -11,4 +11,7 @@ def build() -> Agent:
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
-    return mind.ints[rules.legal(state, mind.ints) - 1]
+    """Return the last legal move: poker games list fold, call and raise in that order."""
+    moves = mind.ints
+    n = rules.legal(state, moves)
+    return moves[n - 1]

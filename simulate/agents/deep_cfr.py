@@ -28,11 +28,18 @@ def build(matches: int = 0, weights: str = "") -> Agent:
 
 
 def _scratch(game: Game) -> tuple[int, int]:
-    return game.width + most_inputs(game), game.width + most_inputs(game)
+    """Make room for the moves and the inputs among the ints, and for their shares and amounts among the floats."""
+    size = game.width + most_inputs(game)
+    return size, size
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
-    inputs, amounts = mind.ints[rules.width :], mind.floats[rules.width :]
-    n, m = rules.legal(state, mind.ints), describe(rules, state, mind.learned, inputs, amounts)
-    write_shares(mind.learned, False, inputs[:m], amounts[:m], mind.ints[:n], mind.floats)
-    return mind.ints[drawn(mind.floats[:n], fraction(draw(mind.stream)))]
+    """Draw a move from the probabilities that the strategy network gives this view."""
+    moves = mind.ints
+    shares = mind.floats
+    inputs = mind.ints[rules.width :]
+    amounts = mind.floats[rules.width :]
+    n = rules.legal(state, moves)
+    n_inputs = describe(rules, state, mind.learned, inputs, amounts)
+    write_shares(mind.learned, False, inputs[:n_inputs], amounts[:n_inputs], moves[:n], shares)
+    return moves[drawn(shares[:n], fraction(draw(mind.stream)))]

@@ -20,18 +20,20 @@ from simulate.core.rng import below, draw, fraction, number_at
 from simulate.core.rules import NO_TAPE, Rules, copy, next_number, pick, running, step
 from simulate.search.mcts import EXPLORATION, RESULTS, finish, iterations_for, log_of, settings
 
-# The tree is a hash table with an edge for each move that has been tried at a node.
-KEY, VISITS, AVAILABLE, MOVER, ABOVE, FIELDS = range(6)  # ABOVE is the edge before it in this iteration
+# The tree is a hash table with an edge for each move that has been tried at a node. An edge holds its key, how often it
+# was chosen and how often it could have been, the seat that moves, and the edge before it in this iteration.
+KEY, VISITS, AVAILABLE, MOVER, ABOVE, FIELDS = range(6)
 
-MOST_SLOTS = 1 << 22  # 200 MB; a half-full table stops growing, and the search goes on from its leaves
-EMPTY = NO_EDGE = -1
+MOST_SLOTS = 2**22  # 200 MB; a half-full table stops growing, and the search goes on from its leaves
+EMPTY = -1  # the key of a free slot
+NO_EDGE = -1
 TREE_STEP = 5  # the work of a step that hashes a view, in steps of a playout
-UNTRIED = 1e6  # above every bound
-TIE = 1e-9  # times a number that is random but fixed for each edge
+UNTRIED = 1e6  # the bound of a move that was never tried, which is above every other
+TIE = 1e-9  # breaks ties, when multiplied by a number that is random but fixed for each edge
 
 
 class SearchTree(NamedTuple):
-    """The edges, and the mean worth of each to its mover."""
+    """The edges of the search tree, and the mean worth of each to its mover."""
 
     edges: Ints  # a row per slot
     means: Floats
@@ -39,7 +41,8 @@ class SearchTree(NamedTuple):
 
 def build(iterations: int = 1000, exploration: float = 0.7, per_move: bool = False, clairvoyant: bool = False) -> Agent:
     def scratch(game: Game) -> tuple[int, int]:
-        slots = _slots(iterations * (game.width if per_move else 1))
+        most_iterations = iterations * game.width if per_move else iterations
+        slots = _slots(most_iterations)
         return 3 * len(game.start) + game.width + slots * FIELDS, RESULTS + slots
 
     return Agent(
@@ -53,10 +56,17 @@ def build(iterations: int = 1000, exploration: float = 0.7, per_move: bool = Fal
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
-    size, seat, table_at = len(state), state[TURN], 3 * len(state) + rules.width
-    trial, view, spare = mind.ints[:size], mind.ints[size : 2 * size], mind.ints[2 * size : 3 * size]
+    """Search from the seat's view, and return the most visited move."""
+    size = len(state)
+    seat = state[TURN]
+    table_at = 3 * size + rules.width
+    trial = mind.ints[:size]
+    view = mind.ints[size : 2 * size]
+    spare = mind.ints[2 * size : 3 * size]
     moves = mind.ints[3 * size : table_at]
-    payoffs, worths = mind.floats[:MAX_SEATS], mind.floats[MAX_SEATS:]
+    payoffs = mind.floats[:MAX_SEATS]
+    worths = mind.floats[MAX_SEATS:]
+
     n = rules.legal(state, moves)
     if n == 1 and not asked(mind):
         return moves[0]
@@ -65,37 +75,45 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
     tree = SearchTree(mind.ints[table_at : table_at + slots * FIELDS].reshape(slots, FIELDS), mind.floats[RESULTS:])
     for slot in range(slots):
         tree.edges[slot, KEY] = EMPTY
-    salt, room = draw(mind.stream), slots // 2
+    salt = draw(mind.stream)
+    room = slots // 2
+
     for _ in range(iterations):
         copy(state, trial)
         if tape == NO_TAPE:
             rules.resample(trial, seat, mind.stream)
-        last, known = NO_EDGE, True
-        while known and running(trial):
+        last_edge = NO_EDGE
+        in_tree = True
+        while in_tree and running(trial):
             if trial[TURN] == CHANCE:
                 move = pick(rules, trial, moves, next_number(trial, mind.stream, tape))
             else:
-                node, n = _node(rules, trial, view, seat, tape, salt), rules.legal(trial, moves)
+                node = _node(rules, trial, view, seat, tape, salt)
+                n = rules.legal(trial, moves)
                 move = _select(tree, node, moves, n, mind.settings[EXPLORATION])
                 edge = _find(tree, number_at(node, move))
-                known = tree.edges[edge, KEY] != EMPTY
-                if not known and room:
+                in_tree = tree.edges[edge, KEY] != EMPTY
+                if not in_tree and room:
                     _add(tree, edge, number_at(node, move), trial[TURN])
                     room -= 1
                 if tree.edges[edge, KEY] != EMPTY:
-                    tree.edges[edge, ABOVE], last = last, edge
-                if rules.hidden and tape == NO_TAPE and trial[TURN] != seat:
+                    tree.edges[edge, ABOVE] = last_edge
+                    last_edge = edge
+                if rules.hidden and tape == NO_TAPE and trial[TURN] != seat:  # another seat's concealed move is random
                     other = moves[below(draw(mind.stream), n)]
-                    move = other if _look_alike(rules, trial, move, other, seat, view, spare) else move
+                    if _look_alike(rules, trial, move, other, seat, view, spare):
+                        move = other
             step(rules, trial, move)
             mind.work[0] += TREE_STEP
         finish(rules, trial, moves, mind, tape, payoffs, worths)
-        _back_up(tree, last, worths)
-    return _most_visited(tree, _node(rules, state, view, seat, tape, salt), moves, rules.legal(state, moves), mind)
+        _back_up(tree, last_edge, worths)
+    root = _node(rules, state, view, seat, tape, salt)
+    return _most_visited(tree, root, moves, rules.legal(state, moves), mind)
 
 
 @inlined
 def _slots(iterations: int) -> int:
+    """Return the size of the hash table: a power of two, with two slots for each iteration."""
     slots = 2
     while slots < min(2 * iterations, MOST_SLOTS):
         slots *= 2
@@ -104,7 +122,7 @@ def _slots(iterations: int) -> int:
 
 @inlined
 def _node(rules: Rules, state: Ints, view: Ints, seat: int, tape: int, salt: int) -> int:
-    """A key for what both the searching seat and the mover see. It holds the count of moves, so no walk can loop."""
+    """Hash what both the searching seat and the mover see. That includes the count of moves, so no walk can loop."""
     copy(state, view)
     if tape == NO_TAPE:
         rules.conceal(view, seat)
@@ -118,7 +136,7 @@ def _node(rules: Rules, state: Ints, view: Ints, seat: int, tape: int, salt: int
 
 @inlined
 def _look_alike(rules: Rules, state: Ints, move: int, other: int, seat: int, view: Ints, spare: Ints) -> bool:
-    """Whether the seat cannot tell which of two moves was made."""
+    """Return whether the seat cannot tell which of two moves was made. `view` and `spare` are scratch space."""
     if move == other:
         return True
     for after, made in ((view, move), (spare, other)):
@@ -133,8 +151,8 @@ def _look_alike(rules: Rules, state: Ints, move: int, other: int, seat: int, vie
 
 @inlined
 def _find(tree: SearchTree, key: int) -> int:
-    """The slot that holds the edge, or the empty one where it belongs."""
-    mask = len(tree.edges) - 1
+    """Return the slot that holds the edge with this key, or the empty slot where it belongs."""
+    mask = len(tree.edges) - 1  # `x & mask` is x modulo the size of the table, which is a power of two
     slot = key & mask
     while tree.edges[slot, KEY] != key and tree.edges[slot, KEY] != EMPTY:
         slot = (slot + 1) & mask
@@ -143,14 +161,19 @@ def _find(tree: SearchTree, key: int) -> int:
 
 @inlined
 def _add(tree: SearchTree, edge: int, key: int, mover: int) -> None:
-    tree.edges[edge, KEY], tree.edges[edge, MOVER] = key, mover
-    tree.edges[edge, VISITS], tree.edges[edge, AVAILABLE], tree.means[edge] = 0, 1, 0.0
+    """Enter a new edge in the empty slot `edge`."""
+    tree.edges[edge, KEY] = key
+    tree.edges[edge, MOVER] = mover
+    tree.edges[edge, VISITS] = 0
+    tree.edges[edge, AVAILABLE] = 1
+    tree.means[edge] = 0.0
 
 
 @inlined
 def _select(tree: SearchTree, node: int, moves: Ints, n: int, exploration: float) -> int:
-    """An untried move at random, else the one with the best upper bound. All are counted as available."""
-    best, best_bound = 0, -1.0
+    """Return an untried move at random, else the one with the best upper bound. Count all the moves as available."""
+    best = 0
+    best_bound = -1.0
     for i in range(n):
         key = number_at(node, moves[i])
         edge = _find(tree, key)
@@ -158,15 +181,17 @@ def _select(tree: SearchTree, node: int, moves: Ints, n: int, exploration: float
             bound = UNTRIED + fraction(key)
         else:
             tree.edges[edge, AVAILABLE] += 1
-            doubt = math.sqrt(log_of(tree.edges[edge, AVAILABLE]) / tree.edges[edge, VISITS])
-            bound = tree.means[edge] + exploration * doubt + TIE * fraction(key)
+            uncertainty = math.sqrt(log_of(tree.edges[edge, AVAILABLE]) / tree.edges[edge, VISITS])
+            bound = tree.means[edge] + exploration * uncertainty + TIE * fraction(key)
         if bound > best_bound:
-            best, best_bound = i, bound
+            best = i
+            best_bound = bound
     return moves[best]
 
 
 @inlined
 def _back_up(tree: SearchTree, edge: int, worths: Floats) -> None:
+    """Add a playout's `worths`, by seat, to the means of `edge` and of all the edges above it."""
     while edge != NO_EDGE:
         tree.edges[edge, VISITS] += 1
         tree.means[edge] += (worths[tree.edges[edge, MOVER]] - tree.means[edge]) / tree.edges[edge, VISITS]
@@ -175,8 +200,9 @@ def _back_up(tree: SearchTree, edge: int, worths: Floats) -> None:
 
 @inlined
 def _most_visited(tree: SearchTree, root: int, moves: Ints, n: int, mind: Mind) -> int:
-    """The move to play; the mean settles ties. Tells the mean of each move that was tried."""
-    best, best_rank, told = 0, -1.0, 0
+    """Return the most visited move, with ties settled by the mean. Tell the mean of each move that was tried."""
+    best = told = 0
+    best_rank = -1.0
     for i in range(n):
         key = number_at(root, moves[i])
         edge = _find(tree, key)
@@ -185,5 +211,6 @@ def _most_visited(tree: SearchTree, root: int, moves: Ints, n: int, mind: Mind) 
             told += 1
             rank = tree.edges[edge, VISITS] + tree.means[edge] / 2 + TIE * fraction(key)
             if rank > best_rank:
-                best, best_rank = i, rank
+                best = i
+                best_rank = rank
     return moves[best]

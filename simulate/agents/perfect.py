@@ -28,7 +28,10 @@ def build() -> Agent:
 
 def _refuses(game: Game) -> str | None:
     reason = obstacle(game)
-    return reason and f"{reason}. Use {'cfr or ismcts' if game.hidden else 'alphabeta or uct'}"
+    if reason is None:
+        return None
+    alternatives = "cfr or ismcts" if game.hidden else "alphabeta or uct"
+    return f"{reason}. Use {alternatives}"
 
 
 def _scratch(game: Game) -> tuple[int, int]:
@@ -37,18 +40,27 @@ def _scratch(game: Game) -> tuple[int, int]:
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
+    """Return a move of the highest worth: among those, the quickest when ahead and the slowest when behind."""
     moves = mind.ints
     n = rules.legal(state, moves[: rules.width])
     if n == 1 and not asked(mind):
         return moves[0]
     shuffle(moves, n, mind.stream)  # breaks ties
-    appraise_at(mind.keys[0])(rules, state, mind, n)
-    worths, delays, top = mind.floats[:n], mind.floats[n : 2 * n], 0.0
+    appraise = appraise_at(mind.keys[0])
+    appraise(rules, state, mind, n)
+    worths = mind.floats[:n]
+    delays = mind.floats[n : 2 * n]
+    top = 0.0
     for i in range(n):
         tell(mind, i, moves[i], worths[i])
         top = max(top, worths[i])
-    best, hurry = -1, 1.0 if top > DRAW else -1.0 if top < DRAW else 0.0
+    cost_of_delay = 0.0
+    if top > DRAW:
+        cost_of_delay = 1.0
+    elif top < DRAW:
+        cost_of_delay = -1.0
+    best = -1
     for i in range(n):
-        if worths[i] >= top - TIE and (best < 0 or hurry * delays[i] < hurry * delays[best]):
+        if worths[i] >= top - TIE and (best < 0 or cost_of_delay * delays[i] < cost_of_delay * delays[best]):
             best = i
     return moves[best]

@@ -18,7 +18,8 @@ from simulate.core.rules import NO_TAPE, Rules, copy, playout, settle, step, wor
 from simulate.search import alphabeta
 from simulate.specs import within
 
-DEALS = -1  # the setting that follows those of the search
+DEALS = -1  # the index of the last setting, which follows those of the search
+HAS_EVALUATION = 0  # the cell of `mind.keys` that says whether the game has an evaluation
 DEFAULT_NODES = 500
 SURE = 0.499  # a value further than this from ½ is a win or a loss that the search has proved
 
@@ -34,8 +35,9 @@ def build(
     clairvoyant: bool = False,
 ) -> Agent:
     within("deals", deals, 1, 1_000_000)
-    limit = nodes or (0 if depth or turns else DEFAULT_NODES)
-    search = alphabeta.build(nodes=limit, depth=depth, turns=turns, random_replies=random_replies)
+    if not (nodes or depth or turns):
+        nodes = DEFAULT_NODES
+    search = alphabeta.build(nodes=nodes, depth=depth, turns=turns, random_replies=random_replies)
 
     def scratch(game: Game) -> tuple[int, int]:
         ints, floats = search.scratch(game)
@@ -57,14 +59,25 @@ def _has_evaluation(game: Game) -> Knowledge:
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
-    width, rest = rules.width, 2 * rules.width + len(state)
-    options, deal, totals = mind.ints[:width], mind.ints[2 * width : rest], mind.floats[:width]
+    """Return the move with the best total value over the deals.
+
+    The ints hold the legal moves, the moves as the search tells them, a deal, a playout's position and moves, and then
+    the search's own space. The floats hold the totals, the told values, a playout's payoffs and the search's space.
+    """
+    width = rules.width
+    size = len(state)
+    options = mind.ints[:width]
     n = rules.legal(state, options)
     if n == 1 and not asked(mind):
         return options[0]
-    told, values = mind.ints[width : 2 * width], mind.floats[width : 2 * width]
-    ints, floats = mind.ints[rest + len(state) + width :], mind.floats[2 * width + MAX_SEATS :]
-    searcher = Mind(mind.settings, mind.stream, mind.work, ints, floats, mind.keys, mind.learned, told, values)
+    told_moves = mind.ints[width : 2 * width]
+    deal = mind.ints[2 * width : 2 * width + size]
+    ints = mind.ints[3 * width + 2 * size :]
+    totals = mind.floats[:width]
+    values = mind.floats[width : 2 * width]
+    floats = mind.floats[2 * width + MAX_SEATS :]
+    searcher = Mind(mind.settings, mind.stream, mind.work, ints, floats, mind.keys, mind.learned, told_moves, values)
+
     shuffle(options, n, mind.stream)  # breaks ties
     for i in range(n):
         totals[i] = 0.0
@@ -75,10 +88,11 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
         if guessing:
             rules.resample(deal, state[TURN], mind.stream)
         _search(rules, deal, searcher, tape)
-        if not mind.keys[0] and _stopped_short(searcher):
+        if not mind.keys[HAS_EVALUATION] and _stopped_short(searcher):
+            playouts = int(mind.settings[DEALS]) // deals
             for i in range(n):
                 if abs(values[i] - 0.5) < SURE:
-                    values[i] = _played_out(rules, deal, told[i], int(mind.settings[DEALS]) // deals, mind, tape)
+                    values[i] = _played_out(rules, deal, told_moves[i], playouts, mind, tape)
         _add_up(searcher, options, n, totals)
     best = 0
     for i in range(n):
@@ -90,16 +104,20 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
 
 @inlined
 def _stopped_short(searcher: Mind) -> bool:
+    """Return whether the last search left any line unfinished, at its limit on depth or on nodes."""
     head = searcher.ints
     return head[alphabeta.GUESSES] > 0 or head[alphabeta.VISITED] > head[alphabeta.LIMIT]
 
 
 @inlined
 def _played_out(rules: Rules, deal: Ints, move: int, playouts: int, mind: Mind, tape: int) -> float:
-    """The move's mean worth when all play on at random."""
-    at = 2 * rules.width + len(deal)
-    trial, moves = mind.ints[at : at + len(deal)], mind.ints[at + len(deal) : at + len(deal) + rules.width]
-    payoffs, total = mind.floats[2 * rules.width : 2 * rules.width + rules.seats], 0.0
+    """Return the move's mean worth when all play on at random."""
+    trial_at = 2 * rules.width + len(deal)
+    moves_at = trial_at + len(deal)
+    trial = mind.ints[trial_at:moves_at]
+    moves = mind.ints[moves_at : moves_at + rules.width]
+    payoffs = mind.floats[2 * rules.width : 2 * rules.width + rules.seats]
+    total = 0.0
     for _ in range(playouts):
         copy(deal, trial)
         step(rules, trial, move)

@@ -10,7 +10,7 @@ from simulate.core.rng import shuffle
 from simulate.core.rules import NO_TAPE, Rules, copy, playout, settle, standing, step
 from simulate.specs import within
 
-ROLLOUTS = 0
+ROLLOUTS = 0  # the index of the setting
 
 
 def build(rollouts: int = 10, clairvoyant: bool = False) -> Agent:
@@ -26,14 +26,18 @@ def build(rollouts: int = 10, clairvoyant: bool = False) -> Agent:
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
-    width, seat = rules.width, state[TURN]
-    options, moves = mind.ints[:width], mind.ints[width : 2 * width]
+    """Return the move whose playouts end in the best mean place."""
+    width = rules.width
+    seat = state[TURN]
+    options = mind.ints[:width]
+    moves = mind.ints[width : 2 * width]
     trial = mind.ints[2 * width : 2 * width + len(state)]
     n = rules.legal(state, options)
     if n == 1 and not asked(mind):
         return options[0]
     shuffle(options, n, mind.stream)  # breaks ties
-    best, best_total = 0, -1.0
+    best = 0
+    best_total = -1.0
     for i in range(n):
         total = 0.0
         for _ in range(int(mind.settings[ROLLOUTS])):
@@ -46,5 +50,6 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
             total += standing(rules, mind.floats, seat)
         tell(mind, i, options[i], total / mind.settings[ROLLOUTS])
         if total > best_total:
-            best, best_total = i, total
+            best = i
+            best_total = total
     return options[best]

@@ -15,8 +15,9 @@ from simulate.core.rules import Rules, copy, step, worth
 from simulate.search.playouts import play_out
 from simulate.specs import within
 
-PLAYOUTS, TEMPERATURE = range(2)
-LEAST_EACH = 4  # playouts. Where they do not go round, only some of the moves are weighed
+PLAYOUTS, TEMPERATURE = range(2)  # the indices of the settings
+LEAST_EACH = 4  # playouts for each move. Where they do not go round, only some of the moves are weighed
+_LOWEST_BIT = 1024  # the lowest bit that `fraction` reads. Setting it keeps the fraction above 0
 
 
 def build(playouts: int = 1000, temperature: float = 0.02) -> Agent:
@@ -32,22 +33,32 @@ def build(playouts: int = 1000, temperature: float = 0.02) -> Agent:
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
-    width, size, seat = rules.width, len(state), state[TURN]
-    options, moves, rest = mind.ints[:width], mind.ints[width : 2 * width], mind.ints[2 * width :]
-    deal, trial, stream = rest[:size], rest[size : 2 * size], rest[2 * size :]
-    totals, leanings, payoffs = mind.floats[:width], mind.floats[width : 2 * width], mind.floats[2 * width :]
-    n, playouts = rules.legal(state, options), int(mind.settings[PLAYOUTS])
+    """Draw a move from the softmax of the playouts' values: that is the best move once Gumbel noise is added."""
+    width = rules.width
+    size = len(state)
+    seat = state[TURN]
+    options = mind.ints[:width]
+    moves = mind.ints[width : 2 * width]
+    deal = mind.ints[2 * width : 2 * width + size]
+    trial = mind.ints[2 * width + size : 2 * width + 2 * size]
+    stream = mind.ints[2 * width + 2 * size :]
+    totals = mind.floats[:width]
+    noise = mind.floats[width : 2 * width]
+    payoffs = mind.floats[2 * width :]
+
+    playouts = int(mind.settings[PLAYOUTS])
+    n = rules.legal(state, options)
     shuffle(options, n, mind.stream)
     n = max(1, min(n, playouts // LEAST_EACH))
-    for i in range(n):  # the best of values with Gumbel noise is a draw from their softmax
-        totals[i], leanings[i] = (
-            0.0,
-            -mind.settings[TEMPERATURE] * math.log(-math.log(fraction(draw(mind.stream) | 1024))),
-        )
-    rounds, tried = math.ceil(math.log2(n)), 0
+    for i in range(n):
+        totals[i] = 0.0
+        uniform = fraction(draw(mind.stream) | _LOWEST_BIT)
+        noise[i] = -mind.settings[TEMPERATURE] * math.log(-math.log(uniform))
+    rounds = math.ceil(math.log2(n))
+    tried = 0
     while n > 1:
-        each = max(1, playouts // (rounds * n))
-        for _ in range(each):
+        playouts_each = max(1, playouts // (rounds * n))
+        for _ in range(playouts_each):
             copy(state, deal)
             rules.resample(deal, seat, mind.stream)
             key = draw(mind.stream)
@@ -56,19 +67,21 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
                 step(rules, trial, options[i])
                 mind.work[0] += 1 + play_out(rules, trial, key, moves, stream, payoffs)
                 totals[i] += worth(rules, payoffs, seat)
-        n, tried = _keep_better_half(options, totals, leanings, n, tried + each), tried + each
+        tried += playouts_each
+        n = _keep_better_half(options, totals, noise, n, tried)
     return options[0]
 
 
 @inlined
-def _keep_better_half(options: Ints, totals: Floats, leanings: Floats, n: int, tried: int) -> int:
+def _keep_better_half(options: Ints, totals: Floats, noise: Floats, n: int, tried: int) -> int:
+    """Move the better half of `n` moves to the front, and return how many. Each has had `tried` playouts."""
     kept = (n + 1) // 2
     for i in range(kept):
         best = i
         for j in range(i + 1, n):
-            if totals[j] + tried * leanings[j] > totals[best] + tried * leanings[best]:
+            if totals[j] + tried * noise[j] > totals[best] + tried * noise[best]:
                 best = j
         options[i], options[best] = options[best], options[i]
         totals[i], totals[best] = totals[best], totals[i]
-        leanings[i], leanings[best] = leanings[best], leanings[i]
+        noise[i], noise[best] = noise[best], noise[i]
     return kept

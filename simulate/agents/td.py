@@ -21,5 +21,7 @@ def build(turns: int = 0, clairvoyant: bool = False, weights: str = "", matches:
     within("turns", turns, 0, MAX_DEPTH // 3)  # the search has levels for six steps a turn
     if clairvoyant and turns == 1:
         raise SpecError("a search of one turn meets no dice, so clairvoyant needs turns=2 or more.")
-    search = searcher(turns or 1 + clairvoyant, clairvoyant)
+    if turns == 0:
+        turns = 2 if clairvoyant else 1
+    search = searcher(turns, clairvoyant)
     return dataclasses.replace(search, knowledge=source(TD, weights, matches), refuses=TD.refuses)

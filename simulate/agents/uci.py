@@ -15,7 +15,8 @@ from simulate.core.game import Game
 from simulate.errors import EngineError, SpecError
 from simulate.specs import within
 
-PATIENCE = 20.0  # seconds for an answer, and one more for each 10,000 nodes
+PATIENCE = 20.0  # seconds to wait for an answer, beyond the time for the search
+SLOWEST_RATE = 10_000  # nodes a second, for the time that a search is allowed
 
 
 def build(command: str = "stockfish", nodes: int = 1000) -> Agent:
@@ -31,10 +32,12 @@ def _refuses(game: Game) -> str | None:
 
 
 class Engine:
-    """A running engine."""
+    """A running UCI engine, which is the `Program` of the agent."""
 
     def __init__(self, program: str, nodes: int) -> None:
-        self._program, self._nodes, self._greeted = program, nodes, False
+        self._program = program
+        self._nodes = nodes
+        self._greeted = False
         self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         try:
             self._process = subprocess.Popen(
@@ -45,17 +48,23 @@ class Engine:
         threading.Thread(target=self._listen, daemon=True).start()
 
     def new_match(self) -> None:
+        """Make the engine forget the last match."""
         if not self._greeted:
             self._ask("uci", "uciok")
             self._greeted = True
         self._ask("ucinewgame\nisready", "readyok")
 
     def choose(self, history: list[str]) -> tuple[str, int]:
-        moves = f" moves {' '.join(history)}" if history else ""
-        answer = self._ask(f"position startpos{moves}\ngo nodes {self._nodes}", "bestmove")
-        return answer[1] if len(answer) > 1 else "", self._nodes
+        """Return the engine's move after the moves in `history`, and the nodes that it was allowed."""
+        position = "position startpos"
+        if history:
+            position += f" moves {' '.join(history)}"
+        answer = self._ask(f"{position}\ngo nodes {self._nodes}", "bestmove")
+        move = answer[1] if len(answer) > 1 else ""
+        return move, self._nodes
 
     def close(self) -> None:
+        """End the engine's process."""
         self._process.kill()
         self._process.wait()
         assert self._process.stdin
@@ -63,6 +72,7 @@ class Engine:
             self._process.stdin.close()
 
     def _listen(self) -> None:
+        """Queue the engine's output, without its running commentary, and then None when it ends."""
         assert self._process.stdout
         with self._process.stdout as output:
             for line in output:
@@ -71,11 +81,18 @@ class Engine:
         self._lines.put(None)
 
     def _ask(self, question: str, awaited: str) -> list[str]:
-        with contextlib.suppress(OSError):  # if it has gone, its output has ended too
+        """Send a command, and return the words of the first reply that begins with `awaited`."""
+        with contextlib.suppress(OSError):  # if the engine has gone, its output has ended too
             print(question, file=self._process.stdin, flush=True)
-        deadline = time.monotonic() + PATIENCE + self._nodes / 10_000
-        with contextlib.suppress(queue.Empty):
-            while (left := deadline - time.monotonic()) > 0 and (line := self._lines.get(timeout=left)) is not None:
-                if (words := line.split())[:1] == [awaited]:
-                    return words
+        deadline = time.monotonic() + PATIENCE + self._nodes / SLOWEST_RATE
+        while (seconds_left := deadline - time.monotonic()) > 0:
+            try:
+                line = self._lines.get(timeout=seconds_left)
+            except queue.Empty:
+                break
+            if line is None:
+                break
+            words = line.split()
+            if words and words[0] == awaited:
+                return words
         raise EngineError(f"{self._program} did not answer with '{awaited}'. Check that it is a UCI chess engine.")

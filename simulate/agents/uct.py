@@ -13,17 +13,20 @@ from simulate.core.rng import below, draw
 from simulate.core.rules import Rules, copy, next_number, pick, running, step
 from simulate.search.mcts import EXPLORATION, RESULTS, finish, iterations_for, log_of, settings
 
+# The tree is two flat arrays, with INT_FIELDS and FLOAT_FIELDS cells for each node. A node holds the MOVE that leads to
+# it and that move's MOVER, its FIRST child, the number of its CHILDREN and how many of them were TRIED.
 # A node's children stand side by side: the tried ones first, then those that are so far only a move.
 MOVE, VISITS, PARENT, MOVER, FIRST, CHILDREN, TRIED, INT_FIELDS = range(8)
-MEAN, DOUBT, FLOAT_FIELDS = range(3)  # DOUBT is 1 / sqrt(visits)
+MEAN, UNCERTAINTY, FLOAT_FIELDS = range(3)  # UNCERTAINTY is 1 / sqrt(visits)
 
-MOST_NODES = 1 << 22  # 300 MB; a full tree stops growing, and the search goes on from its leaves
+MOST_NODES = 2**22  # 300 MB; a full tree stops growing, and the search goes on from its leaves
 NO_NODE = -1
 
 
 def build(iterations: int = 1000, exploration: float = 0.7, per_move: bool = False, clairvoyant: bool = False) -> Agent:
     def scratch(game: Game) -> tuple[int, int]:
-        nodes = _capacity(iterations * (game.width if per_move else 1), game.width)
+        most_iterations = iterations * game.width if per_move else iterations
+        nodes = _capacity(most_iterations, game.width)
         return len(game.start) + game.width + nodes * INT_FIELDS, RESULTS + nodes * FLOAT_FIELDS
 
     return Agent(
@@ -38,9 +41,14 @@ def build(iterations: int = 1000, exploration: float = 0.7, per_move: bool = Fal
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
+    """Search from the position, and return the most visited move."""
     size = len(state)
-    trial, moves, tree = mind.ints[:size], mind.ints[size : size + rules.width], mind.ints[size + rules.width :]
-    payoffs, worths, scores = mind.floats[:MAX_SEATS], mind.floats[MAX_SEATS:], mind.floats[RESULTS:]
+    trial = mind.ints[:size]
+    moves = mind.ints[size : size + rules.width]
+    tree = mind.ints[size + rules.width :]
+    payoffs = mind.floats[:MAX_SEATS]
+    worths = mind.floats[MAX_SEATS:]
+    scores = mind.floats[RESULTS:]
     n = rules.legal(state, moves)
     if n == 1 and not asked(mind):
         return moves[0]
@@ -72,30 +80,36 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
 
 @inlined
 def _capacity(iterations: int, width: int) -> int:
-    """Room for the tree. Only the part that a search reaches is ever written, and so takes memory."""
+    """Return the most nodes that a tree may have. Only those that a search writes take memory."""
     return min(1 + iterations * width, MOST_NODES)
 
 
 @inlined
 def _open(tree: Ints, scores: Floats, node: int, parent: int, mover: int) -> None:
+    """Make `node` a new leaf, with no visits and no children."""
     at = node * INT_FIELDS
     tree[at + VISITS] = tree[at + CHILDREN] = tree[at + TRIED] = 0
-    tree[at + PARENT], tree[at + MOVER] = parent, mover
+    tree[at + PARENT] = parent
+    tree[at + MOVER] = mover
     scores[node * FLOAT_FIELDS + MEAN] = 0.0
 
 
 @inlined
 def _expand(rules: Rules, state: Ints, moves: Ints, tree: Ints, node: int, first: int) -> int:
+    """Give `node` an untried child for each legal move, from the index `first` on. Return how many."""
     n = rules.legal(state, moves)
     for i in range(n):
         tree[(first + i) * INT_FIELDS + MOVE] = moves[i]
-    tree[node * INT_FIELDS + FIRST], tree[node * INT_FIELDS + CHILDREN] = first, n
+    tree[node * INT_FIELDS + FIRST] = first
+    tree[node * INT_FIELDS + CHILDREN] = n
     return n
 
 
 @inlined
 def _outcome_child(tree: Ints, scores: Floats, node: int, outcome: int) -> int:
-    first, tried = tree[node * INT_FIELDS + FIRST], tree[node * INT_FIELDS + TRIED]
+    """Return the child of a chance node for this outcome, which is opened if it is new."""
+    first = tree[node * INT_FIELDS + FIRST]
+    tried = tree[node * INT_FIELDS + TRIED]
     for child in range(first, first + tried):
         if tree[child * INT_FIELDS + MOVE] == outcome:
             return child
@@ -108,44 +122,55 @@ def _outcome_child(tree: Ints, scores: Floats, node: int, outcome: int) -> int:
 
 @inlined
 def _move_child(tree: Ints, scores: Floats, node: int, mover: int, mind: Mind) -> int:
-    """An untried move at random, which also breaks all later ties; else the move with the best upper bound."""
+    """Return an untried child at random, which also breaks all later ties; else the one with the best upper bound."""
     at = node * INT_FIELDS
-    first, tried, n = tree[at + FIRST], tree[at + TRIED], tree[at + CHILDREN]
+    first = tree[at + FIRST]
+    tried = tree[at + TRIED]
+    n = tree[at + CHILDREN]
     if tried < n:
         child = first + tried
-        here, there = child * INT_FIELDS + MOVE, (child + below(draw(mind.stream), n - tried)) * INT_FIELDS + MOVE
+        chosen = child + below(draw(mind.stream), n - tried)
+        here = child * INT_FIELDS + MOVE
+        there = chosen * INT_FIELDS + MOVE
         tree[here], tree[there] = tree[there], tree[here]
         tree[at + TRIED] += 1
         _open(tree, scores, child, node, mover)
         return child
     bonus = mind.settings[EXPLORATION] * math.sqrt(log_of(tree[at + VISITS]))
-    best, best_bound = first, -1.0
+    best = first
+    best_bound = -1.0
     for child in range(first, first + n):
-        bound = scores[child * FLOAT_FIELDS + MEAN] + bonus * scores[child * FLOAT_FIELDS + DOUBT]
+        bound = scores[child * FLOAT_FIELDS + MEAN] + bonus * scores[child * FLOAT_FIELDS + UNCERTAINTY]
         if bound > best_bound:
-            best, best_bound = child, bound
+            best = child
+            best_bound = bound
     return best
 
 
 @inlined
 def _back_up(tree: Ints, scores: Floats, node: int, worths: Floats) -> None:
+    """Add a playout's `worths`, by seat, to the means of `node` and of all its ancestors."""
     while node != NO_NODE:
-        at, mean = node * INT_FIELDS, node * FLOAT_FIELDS + MEAN
+        at = node * INT_FIELDS
+        mean_at = node * FLOAT_FIELDS + MEAN
         tree[at + VISITS] += 1
         if tree[at + MOVER] != CHANCE:
             share = 1.0 / tree[at + VISITS]
-            scores[mean] += (worths[tree[at + MOVER]] - scores[mean]) * share
-            scores[node * FLOAT_FIELDS + DOUBT] = math.sqrt(share)
+            scores[mean_at] += (worths[tree[at + MOVER]] - scores[mean_at]) * share
+            scores[node * FLOAT_FIELDS + UNCERTAINTY] = math.sqrt(share)
         node = tree[at + PARENT]
 
 
 @kernel
 def _most_visited(tree: Ints, scores: Floats, mind: Mind) -> int:
-    """The move to play. Tells the mean of each move that was tried."""
-    best, best_rank = 0, -1.0
-    for child in range(tree[FIRST], tree[FIRST] + tree[TRIED]):
-        tell(mind, child - tree[FIRST], tree[child * INT_FIELDS + MOVE], scores[child * FLOAT_FIELDS + MEAN])
-        rank = tree[child * INT_FIELDS + VISITS] + scores[child * FLOAT_FIELDS + MEAN] / 2  # the mean settles ties
+    """Return the most visited move, with ties settled by the mean. Tell the mean of each move that was tried."""
+    best = 0
+    best_rank = -1.0
+    for child in range(tree[FIRST], tree[FIRST] + tree[TRIED]):  # the root is node 0
+        mean = scores[child * FLOAT_FIELDS + MEAN]
+        tell(mind, child - tree[FIRST], tree[child * INT_FIELDS + MOVE], mean)
+        rank = tree[child * INT_FIELDS + VISITS] + mean / 2
         if rank > best_rank:
-            best, best_rank = child, rank
+            best = child
+            best_rank = rank
     return tree[best * INT_FIELDS + MOVE]

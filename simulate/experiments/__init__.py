@@ -12,10 +12,9 @@ from simulate.errors import OverBudget, SpecError
 from simulate.estimates import Caution, Estimate
 from simulate.play.series import PlayConditions
 
-FIRST_ROUND = 100  # matches, on the way to a precision
-MOST_GROWTH = 8
-NO_LIMIT = 1 << 40
-UNLIKE = "The value does not compare with those of games that have one"
+FIRST_ROUND = 100  # the matches of the first round, on the way to a precision
+LEAST_GROWTH, MOST_GROWTH = 1.2, 8  # the factor from one round's matches to the next's
+NO_LIMIT = 2**40  # matches
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Experiment:
     run: Callable[[Game, Agent, Budget, PlayConditions], Estimate | dict[str, Estimate]]
     """Plays the budget's matches. It gives one estimate, or one for each of several settings."""
     unfit: Callable[[Game, Agent], str | None] = lambda game, agent: None
-    """Why it does not apply, beyond the agent's own refusal."""
+    """Gives the reason why the measure does not apply, or None. The agent's own reasons are checked apart."""
     precision: float | None = None
     """What to play for when the user names neither matches nor a precision."""
     work: int | None = None
@@ -45,45 +44,58 @@ class Experiment:
     """Changes whenever the same matches would give another value, which makes stored measures stale."""
 
     def refuses(self, game: Game, agent: Agent) -> str | None:
-        """Why the measure does not apply, or None."""
-        reason = agent.refuses(game)
-        return f"{agent.name} cannot play it: {reason}" if reason else self.unfit(game, agent)
+        """Return the reason why the measure does not apply to this game and agent, or None."""
+        if reason := agent.refuses(game):
+            return f"{agent.name} cannot play it: {reason}"
+        return self.unfit(game, agent)
 
     def measure(self, game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> dict[str, Estimate]:
-        """The estimates by setting. For a precision it plays ever longer series, which a journal saves replaying."""
+        """Play within the budget, and return the estimates by setting."""
         rows = self._play(within_work(game, budget.work), agent, budget, conditions)
         if is_blind(game, agent):
-            blind = f"the game has no evaluation for {agent.name} to go by. {UNLIKE}"
-            return {setting: warned(row, blind) for setting, row in rows.items()}
+            return _all_warned(rows, no_evaluation(agent.name))
         return rows
 
     def _play(self, game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> dict[str, Estimate]:
-        matches = needed = min(budget.matches, FIRST_ROUND) if budget.precision else budget.matches
+        """Play the budget's matches, or for a precision ever longer series. Checkpoints save playing a match twice."""
+        matches = min(budget.matches, FIRST_ROUND) if budget.precision else budget.matches
+        needed = matches
         while True:
             try:
-                found = self.run(game, agent, Budget(matches, budget.work), conditions.during(0, matches / needed))
+                result = self.run(game, agent, Budget(matches, budget.work), conditions.during(0, matches / needed))
             except OverBudget as error:
-                found = Estimate.undefined(str(error), 0, "matches")
-            rows = {"": found} if isinstance(found, Estimate) else found
-            excess = max(map(_reach, rows.values())) / budget.precision if budget.precision else 0
+                result = Estimate.undefined(str(error), 0, "matches")
+            rows = by_setting(result)
+            if not budget.precision:
+                return rows
+            excess = max(_half_width(row) for row in rows.values()) / budget.precision
             if excess <= 1:
                 return rows
             if matches == budget.matches or any(row.details.get("stopped_at_work_cap") for row in rows.values()):
-                caution = f"play ended at its cap, short of ±{budget.precision:g}. Raise --work or --matches"
-                return {setting: warned(row, caution) for setting, row in rows.items()}
-            needed = min(budget.matches, math.ceil(matches * max(1.2, 1.05 * excess**2)))
+                caution = Caution(f"play ended at its cap, short of ±{budget.precision:g}. Raise --work or --matches")
+                return _all_warned(rows, caution)
+            growth = max(LEAST_GROWTH, 1.05 * excess**2)  # an interval narrows with the root of the matches
+            needed = min(budget.matches, math.ceil(matches * growth))
             matches = min(needed, MOST_GROWTH * matches)
 
 
-def _reach(row: Estimate) -> float:
+def _half_width(row: Estimate) -> float:
+    """Return the longer side of the estimate's interval, or 0 if it has none."""
     if row.value is None or row.low is None or row.high is None:
         return 0.0
     return max(row.value - row.low, row.high - row.value)
 
 
-def warned(row: Estimate, *warnings: str) -> Estimate:
-    """The estimate with more warnings."""
-    return row.warned(*map(Caution, warnings))
+def _all_warned(rows: dict[str, Estimate], caution: Caution) -> dict[str, Estimate]:
+    return {setting: row.warned(caution) for setting, row in rows.items()}
+
+
+def no_evaluation(player: str) -> Caution:
+    """Return the caution that `player` searches by an evaluation which the game lacks."""
+    return Caution(
+        f"the game has no evaluation for {player} to go by. "
+        "The value does not compare with those of games that have one"
+    )
 
 
 def by_setting(result: Estimate | dict[str, Estimate]) -> dict[str, Estimate]:
@@ -94,34 +106,35 @@ def by_setting(result: Estimate | dict[str, Estimate]) -> dict[str, Estimate]:
 
 
 def is_blind(game: Game, agent: Agent) -> bool:
-    """Whether the agent searches by an evaluation that the game lacks."""
+    """Return whether the agent searches by an evaluation that the game lacks."""
     return game.evaluate is Game.evaluate and specs.split(agent.name)[0] in ("alphabeta", "pimc")
 
 
 def by_sight(open_game: str, hidden: str) -> Callable[[Game], str]:
-    """`Experiment.agent` for one agent where all is in view, and another where it is not."""
+    """Return an `Experiment.agent` that names one agent for open games, and another for those that hide anything."""
     return lambda game: hidden if game.hidden else open_game
 
 
 def tree_search(iterations: int) -> Callable[[Game], str]:
-    """`Experiment.agent` for the tree search that suits the game. It needs no evaluation."""
+    """Return an `Experiment.agent` that names the tree search that suits the game. It needs no evaluation."""
     return by_sight(f"uct:iterations={iterations}", f"ismcts:iterations={iterations}")
 
 
 def needs_opponent(game: Game, agent: Agent) -> str | None:
-    """`Experiment.unfit` for a measure that has no meaning for a lone player."""
+    """Serve as `Experiment.unfit` for a measure that has no meaning for a lone player."""
     return "it needs an opponent" if game.sides < 2 else None
 
 
 def experiment_names() -> list[str]:
-    """Every measure in the registry."""
+    """Return the names of all the measures in this package."""
     return specs.names_in(__name__)
 
 
 def load_experiment(name: str, **options: str | None) -> Experiment:
-    """The measure called `name`, with those of `options` that are given."""
+    """Build the measure called `name`. Options that are None are left at their defaults."""
     build = specs.builder(__name__, "method", name)
-    given = {option: value for option, value in options.items() if value is not None}
-    for option in given.keys() - specs.defaults(build).keys():
-        raise SpecError(f"{name} takes no --{option}.")
-    return build(**given)
+    chosen = {option: value for option, value in options.items() if value is not None}
+    for option in chosen:
+        if option not in specs.defaults(build):
+            raise SpecError(f"{name} takes no --{option}.")
+    return build(**chosen)

@@ -14,8 +14,8 @@ from simulate import specs
 from simulate.agents import load_agent
 from simulate.core.agent import EXACTLY, Agent
 from simulate.core.game import Game
-from simulate.estimates import Estimate, Means, Rows
-from simulate.experiments import UNLIKE, Budget, Experiment, is_blind, warned
+from simulate.estimates import Caution, Estimate, Means, Rows
+from simulate.experiments import Budget, Experiment, is_blind, no_evaluation
 from simulate.experiments._decisions import has_choices
 from simulate.experiments._pairings import Meetings, Pairing, meet
 from simulate.learning.td_loop import TD
@@ -25,26 +25,34 @@ from simulate.solvers.values import solvable
 
 ONE_PLY = "one-ply"
 PRECISION = 0.03
-SMALL = 2_000_000  # positions
-GUESSES = 32
-SATURATED = 0.05
+SMALL = 2_000_000  # the most positions of a game that is solved for its advanced player
+GUESSES = 32  # at the opponent's random stream, for a fictive player that does not know it
+SATURATED = 0.05  # a score this close to 0 or 1 has little room to move
+BEGINNER, ADVANCED, FICTIVE = range(3)  # the columns of the gains
+UNIT = "matches a pairing"
 
 
 def experiment(knows_streams: bool, beginner: str, opponent: str) -> Experiment:
-    """The measure. With `knows_streams`, the fictive player also knows how the opponent's own chances will fall."""
+    """Build `borm`, or with `knows_streams`, `dreef`, whose fictive player also knows how its opponent will randomise.
+
+    `beginner` and `opponent` name agents. Without an opponent, the advanced player takes that part too.
+    """
     return Experiment(
         agent=strongest, run=functools.partial(_run, knows_streams, beginner, opponent), precision=PRECISION
     )
 
 
 def strongest(game: Game) -> str:
-    """The advanced player: a solution where the game is small, else a network where it has features, else a search."""
+    """Name the advanced player: a solution if the game is small, else a network if it has features, else a search."""
     if not has_choices(game):
         return "random"
     if game.hidden:
         return "cfr" if exact_gains(game) else "ismcts:iterations=200"
-    search = "uct" if game.evaluate is Game.evaluate else "alphabeta"
-    return "perfect" if solvable(game, SMALL) else "td" if game.inputs else search
+    if solvable(game, SMALL):
+        return "perfect"
+    if game.inputs:
+        return "td"
+    return "uct" if game.evaluate is Game.evaluate else "alphabeta"
 
 
 def _run(
@@ -56,83 +64,145 @@ def _run(
     budget: Budget,
     conditions: PlayConditions,
 ) -> dict[str, Estimate]:
+    """Return the ratio by setting: for the chosen beginner, and for the one-ply beginner."""
     rival = load_agent(opponent) if opponent else agent
-    one_ply = load_agent("pimc:turns=1" if game.hidden else "alphabeta:turns=1")
-    first = one_ply if beginner == ONE_PLY else load_agent(beginner)
-    beginners = {ONE_PLY if first.name == one_ply.name else first.name: first, ONE_PLY: one_ply}
-    if not has_choices(game):
-        rows = dict.fromkeys(beginners, _exact(0.0, learning_effect=0.0, random_effect=0.0))
+    beginners = _beginners(game, beginner)
+    if has_choices(game):
+        rows = _ratios(knows_streams, game, beginners, agent, rival, budget, conditions)
     else:
-        players = [*beginners.values(), agent, _fictive(game, agent, rival, knows_streams)]
-        solved = exact_gains(game) if game.hidden and agent.name == rival.name == "cfr" else None
-        met = meet(game, [Pairing(player, rival) for player in players[: -2 if solved else None]], budget, conditions)
-        gains = met.amounts if game.amounts else met.scores
-        if solved:
-            known = np.mean([solved.beginner, solved.advanced, solved.dreef if knows_streams else solved.borm], axis=1)
-            known = known.round(9) + 0.0  # and no -0
-            gains = np.c_[gains, np.tile(known[1:], (len(gains), 1))]
-        named = {"advanced_agent": agent.name, "opponent": rival.name}
-        rows = {
-            name: _sampled(game, met, gains[:, [index, -2, -1]], beginner_agent=player.name, **named)
-            for index, (name, player) in enumerate(beginners.items())
-        }
-        if solved and "random" in rows:
-            rows["random"] = _from_gains(known)
-        if is_blind(game, one_ply):
-            blind = f"the game has no evaluation for the one-ply beginner to go by. {UNLIKE}"
-            rows[ONE_PLY] = warned(rows[ONE_PLY], blind)
-    against = [f"opponent={rival.name}"] * (rival.name != agent.name)
-    return {",".join(against + [f"beginner={name}"] * (name != "random")): row for name, row in rows.items()}
+        rows = dict.fromkeys(beginners, _exact(0.0, learning_effect=0.0, random_effect=0.0))
+    return {_setting(name, agent, rival): row for name, row in rows.items()}
+
+
+def _beginners(game: Game, spec: str) -> dict[str, Agent]:
+    """Return the beginners by name: the one that `spec` names, and the one-ply beginner if that is another."""
+    one_ply = load_agent("pimc:turns=1" if game.hidden else "alphabeta:turns=1")
+    chosen = one_ply if spec == ONE_PLY else load_agent(spec)
+    if chosen.name == one_ply.name:
+        return {ONE_PLY: one_ply}
+    return {chosen.name: chosen, ONE_PLY: one_ply}
+
+
+def _setting(beginner: str, agent: Agent, rival: Agent) -> str:
+    """Return a row's setting, which names what differs from the defaults."""
+    parts = []
+    if rival.name != agent.name:
+        parts.append(f"opponent={rival.name}")
+    if beginner != "random":
+        parts.append(f"beginner={beginner}")
+    return ",".join(parts)
+
+
+def _ratios(
+    knows_streams: bool,
+    game: Game,
+    beginners: dict[str, Agent],
+    agent: Agent,
+    rival: Agent,
+    budget: Budget,
+    conditions: PlayConditions,
+) -> dict[str, Estimate]:
+    """Return the ratio for each beginner. Gains that are known exactly are not played for."""
+    exact = _exact_gains(game, knows_streams) if game.hidden and agent.name == rival.name == "cfr" else None
+    players = list(beginners.values())
+    if exact is None:
+        players += [agent, _fictive(game, agent, rival, knows_streams)]
+    meetings = meet(game, [Pairing(player, rival) for player in players], budget, conditions)
+    gains = meetings.amounts if game.amounts else meetings.scores
+    if exact is not None:
+        gains = np.c_[gains, np.tile(exact[[ADVANCED, FICTIVE]], (len(gains), 1))]
+
+    rows = {}
+    for column, (name, beginner) in enumerate(beginners.items()):
+        if exact is not None and name == "random":
+            rows[name] = _from_gains(exact)
+        else:
+            names = {"beginner_agent": beginner.name, "advanced_agent": agent.name, "opponent": rival.name}
+            own_gains = gains[:, [column, -2, -1]]  # the advanced and the fictive player come last
+            rows[name] = _sampled(game, meetings, own_gains, **names)
+    if is_blind(game, beginners[ONE_PLY]):
+        rows[ONE_PLY] = rows[ONE_PLY].warned(no_evaluation("the one-ply beginner"))
+    return rows
+
+
+def _exact_gains(game: Game, knows_streams: bool) -> Rows | None:
+    """Return the gains of a random, an advanced and a fictive player against `cfr`, or None in a large game."""
+    gains = exact_gains(game)
+    if gains is None:
+        return None
+    fictive = gains.dreef if knows_streams else gains.borm
+    means: Rows = np.mean([gains.beginner, gains.advanced, fictive], axis=1)
+    return means.round(9) + 0.0  # adding 0 turns -0 into 0
 
 
 def _fictive(game: Game, agent: Agent, rival: Agent, knows_streams: bool) -> Agent:
-    """The advanced player with foresight.
+    """Return the advanced player with foresight.
 
     A solution or a network plays its moves out against the opponent. A search only reads the tape: it makes so many
     mistakes that playing out would exploit them, and take them for chance.
     """
     if not game.chance:
-        seer = agent
+        fictive = agent
     elif agent.budget:
-        seer = load_agent(agent.name, clairvoyant=True)
+        fictive = load_agent(agent.name, clairvoyant=True)
     else:
-        network = specs.split(rival.name)[0] == TD.agent and not rival.blunder  # which never hesitates
-        seer = dataclasses.replace(agent, foresight=EXACTLY if network or game.sides == 1 else GUESSES)
+        rival_is_network = specs.split(rival.name)[0] == TD.agent and not rival.blunder  # so it has no ties
+        fictive = dataclasses.replace(agent, foresight=EXACTLY if rival_is_network or game.sides == 1 else GUESSES)
     randomises = rival.blunder > 0 or not rival.steady
-    return dataclasses.replace(seer, foresight=EXACTLY) if knows_streams and randomises else seer
+    if knows_streams and randomises:
+        return dataclasses.replace(fictive, foresight=EXACTLY)
+    return fictive
 
 
 def _ratio(gains: Rows) -> Rows:
+    """Return the learning effect over the sum of both effects, for each row of gains. Neither counts below 0."""
     learning, random = np.maximum(np.diff(gains), 0).T
     return learning / (learning + random)
 
 
 def _described(gains: Rows) -> dict[str, float]:
-    effects = dict(zip(("learning_effect", "random_effect"), np.diff(gains).tolist(), strict=True))
-    return effects | dict(zip(("beginner", "advanced", "fictive"), gains.tolist(), strict=True))
+    """Return the three players' gains and the two effects, as details."""
+    beginner, advanced, fictive = gains.tolist()
+    return {
+        "learning_effect": advanced - beginner,
+        "random_effect": fictive - advanced,
+        "beginner": beginner,
+        "advanced": advanced,
+        "fictive": fictive,
+    }
 
 
 def _exact(value: float, **details: float) -> Estimate:
-    return Estimate(value, value, value, 0, {"unit": "matches a pairing", **details, "exact": True, "saturated": False})
+    return Estimate(value, value, value, 0, {"unit": UNIT, **details, "exact": True, "saturated": False})
 
 
 def _from_gains(gains: Rows) -> Estimate:
+    """Return the ratio of gains that are known exactly."""
     if np.ptp(gains) < 1e-6:
-        return Estimate.undefined("neither learning nor foresight gains anything", 0, "matches a pairing")
+        return Estimate.undefined("neither learning nor foresight gains anything", 0, UNIT)
     return _exact(float(_ratio(gains[None])[0]), **_described(gains))
 
 
-def _sampled(game: Game, met: Meetings, gains: Rows, **details: Any) -> Estimate:
+def _sampled(game: Game, meetings: Meetings, gains: Rows, **names: str) -> Estimate:
+    """Estimate the ratio from `gains`, which has a row per tape and a column for each of the three players."""
     means = Means(gains, None if game.amounts else (0, 1))
-    beginner, _, fictive = means.means
-    saturated = bool(not game.amounts and beginner < SATURATED and fictive > 1 - SATURATED)
-    details = _described(means.means) | {"saturated": saturated} | details
-    if means.of(lambda drawn: drawn[:, 2] - drawn[:, 0])[1] <= 0:
+
+    def beats_beginner(player: int) -> bool:
+        _, low, _ = means.of(lambda drawn: drawn[:, player] - drawn[:, BEGINNER])
+        return low > 0
+
+    saturated = bool(not game.amounts and means.means[BEGINNER] < SATURATED and means.means[FICTIVE] > 1 - SATURATED)
+    details: dict[str, Any] = {**_described(means.means), "saturated": saturated, **names}
+    if not beats_beginner(FICTIVE):
         reason = "the fictive player was not clearly better than the beginner, so the ratio may be 0/0"
-        return met.estimate((None, None, None), reason=reason, **details)
-    row = met.estimate(means.of(_ratio), **details)
+        return meetings.estimate((None, None, None), reason=reason, **details)
+    row = meetings.estimate(means.of(_ratio), **details)
     if saturated:
-        return warned(row, "it is saturated: the beginner hardly ever wins and the fictive player nearly always does")
-    if means.of(lambda drawn: drawn[:, 1] - drawn[:, 0])[1] <= 0:
-        return warned(row, "the advanced player was not clearly better than the beginner. Try a stronger --agent")
+        return row.warned(
+            Caution("it is saturated: the beginner hardly ever wins and the fictive player nearly always does")
+        )
+    if not beats_beginner(ADVANCED):
+        return row.warned(
+            Caution("the advanced player was not clearly better than the beginner. Try a stronger --agent")
+        )
     return row

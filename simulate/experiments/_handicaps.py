@@ -12,9 +12,9 @@ SHARES = (0.1, 0.3, 0.5, 0.7, 0.9)  # the midpoints of equal steps, so their mea
 
 
 def curve(option: str, game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
-    """The mean of 2 * score - 1 against copies that are handicapped by `option` in a further share of their play."""
-    own = agent_options(agent.name)[option]
-    copies = [load_agent(agent.name, **{option: round(own + (1 - own) * share, 9)}) for share in SHARES]
-    met = meet(game, [Pairing(agent, copy) for copy in copies], budget, conditions)
-    scores = met.mean_scores()
-    return met.estimate(scores.of(lambda means: 2 * means.mean(axis=1) - 1), curve=points(scores, p=SHARES))
+    """Estimate the mean of 2 * score - 1 against copies that `option` handicaps in a further share of their play."""
+    own_share = agent_options(agent.name)[option]
+    copies = [load_agent(agent.name, **{option: round(own_share + (1 - own_share) * share, 9)}) for share in SHARES]
+    meetings = meet(game, [Pairing(agent, copy) for copy in copies], budget, conditions)
+    scores = meetings.mean_scores()
+    return meetings.estimate(scores.of(lambda means: 2 * means.mean(axis=1) - 1), curve=points(scores, p=SHARES))

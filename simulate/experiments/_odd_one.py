@@ -14,30 +14,35 @@ from simulate.play.head_to_head import HeadToHead, head_to_head
 from simulate.play.series import PlayConditions
 
 BASELINE_MATCHES = 20_000
-EXTERNAL_MATCHES = 2000  # in their place, where matches are slow
+EXTERNAL_MATCHES = 2000  # the baseline of an external game, whose matches are slow
 
 Rate = Callable[[HeadToHead], Floats]  # by match and agent
 
 
 def excess(game: Game, one: Agent, others: Agent, rate: Rate, budget: Budget, conditions: PlayConditions) -> Estimate:
-    """(w - b) / (1 - b), for the `rate` w of `one` among `others`, and the rate b over all seats of random play."""
-    played = head_to_head(game, [one, *[others] * (game.seats - 1)], budget.matches, conditions, work_cap=budget.work)
-    found, low, high = mean_score(rate(played)[:, 0], played.series.per_tape)
-    baseline, doubt = _baseline(game, rate, conditions)
-    value, even = (found - baseline) / (1 - baseline), 1 / game.sides
-    from_baseline = doubt * (1 - value)
-    details = {"rate": found, "baseline": baseline, "nominal": (found - even) / (1 - even)}
-    return Estimate(
-        value,
-        value - math.hypot(found - low, from_baseline) / (1 - baseline),
-        min(1.0, value + math.hypot(high - found, from_baseline) / (1 - baseline)),
-        played.matches,
-        {"unit": "matches", **details, **played.record(0), **played.summary()},
-    )
+    """Estimate (w - b) / (1 - b): w is the `rate` of `one` among `others`, and b that of all seats in random play."""
+    agents = [one] + [others] * (game.seats - 1)
+    played = head_to_head(game, agents, budget.matches, conditions, work_cap=budget.work)
+    observed, low, high = mean_score(rate(played)[:, 0], played.series.per_tape)
+    baseline, baseline_half_width = _baseline(game, rate, conditions)
+    value = (observed - baseline) / (1 - baseline)
+    baseline_error = baseline_half_width * (1 - value)
+    below = math.hypot(observed - low, baseline_error) / (1 - baseline)
+    above = math.hypot(high - observed, baseline_error) / (1 - baseline)
+    even = 1 / game.sides
+    details = {
+        "unit": "matches",
+        "rate": observed,
+        "baseline": baseline,
+        "nominal": (observed - even) / (1 - even),
+        **played.record(0),
+        **played.summary(),
+    }
+    return Estimate(value, value - below, min(1.0, value + above), played.matches, details)
 
 
 def _baseline(game: Game, rate: Rate, conditions: PlayConditions) -> tuple[float, float]:
-    """The rate in random play, and the half-width of its interval."""
+    """Return the rate in random play, and the half-width of its interval."""
     if game.sides == 2:  # their rates add up to 1
         return 0.5, 0.0
     agents = [load_agent("random")] * game.seats

@@ -5,4 +5,4 @@ from simulate.experiments._effects import experiment
 
 
 def build(beginner: str = "random", opponent: str = "") -> Experiment:
-    return experiment(False, beginner, opponent)
+    return experiment(knows_streams=False, beginner=beginner, opponent=opponent)

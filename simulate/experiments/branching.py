@@ -16,9 +16,10 @@ def build() -> Experiment:
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
-    made = Decisions(game, agent, budget, conditions)
-    number = made.notes[:, NUMBER].astype(int)
-    details = {"by_move": made.options_by(number)}
+    decisions = Decisions(game, agent, budget, conditions)
+    move_number = decisions.notes[:, NUMBER].astype(int)
+    details = {"by_move": decisions.options_by(move_number)}
     if game.tricks:
-        details["by_trick_position"] = made.options_by(number % game.seats)
-    return made.mean(made.notes[:, OPTIONS], np.ones(len(number), bool), "nobody made a decision", **details)
+        details["by_trick_position"] = decisions.options_by(move_number % game.seats)
+    every_decision = np.ones(len(move_number), bool)
+    return decisions.mean(decisions.notes[:, OPTIONS], every_decision, "nobody made a decision", **details)

@@ -14,14 +14,16 @@ def build() -> Experiment:
 
 
 def unfit(game: Game, agent: Agent) -> str | None:
+    """Return the reason why the agent has no twin that differs by foresight alone, or None."""
     if agent.clairvoyant:
         return "name the honest agent, without clairvoyant=true"
     if "clairvoyant" not in agent_options(agent.name):
         return f"{agent.name} cannot be made clairvoyant"
-    equal = load_agent(agent.name, clairvoyant=True).settings == agent.settings
-    return None if equal else f"with foresight {agent.name} would also search further. Give it turns=2"
+    if load_agent(agent.name, clairvoyant=True).settings != agent.settings:
+        return f"with foresight {agent.name} would also search further. Give it turns=2"
+    return None
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
-    met = meet(game, [Pairing(load_agent(agent.name, clairvoyant=True), agent)], budget, conditions)
-    return met.estimate(met.mean_scores().column(0))
+    meetings = meet(game, [Pairing(load_agent(agent.name, clairvoyant=True), agent)], budget, conditions)
+    return meetings.estimate(meetings.mean_scores().column(0))

@@ -16,13 +16,14 @@ def build() -> Experiment:
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
-    made = Decisions(game, agent, budget, conditions)
-    if len(np.unique(made.notes[:, NUMBER])) < 2:
-        return Estimate.undefined("a slope takes decisions at two move numbers", made.matches, "matches")
-    number, options = (made.notes[:, column] - made.notes[:, column].mean() for column in (NUMBER, OPTIONS))
+    decisions = Decisions(game, agent, budget, conditions)
+    if len(np.unique(decisions.notes[:, NUMBER])) < 2:
+        return Estimate.undefined("a slope takes decisions at two move numbers", decisions.matches, "matches")
+    number = decisions.notes[:, NUMBER] - decisions.notes[:, NUMBER].mean()
+    options = decisions.notes[:, OPTIONS] - decisions.notes[:, OPTIONS].mean()
     slope = float(number @ options / (number @ number))
-    # Least squares errs by the mean of each match's part in it.
-    parts = made.totals(number * (options - slope * number)) * made.matches / (number @ number)
+    # The error of a least-squares slope is the mean of one term for each match, so their interval is the slope's.
+    parts = decisions.totals(number * (options - slope * number)) * decisions.matches / (number @ number)
     _, low, high = Means(parts).column(0)
     value = 0.5 - slope / 2
-    return made.estimate((value, value - max(high, 0) / 2, value - min(low, 0) / 2), slope=slope)
+    return decisions.estimate((value, value - max(high, 0) / 2, value - min(low, 0) / 2), slope=slope)

@@ -15,7 +15,9 @@ def build() -> Experiment:
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
-    made = Decisions(game, agent, budget, conditions)
-    shortfall = made.shortfall()
-    behind = made.by_winners() & (shortfall > 0)
-    return made.mean(np.sqrt(np.abs(shortfall)), behind, "no winner was ever behind", lead_history=made.lead_history())
+    decisions = Decisions(game, agent, budget, conditions)
+    shortfall = decisions.shortfall()
+    behind = decisions.by_winners() & (shortfall > 0)
+    return decisions.mean(
+        np.sqrt(np.abs(shortfall)), behind, "no winner was ever behind", lead_history=decisions.lead_history()
+    )

@@ -18,14 +18,22 @@ def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) ->
     agents = [agent] * game.seats
     played = head_to_head(game, agents, budget.matches, conditions, work_cap=budget.work, fixed_seats=True)
     means = Means(np.c_[played.scores[:, 0], played.scores.mean(axis=1)], (0, 1))
-    lean, least, most = means.of(_lean)  # an interval on the size of the lean could never reach 1
-    ends = 1 - abs(least), 1 - abs(most)
-    details = {"unit": "matches", "first_seat": means.means[0], "baseline": means.means[1]}
-    details |= {"by_seat": played.scores.mean(axis=0).tolist(), **played.summary()}
-    return Estimate(1 - abs(lean), min(ends), 1.0 if least <= 0 <= most else max(ends), played.matches, details)
+    # The interval is taken on the signed lean. One on its size could never reach a fairness of 1.
+    lean, lean_low, lean_high = means.of(_lean)
+    ends = 1 - abs(lean_low), 1 - abs(lean_high)
+    high = 1.0 if lean_low <= 0 <= lean_high else max(ends)
+    first_seat, baseline = means.means
+    details = {
+        "unit": "matches",
+        "first_seat": first_seat,
+        "baseline": baseline,
+        "by_seat": played.scores.mean(axis=0).tolist(),
+        **played.summary(),
+    }
+    return Estimate(1 - abs(lean), min(ends), high, played.matches, details)
 
 
 def _lean(means: Rows) -> Rows:
-    """From -1, where the first seat never wins, to 1, where it always does."""
+    """Return the first seat's advantage: from -1, where it never wins, to 1, where it always does."""
     first, baseline = means.T
     return (first - baseline) / np.where(first <= baseline, baseline, 1 - baseline)

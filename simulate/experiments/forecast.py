@@ -7,15 +7,15 @@ import numpy as np
 from simulate.core.agent import Agent
 from simulate.core.game import Game
 from simulate.core.rng import key_for
-from simulate.estimates import Estimate
-from simulate.experiments import Budget, Experiment, needs_opponent, warned
+from simulate.estimates import Caution, Estimate
+from simulate.experiments import Budget, Experiment, needs_opponent
 from simulate.forecast import features, survey
 from simulate.forecast.likeness import differences, nearest
 from simulate.forecast.model import interval
 from simulate.forecast.reference import shipped_model
 from simulate.play.series import PlayConditions
 
-UNLIKE_WIDENS = 2  # the margin of error, which was not measured on such games
+UNLIKE_WIDENS = 2  # the factor on the margin of error for a game unlike all those on which it was measured
 OFTEN_CAPPED = 0.25  # of the matches
 
 
@@ -36,30 +36,36 @@ def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) ->
     model, margin = shipped_model()
     forecasts = model.predict(measured.features)
     value = float(forecasts[0])
-    least, most = np.quantile(forecasts, [0.025, 0.975]).tolist()
-    least, most = min(least, value), max(most, value)
+    lower, upper = np.quantile(forecasts, [0.025, 0.975]).tolist()
+    measured_low = min(lower, value)
+    measured_high = max(upper, value)
     unlike = list(differences(game, values)) if values["turns"] else []
-    low, high = interval(value, margin * (UNLIKE_WIDENS if unlike else 1), (least, most))
+    if unlike:
+        margin *= UNLIKE_WIDENS
+    low, high = interval(value, margin, (measured_low, measured_high))
     details = {
         "unit": "matches",
         "features": values,
         "chance": bool(values["chance"]),
         "nearest": nearest(game, values),
         "unlike": bool(unlike),
-        "measured_low": least,
-        "measured_high": most,
+        "measured_low": measured_low,
+        "measured_high": measured_high,
         **measured.summary,
         "stopped_at_work_cap": measured.cut_short,
     }
-    return warned(Estimate(value, low, high, measured.matches, details), *_cautions(measured, unlike, agent))
+    return Estimate(value, low, high, measured.matches, details).warned(*_cautions(measured, unlike, agent))
 
 
-def _cautions(measured: features.Measured, unlike: list[str], agent: Agent) -> Iterator[str]:
+def _cautions(measured: features.Measured, unlike: list[str], agent: Agent) -> Iterator[Caution]:
     if agent.name != features.AGENT:
-        yield f"the model was fitted to the play of {features.AGENT}, and may not hold for {agent.name}"
+        yield Caution(f"the model was fitted to the play of {features.AGENT}, and may not hold for {agent.name}")
     if unlike:
-        yield f"the game is unlike all the reference games, so the forecast is a guess: {'; '.join(unlike)}"
+        yield Caution(f"the game is unlike all the reference games, so the forecast is a guess: {'; '.join(unlike)}")
     if measured.cut_short:
-        yield "a cap cut play short, which widens the interval. Raise --work or --matches"
-    if (capped := measured.summary["capped_share"]) > OFTEN_CAPPED:
-        yield f"{capped:.0%} of the matches reached the cap on moves, which may overstate how much there is to choose"
+        yield Caution("a cap cut play short, which widens the interval. Raise --work or --matches")
+    capped = measured.summary["capped_share"]
+    if capped > OFTEN_CAPPED:
+        yield Caution(
+            f"{capped:.0%} of the matches reached the cap on moves, which may overstate how much there is to choose"
+        )

@@ -14,5 +14,7 @@ def build() -> Experiment:
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
-    made = Decisions(game, agent, budget, conditions)
-    return made.mean(made.notes[:, BEST] - made.notes[:, WORST], made.notes[:, OPTIONS] > 1, "nobody had a choice")
+    decisions = Decisions(game, agent, budget, conditions)
+    gaps = decisions.notes[:, BEST] - decisions.notes[:, WORST]
+    has_choice = decisions.notes[:, OPTIONS] > 1
+    return decisions.mean(gaps, has_choice, "nobody had a choice")

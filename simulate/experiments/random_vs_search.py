@@ -14,6 +14,6 @@ def build() -> Experiment:
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
-    agents = [agent, *[load_agent("random")] * (game.seats - 1)]
+    agents = [agent] + [load_agent("random")] * (game.seats - 1)
     played = head_to_head(game, agents, budget.matches, conditions, work_cap=budget.work)
     return Estimate(*played.score(0), played.matches, {"unit": "matches", **played.record(0), **played.summary()})

@@ -13,6 +13,8 @@ def build() -> Experiment:
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
-    made = Decisions(game, agent, budget, conditions)
-    leading = (made.shortfall() <= 0).astype(float)
-    return made.mean(leading, made.by_winners(), "no match had a winner", lead_history=made.lead_history())
+    decisions = Decisions(game, agent, budget, conditions)
+    leading = (decisions.shortfall() <= 0).astype(float)
+    return decisions.mean(
+        leading, decisions.by_winners(), "no match had a winner", lead_history=decisions.lead_history()
+    )

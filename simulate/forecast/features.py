@@ -15,11 +15,14 @@ from simulate.play.series import PlayConditions
 
 AGENT = "softmax"
 WORK = 1_200_000_000  # simulated moves, at most
-COMPETENT_MATCHES, COMPETENT_PART = 60, 1 / 16  # at most, and their part of the work
-EXTERNAL_PART = 1 / 2  # where each step is dear
-FIRST_MATCHES, MOST_GROWTH = 50, 6  # at random
-CLOSE_ENOUGH = 0.09  # half the interval of the random share, over the share
-LEAST_SHARE = 0.15  # a smaller one is wanted no closer than this
+COMPETENT_MATCHES = 60  # the most matches that the competent agent plays
+COMPETENT_PART = 1 / 16  # their part of the work
+EXTERNAL_PART = 1 / 2  # their part in an external game, whose steps are slow
+COMPETENT_PROGRESS = 0.3  # their part of the progress bar
+FIRST_MATCHES = 50  # the first round of random matches
+LEAST_GROWTH, MOST_GROWTH = 1.5, 6  # the factor from one round of random matches to the next
+CLOSE_ENOUGH = 0.09  # the wanted half-width of the random share's interval, relative to the share
+LEAST_SHARE = 0.15  # a smaller share need be known no more closely than this one
 
 
 class Measured(NamedTuple):
@@ -27,47 +30,72 @@ class Measured(NamedTuple):
 
     features: dict[str, Floats]
     matches: int
-    cut_short: bool
+    cut_short: bool  # whether a cap ended play before the features were known closely
     always_alike: bool  # whether every match had the same result
     summary: dict[str, Any]  # of the competent matches
 
 
 def measure(game: Game, agent: Agent, matches: int, work: int | None, conditions: PlayConditions) -> Measured:
-    """Play the agent against itself, and then at random."""
-    part = work and max(1, int(work * (EXTERNAL_PART if isinstance(game, ExternalGame) else COMPETENT_PART)))
-    competent = survey(game, agent, min(matches, COMPETENT_MATCHES), part, conditions.during(0, 0.3), weighed=False)
-    random, cut_short = _at_random(game, matches, work and part and work - part, conditions.during(0.3, 1))
-    counts, random_counts, share = competent.mean_counts(), random.mean_counts(), random.shares()
+    """Measure a game's features: play the agent against itself, and then at random, within `matches` and `work`."""
+    competent_work = random_work = None
+    if work:
+        part = EXTERNAL_PART if isinstance(game, ExternalGame) else COMPETENT_PART
+        competent_work = max(1, int(work * part))
+        random_work = work - competent_work
+    competent_matches = min(matches, COMPETENT_MATCHES)
+    competent = survey(
+        game, agent, competent_matches, competent_work, conditions.during(0, COMPETENT_PROGRESS), weighed=False
+    )
+    random, cut_short = _at_random(game, matches, random_work, conditions.during(COMPETENT_PROGRESS, 1))
+    payoffs = np.vstack([competent.payoffs, random.payoffs])
+    return Measured(
+        features=_features(competent, random),
+        matches=len(payoffs),
+        cut_short=cut_short or len(competent.counts) < FEWEST,
+        always_alike=not np.ptp(payoffs, axis=0).any(),
+        summary=competent.summary,
+    )
+
+
+def _features(competent: Survey, random: Survey) -> dict[str, Floats]:
+    """Work out the features from the surveys of competent and of random play."""
+    counts = competent.mean_counts()
+    random_counts = random.mean_counts()
+    share = random.shares()
+    competent_rate = counts[:, BITS] / (1 + counts[:, SURPRISES])
+    random_rate = random_counts[:, BITS] / (1 + random_counts[:, SURPRISES])
+    # Engines end a match sooner than people do, and random players later, so people are put between the two.
+    bits_per_surprise = np.sqrt(competent_rate * random_rate)
+    weighting = (1 + counts[:, SURPRISES]) / (1 + counts[:, SURPRISES] * (1 - share))
     drawn = np.ptp(competent.payoffs, axis=1) == 0
-    ahead, random_ahead = (each[:, BITS] / (1 + each[:, SURPRISES]) for each in (counts, random_counts))
-    between = np.sqrt(ahead * random_ahead)  # engines end a match sooner than people do, and random players later
-    weighted = (1 + counts[:, SURPRISES]) / (1 + counts[:, SURPRISES] * (1 - share))
-    features = {
+    return {
         "turns": counts[:, TURNS],
         "bits": counts[:, BITS],
         "random_bits": random_counts[:, BITS],
-        "bits_per_surprise": between,
-        "competent_bits_per_surprise": ahead,
-        "random_bits_per_surprise": random_ahead,
-        "bits_per_weighted_surprise": between * weighted,
+        "bits_per_surprise": bits_per_surprise,
+        "competent_bits_per_surprise": competent_rate,
+        "random_bits_per_surprise": random_rate,
+        "bits_per_weighted_surprise": bits_per_surprise * weighting,
         "random_choice_share": share,
         "surprises": counts[:, SURPRISES],
         "chance_bits": counts[:, CHANCE_BITS],
         "chance": np.full_like(share, competent.by_chance),
         "draws": np.full_like(share, drawn.mean()),
     }
-    payoffs = np.vstack([competent.payoffs, random.payoffs])
-    few = len(competent.counts) < FEWEST
-    return Measured(features, len(payoffs), cut_short or few, not np.ptp(payoffs, axis=0).any(), competent.summary)
 
 
 def _at_random(game: Game, most: int, work: int | None, conditions: PlayConditions) -> tuple[Survey, bool]:
-    """Ever more random matches, until their share of choice is known closely. Also whether a cap ended them first."""
+    """Survey ever more random matches, up to `most`, until their share of choice is known closely.
+
+    Returns the survey, and whether a cap ended it first.
+    """
     matches = min(most, FIRST_MATCHES)
     while True:
         played = survey(game, load_agent("random"), matches, work, conditions)
         shares = played.shares()
-        excess = np.ptp(np.quantile(shares, [0.025, 0.975])) / 2 / max(shares[0], LEAST_SHARE) / CLOSE_ENOUGH
+        half_width = np.ptp(np.quantile(shares, [0.025, 0.975])) / 2
+        excess = half_width / max(shares[0], LEAST_SHARE) / CLOSE_ENOUGH
         if excess <= 1 or matches == most or played.summary["stopped_at_work_cap"]:
             return played, bool(excess > 1)
-        matches = min(most, int(matches * np.clip(1.2 * excess**2, 1.5, MOST_GROWTH)))
+        growth = np.clip(1.2 * excess**2, LEAST_GROWTH, MOST_GROWTH)  # a fifth more than should be needed
+        matches = min(most, int(matches * growth))

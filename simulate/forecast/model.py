@@ -38,69 +38,83 @@ class Model(NamedTuple):
     powers: dict[str, float]
 
     def predict(self, features: Features) -> Floats:
-        return self.scale * np.prod(
-            [term(name, features[name]) ** power for name, power in self.powers.items()], axis=0
-        )
+        """Return the forecast spread: one figure, or an array of them if the features are arrays."""
+        factors = [term(name, features[name]) ** power for name, power in self.powers.items()]
+        return self.scale * np.prod(factors, axis=0)
 
 
 def term(name: str, value: Any) -> Floats:
-    """A feature as the model takes it. Counts span a thousandfold, so they go by their logarithms."""
-    value = np.asarray(value, float)
-    return value if name == SHARE else np.log2(1 + value) if name in AMOUNTS else np.log2(2 + value)
+    """Return a feature as the model takes it. Counts span a thousandfold, so they go by their logarithms."""
+    values = np.asarray(value, float)
+    if name == SHARE:
+        return values
+    if name in AMOUNTS:
+        return np.log2(1 + values)  # 0 where there is nothing to choose
+    return np.log2(2 + values)  # 1 where there is no luck
 
 
 def logs(names: tuple[str, ...], features: Features) -> Floats:
-    """The logarithms of the terms, with a column for each name."""
+    """Return the logarithms of the terms, with a column for each name."""
     return np.stack([np.log(np.maximum(term(name, features[name]), 1e-9)) for name in names], axis=-1)
 
 
 def candidates() -> list[tuple[str, ...]]:
-    """Every set of features that is tried."""
-    thirds = [*itertools.combinations(AMOUNTS, 2), *itertools.product(AMOUNTS, LUCK)]
-    return [(amount, SHARE) for amount in AMOUNTS] + [(amount, SHARE, third) for amount, third in thirds]
+    """Return every set of features that is tried: an amount of choice, the share of choice, and perhaps a third."""
+    pairs = [(amount, SHARE) for amount in AMOUNTS]
+    with_third = [*itertools.combinations(AMOUNTS, 2), *itertools.product(AMOUNTS, LUCK)]
+    triples = [(amount, SHARE, third) for amount, third in with_third]
+    return [*pairs, *triples]
 
 
 def fit(features: Features, people: Floats) -> Model:
-    """The candidate that best predicts each game from the others, fitted to them all."""
-    others, best = 1 - np.eye(len(people)), (math.inf, Model(0, {}))
+    """Choose the candidate that best predicts each game's spread among `people` from the others, and fit it to all."""
+    n_games = len(people)
+    all_then_each_left_out = np.vstack([np.ones(n_games), 1 - np.eye(n_games)])
+    best_model = Model(0, {})
+    best_error = math.inf
     for names in candidates():
-        design = np.c_[np.ones(len(people)), logs(names, features)]
-        whole, *left_out = _regress(design, people, np.vstack([np.ones(len(people)), others]))
-        errors = np.sqrt(np.exp((design * left_out).sum(axis=1))) - np.sqrt(people)
+        design = np.c_[np.ones(n_games), logs(names, features)]
+        (intercept, *powers), *without_each = _regress(design, people, all_then_each_left_out)
+        forecasts = np.exp((design * without_each).sum(axis=1))
+        errors = np.sqrt(forecasts) - np.sqrt(people)
         error = np.sqrt(np.mean(errors**2)) / (1 - THIRD_GAINS) ** (len(names) - 2)
-        vanishes = all(power > 0 for name, power in zip(names, whole[1:], strict=True) if name not in LUCK)
-        if vanishes and error < best[0]:
-            best = error, Model(math.exp(whole[0]), dict(zip(names, whole[1:].tolist(), strict=True)))
-    return best[1]
+        model = Model(math.exp(intercept), {name: float(power) for name, power in zip(names, powers, strict=True)})
+        vanishes_without_choice = all(power > 0 for name, power in model.powers.items() if name not in LUCK)
+        if vanishes_without_choice and error < best_error:
+            best_model = model
+            best_error = error
+    return best_model
 
 
 def left_out(features: Features, people: Floats) -> Floats:
-    """Each game's forecast from a model that was both chosen and fitted without it."""
-    found = []
+    """Return each game's forecast from a model that was both chosen and fitted without it."""
+    forecasts = []
     for game in range(len(people)):
         model = fit({name: np.delete(values, game) for name, values in features.items()}, np.delete(people, game))
-        found.append(model.predict({name: values[game] for name, values in features.items()}))
-    return np.array(found)
+        forecasts.append(model.predict({name: values[game] for name, values in features.items()}))
+    return np.array(forecasts)
 
 
 def margin(forecasts: Floats, people: Floats) -> float:
-    """The error between roots that a further game stays within with probability COVERAGE: conformal prediction."""
+    """Return the error between roots that a further game stays within with probability COVERAGE (conformal)."""
     errors = np.sort(np.abs(np.sqrt(forecasts) - np.sqrt(people)))
-    return float(errors[min(len(errors), math.ceil(COVERAGE * (len(errors) + 1))) - 1])
+    rank = min(len(errors), math.ceil(COVERAGE * (len(errors) + 1)))
+    return float(errors[rank - 1])
 
 
 def interval(forecast: float, error: float, measured: tuple[float, float]) -> tuple[float, float]:
-    """The prediction interval: the model's `error`, widened by the interval that is due to measuring the features."""
+    """Return the prediction interval: the model's `error`, widened by the `measured` interval from sampling."""
     root = math.sqrt(forecast)
     below, above = (math.hypot(error, math.sqrt(end) - root) for end in measured)
     return max(0.0, root - below) ** 2, (root + above) ** 2
 
 
 def _regress(design: Floats, people: Floats, weights: Floats) -> Floats:
-    """The coefficients of a Poisson regression, for each row of the games' weights."""
-    found = np.tile(np.linalg.lstsq(design, np.log(people), rcond=None)[0], (len(weights), 1))
+    """Return the coefficients of a Poisson regression by Newton's method, for each row of the games' weights."""
+    coefficients = np.tile(np.linalg.lstsq(design, np.log(people), rcond=None)[0], (len(weights), 1))
     for _ in range(NEWTON_STEPS):
-        fitted = np.exp(found @ design.T)
+        fitted = np.exp(coefficients @ design.T)
         curvature = (design.T * (weights * fitted)[:, None, :]) @ design + 1e-9 * np.eye(design.shape[1])
-        found += np.linalg.solve(curvature, ((weights * (people - fitted)) @ design)[..., None])[..., 0]
-    return found
+        gradient = (weights * (people - fitted)) @ design
+        coefficients += np.linalg.solve(curvature, gradient[..., None])[..., 0]
+    return coefficients

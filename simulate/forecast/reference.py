@@ -19,7 +19,10 @@ SCALE, MARGIN = "scale", "margin"  # the rows of MODEL beside its powers
 
 @dataclass(frozen=True)
 class ReferenceGame:
-    """`forecast`, `low` and `high` come from a model that was chosen and fitted without this game."""
+    """A game with a spread measured among `people`.
+
+    `forecast`, `low` and `high` come from a model that was chosen and fitted without this game.
+    """
 
     game: str
     spec: str  # the rules as they are rated
@@ -32,13 +35,16 @@ class ReferenceGame:
 
     @property
     def chance(self) -> bool:
-        """Whether it has chance, or hides anything."""
+        """Whether the game has chance, or hides anything."""
         return bool(self.features["chance"])
 
 
 @dataclass(frozen=True)
 class Accuracy:
-    """Of the forecasts of games left out. The baseline gives a game the mean of the others with chance, or without."""
+    """How well each reference game is forecast by a model that left it out.
+
+    The baseline gives a game the mean of the other games that are like it in having chance or not.
+    """
 
     n: int
     spearman: float
@@ -51,47 +57,63 @@ class Accuracy:
 
 
 def rows_of(table: str) -> list[dict[str, str]]:
-    """Those of a shipped table."""
+    """Read the rows of a CSV file that ships with the package."""
     return list(csv.DictReader((resources.files("ratings_data") / table).read_text("utf-8").splitlines()))
 
 
 @functools.cache
 def reference_games() -> Sequence[ReferenceGame]:
-    """From the widest spread down."""
+    """Return the shipped reference games, from the widest spread down."""
     games = []
     for row in rows_of(GAMES):
-        names = row.pop("game"), row.pop("spec"), int(row.pop("version"))
-        people, forecast, low, high = (float(row.pop(name)) for name in ("people", "forecast", "low", "high"))
-        games.append(ReferenceGame(*names, people, forecast, low, high, {name: float(row[name]) for name in row}))
+        game = ReferenceGame(
+            game=row.pop("game"),
+            spec=row.pop("spec"),
+            version=int(row.pop("version")),
+            people=float(row.pop("people")),
+            forecast=float(row.pop("forecast")),
+            low=float(row.pop("low")),
+            high=float(row.pop("high")),
+            features={name: float(value) for name, value in row.items()},  # all the other columns
+        )
+        games.append(game)
     return tuple(games)
 
 
 def features_of(games: Sequence[ReferenceGame]) -> dict[str, Floats]:
-    """By name, with an entry for each game."""
+    """Return the games' features by name, each as an array with an entry for each game."""
     return {name: np.array([game.features[name] for game in games]) for name in games[0].features}
 
 
 @functools.cache
 def shipped_model() -> tuple[Model, float]:
-    """The model, and its margin of error."""
+    """Return the shipped model, and its margin of error."""
     numbers = {row["term"]: float(row["value"]) for row in rows_of(MODEL)}
-    scale, margin = numbers.pop(SCALE), numbers.pop(MARGIN)
+    scale = numbers.pop(SCALE)
+    margin = numbers.pop(MARGIN)
     return Model(scale, numbers), margin
 
 
 def accuracy(games: Sequence[ReferenceGame] = ()) -> Accuracy:
-    """By default, on the shipped games."""
+    """Compare the forecasts of `games`, by default the shipped ones, with their spreads among people."""
     from scipy.stats import spearmanr
 
     games = games or reference_games()
     people, forecast, low, high = np.array([(game.people, game.forecast, game.low, game.high) for game in games]).T
     chance = np.array([game.chance for game in games])
-    alike = (chance[:, None] == chance) & ~np.eye(len(games), dtype=bool)
-    overall, with_chance, without = (
-        float(spearmanr(forecast[part], people[part]).statistic) for part in (chance | ~chance, chance, ~chance)
+    others_alike = (chance[:, None] == chance) & ~np.eye(len(games), dtype=bool)
+    baseline = others_alike @ people / others_alike.sum(axis=1)
+
+    def rmse(predicted: Floats) -> float:
+        return float(np.sqrt(np.mean((predicted - people) ** 2)))
+
+    return Accuracy(
+        n=len(games),
+        spearman=float(spearmanr(forecast, people).statistic),
+        spearman_with_chance=float(spearmanr(forecast[chance], people[chance]).statistic),
+        spearman_without_chance=float(spearmanr(forecast[~chance], people[~chance]).statistic),
+        rmse=rmse(forecast),
+        coverage=float(np.mean((low <= people) & (people <= high))),
+        baseline_spearman=float(spearmanr(~chance, people).statistic),
+        baseline_rmse=rmse(baseline),
     )
-    rmse, baseline_rmse = (
-        float(np.sqrt(np.mean((guess - people) ** 2))) for guess in (forecast, alike @ people / alike.sum(axis=1))
-    )
-    coverage, baseline = float(np.mean((low <= people) & (people <= high))), float(spearmanr(~chance, people).statistic)
-    return Accuracy(len(games), overall, with_chance, without, rmse, coverage, baseline, baseline_rmse)

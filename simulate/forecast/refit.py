@@ -30,27 +30,32 @@ SEED, MATCHES = 1, 2000
 
 
 def measured(name: str, people: float, jobs: int | None = None) -> ReferenceGame:
-    """A reference game with its features, and no forecast yet."""
+    """Measure the features of a reference game whose spread among people is `people`. It has no forecast yet."""
     game = load_game(AS_RATED.get(name, name))
-    found = features.measure(game, load_agent(features.AGENT), MATCHES, features.WORK, PlayConditions(SEED, jobs))
-    values = {feature: _rounded(draws[0]) for feature, draws in found.features.items()}
+    result = features.measure(game, load_agent(features.AGENT), MATCHES, features.WORK, PlayConditions(SEED, jobs))
+    values = {feature: _rounded(draws[0]) for feature, draws in result.features.items()}
     return ReferenceGame(name, game.name, game.version, people, 0, 0, 0, values)
 
 
 def fitted(games: Sequence[ReferenceGame]) -> tuple[list[ReferenceGame], dict[str, float]]:
-    """The games with their forecasts, each made without it, and the numbers of the model of them all."""
-    table, people = features_of(games), np.array([game.people for game in games])
-    forecasts, told = model.left_out(table, people), []
+    """Return the games with their forecasts, each made without it, and the numbers of the model of them all."""
+    table = features_of(games)
+    people = np.array([game.people for game in games])
+    forecasts = model.left_out(table, people)
+    with_forecasts = []
     for index, (game, forecast) in enumerate(zip(games, forecasts.tolist(), strict=True)):
         margin = model.margin(np.delete(forecasts, index), np.delete(people, index))
         low, high = model.interval(forecast, margin, (forecast, forecast))
-        told.append(dataclasses.replace(game, forecast=round(forecast, 1), low=round(low, 1), high=round(high, 1)))
+        with_forecasts.append(
+            dataclasses.replace(game, forecast=round(forecast, 1), low=round(low, 1), high=round(high, 1))
+        )
     whole = model.fit(table, people)
     numbers = {SCALE: whole.scale, **whole.powers, MARGIN: model.margin(forecasts, people)}
-    return told, {name: _rounded(value) for name, value in numbers.items()}
+    return with_forecasts, {name: _rounded(value) for name, value in numbers.items()}
 
 
 def main() -> None:
+    """Measure the reference games that the command line asks for, refit the model, and write both tables."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", metavar="GAME", help="measure these alone, and keep the others' features")
     parser.add_argument("--out", type=Path, default=Path("data"), help="the folder of the tables")
@@ -58,20 +63,32 @@ def main() -> None:
     people = {row["game"]: float(row["spread"]) for row in rows_of("shepherd2026.csv")}
     if unknown := set(options.only or ()) - people.keys():
         parser.error(f"no reference game is called {', '.join(sorted(unknown))}")
-    kept = {} if options.only is None else {one.game: one for one in reference_games() if one.game not in options.only}
+    kept = {}
+    if options.only is not None:
+        kept = {game.game: game for game in reference_games() if game.game not in options.only}
     games: list[ReferenceGame] = []
     for name, spread in people.items():
         print(f"{len(games) + 1}/{len(people)} {name}", file=sys.stderr)
-        games.append(dataclasses.replace(kept[name], people=spread) if name in kept else measured(name, spread))
+        if name in kept:
+            games.append(dataclasses.replace(kept[name], people=spread))
+        else:
+            games.append(measured(name, spread))
     games, numbers = fitted(games)
-    rows = [{name: value for name, value in vars(game).items() if name != "features"} | game.features for game in games]
+    rows = [_row(game) for game in games]
     _write(options.out / GAMES, [rows[0].keys(), *(row.values() for row in rows)])
     _write(options.out / MODEL, [("term", "value"), *numbers.items()])
     for name, value in (numbers | vars(accuracy(games))).items():
         print(f"{name}: {value:.3g}")
 
 
+def _row(game: ReferenceGame) -> dict[str, object]:
+    """Return a game's row of the table, in which each feature has a column."""
+    fields = {name: value for name, value in vars(game).items() if name != "features"}
+    return fields | game.features
+
+
 def _rounded(value: float) -> float:
+    """Round to four significant digits."""
     return float(f"{value:.4g}")
 
 

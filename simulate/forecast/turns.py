@@ -15,12 +15,14 @@ from simulate.core.game import CHANCE, TURN, Game
 from simulate.core.rng import scramble
 from simulate.core.rules import Rules, copy, running, step, total_weight
 
-TURNS, BITS, CHANCE_BITS, SURPRISES, COUNTS = range(5)  # TURNS are those with a choice
+# What is counted in a match: the turns with a choice, their bits of choice, the bits of chance, and the surprises.
+TURNS, BITS, CHANCE_BITS, SURPRISES, COUNTS = range(5)
 
 MOST_STEPS = 16  # a longer turn counts as several
 MOST_NODES = 2048  # of one turn's tree, beyond which its steps' bits are added up
-TOO_MANY = 0
-PARENT, MOVE, DEPTH, ENDS = range(4)
+TOO_MANY = 0  # in place of a number of endings
+PARENT, MOVE, DEPTH, ENDS, NODE_FIELDS = range(5)
+KEY, SEARCH, SLOT_FIELDS = range(3)
 
 
 class TurnTree(NamedTuple):
@@ -31,37 +33,55 @@ class TurnTree(NamedTuple):
     searches: Ints  # one cell
     work: Ints  # one cell
     state: Ints
-    here: Ints
-    there: Ints
+    here: Ints  # the position of the node in hand
+    there: Ints  # the position of one of its children
     moves: Ints
     path: Ints
 
     @classmethod
     def of(cls, game: Game) -> "TurnTree":
-        """For one thread."""
-        room, size = max(MOST_NODES, game.width + 1), len(game.start)
-        shapes = ((room, 4), (1 << (2 * room).bit_length(), 2), 1, 1, size, size, size, game.width, MOST_STEPS)
-        return cls._make(np.zeros(shape, np.int64) for shape in shapes)
+        """Allocate the scratch space of one thread."""
+
+        def ints(*shape: int) -> Ints:
+            return np.zeros(shape, np.int64)
+
+        room = max(MOST_NODES, game.width + 1)
+        size = len(game.start)
+        return cls(
+            nodes=ints(room, NODE_FIELDS),
+            keys=ints(2 ** (2 * room).bit_length(), SLOT_FIELDS),
+            searches=ints(1),
+            work=ints(1),
+            state=ints(size),
+            here=ints(size),
+            there=ints(size),
+            moves=ints(game.width),
+            path=ints(MOST_STEPS),
+        )
 
 
 @entry
 def count_choices(rules: Rules, start: Ints, record: Ints, tree: TurnTree, counts: Floats) -> int:
     """Add up the COUNTS of a recorded match, and return the steps that this took."""
-    state, at, surprised = tree.state, 0, False
+    state = tree.state
+    at = 0
+    surprised = False
     copy(start, state)
     tree.work[0] = len(record)
     while at < len(record) and running(state):
         seat = state[TURN]
         if seat == CHANCE:
             n = rules.legal(state, tree.moves)
-            counts[CHANCE_BITS] -= math.log2(
-                rules.weight(state, record[at]) / total_weight(rules, state, tree.moves, n)
-            )
-            surprised |= n > 1
+            probability = rules.weight(state, record[at]) / total_weight(rules, state, tree.moves, n)
+            counts[CHANCE_BITS] -= math.log2(probability)
+            if n > 1:
+                surprised = True
             step(rules, state, record[at])
             at += 1
             continue
-        endings, bits, last = _count_endings(rules, state, tree), 0.0, min(len(record), at + MOST_STEPS)
+        endings = _count_endings(rules, state, tree)
+        bits = 0.0
+        last = min(len(record), at + MOST_STEPS)
         while at < last and state[TURN] == seat:
             bits += math.log2(rules.legal(state, tree.moves))
             step(rules, state, record[at])
@@ -69,20 +89,23 @@ def count_choices(rules: Rules, start: Ints, record: Ints, tree: TurnTree, count
         if endings != 1:
             counts[TURNS] += 1
             counts[BITS] += bits if endings == TOO_MANY else math.log2(endings)
-            counts[SURPRISES] += counts[TURNS] > 1 and (surprised or rules.hidden)
+            if counts[TURNS] > 1 and (surprised or rules.hidden):
+                counts[SURPRISES] += 1
             surprised = False
     return tree.work[0]
 
 
 @kernel
 def _count_endings(rules: Rules, state: Ints, tree: TurnTree) -> int:
-    """In how many different positions the turn can end, or TOO_MANY."""
+    """Return the number of different positions in which the turn can end, or TOO_MANY."""
     tree.searches[0] += 1
     tree.nodes[0, DEPTH] = tree.nodes[0, ENDS] = 0
-    node, used, found = 0, 1, 0
+    node = 0
+    used = 1
+    endings = 0
     while node < used:
         if not tree.nodes[node, ENDS]:
-            _reach(rules, state, tree, node)
+            _replay(rules, state, tree, node)
             depth = tree.nodes[node, DEPTH] + 1
             for i in range(rules.legal(tree.here, tree.moves)):
                 copy(tree.here, tree.there)
@@ -93,19 +116,24 @@ def _count_endings(rules: Rules, state: Ints, tree: TurnTree) -> int:
                 if used == len(tree.nodes):
                     return TOO_MANY
                 row = tree.nodes[used]
-                row[PARENT], row[MOVE], row[DEPTH] = node, tree.moves[i], depth
+                row[PARENT] = node
+                row[MOVE] = tree.moves[i]
+                row[DEPTH] = depth
                 row[ENDS] = tree.there[TURN] != state[TURN] or depth == MOST_STEPS
-                used, found = used + 1, found + row[ENDS]
+                used += 1
+                if row[ENDS]:
+                    endings += 1
         node += 1
-    return found
+    return endings
 
 
 @inlined
-def _reach(rules: Rules, state: Ints, tree: TurnTree, node: int) -> None:
+def _replay(rules: Rules, state: Ints, tree: TurnTree, node: int) -> None:
     """Put the node's position in `tree.here`."""
     depth = tree.nodes[node, DEPTH]
     while node:
-        tree.path[tree.nodes[node, DEPTH] - 1], node = tree.nodes[node, MOVE], tree.nodes[node, PARENT]
+        tree.path[tree.nodes[node, DEPTH] - 1] = tree.nodes[node, MOVE]
+        node = tree.nodes[node, PARENT]
     copy(state, tree.here)
     for i in range(depth):
         step(rules, tree.here, tree.path[i])
@@ -113,13 +141,16 @@ def _reach(rules: Rules, state: Ints, tree: TurnTree, node: int) -> None:
 
 @inlined
 def _is_new(rules: Rules, tree: TurnTree) -> bool:
+    """Enter the position in `tree.there` in the hash table, and return whether this search had not met it before."""
     key = 0
     for cell in range(TURN, rules.identity):
         key = scramble(key ^ tree.there[cell])
-    slot = key & len(tree.keys) - 1
-    while tree.keys[slot, 1] == tree.searches[0]:
-        if tree.keys[slot, 0] == key:
+    mask = len(tree.keys) - 1  # `x & mask` is x modulo the size of the table
+    slot = key & mask
+    while tree.keys[slot, SEARCH] == tree.searches[0]:  # a slot from an earlier search counts as empty
+        if tree.keys[slot, KEY] == key:
             return False
-        slot = slot + 1 & len(tree.keys) - 1
-    tree.keys[slot, 0], tree.keys[slot, 1] = key, tree.searches[0]
+        slot = (slot + 1) & mask
+    tree.keys[slot, KEY] = key
+    tree.keys[slot, SEARCH] = tree.searches[0]
     return True

@@ -1,1 +1,1 @@
-"""Training value networks by self-play, and keeping their weights."""
+"""Training networks and strategies by self-play, and keeping their weights."""

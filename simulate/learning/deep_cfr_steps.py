@@ -11,26 +11,27 @@ from simulate.learning.move_network import describe, learn, write_shares
 from simulate.learning.reservoir import Reservoir, offer
 from simulate.solvers.infosets import drawn, in_proportion
 
-MOST_LEAVES = 1 << 16  # of one sampled match
-LEVELS = 18  # of decisions at which it branches, as each at least halves the leaves that are left
-MOST_RATE = 0.6  # of learning
-EXPLORATION = 0.25  # in a long match, before it branches
-INPUTS_A_MOVE = 16  # a network's work on so many inputs counts as a simulated move
-EXTERNAL_A_MOVE = 20  # and so does this much of the cost of an external game's step
-TRIED, DONE, LEAVES = range(3)  # of a level
+MOST_LEAVES = 2**16  # the most lines of play in one sampled match
+LEVELS = 18  # the most decisions on one line at which a match branches: each at least halves the leaves that are left
+MOST_RATE = 0.6  # the highest learning rate
+EXPLORATION = 0.25  # the share of the learner's moves that are random in a long match, before it branches
+INPUTS_A_MOVE = 16  # a network's work on this many inputs counts as one simulated move
+EXTERNAL_A_MOVE = 20  # this much of the cost of an external game's step counts as one simulated move
+# The columns of `levels`: how many moves are tried there, how many of them have a value, and the leaves that are left.
+TRIED, DONE, LEAVES, LEVEL_FIELDS = range(4)
 
 
 class Lesson(NamedTuple):
-    """What matches are sampled for."""
+    """The seat that learns from some sampled matches, and where their examples go."""
 
-    learner: int  # the seat
-    weight: float  # of its examples
-    regrets: Reservoir  # the learner's
-    choices: Reservoir  # the other seat's, for the average strategy
+    learner: int
+    weight: float  # the weight of each example
+    regrets: Reservoir  # receives the learner's regrets
+    choices: Reservoir  # receives the other seat's strategy, for the average
 
 
 class TraversalBuffers(NamedTuple):
-    """Scratch space. The last five have an entry per level."""
+    """Scratch space for sampling. The arrays from `states` on have a row for each level of branching."""
 
     stream: Ints
     work: Ints
@@ -58,7 +59,7 @@ def sample(
     matches: int,
     work: int,
 ) -> int:
-    """Sample so many matches between the seats' `networks`, or as many as reach the work. Returns how many they were.
+    """Sample `matches` matches between the seats' `networks`, or as many as reach `work`. Return how many.
 
     A `long` match cannot branch at all the learner's decisions. It does so at one, and plays on from each move.
     """
@@ -66,22 +67,24 @@ def sample(
     while done < matches and scratch.work[0] < work:
         copy(start, scratch.states[0])
         scratch.levels[0, LEAVES] = scratch.tried.shape[1] if long else MOST_LEAVES
-        first = below(draw(scratch.stream), length + 1) if long else 0
-        length = _traverse(rules, networks, lesson, scratch, first)
+        branch_from = below(draw(scratch.stream), length + 1) if long else 0
+        length = _traverse(rules, networks, lesson, scratch, branch_from)
         done += 1
     return done
 
 
 @kernel
-def _traverse(rules: Rules, networks: Floats, lesson: Lesson, scratch: TraversalBuffers, first: int) -> int:
-    """Try the learner's moves from move `first` on, depth first. Returns the length of the last line of play.
+def _traverse(rules: Rules, networks: Floats, lesson: Lesson, scratch: TraversalBuffers, branch_from: int) -> int:
+    """Try the learner's moves from move `branch_from` on, depth first. Return the length of the last line of play.
 
     All lines share their random numbers, so that luck largely cancels between the moves of a decision.
     """
-    levels, tape, level = scratch.levels, draw(scratch.stream), 0
+    levels = scratch.levels
+    tape = draw(scratch.stream)
+    level = 0
     while True:
         state = scratch.states[level]
-        if not _play_on(rules, networks, lesson, scratch, first, tape, level):
+        if not _play_on(rules, networks, lesson, scratch, branch_from, tape, level):
             settle(rules, state, scratch.payoffs)
             value = worth(rules, scratch.payoffs, lesson.learner)
             while True:
@@ -101,32 +104,40 @@ def _traverse(rules: Rules, networks: Floats, lesson: Lesson, scratch: Traversal
 
 @kernel
 def _play_on(
-    rules: Rules, networks: Floats, lesson: Lesson, scratch: TraversalBuffers, first: int, tape: int, level: int
+    rules: Rules, networks: Floats, lesson: Lesson, scratch: TraversalBuffers, branch_from: int, tape: int, level: int
 ) -> bool:
-    """Play to the end, or to a decision at which to branch, whose moves are then listed. Returns whether it met one."""
-    state, view, moves, shares = scratch.states[level], scratch.seen, scratch.moves, scratch.shares
+    """Play to the end, or to a decision at which to branch, whose moves are then listed. Return whether it met one."""
+    state = scratch.states[level]
+    view = scratch.seen
+    moves = scratch.moves
+    shares = scratch.shares
+    learner = lesson.learner
     while running(state):
         scratch.work[0] += 1 + rules.cost // EXTERNAL_A_MOVE
-        seat, learner = state[TURN], lesson.learner
+        seat = state[TURN]
         if seat == CHANCE:
             step(rules, state, pick(rules, state, moves, number_at(tape, state[DRAWS])))
             continue
-        n, luck = rules.legal(state, moves), number_at(~tape, state[MOVES])
+        n = rules.legal(state, moves)
+        number = number_at(~tape, state[MOVES])  # the complement of a key is an unrelated key
         if n > 1:
             copy(state, view)
             rules.conceal(view, seat)
-            m = describe(rules, view, networks[seat], scratch.inputs, scratch.amounts)
-            write_shares(networks[seat], True, scratch.inputs[:m], scratch.amounts[:m], moves[:n], shares)
-            scratch.work[0] += (m + n) // INPUTS_A_MOVE
-            exploring = seat == learner and state[MOVES] < first and fraction(draw(scratch.stream)) < EXPLORATION
-            _swap(scratch, 0, below(luck, n) if exploring else drawn(shares[:n], fraction(luck)))
+            n_inputs = describe(rules, view, networks[seat], scratch.inputs, scratch.amounts)
+            write_shares(networks[seat], True, scratch.inputs[:n_inputs], scratch.amounts[:n_inputs], moves[:n], shares)
+            scratch.work[0] += (n_inputs + n) // INPUTS_A_MOVE
+            exploring = seat == learner and state[MOVES] < branch_from and fraction(draw(scratch.stream)) < EXPLORATION
+            choice = below(number, n) if exploring else drawn(shares[:n], fraction(number))
+            _swap(scratch, 0, choice)  # the move to play goes first
             n = _shortlist(scratch, n)
             if seat != learner:
                 offer(lesson.choices, view, moves[:n], shares, lesson.weight, fraction(draw(scratch.stream)))
-            elif state[MOVES] >= first and scratch.levels[level, LEAVES] >= n:
-                scratch.levels[level, TRIED], scratch.levels[level, DONE] = n, 0
+            elif state[MOVES] >= branch_from and scratch.levels[level, LEAVES] >= n:
+                scratch.levels[level, TRIED] = n
+                scratch.levels[level, DONE] = 0
                 for i in range(n):
-                    scratch.tried[level, i], scratch.odds[level, i] = moves[i], shares[i]
+                    scratch.tried[level, i] = moves[i]
+                    scratch.odds[level, i] = shares[i]
                 return True
         step(rules, state, moves[0])
     return False
@@ -140,7 +151,7 @@ def _swap(scratch: TraversalBuffers, i: int, j: int) -> None:
 
 @inlined
 def _shortlist(scratch: TraversalBuffers, n: int) -> int:
-    """Of more moves than an example holds, keep the first and a random few, as if there were no others."""
+    """Cut `n` moves down to what an example holds: the first and a random few. Return how many remain."""
     most = scratch.tried.shape[1]
     if n > most:
         for i in range(1, most):
@@ -151,8 +162,11 @@ def _shortlist(scratch: TraversalBuffers, n: int) -> int:
 
 @kernel
 def _review(rules: Rules, lesson: Lesson, scratch: TraversalBuffers, level: int) -> float:
-    """Keep the regrets of a decision whose moves all have a value, and return its own."""
-    n, values, seat, mean = scratch.levels[level, TRIED], scratch.values[level], scratch.states[level, TURN], 0.0
+    """Store the regrets of a decision whose moves all have a value, and return the decision's own value."""
+    n = scratch.levels[level, TRIED]
+    values = scratch.values[level]
+    seat = scratch.states[level, TURN]
+    mean = 0.0
     for i in range(n):
         mean += scratch.odds[level, i] * values[i]
     for i in range(n):
@@ -179,12 +193,17 @@ def fit(
 
     The more an example weighs, the less noise is in it, and the faster it can be learned from.
     """
-    done, targets, inputs, amounts = 0, scratch.values[0], scratch.inputs, scratch.amounts
+    targets = scratch.values[0]
+    inputs = scratch.inputs
+    amounts = scratch.amounts
+    done = 0
     while len(held) and done < work:
         at = held[below(draw(scratch.stream), len(held))]
-        n, m = examples.counts[at], describe(rules, examples.views[at], weights, inputs, amounts)
+        n = examples.counts[at]
+        n_inputs = describe(rules, examples.views[at], weights, inputs, amounts)
         for i in range(n):
             targets[i] = scale * examples.targets[at, i]
-        moves, now = examples.moves[at, :n], min(rate * math.sqrt(examples.totals[at]), MOST_RATE) * (1 - done / work)
-        learn(weights, of_regrets, inputs[:m], amounts[:m], moves, targets, now, scratch.shares)
-        done += 1 + (m + n) // INPUTS_A_MOVE
+        moves = examples.moves[at, :n]
+        step_rate = min(rate * math.sqrt(examples.totals[at]), MOST_RATE) * (1 - done / work)
+        learn(weights, of_regrets, inputs[:n_inputs], amounts[:n_inputs], moves, targets, step_rate, scratch.shares)
+        done += 1 + (n_inputs + n) // INPUTS_A_MOVE

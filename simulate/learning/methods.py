@@ -26,7 +26,7 @@ class Trained(NamedTuple):
     work: int = 0
 
     def share(self, plan: Plan) -> float:
-        """How much of the plan is done."""
+        """Return the share of the plan that is done, from 0 to 1."""
         return min(1.0, max(self.matches / plan.matches, self.work / plan.work))
 
 
@@ -34,15 +34,16 @@ class TrainingMethod(NamedTuple):
     """How an agent learns."""
 
     agent: str
+    """The name of the agent that plays by the weights."""
     version: int
     """Rises whenever the same plan would give other weights."""
     plan: Plan
-    """That of its first use."""
+    """The plan by which weights are trained on their first use."""
     refuses: Callable[[Game], str | None]
-    """Why it cannot learn a game, if it cannot."""
+    """Gives the reason why a game cannot be learned, or None."""
     vectors: Callable[[Game], int]
-    """How many make up the weights."""
+    """Gives the number of vectors in a game's weights."""
     first: Callable[[Game, Plan], Trained]
-    """Before any training."""
+    """Gives the stage before any training."""
     rounds: Callable[[Game, Plan, Trained, int | None], Generator[Trained, None, None]]
-    """`(game, plan, stage, jobs)`: the stage after each further round."""
+    """`(game, plan, stage, jobs)`: yields the stage after each further round."""

@@ -15,34 +15,41 @@ from simulate.core.rules import copy
 from simulate.learning.move_network import OUTPUTS
 from simulate.solvers.infosets import view_key
 
-PLACES = 8  # that are open to one view
+PLACES = 8  # the places that are open to any one view
 
 
 class Reservoir(NamedTuple):
-    """An entry per place. An empty one has no weight."""
+    """The examples that are held. Each array has an entry per place, and an empty place has no weight."""
 
     keys: Ints
     views: Ints
-    totals: Floats  # of its examples' weights
+    totals: Floats  # the summed weight of the examples averaged there
     ranks: NDArray[Any]
-    counts: NDArray[Any]  # of moves
-    moves: NDArray[Any]  # as the numbers of their outputs
+    counts: NDArray[Any]  # the number of moves
+    moves: NDArray[Any]  # each move as the number of its output, in ascending order of the moves
     targets: NDArray[Any]
 
     @classmethod
     def empty(cls, cells: int, moves: int, most_bytes: int, most_examples: int) -> "Reservoir":
-        """For views of so many cells, with up to so many moves."""
-        n = PLACES * (1 + min(most_bytes // (22 + 8 * cells + 6 * moves), most_examples) // PLACES)
+        """Return an empty reservoir for views of `cells` cells with up to `moves` moves, within both limits."""
+        bytes_per_place = 22 + 8 * cells + 6 * moves  # of the arrays below
+        places = PLACES * (1 + min(most_bytes // bytes_per_place, most_examples) // PLACES)
         return cls(
-            *(np.zeros(n, np.int64), np.zeros((n, cells), np.int64), np.zeros(n), np.full(n, np.inf, np.float32)),
-            *(np.zeros(n, np.int16), np.zeros((n, moves), np.int16), np.zeros((n, moves), np.float32)),
+            keys=np.zeros(places, np.int64),
+            views=np.zeros((places, cells), np.int64),
+            totals=np.zeros(places),
+            ranks=np.full(places, np.inf, np.float32),
+            counts=np.zeros(places, np.int16),
+            moves=np.zeros((places, moves), np.int16),
+            targets=np.zeros((places, moves), np.float32),
         )
 
 
 @kernel
-def offer(reservoir: Reservoir, view: Ints, moves: Ints, targets: Floats, weight: float, luck: float) -> None:
-    """`luck` is a uniform number from 0 to 1. The same moves may come in any order."""
-    key, rank = view_key(view), luck / weight
+def offer(reservoir: Reservoir, view: Ints, moves: Ints, targets: Floats, weight: float, uniform: float) -> None:
+    """Offer an example, whose rank comes from `uniform`, a random number from 0 to 1. Moves may come in any order."""
+    rank = uniform / weight
+    key = view_key(view)
     for move in moves:
         key ^= scramble(move)
     first = at = PLACES * below(scramble(key), len(reservoir.keys) // PLACES)
@@ -50,17 +57,21 @@ def offer(reservoir: Reservoir, view: Ints, moves: Ints, targets: Floats, weight
         if reservoir.keys[place] == key:
             at = place
             break
-        at = place if reservoir.ranks[place] > reservoir.ranks[at] else at
+        if reservoir.ranks[place] > reservoir.ranks[at]:
+            at = place
     if reservoir.keys[at] != key:
         if rank >= reservoir.ranks[at]:
             return
-        reservoir.keys[at], reservoir.totals[at], reservoir.counts[at] = key, 0.0, len(moves)
+        reservoir.keys[at] = key
+        reservoir.totals[at] = 0.0
+        reservoir.counts[at] = len(moves)
         copy(view, reservoir.views[at])
     reservoir.ranks[at] = min(reservoir.ranks[at], rank)
     reservoir.totals[at] += weight
     for i in range(len(moves)):
-        index = 0
+        index = 0  # the move's place in ascending order
         for other in moves:
-            index += other < moves[i]
+            if other < moves[i]:
+                index += 1
         reservoir.moves[at, index] = moves[i] % OUTPUTS
         reservoir.targets[at, index] += (targets[i] - reservoir.targets[at, index]) * weight / reservoir.totals[at]

@@ -19,39 +19,44 @@ from simulate.learning.methods import Plan, Trained, TrainingMethod
 from simulate.learning.td_steps import Examples, Learner
 from simulate.threads import cores
 
-PIECES = 8  # of a round, to share among the threads
+PIECES = 8  # the pieces of a round, to share among the threads
 LARGEST_PIECE = 32  # matches
-RATES = 0.1, 0.001  # of learning, at the start and at the end
-TRACES = 0.8, 0.5  # λ, likewise
+PIECE_GROWS_AFTER = 400  # matches, each time by one
+RATES = 0.1, 0.001  # the learning rate at the start and at the end
+TRACES = 0.8, 0.5  # λ at the start and at the end
 PRIMING = 400  # the first matches, which the game's own evaluation plays: an untrained network's can be very long
 
 
 class Stage(Trained):
-    """How far it has got. Its memory holds the weights of a round ago, which play the next."""
+    """How far TD training has got. The memory holds the weights of a round ago, which play the next round."""
 
     @classmethod
     def first(cls, game: Game, plan: Plan) -> "Stage":
-        """Before any training."""
+        """Return the stage before any training."""
         weights = network.untrained(game.inputs, key_for(plan.seed, game.name, "weights"))
         return cls(weights, {"earlier": unpacked(weights)})
 
     def next_round(self, plan: Plan) -> list[range]:
-        """The numbers of the next matches, in pieces. Rounds start small, while the network changes fast."""
-        size = min(1 + self.matches // 400, LARGEST_PIECE)
+        """Return the numbers of the next matches, in pieces. Rounds start small, while the network changes fast."""
+        size = min(1 + self.matches // PIECE_GROWS_AFTER, LARGEST_PIECE)
         matches = range(self.matches, plan.matches)[: PIECES * size]
         return [matches[first : first + size] for first in range(0, len(matches), size)]
 
 
 def cannot_learn(game: Game) -> str | None:
-    """Why the game can have no value network, if it cannot."""
+    """Return the reason why the game can have no value network, or None."""
     if game.hidden:
         return "the game hides information"
-    return None if game.inputs else "the game supplies no features for a network, as backgammon and ur do"
+    if not game.inputs:
+        return "the game supplies no features for a network, as backgammon and ur do"
+    return None
 
 
 def stages(game: Game, plan: Plan, reached: Trained, jobs: int | None = None) -> Generator[Stage, None, None]:
-    """The stage after each further round. Closing it stops the threads within a move."""
-    stage, stop, local = Stage(*reached), np.zeros(1, np.int64), threading.local()
+    """Yield the stage after each further round from `reached`. Closing the generator stops play within a move."""
+    stage = Stage(*reached)
+    stop = np.zeros(1, np.int64)
+    local = threading.local()
 
     def learner() -> Learner:
         if not hasattr(local, "learner"):
@@ -66,7 +71,9 @@ def stages(game: Game, plan: Plan, reached: Trained, jobs: int | None = None) ->
     def fit(at: Stage, examples: list[Examples]) -> Floats:
         return learner().fit(at.weights, examples, _between(RATES, at.share(plan)), at.matches)
 
-    fit(stage, [learner().play(stage.weights, range(0), 0.0)[0]])  # compiles here, where Ctrl-C can interrupt it
+    # A round without matches compiles everything on this thread, where Ctrl-C can interrupt it.
+    no_examples, _ = learner().play(stage.weights, range(0), 0.0)
+    fit(stage, [no_examples])
     with ThreadPoolExecutor(jobs or cores()) as threads:
         try:
             played = play(stage)
@@ -83,7 +90,17 @@ def stages(game: Game, plan: Plan, reached: Trained, jobs: int | None = None) ->
 
 
 def _between(ends: tuple[float, float], share: float) -> float:
-    return ends[0] + share * (ends[1] - ends[0])
+    """Return the value that lies `share` of the way from the first of `ends` to the second."""
+    start, end = ends
+    return start + share * (end - start)
 
 
-TD = TrainingMethod("td", 1, Plan(), cannot_learn, lambda game: network.FIRST_INPUT + game.inputs, Stage.first, stages)
+TD = TrainingMethod(
+    agent="td",
+    version=1,
+    plan=Plan(),
+    refuses=cannot_learn,
+    vectors=lambda game: network.FIRST_INPUT + game.inputs,
+    first=Stage.first,
+    rounds=stages,
+)

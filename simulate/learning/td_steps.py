@@ -19,22 +19,23 @@ from simulate.core.rules import NO_TAPE, Rules, copy, rules_of, running, settle,
 from simulate.core.turns import Scratch, by_chance, decide
 from simulate.search import alphabeta
 
-LONGEST = 2000  # examples of one match. One that goes round in circles is cut short there
+LONGEST = 2000  # the most examples from one match. A match that goes round in circles is cut short there
 
 
 class Examples(NamedTuple):
-    """A row per position."""
+    """Positions to learn from, a row each, with a target value for each seat."""
 
     states: Ints
     targets: Floats
 
 
 def searcher(turns: int = 1, clairvoyant: bool = False) -> Agent:
-    """`alphabeta` over whole turns, with room for a network's memory. It has no weights yet."""
+    """Return `alphabeta` over whole turns, with room for a network's memory. It has no weights yet."""
     search = alphabeta.build(turns=turns, clairvoyant=clairvoyant)
 
     def scratch(game: Game) -> tuple[int, int]:
-        (ints, floats), (more_ints, more_floats) = search.scratch(game), network.memory_size(game.inputs)
+        ints, floats = search.scratch(game)
+        more_ints, more_floats = network.memory_size(game.inputs)
         return ints + more_ints, floats + more_floats
 
     return dataclasses.replace(search, scratch=scratch, budget=None)
@@ -45,7 +46,9 @@ class Learner:
 
     def __init__(self, game: Game, seed: int, most_matches: int, stop: Ints) -> None:
         agent = searcher()
-        self._game, self._rules, self._stop = game, rules_of(game), stop
+        self._game = game
+        self._rules = rules_of(game)
+        self._stop = stop
         self._key = key_for(seed, game.name, "training")
         self._player = agent.seated(game, agent.compile())
         self._scratch = Scratch.of(game)
@@ -55,23 +58,27 @@ class Learner:
         self._examples = Examples(np.empty((rows, len(game.start)), np.int64), np.empty((rows, game.seats)))
 
     def play(self, weights: Floats, matches: range, trace: float) -> tuple[Examples, int]:
-        """The examples of the matches with these numbers, where `trace` is λ, and the work that they took.
+        """Play the matches with these numbers, and return their examples and the work that they took. `trace` is λ.
 
         With no weights, the game's own evaluation plays and estimates.
         """
         player = self._player._replace(mind=self._player.mind._replace(learned=weights))
         player.mind.work[0] = 0
         tapes = np.array([number_at(self._key, match) for match in matches], np.int64)
-        setting = self._rules, self._game.start, player, self._scratch, self._stop
-        n = _play(*setting, tapes, trace, *self._memory, *self._examples)
+        ints, floats = self._memory
         states, targets = self._examples
+        start = self._game.start
+        n = _play(self._rules, start, player, self._scratch, self._stop, tapes, trace, ints, floats, states, targets)
         return Examples(states[:n].copy(), targets[:n].copy()), int(player.mind.work[0])
 
     def fit(self, weights: Floats, parts: list[Examples], rate: float, order: int) -> Floats:
-        """New weights, after a step for each example. The number `order` shuffles them."""
-        examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
-        weights, stream = packed(unpacked(weights)), np.array([number_at(~self._key, order)])
-        _fit(self._rules, weights, *examples, np.arange(len(examples.states)), stream, rate, *self._memory)
+        """Return new weights, after a step for each example. The number `order` decides how they are shuffled."""
+        states = np.concatenate([part.states for part in parts])
+        targets = np.concatenate([part.targets for part in parts])
+        weights = packed(unpacked(weights))  # an aligned copy
+        stream = np.array([number_at(~self._key, order)])  # the complement of a key is an unrelated key
+        inputs, amounts = self._memory
+        _fit(self._rules, weights, states, targets, np.arange(len(states)), stream, rate, inputs, amounts)
         return weights
 
 
@@ -89,7 +96,10 @@ def _play(
     states: Ints,
     targets: Floats,
 ) -> int:
-    state, weights, n = scratch.state, player.mind.learned, 0
+    """Play a match on each tape, write its examples to `states` and `targets`, and return how many there are."""
+    state = scratch.state
+    weights = player.mind.learned
+    n = 0
     for tape in tapes:
         copy(start, state)
         first = n
@@ -101,21 +111,22 @@ def _play(
             if len(weights):
                 network.forget(weights, ints, floats)
             if running(state):
-                later = _guess(rules, state, seat, player.mind, ints, floats)
+                later = _estimate(rules, state, seat, player.mind, ints, floats)
             else:
                 settle(rules, state, player.mind.floats)
                 later = 2 * worth(rules, player.mind.floats, seat) - 1
             for i in range(n - 1, first - 1, -1):
                 targets[i, seat] = later
-                guess = _guess(rules, states[i], seat, player.mind, ints, floats)
-                later = guess + trace * (later - guess)
+                estimate = _estimate(rules, states[i], seat, player.mind, ints, floats)
+                later = estimate + trace * (later - estimate)
     if rules.sides > 1 and rules.least == rules.most:
         _balance(targets[:n])
     return n
 
 
 @inlined
-def _guess(rules: Rules, state: Ints, seat: int, mind: Mind, ints: Ints, floats: Floats) -> float:
+def _estimate(rules: Rules, state: Ints, seat: int, mind: Mind, ints: Ints, floats: Floats) -> float:
+    """Return the seat's prospects from -1 to 1: by the network, or without weights by the game's evaluation."""
     if len(mind.learned) == 0:
         return rules.evaluate(state, seat)
     value = network.estimate(rules.features, state, seat, mind.learned, ints, floats)
@@ -134,14 +145,18 @@ def _balance(targets: Floats) -> None:
 
 @inlined
 def _advance(rules: Rules, state: Ints, player: Player, tape: int, scratch: Scratch) -> bool:
-    """Make the next step. Returns whether it leads to a position that a search by turns would evaluate."""
+    """Make the next step. Return whether it leads to a position that a search by turns would evaluate."""
     turn = state[TURN]
     if turn == CHANCE:
         step(rules, state, by_chance(rules, state, tape, scratch))
     else:
         step(rules, state, decide(rules, state, player, ~tape, NO_TAPE, scratch))
     player.mind.work[0] += 1
-    return running(state) and (state[TURN] == CHANCE if turn == CHANCE else state[TURN] != turn)
+    if not running(state):
+        return False
+    if turn == CHANCE:  # the roll left no move, so the dice go on
+        return state[TURN] == CHANCE
+    return state[TURN] != turn
 
 
 @entry
@@ -156,6 +171,7 @@ def _fit(
     inputs: Ints,
     amounts: Floats,
 ) -> None:
+    """Shuffle `order`, and take a step of learning for each seat of each example in that order."""
     shuffle(order, len(order), stream)
     for i in order:
         for seat in range(rules.seats):

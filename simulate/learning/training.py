@@ -26,7 +26,7 @@ from simulate.learning.td_loop import TD
 
 log = logging.getLogger(__name__)
 
-SAVE_SECONDS = 5.0
+SAVE_SECONDS = 5.0  # the least time between two saves of unfinished training
 SAVE_SHARE = 0.02  # the most of the time that goes on saving
 
 _LOCK = threading.RLock()
@@ -35,32 +35,35 @@ _registered = functools.cache(load_game)  # a caller's copy of a game may start 
 
 
 def source(method: TrainingMethod, file: str, matches: int = 0) -> Callable[[Game], Knowledge]:
-    """`Agent.knowledge` for an agent's options: a `file` of weights, so many `matches` of training, or neither."""
+    """Return `Agent.knowledge` for an agent's options: a `file` of weights, `matches` of training, or neither."""
     if file and matches:
         raise SpecError("weights from a file are already trained, so give either them or the length of a training.")
     if matches:
-        return lambda game: _unkept(_registered(game.spec, game.text), method, matches)
-    return lambda game: knowledge(game, Path(file).expanduser() if file else None, method)
+        return lambda game: _train_in_memory(_registered(game.spec, game.text), method, matches)
+    if file:
+        return lambda game: knowledge(game, Path(file).expanduser(), method)
+    return lambda game: knowledge(game, None, method)
 
 
 @functools.lru_cache(maxsize=32)
-def _unkept(game: Game, method: TrainingMethod, matches: int) -> Knowledge:
-    """It needs no digest, since the agent's name says all that it depends on."""
+def _train_in_memory(game: Game, method: TrainingMethod, matches: int) -> Knowledge:
+    """Train for `matches` and write no file. The weights need no digest: the agent's name determines them."""
     _check(game, method)
     plan = Plan(method.plan.seed, matches, NO_CAP)
-    (stage,) = collections.deque(method.rounds(game, plan, method.first(game, plan), None), maxlen=1)
+    rounds = method.rounds(game, plan, method.first(game, plan), None)
+    stage = collections.deque(rounds, maxlen=1).pop()  # the last one
     return Knowledge(np.zeros(0, np.int64), stage.weights)
 
 
-def knowledge(game: Game, given: Path | None = None, method: TrainingMethod = TD) -> Knowledge:
-    """The weights in the `given` file, else the kept ones, which are trained now if there are none."""
+def knowledge(game: Game, file: Path | None = None, method: TrainingMethod = TD) -> Knowledge:
+    """Return the weights in `file`, or else the kept ones, which are trained first if there are none."""
     _check(game, method)
     with _LOCK:
         game = _registered(game.spec, game.text)
-        path = given.absolute() if given else weights.kept_path(game, method)
+        path = file.absolute() if file else weights.kept_path(game, method)
         if _key(game, method, path) not in _KNOWN:
-            if given or os.path.exists(path):  # noqa: PTH110 (it cannot fail)
-                stage = weights.read(path, game, method)[1]
+            if file or os.path.exists(path):  # noqa: PTH110 (it cannot fail)
+                _, stage = weights.read(path, game, method)
                 log.info("Using weights for %s from %s matches of training", game.name, f"{stage.matches:,}")
                 _remember(game, method, path, stage)
             else:
@@ -89,7 +92,8 @@ def train(
     """
     _check(game, method)
     path = out.absolute() if out else weights.kept_path(game, method)
-    stage, kept = _found(path, game, plan, method), True
+    stage = _read_if_trained(path, game, plan, method)
+    kept = True
     if stage is None:
         if out:
             _check_writable(path)
@@ -117,20 +121,22 @@ def _finish(
     """Train to the end of the plan, saving to `unfinished` now and then, and when stopped."""
 
     def save() -> float:
-        """Returns when the next is due."""
+        """Save the stage, and return the time at which the next save is due."""
         begun = time.monotonic()
         with contextlib.suppress(OSError):
             weights.write(unfinished, game, plan, stage, method)
         return begun + max(SAVE_SECONDS, (time.monotonic() - begun) / SAVE_SHARE)
 
-    stage, due = _found(unfinished, game, plan, method) or method.first(game, plan), time.monotonic() + SAVE_SECONDS
+    stage = _read_if_trained(unfinished, game, plan, method) or method.first(game, plan)
+    due = time.monotonic() + SAVE_SECONDS
     if stage.matches:
         log.info("Going on from %s finished matches", f"{stage.matches:,}")
     try:
         with contextlib.closing(method.rounds(game, plan, stage, jobs)) as rounds:
             for stage in rounds:
                 progress(stage.share(plan))
-                due = save() if time.monotonic() > due else due
+                if time.monotonic() > due:
+                    due = save()
     except KeyboardInterrupt:
         save()
         raise
@@ -139,8 +145,8 @@ def _finish(
     return stage._replace(memory={})
 
 
-def _found(path: Path, game: Game, plan: Plan, method: TrainingMethod) -> Trained | None:
-    """What the file holds, if it is sound and was trained by this plan."""
+def _read_if_trained(path: Path, game: Game, plan: Plan, method: TrainingMethod) -> Trained | None:
+    """Return the stage in the file if it is sound and was trained by this plan, else None."""
     try:
         followed, stage = weights.read(path, game, method)
     except SpecError:
@@ -149,6 +155,7 @@ def _found(path: Path, game: Game, plan: Plan, method: TrainingMethod) -> Traine
 
 
 def _check_writable(path: Path) -> None:
+    """Raise a SpecError unless a file can be written at `path`, so that no training is wasted."""
     try:
         if path.exists() and not path.is_file():
             raise SpecError(f"{path} is no file. Give --out a file's name, such as weights.npz.")
@@ -163,17 +170,18 @@ def _key(game: Game, method: TrainingMethod, path: Path) -> tuple[str, str, Path
 
 
 def _remember(game: Game, method: TrainingMethod, path: Path, stage: Trained) -> None:
+    """Keep the stage's weights in memory, as those of the file at `path`."""
     _KNOWN[_key(game, method, path)] = Knowledge(np.zeros(0, np.int64), stage.weights, weights.digest(stage.weights))
 
 
 def _quarters(what: str) -> Callable[[float], None]:
-    """Logs each quarter of the training."""
-    told = 0
+    """Return a progress function that logs each quarter of the training, under the label `what`."""
+    quarters_logged = 0
 
-    def tell(share: float) -> None:
-        nonlocal told
-        if int(4 * share) > told:
-            told = int(4 * share)
+    def report(share: float) -> None:
+        nonlocal quarters_logged
+        if int(4 * share) > quarters_logged:
+            quarters_logged = int(4 * share)
             log.info("%s: %.0f%% done", what, 100 * share)
 
-    return tell
+    return report

@@ -21,11 +21,11 @@ from simulate.errors import SpecError
 from simulate.learning.methods import Plan, Trained, TrainingMethod
 from simulate.learning.td_loop import TD
 
-PROBE_STEPS = 400
+PROBE_STEPS = 400  # of the random match whose features go into a signature
 
 
 def kept_path(game: Game, method: TrainingMethod = TD) -> Path:
-    """Where the game's weights are kept: in RATINGS_WEIGHTS, else in the user's data folder."""
+    """Return the file of the game's kept weights: in RATINGS_WEIGHTS, else in the user's data folder."""
     return _folder() / f"{_stem(game.name, method.agent)}-{signature(game, method)}.npz"
 
 
@@ -35,28 +35,38 @@ def _folder() -> Path:
 
 
 def _stem(game: str, agent: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", game) + f".{agent}" * (agent != TD.agent)
+    """Return the start of the name of a kept file. The files of `td` do not name their agent."""
+    stem = re.sub(r"[^a-z0-9]+", "-", game)
+    return stem if agent == TD.agent else f"{stem}.{agent}"
 
 
 def digest(weights: Floats) -> str:
-    """What tells one network from another."""
+    """Return a hash that tells one set of weights from another."""
     return hashlib.blake2b(weights.tobytes(), digest_size=8).hexdigest()
 
 
-def digests(game: str, agent: str, given: str) -> list[str]:
-    """Of the weights in the `given` file, or else of all that the agent keeps for that game, which is not run."""
-    found = []
-    for path in [Path(given).expanduser()] if given else _folder().glob(f"{_stem(game, agent)}-{'?' * 16}.npz"):
-        with contextlib.suppress(Exception), np.load(path) as file:  # a damaged file is reported when it is to play
-            found.append(digest(packed(file["weights"])))
-    return found
+def digests(game: str, agent: str, file: str) -> list[str]:
+    """Return the digest of the weights in `file`, or else of all that the agent keeps for the game. No game is run."""
+    if file:
+        paths = [Path(file).expanduser()]
+    else:
+        any_signature = "?" * 16
+        paths = list(_folder().glob(f"{_stem(game, agent)}-{any_signature}.npz"))
+    hashes = []
+    for path in paths:
+        with contextlib.suppress(Exception), np.load(path) as arrays:  # a damaged file is reported when it is to play
+            hashes.append(digest(packed(arrays["weights"])))
+    return hashes
 
 
 @functools.lru_cache(maxsize=64)
 def signature(game: Game, method: TrainingMethod = TD) -> str:
     """Hash what weights depend on: the game's version, the network's form, and the features of a random match."""
-    rules, state, moves = rules_of(game, plain=True), game.start.copy(), np.zeros(game.width, np.int64)
-    inputs, amounts = np.zeros(game.inputs + 1, np.int64), np.zeros(game.inputs + 1)
+    rules = rules_of(game, plain=True)
+    state = game.start.copy()
+    moves = np.zeros(game.width, np.int64)
+    inputs = np.zeros(game.inputs + 1, np.int64)
+    amounts = np.zeros(game.inputs + 1)
     seen = []
     for index in range(PROBE_STEPS):
         turn = state[TURN]
@@ -71,7 +81,7 @@ def signature(game: Game, method: TrainingMethod = TD) -> str:
 
 
 def write(path: Path, game: Game, plan: Plan, stage: Trained, method: TrainingMethod = TD) -> None:
-    """Write the file, which appears only when it is whole."""
+    """Write a stage of training to a file, which appears only when it is whole."""
     about = {"game": game.name, "agent": method.agent, "signature": signature(game, method)}
     text = json.dumps({**about, "plan": plan, "done": [stage.matches, stage.work]})
     with atomic_write(path) as file:
@@ -79,25 +89,33 @@ def write(path: Path, game: Game, plan: Plan, stage: Trained, method: TrainingMe
 
 
 def read(path: Path, game: Game, method: TrainingMethod = TD) -> tuple[Plan, Trained]:
-    """The weights in a file, with how they were trained."""
-    advice = f"Make new ones with: ratings train {game.name}" + f" --agent {method.agent}" * (method != TD)
-    advice += f" --out {path}" * (path != kept_path(game, method))
+    """Return the plan and the stage of training in a file. Raises SpecError unless they suit the game and method."""
+    advice = f"Make new ones with: ratings train {game.name}"
+    if method != TD:
+        advice += f" --agent {method.agent}"
+    if path != kept_path(game, method):
+        advice += f" --out {path}"
     damaged = SpecError(f"{path} is damaged, or is no file of weights. {advice}")
     try:
         with zipfile.ZipFile(path) as file:
             memory = {name.removesuffix(".npy"): np.load(file.open(name)) for name in file.namelist()}
-        about, table = json.loads(str(memory.pop("about"))), memory.pop("weights")
-        name, mark, plan, (matches, work) = about["game"], about["signature"], Plan(*about["plan"]), about["done"]
+        table = memory.pop("weights")
+        about = json.loads(str(memory.pop("about")))
+        stored_game = about["game"]
+        stored_agent = about["agent"]
+        stored_signature = about["signature"]
+        plan = Plan(*about["plan"])
+        matches, work = about["done"]
     except OSError as error:
         raise SpecError(f"cannot read the weights {path}: {error.strerror}. {advice}") from None
     except Exception:  # zipfile and NumPy raise many kinds
         raise damaged from None
-    if name != game.name:
-        raise SpecError(f"{path} holds weights for {name}, not for {game.name}. Name another file.")
-    if (agent := about.get("agent", TD.agent)) != method.agent:
-        raise SpecError(f"{path} holds weights for {agent}, not for {method.agent}. Name another file.")
-    if mark != signature(game, method):
-        raise SpecError(f"{path} holds weights for another version of {name} or of its network. {advice}")
+    if stored_game != game.name:
+        raise SpecError(f"{path} holds weights for {stored_game}, not for {game.name}. Name another file.")
+    if stored_agent != method.agent:
+        raise SpecError(f"{path} holds weights for {stored_agent}, not for {method.agent}. Name another file.")
+    if stored_signature != signature(game, method):
+        raise SpecError(f"{path} holds weights for another version of {game.name} or of its network. {advice}")
     if table.shape != (method.vectors(game), LENGTH) or table.dtype != np.float32 or not np.isfinite(table).all():
         raise damaged
     return plan, Trained(packed(table), memory, matches, work)

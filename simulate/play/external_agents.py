@@ -1,4 +1,4 @@
-"""Seating outside programs in the match loop. They play by the names of moves, so someone must keep the score sheet."""
+"""Seating outside programs in the match loop. They play by the names of moves, so the names are recorded for them."""
 
 import numpy as np
 
@@ -13,13 +13,14 @@ class ExternalAgents:
     """The outside programs at one table."""
 
     def __init__(self, game: Game, rules: Rules) -> None:
-        self._game, self._rules = game, rules
+        self._game = game
+        self._rules = rules
         self._programs: list[Program] = []
         self._history: list[str] = []
         self._started: set[int] = set()  # the programs that know of the present match
 
     def watched(self) -> Rules:
-        """Rules for the uncompiled loop, which note each move's name until the match ends."""
+        """Return rules for the uncompiled loop, which record each move's name until the match ends."""
 
         def apply(state: Ints, move: int) -> None:
             self._history.append(self._game.move_name(state, move))
@@ -31,13 +32,14 @@ class ExternalAgents:
         return self._rules._replace(apply=apply)
 
     def unwatched(self, player: Player) -> Player:
-        """The player with the unwatched rules to search by."""
+        """Return the player with the plain rules to search by, so that its trial moves are not recorded."""
         return player._replace(choose=lambda _, state, mind, tape: player.choose(self._rules, state, mind, tape))
 
     def start(self, agent: Agent) -> Choose:
-        """Start the agent's program."""
+        """Start the agent's program, and return a `choose` function that asks it for its moves."""
         assert agent.external
-        index, program = len(self._programs), agent.external()
+        index = len(self._programs)
+        program = agent.external()
         self._programs.append(program)
 
         def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
@@ -47,7 +49,8 @@ class ExternalAgents:
             name, work = program.choose(self._history)
             mind.work[0] += work
             moves = np.zeros(rules.width, np.int64)
-            for move in moves[: rules.legal(state, moves)].tolist():
+            n = rules.legal(state, moves)
+            for move in moves[:n].tolist():
                 if self._game.move_name(state, move) == name:
                     return move
             raise EngineError(f"{agent.name} chose the illegal move '{name}' after: {' '.join(self._history)}")

@@ -18,16 +18,16 @@ from simulate.core.turns import Course, Scratch, advance, by_chance, decide, for
 from simulate.errors import OverBudget
 from simulate.play.external_agents import ExternalAgents
 
-LENGTH, WORK, WAS_CAPPED, TRACE, NOTED, TURNS, FACTS = range(7)
-NUMBER, SEAT, OPTIONS, BEST, WORST, NOTES = range(6)
+LENGTH, WORK, WAS_CAPPED, TRACE, NOTED, TURNS, FACTS = range(7)  # the columns of `Outcomes.facts`, and their number
+NUMBER, SEAT, OPTIONS, BEST, WORST, NOTES = range(6)  # the columns of `Outcomes.notes`, and their number
 MOST_NOTES = 100_000  # in one match
 LONG_RUN = 30_000_000  # simulated moves in a game's playouts, which take about as long as compiling a quicker one
 
-_PLAYED_OUT: collections.Counter[Rules] = collections.Counter()  # by all tables of this process
+_PLAYED_OUT: collections.Counter[Rules] = collections.Counter()  # each game's work in playouts, in this process
 
 
 class Outcomes(NamedTuple):
-    """What happened."""
+    """The results of some matches, in the order in which they were scheduled."""
 
     payoffs: Floats
     """A row per match, by seat."""
@@ -40,22 +40,22 @@ class Outcomes(NamedTuple):
 
     @classmethod
     def empty(cls, matches: int, seats: int) -> "Outcomes":
-        """Room for the outcomes of `matches` matches."""
+        """Return zeroed arrays for the outcomes of `matches` matches."""
         return cls(np.zeros((matches, seats)), np.zeros((matches, FACTS), np.int64), np.zeros((0, NOTES)))
 
     @classmethod
     def joined(cls, parts: Iterable["Outcomes"]) -> "Outcomes":
-        """One after the other."""
+        """Return the outcomes of several batches as one, in order."""
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def first(self, matches: int) -> "Outcomes":
-        """Those of the first matches."""
+        """Return the outcomes of the first `matches` matches."""
         facts = self.facts[:matches]
         return Outcomes(self.payoffs[:matches], facts, self.notes[: facts[:, NOTED].sum()])
 
 
 class Keys(NamedTuple):
-    """The roots of all chance in a series of matches."""
+    """The random keys from which all chance in a series follows: the dice, the openings and the agents' choices."""
 
     tapes: int
     openings: int
@@ -79,11 +79,13 @@ class Table:
         watched: bool = False,
         tapes_of: str | None = None,
     ) -> None:
-        self._game, self._roster, self._opening = game, roster, opening
+        self._game = game
+        self._roster = roster
+        self._opening = opening
         self._keys = Keys(*(key_for(seed, tapes_of or game.name, purpose) for purpose in Keys._fields))
         self._rules = rules_of(game)
         self._scratch = Scratch.of(game, stop)
-        self._notes = np.zeros((MOST_NOTES * watched, NOTES))
+        self._notes = np.zeros((MOST_NOTES if watched else 0, NOTES))
         self._players: dict[tuple[int, int], Player] = {}
         self._external = ExternalAgents(game, self._rules)
 
@@ -94,7 +96,7 @@ class Table:
         self._external.close()
 
     def compile(self) -> None:
-        """Do now what the first match would have to."""
+        """Compile the loop and the agents, and solve or train what they need, ahead of the first match."""
         compiled(_play_matches, _SIGNATURE)
         for agent in self._roster:
             if agent.choose:
@@ -102,34 +104,57 @@ class Table:
                 agent.knowledge(self._game)
 
     def play(self, lineup: Sequence[int], indices: Ints, tapes: Ints, record: Ints | None = None) -> Outcomes:
-        """Play matches with the roster's agents `lineup` in the seats. `record` takes the last match's steps."""
-        if len(self._notes) and len(indices) > 1:  # its notes hold one match
-            return Outcomes.joined(self.play(lineup, *match) for match in np.c_[indices, tapes][:, :, None])
+        """Play a match for each of `indices`, on the corresponding one of `tapes`.
+
+        `lineup` gives each seat's index in the roster. `record` receives the steps of the last match.
+        """
+        if len(self._notes) and len(indices) > 1:  # the notes have room for one match
+            rows = range(len(indices))
+            return Outcomes.joined(self.play(lineup, indices[row : row + 1], tapes[row : row + 1]) for row in rows)
         players = [self._player(agent, seat) for seat, agent in enumerate(lineup)]
         plays_out = self._rules.cost == 1 and any(self._roster[agent].plays_out for agent in lineup)
-        if any(self._roster[agent].external for agent in lineup):  # the same loop, left as Python
-            loop, rules, players = _play_matches, self._external.watched(), [*map(self._external.unwatched, players)]
+        if any(self._roster[agent].external for agent in lineup):
+            loop = _play_matches  # left as Python, so that it can talk to the programs
+            rules = self._external.watched()
+            players = [self._external.unwatched(player) for player in players]
         else:
-            loop, rules = compiled(_play_matches, _SIGNATURE), self._rules
+            loop = compiled(_play_matches, _SIGNATURE)
+            rules = self._rules
             if plays_out and _PLAYED_OUT[rules] >= LONG_RUN:
                 rules = with_own_playout(rules)
-        padded = tuple(players + players[:1] * (MAX_SEATS - len(players)))
-        outcomes = Outcomes.empty(len(indices), self._game.seats)._replace(notes=self._notes)
-        steps = np.zeros(0, np.int64) if record is None else record
-        start, keys, opening = self._game.start, self._keys, self._opening
+        padding = [players[0]] * (MAX_SEATS - len(players))  # the loop is compiled for one length of tuple
         patience = self._game.patience // self._game.cost if isinstance(self._game, ExternalGame) else NO_CAP
+        if record is None:
+            record = np.zeros(0, np.int64)
+        payoffs, facts, _ = Outcomes.empty(len(indices), self._game.seats)
         with self.playing():
-            loop(rules, start, padded, keys, opening, patience, indices, tapes, self._scratch, steps, *outcomes)
+            loop(
+                rules,
+                self._game.start,
+                (*players, *padding),
+                self._keys,
+                self._opening,
+                patience,
+                indices,
+                tapes,
+                self._scratch,
+                record,
+                payoffs,
+                facts,
+                self._notes,
+            )
         if plays_out:
-            _PLAYED_OUT[self._rules] += int(outcomes.facts[:, WORK].sum())
-        return outcomes._replace(notes=self._notes[: outcomes.facts[:, NOTED].sum()].copy())
+            _PLAYED_OUT[self._rules] += int(facts[:, WORK].sum())
+        return Outcomes(payoffs, facts, self._notes[: facts[:, NOTED].sum()].copy())
 
     def playing(self) -> contextlib.AbstractContextManager[None]:
-        """The context in which kernels may call the game's rules."""
-        game = self._game
-        return game.playing(self._scratch.stop) if isinstance(game, ExternalGame) else contextlib.nullcontext()
+        """Return the context in which kernels may call the game's rules."""
+        if isinstance(self._game, ExternalGame):
+            return self._game.playing(self._scratch.stop)
+        return contextlib.nullcontext()
 
     def _player(self, index: int, seat: int) -> Player:
+        """Return the roster's agent `index` as the player in `seat`, which is set up on first use."""
         if (index, seat) not in self._players:
             agent = self._roster[index]
             choose = self._external.start(agent) if agent.external else agent.compile()
@@ -152,14 +177,20 @@ def _play_matches(
     facts: Ints,
     notes: Floats,
 ) -> None:
+    """Play a match for each of `indices`, and write its row of `payoffs` and `facts`.
+
+    `patience` is the most work that one seat may do in a match. `record` and `notes` are filled while they have room.
+    """
     state = scratch.state
     for row in range(len(indices)):
-        tape, openings = number_at(keys.tapes, tapes[row]), number_at(keys.openings, tapes[row])
+        tape = number_at(keys.tapes, tapes[row])
+        openings = number_at(keys.openings, tapes[row])
         streams = number_at(keys.agents, indices[row])
         for seat in range(rules.seats):
             players[seat].mind.work[0] = 0
         copy(start, state)
-        course, noted = Course(0, 0, CHANCE, 0), 0
+        course = Course(0, 0, CHANCE, 0)
+        noted = 0
         assured = False  # whether the side with foresight has seen that its usual moves win
         while running(state):
             if scratch.stop[0]:
@@ -191,22 +222,42 @@ def _play_matches(
 
 @inlined
 def conclude(rules: Rules, state: Ints, course: Course, payoffs: Floats, facts: Ints) -> None:
-    """Write the payoffs and the facts of a finished match, but for what its agents add."""
+    """Write the payoffs and the facts of a finished match. The caller adds its agents' work and notes."""
     settle(rules, state, payoffs)
-    facts[LENGTH], facts[WORK], facts[TURNS] = state[MOVES], course.steps * rules.cost, course.turns
-    facts[WAS_CAPPED], facts[TRACE] = state[TURN] == CAPPED, course.trace
+    facts[LENGTH] = state[MOVES]
+    facts[WORK] = course.steps * rules.cost
+    facts[TURNS] = course.turns
+    facts[WAS_CAPPED] = state[TURN] == CAPPED
+    facts[TRACE] = course.trace
 
 
 @inlined
 def _note(state: Ints, options: int, mind: Mind, note: Floats) -> None:
-    note[NUMBER], note[SEAT], note[OPTIONS] = state[MOVES], state[TURN], options
+    """Write the note of a decision among `options` moves, with the best and worst value that the agent told."""
+    note[NUMBER] = state[MOVES]
+    note[SEAT] = state[TURN]
+    note[OPTIONS] = options
     note[BEST] = note[WORST] = np.nan if mind.moves[0] == NO_MOVE else mind.values[0]
     for i in range(1, options):
         if mind.moves[i] != NO_MOVE:
-            note[BEST], note[WORST] = max(note[BEST], mind.values[i]), min(note[WORST], mind.values[i])
+            note[BEST] = max(note[BEST], mind.values[i])
+            note[WORST] = min(note[WORST], mind.values[i])
 
 
+KEYS = types.NamedUniTuple(INT, len(Keys._fields), Keys)
+SCRATCH = types.NamedUniTuple(INTS, len(Scratch._fields), Scratch)
 _SIGNATURE = VOID(
-    *(RULES, INTS, types.UniTuple(PLAYER, MAX_SEATS), types.NamedUniTuple(INT, 3, Keys), INT, INT, INTS, INTS),
-    *(types.NamedUniTuple(INTS, 6, Scratch), INTS, FLOAT[:, ::1], INT[:, ::1], FLOAT[:, ::1]),
+    RULES,
+    INTS,  # start
+    types.UniTuple(PLAYER, MAX_SEATS),
+    KEYS,
+    INT,  # opening
+    INT,  # patience
+    INTS,  # indices
+    INTS,  # tapes
+    SCRATCH,
+    INTS,  # record
+    FLOAT[:, ::1],  # payoffs
+    INT[:, ::1],  # facts
+    FLOAT[:, ::1],  # notes
 )

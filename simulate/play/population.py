@@ -1,5 +1,6 @@
 """A population of engines that play each other at random, as people do on a platform."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,11 +17,11 @@ from simulate.play.head_to_head import opening_needed
 from simulate.play.match import Outcomes
 from simulate.play.series import PlayConditions, Series, run
 
-RUNGS = 6
-# The usual population's three constants: the weakest rung's budget per legal move and its share of careless moves, and
-# the factor by which the strongest rung's are better.
-BUDGET, CARELESS, FACTOR = 4, 0.2, 8
-GAMES_EACH = 33
+RUNGS = 6  # the strengths of engine in the usual population
+BUDGET = 4  # the weakest rung's search budget per legal move
+CARELESS = 0.2  # the weakest rung's share of careless moves
+FACTOR = 8  # how many times larger the strongest rung's budget is, and smaller its share of careless moves
+GAMES_EACH = 33  # the matches that a player should get
 _FORMS = {
     "alphabeta": "alphabeta:nodes={},per_move=true,careless={:.4f}",
     "ismcts": "ismcts:iterations={},per_move=true,blunder={:.4f}",
@@ -40,33 +41,37 @@ class Season:
 
 
 def usual_search(game: Game) -> str:
-    """The agent of the rungs. It depends only on whether the game hides information and has an evaluation."""
-    return "ismcts" if game.hidden else "uct" if game.evaluate is Game.evaluate else "alphabeta"
+    """Return the name of the search that suits the game: by whether it hides information and has an evaluation."""
+    if game.hidden:
+        return "ismcts"
+    if game.evaluate is Game.evaluate:
+        return "uct"
+    return "alphabeta"
 
 
 def usual_agents(game: Game, players: int | None = None) -> list[Agent]:
-    """The game's rungs, weakest first."""
+    """Return the rungs of the game's usual population, weakest first, and no more than there are `players`."""
     return rungs_of(usual_search(game), players)
 
 
 def rungs_of(search: str, players: int | None = None) -> list[Agent]:
-    """The rungs of one search, weakest first."""
-    steps = np.geomspace(1, FACTOR, min(players or RUNGS, RUNGS))
-    return [load_agent(_FORMS[search].format(round(BUDGET * step), CARELESS / step)) for step in steps]
+    """Return the rungs of the search with this name, weakest first, and no more than there are `players`."""
+    strengths = np.geomspace(1, FACTOR, min(players or RUNGS, RUNGS))
+    return [load_agent(_FORMS[search].format(round(BUDGET * strength), CARELESS / strength)) for strength in strengths]
 
 
 def wide_ladder() -> list[Agent]:
-    """The rungs of the benchmark's chess, weakest first."""
+    """Return the chess engines of the benchmark, weakest first."""
     return [load_agent(f"alphabeta:nodes={nodes},blunder={blunder}") for nodes, blunder in WIDE_LADDER]
 
 
 def players_for(game: Game, agents: int, matches: int) -> int:
-    """As many players, the same number for each agent, as get about GAMES_EACH matches each."""
+    """Return the number of players, a multiple of `agents`, that gives each about GAMES_EACH matches."""
     return agents * max(game.seats, round(matches * game.seats / GAMES_EACH / agents))
 
 
 def agent_of(player: str) -> str:
-    """The agent behind a player's name."""
+    """Return the name of the agent behind a player's name, such as `random` for `random#3`."""
     return player.rpartition("#")[0]
 
 
@@ -85,24 +90,27 @@ def season(
         raise SpecError(f"{players} players are too few for {game.seats} seats and {len(agents)} agents.")
     game = within_work(game, work_cap)
     per_round = players // game.seats
-    rounds = np.tile(np.arange(players), (-(-matches // per_round), 1))
-    rounds = np.random.default_rng(key_for(conditions.seed, game.name, "seating")).permuted(rounds, axis=1)
+    rng = np.random.default_rng(key_for(conditions.seed, game.name, "seating"))
+    rounds = np.tile(np.arange(players), (math.ceil(matches / per_round), 1))
+    rounds = rng.permuted(rounds, axis=1)
     seating = rounds[:, : per_round * game.seats].reshape(-1, game.seats)[:matches]
     opening = opening_needed(game, [agents[-1]] * game.seats, conditions)
     outcomes = run(Series(game, agents, seating % len(agents), matches, opening=opening), conditions, work_cap)
-    if len(outcomes.facts) < matches:
-        players = min(players, players_for(game, len(agents), len(outcomes.facts)))
-        seating = _among_fewer(seating[: len(outcomes.facts)], len(agents), players)
+    played = len(outcomes.facts)
+    if played < matches:  # the cap on work ended the season early
+        players = min(players, players_for(game, len(agents), played))
+        seating = _among_fewer(seating[:played], len(agents), players)
     names = [f"{agents[player % len(agents)].name}#{player + 1}" for player in range(players)]
     return Season(names, seating, outcomes)
 
 
 def _among_fewer(seating: Ints, agents: int, players: int) -> Ints:
-    """The same matches with each agent's appearances shared in turn among fewer players, so that each has enough."""
-    agent, copies = seating % agents, players // agents
+    """Return the seating with each agent's matches shared in turn among fewer players, so that each has enough."""
+    agent = seating % agents
+    copies = players // agents
     if copies < seating.shape[1]:
         return seating
-    turn = np.zeros_like(agent)
+    copy_number = np.zeros_like(agent)
     for index in range(agents):
-        turn[agent == index] = np.arange((agent == index).sum()) % copies
-    return agent + agents * turn
+        copy_number[agent == index] = np.arange((agent == index).sum()) % copies
+    return agent + agents * copy_number

@@ -1,12 +1,10 @@
 """Many matches among random players, by a loop that is compiled together with the game's rules.
 
-They are the very matches that the usual loop plays.
+The loop is quicker than the general one in `match`, and plays the very same matches.
 """
 
 import functools
 from collections.abc import Callable, Sequence
-
-from numba import types
 
 from simulate.agents import random
 from simulate.compiler.jit import FLOAT, INT, INTS, VOID, Floats, Ints, compiled
@@ -17,17 +15,20 @@ from simulate.core.game import CHANCE, DRAWS, MOVES, TURN, Game
 from simulate.core.rng import number_at, scramble
 from simulate.core.rules import Rules, copy, pick, running
 from simulate.core.turns import Course, Scratch, advance
-from simulate.play.match import Keys, Outcomes, Table, conclude
+from simulate.play.match import KEYS, SCRATCH, Keys, Outcomes, Table, conclude
 
 AHEAD = 16  # moves whose random numbers are drawn together, by vector instructions. A power of two
 
 
 def all_random(game: Game, roster: Sequence[Agent]) -> bool:
-    """Whether a `RandomTable` can play for these agents."""
-    return not isinstance(game, ExternalGame) and all(
-        agent.choose is random.choose and not (agent.blunder or agent.foresight or agent.clairvoyant or agent.external)
-        for agent in roster
-    )
+    """Return whether a `RandomTable` can play this game for these agents."""
+    return not isinstance(game, ExternalGame) and all(_is_plain_random(agent) for agent in roster)
+
+
+def _is_plain_random(agent: Agent) -> bool:
+    if agent.blunder or agent.foresight or agent.clairvoyant or agent.external:
+        return False
+    return agent.choose is random.choose
 
 
 class RandomTable(Table):
@@ -39,13 +40,26 @@ class RandomTable(Table):
     def play(self, lineup: Sequence[int], indices: Ints, tapes: Ints, record: Ints | None = None) -> Outcomes:
         if record is not None:
             return super().play(lineup, indices, tapes, record)
-        start, outcomes = self._game.start, Outcomes.empty(len(indices), self._game.seats)
-        _loop(self._rules)(start, self._keys, self._opening, indices, tapes, self._scratch, apart(AHEAD), *outcomes[:2])
+        outcomes = Outcomes.empty(len(indices), self._game.seats)
+        loop = _loop(self._rules)
+        loop(
+            self._game.start,
+            self._keys,
+            self._opening,
+            indices,
+            tapes,
+            self._scratch,
+            apart(AHEAD),
+            outcomes.payoffs,
+            outcomes.facts,
+        )
         return outcomes
 
 
 @functools.cache
 def _loop(rules: Rules) -> Callable[..., None]:
+    """Compile the match loop with these rules built in, so that their functions can be inlined."""
+
     def random_matches(
         start: Ints,
         keys: Keys,
@@ -59,24 +73,28 @@ def _loop(rules: Rules) -> Callable[..., None]:
     ) -> None:
         state = scratch.state
         for row in range(len(indices)):
-            tape, openings = number_at(keys.tapes, tapes[row]), number_at(keys.openings, tapes[row])
+            tape = number_at(keys.tapes, tapes[row])
+            openings = number_at(keys.openings, tapes[row])
             streams = number_at(keys.agents, indices[row])
             copy(start, state)
-            course, drawn_to = Course(0, 0, CHANCE, 0), 0
+            course = Course(0, 0, CHANCE, 0)
+            drawn_until = 0
             while running(state):
                 if scratch.stop[0]:
                     return
-                mover, made, seen = state[TURN], state[MOVES], state
+                mover = state[TURN]
+                moves_made = state[MOVES]
+                seen = state
                 if mover == CHANCE:
                     number = number_at(tape, state[DRAWS])
-                elif made < opening:
-                    number = number_at(openings, made)
+                elif moves_made < opening:
+                    number = number_at(openings, moves_made)
                 else:
-                    if made >= drawn_to:
-                        drawn_to = (made | AHEAD - 1) + 1
+                    if moves_made >= drawn_until:
+                        drawn_until = (moves_made | (AHEAD - 1)) + 1  # the next multiple of AHEAD
                         for i in range(AHEAD):  # the first draw from each stream that `decide` would set
-                            ahead[i] = scramble(number_at(streams, drawn_to - AHEAD + i))
-                    number = ahead[made % AHEAD]
+                            ahead[i] = scramble(number_at(streams, drawn_until - AHEAD + i))
+                    number = ahead[moves_made % AHEAD]
                     if rules.hidden:
                         seen = scratch.seen
                         copy(state, seen)
@@ -88,6 +106,13 @@ def _loop(rules: Rules) -> Callable[..., None]:
 
 
 _SIGNATURE = VOID(
-    *(INTS, types.NamedUniTuple(INT, 3, Keys), INT, INTS, INTS, types.NamedUniTuple(INTS, 6, Scratch)),
-    *(INTS, FLOAT[:, ::1], INT[:, ::1]),
+    INTS,  # start
+    KEYS,
+    INT,  # opening
+    INTS,  # indices
+    INTS,  # tapes
+    SCRATCH,
+    INTS,  # ahead
+    FLOAT[:, ::1],  # payoffs
+    INT[:, ::1],  # facts
 )

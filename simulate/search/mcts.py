@@ -17,7 +17,7 @@ _LOGS = np.array([-math.inf, *map(math.log, range(1, 1024))])
 
 
 def settings(iterations: int, exploration: float, per_move: bool) -> tuple[float, ...]:
-    """`Agent.settings`, checked."""
+    """Check the options of a tree search, and return them as `Agent.settings`."""
     within("iterations", iterations, 1, 1_000_000_000)
     within("exploration", exploration, 0, 100)
     return iterations, exploration, per_move
@@ -25,13 +25,14 @@ def settings(iterations: int, exploration: float, per_move: bool) -> tuple[float
 
 @inlined
 def iterations_for(mind: Mind, options: int) -> int:
-    """The length of a search among this many moves."""
-    return int(mind.settings[ITERATIONS]) * (options if mind.settings[PER_MOVE] else 1)
+    """Return the number of iterations for a search among `options` legal moves."""
+    iterations = int(mind.settings[ITERATIONS])
+    return iterations * options if mind.settings[PER_MOVE] else iterations
 
 
 @inlined
 def log_of(visits: int) -> float:
-    """The natural logarithm, looked up where it can be."""
+    """Return the natural logarithm of a count, from a table if the count is small."""
     return _LOGS[visits] if 0 <= visits < len(_LOGS) else math.log(visits)
 
 

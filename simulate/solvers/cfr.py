@@ -14,15 +14,15 @@ from simulate.solvers.infosets import per_game, strategy
 from simulate.solvers.sequence_form import SequenceForm, Tables, evaluate, form_of, improve, normalise, plan_all
 from simulate.solvers.tree import tree_of
 
-EXPLOITABILITY = 1e-5
-PIECE = 2_000_000  # ends and rows visited between two checks
-MOST_PIECES = 1000
+EXPLOITABILITY = 1e-5  # the default target
+PIECE = 2_000_000  # ends and rows visited between two checks of the exploitability
+MOST_PIECES = 1000  # the limit on work
 
 log = logging.getLogger(__name__)
 
 
 class Equilibrium(NamedTuple):
-    """How the average strategy fares."""
+    """The values of the average strategy of CFR+, and how close it is to an equilibrium."""
 
     values: tuple[float, ...]
     """By seat: the expected amount, or else the expected score."""
@@ -36,7 +36,9 @@ class Solver:
     """CFR+ on one game: regrets never fall below 0, the seats take turns, and later iterations count for more."""
 
     def __init__(self, game: Game) -> None:
-        self.game, self.tree, self.iterations = game, tree_of(game), 0
+        self.game = game
+        self.tree = tree_of(game)
+        self.iterations = 0
         self._ends = np.flatnonzero(self.tree.nodes.turn < CHANCE)
         self._form = form_of(self.tree, self._ends)
         self._tables = Tables(*(np.zeros(len(self.tree.rows.seat)) for _ in Tables._fields))
@@ -45,7 +47,7 @@ class Solver:
         self._piece = 1 + PIECE // (len(self._ends) + len(self.tree.rows.seat))
 
     def iterate(self, iterations: int) -> None:
-        """Make so many more iterations."""
+        """Make `iterations` more iterations, in pieces between which Ctrl-C works."""
         end = self.iterations + iterations
         while self.iterations < end:
             last = min(end, self.iterations + self._piece)
@@ -57,63 +59,73 @@ class Solver:
         done = 0.0
         for piece in range(1, MOST_PIECES + 1):
             self.iterate(self._piece)
-            if (reached := self.exploitability(self.shares())) <= target:
+            reached = self.exploitability(self.shares())
+            if reached <= target:
                 break
-            progress(done := max(done, piece / MOST_PIECES, target / reached))  # it falls about as 1 / iterations
+            done = max(done, piece / MOST_PIECES, target / reached)  # exploitability falls about as 1 / iterations
+            progress(done)
         else:
             message = "%s: CFR+ stopped at its limit of %s iterations, at an exploitability of %.2g and not %.2g."
             log.warning(message, self.game.name, f"{self.iterations:,}", reached, target)
         progress(1.0)
 
     def shares(self, uniform: bool = False) -> Floats:
-        """The average strategy, or that of a random player."""
-        shares = np.ones_like(self._tables.sums)
-        normalise(self._form, self._tables.sums * (not uniform), shares)
+        """Return each row's probability under the average strategy, or with `uniform`, under random play."""
+        weights = np.zeros_like(self._tables.sums) if uniform else self._tables.sums
+        shares = np.ones_like(weights)
+        normalise(self._form, weights, shares)
         return shares
 
     def plans(self, shares: Floats) -> Floats:
-        """The plans of a strategy."""
+        """Return the realisation plans of a strategy: for each row, the product of its seat's shares up to it."""
         plans = np.ones_like(shares)
         plan_all(self._form, shares, plans)
         return plans
 
     def worth(self, seat: int, own: Floats, others: Floats) -> float:
-        """What the seat expects, from 0 to 1, if it plays by one strategy and the rest by another."""
+        """Return what the seat expects, from 0 to 1, if it plays the strategy `own` and the rest play `others`."""
         return float(self._gains(self._form, seat, own, self.plans(others), False)[0])
 
     def exploitability(self, shares: Floats) -> float:
-        """That of a strategy, in the game's amounts if it has any."""
-        plans, (least, most) = self.plans(shares), self.game.amounts or (0, 1)
-        got, best = (
-            sum(self._gains(self._form, seat, shares, plans, responding)[0] for seat in range(self.game.seats))
-            for responding in (False, True)
-        )
-        return max(0.0, float(best - got) * (most - least) / self.game.seats)
+        """Return what a best response gains on a strategy, as a mean over the seats, in the game's amounts if any."""
+        plans = self.plans(shares)
+        seats = range(self.game.seats)
+        following = sum(self._gains(self._form, seat, shares, plans, False)[0] for seat in seats)
+        responding = sum(self._gains(self._form, seat, shares, plans, True)[0] for seat in seats)
+        least, most = self.game.amounts or (0, 1)
+        return max(0.0, float(responding - following) * (most - least) / self.game.seats)
 
     def result(self) -> Equilibrium:
-        """How the average strategy fares so far."""
-        shares, nodes = self.shares(), self.tree.nodes
+        """Return the values and the exploitability of the average strategy so far."""
+        shares = self.shares()
+        nodes = self.tree.nodes
         payoffs = nodes.payoffs[self._ends]
         if not self.game.amounts:
             on_top = payoffs == payoffs.max(axis=1, keepdims=True)
             payoffs = np.where(on_top.all(axis=1, keepdims=True), 1 / self.game.sides, on_top)
-        reach = nodes.chance[self._ends] * self.plans(shares)[self._form.lines].prod(axis=0)
-        values = tuple((reach[:, None] * payoffs).sum(axis=0).tolist())
+        probabilities = nodes.chance[self._ends] * self.plans(shares)[self._form.lines].prod(axis=0)
+        values = tuple((probabilities[:, None] * payoffs).sum(axis=0).tolist())
         return Equilibrium(values, self.exploitability(shares), self.iterations, len(self._form.sets))
 
     def knowledge(self) -> Knowledge:
-        """The average strategy, with what each move is worth if all follow that strategy afterwards."""
-        shares, seats = self.shares(), range(self.game.seats)
-        certain = self._form._replace(stakes=np.tile(self.tree.nodes.chance[self._ends], (len(seats), 1)))
-        gains, reach = (
-            np.sum([self._gains(form, seat, shares, self.plans(shares), False) for seat in seats], axis=0)
-            for form in (self._form, certain)
-        )
-        worths = np.divide(gains, reach, out=np.full_like(gains, np.nan), where=reach > 0)
+        """Return the average strategy for the agent, with what each move is worth if all follow it afterwards."""
+        shares = self.shares()
+        plans = self.plans(shares)
+
+        def gains_in(form: SequenceForm) -> Floats:
+            by_seat = [self._gains(form, seat, shares, plans, False) for seat in range(self.game.seats)]
+            return np.array(by_seat).sum(axis=0)
+
+        gains = gains_in(self._form)
+        # If every end were worth 1, a row's gain would be the probability that chance and the others lead to it.
+        stakes_of_one = np.tile(self.tree.nodes.chance[self._ends], (self.game.seats, 1))
+        probabilities = gains_in(self._form._replace(stakes=stakes_of_one))
+        worths = np.divide(gains, probabilities, out=np.full_like(gains, np.nan), where=probabilities > 0)
         return strategy(self.tree.views, shares, worths.clip(0, 1))
 
     @staticmethod
     def _gains(form: SequenceForm, seat: int, shares: Floats, plans: Floats, responding: bool) -> Floats:
+        """Return the gains of the seat's rows. Row 0 holds its gain in the whole game."""
         gains = np.zeros_like(shares)
         evaluate(form, seat, shares, plans, responding, gains)
         return gains
@@ -135,7 +147,7 @@ def equilibrium(
 
 @per_game
 def solved(game: Game) -> Solver:
-    """The solution that the default agent plays. All share it, so it must not be iterated further."""
+    """Return the converged solver that the default agent plays. Callers share it, and must not iterate it further."""
     solver = Solver(game)
     solver.converge(EXPLOITABILITY)
     return solver

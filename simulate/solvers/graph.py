@@ -19,15 +19,17 @@ from simulate.errors import SpecError
 from simulate.solvers.hash_table import fold_of, folded, key_of, refill, slot_of
 from simulate.solvers.solution import Progress, TooLargeError
 
-FOUND, EXPANDED, UNFINISHED, CHOICES, FAULT = range(5)  # the counts
-HISTORY, SHARED_GAINS = 1, 2  # the faults
+# The cells of `Graph.counts`: the positions found, those whose children are listed, those in which play goes on, those
+# with a choice, and the fault that was met, if any.
+FOUND, EXPANDED, UNFINISHED, CHOICES, FAULT = range(5)
+HISTORY, SHARED_GAINS = 1, 2  # the faults that keep a game from being solved
 _FAULTS = {
     HISTORY: "its legal moves depend on how a position was reached",
     SHARED_GAINS: "one side's gain is not the other's loss, so best play is not defined",
 }
-PARENT, MOVE, DEPTH, OPTIONS, ORIGIN = range(5)  # OPTIONS is a hash of the legal moves
+PARENT, MOVE, DEPTH, OPTIONS, ORIGIN = range(5)  # the columns of `origins`. OPTIONS is a hash of the legal moves
 
-_FIRST_ROOM = 1 << 10
+_FIRST_ROOM = 1024  # positions
 _MOST_STEPS = 2_000_000_000  # SciPy counts them in 32 bits
 _STEPS_PER_CALL = 200_000  # then Python gets a turn, so that Ctrl-C works
 
@@ -36,7 +38,7 @@ class Graph(NamedTuple):
     """The positions found so far. Those from `counts[EXPANDED]` on have no children listed yet."""
 
     counts: Ints
-    slots: Ints
+    slots: Ints  # with `keys`, the hash table that numbers the positions
     keys: Ints
     sides: NDArray[np.int8]  # who acts: a side, CHANCE or OVER
     worths: Floats  # of finished positions, to the first side
@@ -54,6 +56,8 @@ class Graph(NamedTuple):
 
 
 class _Scratch(NamedTuple):
+    """Scratch space for listing a position's children."""
+
     child: Ints
     spare: Ints
     moves: Ints
@@ -62,10 +66,17 @@ class _Scratch(NamedTuple):
 
 
 def explore(game: Game, limit: int, progress: Progress) -> Iterator[Graph]:
-    """The graph each time that it has doubled, and last the whole of it. The move cap is ignored."""
-    rules, fold, graph = rules_of(game)._replace(cap=NO_CAP), fold_of(game), _empty(game)
-    lists = np.zeros((2, game.width), np.int64)
-    scratch = _Scratch(game.start.copy(), game.start.copy(), lists[0], lists[1], np.zeros(game.seats))
+    """Yield the graph each time that it has doubled, and last the whole of it. The move cap is ignored."""
+    rules = rules_of(game)._replace(cap=NO_CAP)
+    fold = fold_of(game)
+    graph = _empty(game)
+    scratch = _Scratch(
+        child=game.start.copy(),
+        spare=game.start.copy(),
+        moves=np.zeros(game.width, np.int64),
+        replies=np.zeros(game.width, np.int64),
+        payoffs=np.zeros(game.seats),
+    )
     while True:
         _expand(rules, fold, graph, scratch)
         found, expanded, unfinished, _, fault = graph.counts.tolist()
@@ -84,7 +95,7 @@ def explore(game: Game, limit: int, progress: Progress) -> Iterator[Graph]:
 
 
 def _empty(game: Game) -> Graph:
-    room = max(_FIRST_ROOM, 2 << game.width.bit_length())
+    room = max(_FIRST_ROOM, 2 ** (game.width.bit_length() + 1))  # a power of two, over twice the width
     return Graph(
         counts=np.zeros(FAULT + 1, np.int64),
         slots=np.zeros(2 * room, np.int64),
@@ -101,18 +112,22 @@ def _empty(game: Game) -> Graph:
 
 
 def _with_room(graph: Graph, width: int) -> Graph:
-    """The graph with whatever is too short for one more position's children doubled."""
-    found, expanded = graph.counts[FOUND], graph.counts[EXPANDED]
+    """Return the graph with each array doubled that is too short for one more position's children."""
+    found = graph.counts[FOUND]
+    expanded = graph.counts[EXPANDED]
     if found + width > len(graph.sides):
         graph = _doubled(graph, "keys", "sides", "worths", "origins", "first")
         graph = graph._replace(slots=np.zeros(2 * len(graph.slots), np.int64))
         refill(graph.slots, graph.keys, found)
     if graph.first[expanded] + width > len(graph.children):
         graph = _doubled(graph, "children", "shares")
-    return _doubled(graph, "line", "states") if graph.origins[expanded, DEPTH] >= len(graph.line) else graph
+    if graph.origins[expanded, DEPTH] >= len(graph.line):
+        graph = _doubled(graph, "line", "states")
+    return graph
 
 
 def _doubled(graph: Graph, *names: str) -> Graph:
+    """Return the graph with the named arrays padded with zeros to twice their length."""
     longer: dict[str, Any] = {}
     for name in names:
         array = getattr(graph, name)
@@ -124,12 +139,14 @@ def _doubled(graph: Graph, *names: str) -> Graph:
 @entry
 def _expand(rules: Rules, fold: int, graph: Graph, scratch: _Scratch) -> None:
     """List the children of further positions, for as long as there is room."""
-    counts, moves = graph.counts, scratch.moves
+    counts = graph.counts
+    moves = scratch.moves
     if counts[FOUND] == 0:
         _number(rules, fold, graph, scratch, graph.states[0])
     stop = graph.first[counts[EXPANDED]] + _STEPS_PER_CALL
     for at in range(counts[EXPANDED], len(graph.sides)):
-        first, depth = graph.first[at], graph.origins[at, DEPTH]
+        first = graph.first[at]
+        depth = graph.origins[at, DEPTH]
         full = counts[FOUND] + rules.width > len(graph.sides) or first + rules.width > len(graph.children)
         if at == counts[FOUND] or full or depth >= len(graph.line) or first > stop:
             return
@@ -140,25 +157,30 @@ def _expand(rules: Rules, fold: int, graph: Graph, scratch: _Scratch) -> None:
         for i in range(n):
             copy(state, scratch.child)
             step(rules, scratch.child, moves[i])
-            new = counts[FOUND]
+            next_number = counts[FOUND]
             child = _number(rules, fold, graph, scratch, scratch.child)
-            if child == new:
+            if child == next_number:
                 origin = graph.origins[child]
-                origin[PARENT], origin[MOVE], origin[DEPTH] = at, moves[i], depth + 1
+                origin[PARENT] = at
+                origin[MOVE] = moves[i]
+                origin[DEPTH] = depth + 1
             graph.children[first + i] = child
             graph.shares[first + i] = rules.weight(state, moves[i]) / total if total else 0.0
         graph.first[at + 1] = first + n
-        counts[CHOICES] += n > 1 and state[TURN] != CHANCE
+        if n > 1 and state[TURN] != CHANCE:
+            counts[CHOICES] += 1
         counts[EXPANDED] += 1
 
 
 @inlined
 def _replay(rules: Rules, graph: Graph, at: int) -> None:
-    """Put the position in the row of `graph.states` for its depth."""
-    line, states = graph.line, graph.states
+    """Put position `at` in the row of `graph.states` for its depth, by playing on from the nearest ancestor there."""
+    line = graph.line
+    states = graph.states
     depth = shared = graph.origins[at, DEPTH]
     while line[shared] != at:
-        line[shared], at = at, graph.origins[at, PARENT]
+        line[shared] = at
+        at = graph.origins[at, PARENT]
         shared -= 1
     for level in range(shared + 1, depth + 1):
         copy(states[level - 1], states[level])
@@ -167,8 +189,10 @@ def _replay(rules: Rules, graph: Graph, at: int) -> None:
 
 @kernel
 def _number(rules: Rules, fold: int, graph: Graph, scratch: _Scratch, state: Ints) -> int:
-    """The number of a position, which gets the next one if it is new."""
-    counts, result, options = graph.counts, 0.0, 0
+    """Return the number of a position. A new position is entered under the next free number."""
+    counts = graph.counts
+    result = 0.0
+    options = 0
     if running(state):
         state = folded(fold, state, scratch.spare)
         first, second = key_of(rules, state)
@@ -179,16 +203,24 @@ def _number(rules: Rules, fold: int, graph: Graph, scratch: _Scratch, state: Int
         result = worth(rules, scratch.payoffs, 0)
         if rules.sides == 2 and abs(result + worth(rules, scratch.payoffs, 1) - 1) > 1e-12:
             counts[FAULT] = SHARED_GAINS
-        second = ~int(result * 2.0**60)
+        # A finished position is known by its worth alone. The key is negative, and so unlike any from `key_of`.
+        second = -1 - int(result * 2.0**60)
         first = scramble(second)
     slot = slot_of(graph.slots, graph.keys, first, second)
     if graph.slots[slot] == 0:
         at = counts[FOUND]
-        graph.slots[slot] = counts[FOUND] = at + 1
-        graph.keys[2 * at], graph.keys[2 * at + 1] = first, second
-        graph.sides[at] = state[TURN] % rules.sides if state[TURN] >= 0 else max(state[TURN], OVER)
-        graph.worths[at], graph.origins[at, OPTIONS] = result, options
-        counts[UNFINISHED] += running(state)
+        counts[FOUND] += 1
+        graph.slots[slot] = at + 1
+        graph.keys[2 * at] = first
+        graph.keys[2 * at + 1] = second
+        if state[TURN] >= 0:
+            graph.sides[at] = state[TURN] % rules.sides
+        else:
+            graph.sides[at] = CHANCE if state[TURN] == CHANCE else OVER
+        graph.worths[at] = result
+        graph.origins[at, OPTIONS] = options
+        if running(state):
+            counts[UNFINISHED] += 1
     elif graph.origins[graph.slots[slot] - 1, OPTIONS] != options:
         counts[FAULT] = HISTORY
     return int(graph.slots[slot] - 1)

@@ -16,13 +16,13 @@ _fold_at = reader(_FOLD)
 
 
 def fold_of(game: Game) -> int:
-    """The handle of the game's fold."""
+    """Return the handle by which kernels call the game's `fold`, or NO_FOLD if it has none."""
     return handle(game.fold, _FOLD) if game.fold else NO_FOLD
 
 
 @inlined
 def folded(fold: int, state: Ints, spare: Ints) -> Ints:
-    """The position that stands for `state`, which stays as it is."""
+    """Return the position that stands for `state` and its mirror images. It may use `spare`, and leaves `state`."""
     if fold == NO_FOLD:
         return state
     copy(state, spare)
@@ -32,24 +32,29 @@ def folded(fold: int, state: Ints, spare: Ints) -> Ints:
 
 @inlined
 def key_of(rules: Rules, state: Ints) -> tuple[int, int]:
-    """Two unrelated hashes of the cells that identify a position."""
+    """Return two unrelated hashes of the cells that identify a position."""
     first, second = 1, 2
     for cell in range(TURN, rules.identity):
-        first, second = scramble(first ^ state[cell]), scramble(add(second, ~state[cell]))
+        first = scramble(first ^ state[cell])
+        second = scramble(add(second, ~state[cell]))
     return first, second
 
 
 @inlined
 def slot_of(slots: Ints, keys: Ints, first: int, second: int) -> int:
-    """The slot that has this key, or else the empty one where it belongs."""
-    slot = first & len(slots) - 1
-    while slots[slot] and (keys[2 * slots[slot] - 2] != first or keys[2 * slots[slot] - 1] != second):
-        slot = slot + 1 & len(slots) - 1
+    """Return the slot that holds the key `first`, `second`, or else the empty slot where it belongs."""
+    mask = len(slots) - 1  # `x & mask` is x modulo the number of slots
+    slot = first & mask
+    while slots[slot]:
+        position = slots[slot] - 1
+        if keys[2 * position] == first and keys[2 * position + 1] == second:
+            break
+        slot = (slot + 1) & mask
     return slot
 
 
 @entry
 def refill(slots: Ints, keys: Ints, positions: int) -> None:
-    """Enter the first so many positions in empty slots."""
+    """Enter the first `positions` positions of `keys` in a table of empty slots."""
     for at in range(positions):
         slots[slot_of(slots, keys, keys[2 * at], keys[2 * at + 1])] = at + 1

@@ -14,19 +14,19 @@ from simulate.core.rng import scramble
 from simulate.core.rules import Rules, copy
 
 UNSEEN = 0  # no view's moves begin at this row
-KEPT = 4  # results, by `per_game`
+KEPT = 4  # the results that `per_game` keeps
 
 T = TypeVar("T")
 
 
 def new_index(views: int) -> Ints:
-    """An empty table for so many views, a power of two. A slot is two cells: a view's first row, and its key."""
+    """Return an empty table for `views` views, a power of two. A slot is two cells: a view's first row and key."""
     return np.zeros(4 * views, np.int64)
 
 
 @inlined
 def view_key(view: Ints) -> int:
-    """A hash of all that the view holds, its history too."""
+    """Return a hash of all that the view holds, its history too."""
     key = 0
     for cell in view:
         key = scramble(key ^ cell)
@@ -35,7 +35,7 @@ def view_key(view: Ints) -> int:
 
 @inlined
 def key_of(rules: Rules, state: Ints, view: Ints) -> int:
-    """The key of what the seat that acts can see. `view` is scratch space."""
+    """Return the key of what the acting seat can see. `view` is scratch space."""
     copy(state, view)
     rules.conceal(view, state[TURN])
     return view_key(view)
@@ -43,16 +43,17 @@ def key_of(rules: Rules, state: Ints, view: Ints) -> int:
 
 @inlined
 def slot_of(index: Ints, key: int) -> int:
-    """Where the key stands or would stand. That cell holds the view's first row, or UNSEEN."""
-    slot = key & (len(index) - 2)
+    """Return the cell where the key's slot begins, or would begin. It holds the view's first row, or UNSEEN."""
+    mask = len(index) - 2  # `x & mask` is x modulo the length of the table, rounded down to an even cell
+    slot = key & mask
     while index[slot] != UNSEEN and index[slot + 1] != key:
-        slot = (slot + 2) & (len(index) - 2)
+        slot = (slot + 2) & mask
     return slot
 
 
 @inlined
 def drawn(shares: Floats, left: float) -> int:
-    """The first index at which the running sum of `shares` passes `left`, a uniform number."""
+    """Return the first index at which the running sum of `shares` passes `left`, a uniform number from 0 to 1."""
     for i in range(len(shares) - 1):
         left -= shares[i]
         if left < 0:
@@ -62,7 +63,7 @@ def drawn(shares: Floats, left: float) -> int:
 
 @inlined
 def in_proportion(weights: Floats, shares: Floats, first: int, n: int) -> None:
-    """Make `n` shares from row `first` on follow the weights above 0, or be equal if there are none."""
+    """Make `n` shares from row `first` on proportional to the positive weights, or equal if there are none."""
     total = 0.0
     for row in range(first, first + n):
         total += max(weights[row], 0.0)
@@ -71,7 +72,7 @@ def in_proportion(weights: Floats, shares: Floats, first: int, n: int) -> None:
 
 
 def strategy(index: Ints, shares: Floats, worths: Floats) -> Knowledge:
-    """A strategy as the agent takes it: the shares of all rows, and then their worths."""
+    """Pack a strategy as the agent takes it: the table of views, the shares of all rows, and then their worths."""
     return Knowledge(index, np.concatenate([shares, worths]))
 
 
@@ -80,7 +81,7 @@ def per_game(function: Callable[..., T]) -> Callable[..., T]:
     kept: dict[tuple[Any, ...], T] = {}
 
     @functools.wraps(function)
-    def keeping(game: Game, *arguments: Any) -> T:
+    def cached(game: Game, *arguments: Any) -> T:
         traits = (getattr(game, field.name) for field in dataclasses.fields(game) if field.name != "start")
         key = (game.start.tobytes(), *traits, *arguments)
         if key not in kept:
@@ -89,4 +90,4 @@ def per_game(function: Callable[..., T]) -> Callable[..., T]:
             kept[key] = function(game, *arguments)
         return kept[key]
 
-    return keeping
+    return cached

@@ -16,27 +16,29 @@ from simulate.core.rng import below, draw, fraction, key_for
 from simulate.core.rules import Rules, copy, pick, rules_of, running, settle, step, worth
 from simulate.solvers.infosets import UNSEEN, drawn, in_proportion, key_of, new_index, slot_of, strategy
 
-MOST_VIEWS = 1 << 19
-MOST_ROWS = 1 << 21
+MOST_VIEWS = 2**19
+MOST_ROWS = 2**21
 MOST_DECISIONS = 64  # decisions of a match from which the seat learns. More could overflow the weights
-EXPLORATION = 0.6
-PIECE = 500_000  # steps
-PIECES = 40  # unless the iterations are given
-ITERATIONS, VIEWS, ROWS, STEPS, CHOICES, KNOWN, COUNTS = range(7)
+EXPLORATION = 0.6  # the share of the learner's moves that are random
+PIECE = 500_000  # steps in one call, after which Ctrl-C works
+PIECES = 40  # the length of training, unless the iterations are given
+ITERATIONS, VIEWS, ROWS, STEPS, CHOICES, KNOWN, COUNTS = range(7)  # KNOWN counts the choices at views met before
+FIRST_ROW, CHOSEN_ROW = range(2)  # the columns of `_Scratch.decisions`
+REACHED, CHOSEN = range(2)  # the columns of `_Scratch.odds`
 
 
 class Sampled(NamedTuple):
-    """What the sampling came to."""
+    """A strategy learned by sampling, and how much went into it."""
 
     knowledge: Knowledge
     iterations: int
     views: int
     known_share: float
-    """Of the choices in the last matches, the share at views that it had met before."""
+    """The share of the choices in the last matches that were at views met before."""
 
 
 class _Tables(NamedTuple):
-    """The views, and an entry per row."""
+    """The table of views, the counts, and arrays with an entry for each row: each move at a view."""
 
     views: Ints
     options: Ints  # at a view's first row
@@ -56,35 +58,54 @@ class _Scratch(NamedTuple):
     moves: Ints
     stream: Ints
     payoffs: Floats
-    decisions: Ints  # the learner's: the first row, and the row of its move
-    odds: Floats  # likewise: the probability that exploring led there, and that it chose that move
+    decisions: Ints  # for each of the learner's decisions: the view's first row, and the row of its move
+    odds: Floats  # for each of those: the probability that exploring led there, and that it chose that move
 
 
 def sample(game: Game, iterations: int = 0) -> Sampled:
-    """Learn from so many matches, or else from a fixed number of steps. It gives the same every time."""
-    rules, counts = rules_of(game), np.zeros(COUNTS, np.int64)
-    regrets, shares, sums, worths, weights = np.zeros((5, MOST_ROWS))
+    """Learn from `iterations` matches, or from a fixed number of steps if that is 0. The result is always the same."""
+    rules = rules_of(game)
+    counts = np.zeros(COUNTS, np.int64)
+    counts[ROWS] = UNSEEN + 1
     tables = _Tables(
-        new_index(MOST_VIEWS), np.zeros(MOST_ROWS, np.int64), regrets, shares, sums, worths, weights, counts
+        views=new_index(MOST_VIEWS),
+        options=np.zeros(MOST_ROWS, np.int64),
+        regrets=np.zeros(MOST_ROWS),
+        shares=np.zeros(MOST_ROWS),
+        sums=np.zeros(MOST_ROWS),
+        worths=np.zeros(MOST_ROWS),
+        weights=np.zeros(MOST_ROWS),
+        counts=counts,
     )
     scratch = _Scratch(
-        *(game.start.copy(), game.start.copy(), np.zeros(game.width, np.int64), np.array([key_for(game.name, "cfr")])),
-        *(np.zeros(game.seats), np.zeros((MOST_DECISIONS, 2), np.int64), np.zeros((MOST_DECISIONS, 2))),
+        state=game.start.copy(),
+        seen=game.start.copy(),
+        moves=np.zeros(game.width, np.int64),
+        stream=np.array([key_for(game.name, "cfr")]),
+        payoffs=np.zeros(game.seats),
+        decisions=np.zeros((MOST_DECISIONS, 2), np.int64),
+        odds=np.zeros((MOST_DECISIONS, 2)),
     )
-    counts[ROWS] = UNSEEN + 1
-    while counts[ITERATIONS] < iterations if iterations else counts[STEPS] < PIECES * PIECE:
+
+    def finished() -> bool:
+        if iterations:
+            return bool(counts[ITERATIONS] >= iterations)
+        return bool(counts[STEPS] >= PIECES * PIECE)
+
+    while not finished():
         counts[[CHOICES, KNOWN]] //= 2  # so that the last matches count most
         _learn(rules, game.start, tables, scratch, iterations)
     _average(tables)
     rows = counts[ROWS]
-    knowledge = strategy(tables.views, shares[:rows], np.where(weights[:rows] > 0, worths[:rows].clip(0, 1), np.nan))
+    worths = np.where(tables.weights[:rows] > 0, tables.worths[:rows].clip(0, 1), np.nan)
+    knowledge = strategy(tables.views, tables.shares[:rows], worths)
     known_share = float(counts[KNOWN] / counts[CHOICES]) if counts[CHOICES] else 1.0
     return Sampled(knowledge, int(counts[ITERATIONS]), int(counts[VIEWS]), known_share)
 
 
 @entry
 def _learn(rules: Rules, start: Ints, tables: _Tables, scratch: _Scratch, last: int) -> None:
-    """Play for a piece, or until iteration `last` unless that is 0."""
+    """Play and learn for about PIECE steps, or until iteration `last` unless that is 0."""
     counts = tables.counts
     end = counts[STEPS] + PIECE
     while counts[STEPS] < end and (last == 0 or counts[ITERATIONS] < last):
@@ -99,22 +120,29 @@ def _learn(rules: Rules, start: Ints, tables: _Tables, scratch: _Scratch, last: 
 
 @kernel
 def _play(rules: Rules, tables: _Tables, scratch: _Scratch, learner: int) -> int:
-    """Play a match, and add to the average strategy on the way. Returns the number of the learner's decisions."""
-    state, counts = scratch.state, tables.counts
-    decisions, explored, intended, may_add = 0, 1.0, 1.0, True
+    """Play a match, and add to the average strategy on the way. Return the number of the learner's decisions."""
+    state = scratch.state
+    counts = tables.counts
+    decisions = 0
+    explored = 1.0  # the probability of the learner's moves so far, with exploration
+    intended = 1.0  # their probability under its strategy
+    may_add = True
     while running(state):
         counts[STEPS] += 1
-        seat, number = state[TURN], draw(scratch.stream)
+        seat = state[TURN]
+        number = draw(scratch.stream)
         if seat == CHANCE:
             step(rules, state, pick(rules, state, scratch.moves, number))
             continue
-        n, first = rules.legal(state, scratch.moves), UNSEEN
+        n = rules.legal(state, scratch.moves)
+        first = UNSEEN
         if n > 1:
             key = key_of(rules, state, scratch.seen)
             slot = slot_of(tables.views, key)
             counts[CHOICES] += 1
-            counts[KNOWN] += tables.views[slot] != UNSEEN
-            if tables.views[slot] == UNSEEN and seat == learner and may_add:
+            if tables.views[slot] != UNSEEN:
+                counts[KNOWN] += 1
+            elif seat == learner and may_add:
                 _add(tables, slot, key, n)
                 may_add = False
             first = tables.views[slot]
@@ -124,8 +152,9 @@ def _play(rules: Rules, tables: _Tables, scratch: _Scratch, learner: int) -> int
         if tables.options[first] != n:
             raise ValueError("a seat's view does not tell which moves it has")
         shares = tables.shares[first : first + n]
-        if seat != learner or rules.seats == 1:  # the others' own shares are in how often they get here
-            weight = counts[ITERATIONS] * (intended if seat == learner else 1.0) / explored
+        if seat != learner or rules.seats == 1:
+            own_odds = intended if seat == learner else 1.0  # another seat's own shares are in how often it gets here
+            weight = counts[ITERATIONS] * own_odds / explored
             for i in range(n):
                 tables.sums[first + i] += weight * shares[i]
         choice = drawn(shares, fraction(number))
@@ -133,23 +162,31 @@ def _play(rules: Rules, tables: _Tables, scratch: _Scratch, learner: int) -> int
             if fraction(draw(scratch.stream)) < EXPLORATION:
                 choice = below(number, n)
             odds = EXPLORATION / n + (1 - EXPLORATION) * shares[choice]
-            scratch.decisions[decisions, 0], scratch.decisions[decisions, 1] = first, first + choice
-            scratch.odds[decisions, 0], scratch.odds[decisions, 1] = explored, odds
-            decisions, explored, intended = decisions + 1, explored * odds, intended * shares[choice]
+            scratch.decisions[decisions, FIRST_ROW] = first
+            scratch.decisions[decisions, CHOSEN_ROW] = first + choice
+            scratch.odds[decisions, REACHED] = explored
+            scratch.odds[decisions, CHOSEN] = odds
+            decisions += 1
+            explored *= odds
+            intended *= shares[choice]
         step(rules, state, scratch.moves[choice])
     return decisions
 
 
 @inlined
 def _add(tables: _Tables, slot: int, key: int, n: int) -> None:
-    """Enter a view, if there is room."""
-    counts, first = tables.counts, tables.counts[ROWS]
+    """Enter a view with `n` moves in the empty `slot`, if there is room."""
+    counts = tables.counts
+    first = counts[ROWS]
     if counts[VIEWS] < MOST_VIEWS and first + n <= MOST_ROWS:
-        tables.views[slot], tables.views[slot + 1], tables.options[first] = first, key, n
+        tables.views[slot] = first
+        tables.views[slot + 1] = key
+        tables.options[first] = n
         counts[VIEWS] += 1
         counts[ROWS] += n
         for row in range(first, first + n):
-            tables.shares[row], tables.worths[row] = 1 / n, 0.5
+            tables.shares[row] = 1 / n
+            tables.worths[row] = 0.5
 
 
 @kernel
@@ -157,18 +194,22 @@ def _review(tables: _Tables, scratch: _Scratch, decisions: int, value: float) ->
     """Carry the learner's result back through its decisions, and update their regrets."""
     worths = tables.worths
     for index in range(decisions - 1, -1, -1):
-        first, chosen = scratch.decisions[index, 0], scratch.decisions[index, 1]
-        n, weight = tables.options[first], tables.counts[ITERATIONS] / scratch.odds[index, 0]
+        first = scratch.decisions[index, FIRST_ROW]
+        chosen = scratch.decisions[index, CHOSEN_ROW]
+        odds = scratch.odds[index, CHOSEN]
+        weight = tables.counts[ITERATIONS] / scratch.odds[index, REACHED]
+        n = tables.options[first]
         surprise = value - worths[chosen]
-        correction = surprise / scratch.odds[index, 1]
+        correction = surprise / odds
         value = tables.shares[chosen] * correction
         for row in range(first, first + n):
             value += tables.shares[row] * worths[row]
         for row in range(first, first + n):
-            tables.regrets[row] += weight * (worths[row] + correction * (row == chosen) - value)
+            estimate = worths[row] + correction if row == chosen else worths[row]
+            tables.regrets[row] += weight * (estimate - value)
         in_proportion(tables.regrets, tables.shares, first, n)
-        tables.weights[chosen] += weight / scratch.odds[index, 1]
-        worths[chosen] += surprise * weight / scratch.odds[index, 1] / tables.weights[chosen]
+        tables.weights[chosen] += weight / odds
+        worths[chosen] += surprise * weight / odds / tables.weights[chosen]
 
 
 @entry

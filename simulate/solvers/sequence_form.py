@@ -14,17 +14,17 @@ from simulate.solvers.tree import Rows, Tree
 
 
 class SequenceForm(NamedTuple):
-    """All that the iterations need of a tree."""
+    """The parts of a game's tree that the iterations of CFR+ need."""
 
     rows: Rows
-    sets: Ints  # those of each seat together
-    bounds: Ints  # where each seat's begin
-    lines: Ints  # by seat and end of a match
-    stakes: Floats  # likewise: the worth times the probability of the deal
+    sets: Ints  # the information sets, grouped by seat
+    bounds: Ints  # where each seat's group begins in `sets`
+    lines: Ints  # by seat and end of a match: the row of the seat's last move
+    stakes: Floats  # by seat and end of a match: the worth times the probability of the deal
 
 
 class Tables(NamedTuple):
-    """An entry per row."""
+    """The state of CFR+. Each array has an entry for each row."""
 
     regrets: Floats
     shares: Floats
@@ -34,7 +34,7 @@ class Tables(NamedTuple):
 
 
 def form_of(tree: Tree, ends: Ints) -> SequenceForm:
-    """The tree's sequence form. `ends` are the nodes at which a match is over."""
+    """Return the tree's sequence form. `ends` are the nodes at which a match is over."""
     nodes = tree.nodes
     sets = [tree.sets(seat) for seat in range(nodes.lines.shape[1])]
     stakes = nodes.worths[ends] * nodes.chance[ends, None]
@@ -55,6 +55,7 @@ def respond(rows: Rows, sets: Ints, gains: Floats) -> None:
 
 @inlined
 def _mean_gain(first: int, n: int, shares: Floats, gains: Floats) -> float:
+    """Return the gain of the information set whose `n` rows begin at `first`, under the strategy `shares`."""
     mean = 0.0
     for row in range(first, first + n):
         mean += shares[row] * gains[row]
@@ -63,7 +64,10 @@ def _mean_gain(first: int, n: int, shares: Floats, gains: Floats) -> float:
 
 @kernel
 def _gather(form: SequenceForm, seat: int, shares: Floats, plans: Floats, responding: bool, gains: Floats) -> None:
-    rows, lines, stakes = form.rows, form.lines, form.stakes[seat]
+    """Collect the seat's stakes at its last moves, and carry them up to row 0. `evaluate` is its entry from Python."""
+    rows = form.rows
+    lines = form.lines
+    stakes = form.stakes[seat]
     sets = form.sets[form.bounds[seat] : form.bounds[seat + 1]]
     for row in range(len(gains)):
         gains[row] = 0.0
@@ -82,6 +86,7 @@ def _gather(form: SequenceForm, seat: int, shares: Floats, plans: Floats, respon
 
 @inlined
 def _plan(rows: Rows, first: int, shares: Floats, plans: Floats) -> None:
+    """Write the plans of the information set that begins at row `first`, from the plan of its parent."""
     for row in range(first, first + rows.options[first]):
         plans[row] = plans[rows.parent[first]] * shares[row]
 
@@ -101,7 +106,7 @@ def plan_all(form: SequenceForm, shares: Floats, plans: Floats) -> None:
 
 @entry
 def normalise(form: SequenceForm, weights: Floats, shares: Floats) -> None:
-    """Write the strategy that follows `weights`."""
+    """Write the strategy whose shares are proportional to `weights` at each information set."""
     for first in form.sets:
         in_proportion(weights, shares, first, form.rows.options[first])
 

@@ -18,27 +18,34 @@ from simulate.games.yahtzee import ALL_BOXES, GROUP, KEEP, ROLLS, UPPER_BONUS, U
 from simulate.solvers.solution import Progress, Solution, TooLargeError
 
 OPEN, UPPER, TOTAL, EXTRA = (yahtzee.CARDS + cell for cell in range(yahtzee.CARD))
-ROW = UPPER_TARGET + 1 + 5 * 6
-GROUPS, HANDS = len(dice.GROUPS), int(dice.FIRST_OF[5])  # the groups from HANDS on have five dice
+ROW = UPPER_TARGET + 1 + 5 * 6  # the upper sums up to the target, and room to score five sixes beyond it
+GROUPS = len(dice.GROUPS)  # the sets of up to five dice that can be kept
+HANDS = int(dice.FIRST_OF[5])  # the groups from this one on have five dice
+ROLLS_A_TURN = 3
+PIECES = 100  # calls into which the work is cut, for progress and Ctrl-C
 
 
 def solve(game: Game, limit: int, progress: Progress) -> Solution:
-    """The expected points under best play."""
-    rows = [
-        (boxes, extra, _upper_sums(boxes))
-        for boxes in range(1, ALL_BOXES + 1)
-        for extra in ((0,) if has(boxes, dice.YAHTZEE) else (0, YAHTZEE_BONUS))
-    ]
-    cards = sum(sums for _, _, sums in rows)
+    """Solve the game: find the expected points from every card under best play."""
+    rows = []
+    for boxes in range(1, ALL_BOXES + 1):
+        upper_sums = _upper_sums(boxes)
+        rows.append((boxes, 0, upper_sums))
+        if not has(boxes, dice.YAHTZEE):  # the box is filled, so a further Yahtzee may earn the bonus
+            rows.append((boxes, YAHTZEE_BONUS, upper_sums))
+    cards = sum(upper_sums for _, _, upper_sums in rows)
     if cards > limit:
         raise TooLargeError(limit)
     to_come = np.zeros((2 * (ALL_BOXES + 1), ROW))
     to_come[:2, UPPER_TARGET:] = UPPER_BONUS
-    rules, state = rules_of(game), game.start.copy()
-    scratch = game.start.copy(), np.zeros(game.width, np.int64), np.zeros(GROUPS * (UPPER_TARGET + 1))
-    pieces = np.array_split(np.array(rows), 100)
+    rules = rules_of(game)
+    state = game.start.copy()
+    after = game.start.copy()
+    moves = np.zeros(game.width, np.int64)
+    room = np.zeros(GROUPS * (UPPER_TARGET + 1))
+    pieces = np.array_split(np.array(rows), PIECES)
     for done, piece in enumerate(pieces, 1):
-        _value_rows(rules, piece, to_come.ravel(), state, *scratch)
+        _value_rows(rules, piece, to_come.ravel(), state, after, moves, room)
         progress(done / len(pieces))
     return Solution(
         worth=float(to_come[2 * ALL_BOXES, 0]) / rules.most,
@@ -53,34 +60,41 @@ def solve(game: Game, limit: int, progress: Progress) -> Solution:
 
 
 def _upper_sums(boxes: int) -> int:
-    """How many upper sums, from 0 up, it takes to cover those of a card with these open boxes."""
+    """Return how many upper sums, from 0 up, it takes to cover those of a card with these open boxes."""
     return min(UPPER_TARGET, sum(5 * (box + 1) for box in range(6) if not has(boxes, box))) + 1
 
 
 @inlined
 def _row(state: Ints) -> int:
-    return int(ROW * (2 * state[OPEN] + (state[EXTRA] > 0)))
+    """Return where the row of the position's card begins. A set of open boxes has two: without and with the bonus."""
+    with_bonus = 1 if state[EXTRA] > 0 else 0
+    return int(ROW * (2 * state[OPEN] + with_bonus))
 
 
 @entry
 def _value_rows(rules: Rules, rows: Ints, to_come: Floats, state: Ints, after: Ints, moves: Ints, room: Floats) -> None:
+    """Write the points to come for `rows`, each of which is the open boxes, the bonus and the upper sums."""
     for i in range(len(rows)):
-        state[OPEN], state[EXTRA], sums = rows[i, 0], rows[i, 1], rows[i, 2]
+        state[OPEN] = rows[i, 0]
+        state[EXTRA] = rows[i, 1]
+        sums = rows[i, 2]
         table = room[: GROUPS * sums].reshape(GROUPS, sums)
-        _turn(rules, state, after, moves, to_come, table, 3)
+        _turn(rules, state, after, moves, to_come, table, ROLLS_A_TURN)
         for upper in range(ROW):
             to_come[_row(state) + upper] = table[dice.NO_DICE, min(upper, sums - 1)]
 
 
 @kernel
 def _turn(rules: Rules, state: Ints, after: Ints, moves: Ints, to_come: Floats, table: Floats, rolls: int) -> None:
-    """Write the points to come from keeping each group with so many rolls left, for upper sums from the card's on.
+    """Write the points to come from keeping each group with `rolls` left, for upper sums from the card's on.
 
     It changes the dice of `state`.
     """
-    state[TURN], state[ROLLS] = 0, 0
+    state[TURN] = 0
+    state[ROLLS] = 0
     for hand in range(HANDS, GROUPS):
-        state[GROUP], best = hand, table[hand]
+        state[GROUP] = hand
+        best = table[hand]
         for upper in range(len(best)):
             best[upper] = 0.0
         for i in range(rules.legal(state, moves)):
@@ -94,7 +108,7 @@ def _turn(rules: Rules, state: Ints, after: Ints, moves: Ints, to_come: Floats, 
 
 @inlined
 def _scored(rules: Rules, state: Ints, after: Ints, box: int) -> tuple[float, int]:
-    """The points for a box, without the upper bonus, and the place of the card that it leaves."""
+    """Return the points for a box, without the upper bonus, and the index of the card that it leaves."""
     copy(state, after)
     after[UPPER] = after[TOTAL] = 0
     rules.apply(after, box)
@@ -103,8 +117,10 @@ def _scored(rules: Rules, state: Ints, after: Ints, box: int) -> tuple[float, in
 
 @inlined
 def _raise_to(best: Floats, other: Floats, gain: float) -> None:
+    """Raise each of `best` to the corresponding one of `other` plus `gain`, where that is higher."""
     for upper in range(len(best)):
-        value, before = other[upper] + gain, best[upper]
+        value = other[upper] + gain
+        before = best[upper]
         best[upper] = value if value > before else before
 
 
@@ -130,18 +146,26 @@ def _roll_the_rest(table: Floats) -> None:
 
 
 def _appraise(rules: Rules, state: Ints, mind: Mind, n: int) -> None:
-    size, table = len(state), mind.floats[-GROUPS:].reshape(GROUPS, 1)
-    trial, after, moves = mind.ints[-2 * size : -size], mind.ints[-size:], mind.ints[-2 * size - rules.width :]
+    """Write the worth of each of `n` moves, as `Solution.appraise` describes."""
+    size = len(state)
+    table = mind.floats[-GROUPS:].reshape(GROUPS, 1)
+    moves = mind.ints[-2 * size - rules.width :]
+    trial = mind.ints[-2 * size : -size]
+    after = mind.ints[-size:]
     if state[ROLLS]:
         copy(state, trial)
         _turn(rules, trial, after, moves, mind.learned, table, state[ROLLS])
         mind.work[0] += GROUPS
-    banked = state[TOTAL] - UPPER_BONUS * (state[UPPER] == UPPER_TARGET)
+    banked = state[TOTAL]
+    if state[UPPER] == UPPER_TARGET:  # the points to come count the upper bonus too
+        banked -= UPPER_BONUS
     for i in range(n):
-        if mind.ints[i] >= KEEP:
-            points = table[mind.ints[i] - KEEP, 0]
+        move = mind.ints[i]
+        if move >= KEEP:
+            points = table[move - KEEP, 0]
         else:
-            points, card = _scored(rules, state, after, mind.ints[i])
+            points, card = _scored(rules, state, after, move)
             points += mind.learned[card]
-        mind.floats[i], mind.floats[n + i] = (banked + points) / rules.most, 0.0
+        mind.floats[i] = (banked + points) / rules.most
+        mind.floats[n + i] = 0.0
     mind.work[0] += n

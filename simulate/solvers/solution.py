@@ -29,19 +29,20 @@ class Solution:
     """The value of a game under best play, and all that it takes to play so."""
 
     worth: float
-    """Of the first position to the first side, from 0 to 1, as in `rules.worth`."""
+    """The worth of the first position to the first side, from 0 to 1, as in `rules.worth`."""
     error: float
     """The most that `worth` can be off by, rounding aside."""
     positions: int
-    """How many were valued. Finished ones do not count, and mirror images count once."""
+    """The number of positions valued. Finished ones do not count, and mirror images count once."""
     method: str
+    """The name of the algorithm, for the user."""
     appraise: Appraise
     """`(rules, state, mind, n)`: for the moves in `mind.ints[:n]`, write their worth to the mover to `mind.floats[:n]`,
     and to the next n cells how many steps each leaves before play is out of a cycle."""
     keys: Ints
-    """`appraise` finds these in `mind.keys`. The first cell is kept free for its own handle."""
+    """The whole numbers that `appraise` finds in `mind.keys`. The first cell is kept free for its own handle."""
     learned: Floats
-    """`appraise` finds these in `mind.learned`."""
+    """The values that `appraise` finds in `mind.learned`."""
     scratch: tuple[int, int]
     """The cells that `appraise` needs at the end of `mind.ints` and `mind.floats`."""
 

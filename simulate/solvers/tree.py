@@ -19,11 +19,12 @@ from simulate.core.rules import Rules, copy, rules_of, running, settle, step, to
 from simulate.errors import SpecError
 from simulate.solvers.infosets import UNSEEN, key_of, new_index, slot_of
 
-MOST_NODES = 1 << 20
+MOST_NODES = 2**20
 MOST_STEPS = 200  # in one match
-_ROOMS = (MOST_NODES >> 6, MOST_NODES >> 3, MOST_NODES)
-_HOPELESS = 10_000 * MOST_NODES
-_TOO_LARGE, _FORGETFUL = -1, -2
+_ROOMS = (MOST_NODES // 64, MOST_NODES // 8, MOST_NODES)  # the sizes tried in turn, so that a small tree stays cheap
+_HOPELESS = 10_000 * MOST_NODES  # an estimate of the tree beyond which it is not even tried
+_TOO_LARGE, _FORGETFUL = -1, -2  # failures, in place of a number of nodes
+NODE, LEVEL, MOVE, WAITING = range(4)  # the columns of `_Walk.waiting`, and their number
 
 
 class NoTree(SpecError):
@@ -35,22 +36,22 @@ class NoTree(SpecError):
 
 
 class Nodes(NamedTuple):
-    """An entry per history. The root is node 0, and a node's children lie together, after it."""
+    """The tree's nodes, one for each history. The root is node 0, and a node's children lie together, after it."""
 
     turn: Ints
     number: Ints  # the chance events before a chance node, or the moves before a decision
-    child: Ints  # the first
-    children: Ints
-    row: Ints  # of a decision's first move
+    child: Ints  # the first child
+    children: Ints  # the number of children
+    row: Ints  # the row of a decision's first move
     share: Floats  # the probability of the chance outcome that led here, else 1
     chance: Floats  # the product of those from the root
     lines: Ints  # by seat: the row of its last move
     payoffs: Floats  # by seat, at the end of a match
-    worths: Floats  # the same from 0 to 1
+    worths: Floats  # the payoffs on a scale from 0 to 1
 
 
 class Rows(NamedTuple):
-    """An entry per row, filled in at the first of each information set."""
+    """The information sets. Each array has an entry per row, which is filled in at the first row of each set."""
 
     seat: Ints
     options: Ints
@@ -65,7 +66,7 @@ class Tree(NamedTuple):
     views: Ints
 
     def sets(self, seat: int) -> Ints:
-        """The seat's information sets, each after those that lead to it."""
+        """Return the seat's information sets, each after those that lead to it."""
         return np.flatnonzero((self.rows.options > 0) & (self.rows.seat == seat))
 
 
@@ -79,60 +80,84 @@ class _Walk(NamedTuple):
 
 
 def tree_of(game: Game) -> Tree:
-    """The game's tree. Raises NoTree if the game is open or too large, or if its views forget."""
+    """Build the game's tree. Raises NoTree if the game is open or too large, or if its views forget."""
     if not game.hidden:
         raise NoTree(game, "it hides nothing, so it has no information sets", "Solve it as an open game")
-    for room in () if _hopeless(game) else _ROOMS:
-        tree, walk = _empty(game, room)
-        nodes, rows = _grow(rules_of(game), tree, walk)
-        if nodes == _FORGETFUL:
-            reason = "a seat's view forgets what it saw or did at an earlier turn"
-            raise NoTree(game, reason, "Keep the history of play in the position, where `conceal` leaves it")
-        if nodes != _TOO_LARGE:
-            kept = Nodes._make(part[:nodes] for part in tree.nodes)
-            return Tree(kept, Rows._make(part[:rows] for part in tree.rows), tree.views)
+    if not _hopeless(game):
+        for room in _ROOMS:
+            tree, walk = _empty(game, room)
+            nodes, rows = _grow(rules_of(game), tree, walk)
+            if nodes == _FORGETFUL:
+                reason = "a seat's view forgets what it saw or did at an earlier turn"
+                raise NoTree(game, reason, "Keep the history of play in the position, where `conceal` leaves it")
+            if nodes != _TOO_LARGE:
+                used_nodes = Nodes._make(array[:nodes] for array in tree.nodes)
+                used_rows = Rows._make(array[:rows] for array in tree.rows)
+                return Tree(used_nodes, used_rows, tree.views)
     reason = f"its tree is beyond the limit of {MOST_NODES:,} histories and {MOST_STEPS} steps a match"
     raise NoTree(game, reason, "Estimate its value with: ratings play")
 
 
 def _hopeless(game: Game) -> bool:
-    """Whether Knuth's estimate of the tree, from one match, is far beyond the limit. That saves compiling the game."""
-    position, estimate = Position(game), 1
+    """Return whether Knuth's estimate of the tree, from one match, is far beyond the limit. This compiles nothing."""
+    position = Position(game)
+    estimate = 1
     for steps in range(MOST_STEPS):
         if position.over or estimate > _HOPELESS:
             break
         moves = position.legal()
-        position, estimate = position.after(moves[below(number_at(0, steps), len(moves))]), estimate * len(moves)
+        estimate *= len(moves)
+        position = position.after(moves[below(number_at(0, steps), len(moves))])
     return estimate > _HOPELESS
 
 
 def _empty(game: Game, room: int) -> tuple[Tree, _Walk]:
+    """Return an empty tree with `room` nodes and rows, and the scratch space for growing it."""
+
     def ints(*shape: int) -> Ints:
         return np.zeros(shape, np.int64)
 
-    by_seat = ints(room, game.seats), np.zeros((room, game.seats)), np.zeros((room, game.seats))
-    nodes = Nodes(ints(room), ints(room), ints(room), ints(room), ints(room), np.ones(room), np.ones(room), *by_seat)
-    walk = _Walk(np.tile(game.start, (MOST_STEPS + 1, 1)), game.start.copy(), ints(game.width), ints(room, 3))
-    return Tree(nodes, Rows(ints(room), ints(room), ints(room)), new_index(room)), walk
+    nodes = Nodes(
+        turn=ints(room),
+        number=ints(room),
+        child=ints(room),
+        children=ints(room),
+        row=ints(room),
+        share=np.ones(room),
+        chance=np.ones(room),
+        lines=ints(room, game.seats),
+        payoffs=np.zeros((room, game.seats)),
+        worths=np.zeros((room, game.seats)),
+    )
+    rows = Rows(seat=ints(room), options=ints(room), parent=ints(room))
+    walk = _Walk(
+        states=np.tile(game.start, (MOST_STEPS + 1, 1)),
+        seen=game.start.copy(),
+        moves=ints(game.width),
+        waiting=ints(room, WAITING),
+    )
+    return Tree(nodes, rows, new_index(room)), walk
 
 
 @entry
 def _grow(rules: Rules, tree: Tree, walk: _Walk) -> tuple[int, int]:
-    """Fill the tree, depth first. Returns the numbers of nodes and rows; on failure the first says why."""
-    nodes, rows, index, waiting = tree.nodes, tree.rows, tree.views, walk.waiting
+    """Fill the tree, depth first. Return the numbers of nodes and rows; on failure, the first says why."""
+    nodes, rows, index = tree
+    waiting = walk.waiting
     size = next_row = top = 1
     while top:
         top -= 1
-        node, level, move = waiting[top, 0], waiting[top, 1], waiting[top, 2]
+        node = waiting[top, NODE]
+        level = waiting[top, LEVEL]
         state = walk.states[level]
         if level:
             copy(walk.states[level - 1], state)
-            step(rules, state, move)
+            step(rules, state, waiting[top, MOVE])
         seat = nodes.turn[node] = state[TURN]
         if not running(state):
             settle(rules, state, nodes.payoffs[node])
-            for each in range(rules.seats):
-                nodes.worths[node, each] = worth(rules, nodes.payoffs[node], each)
+            for any_seat in range(rules.seats):
+                nodes.worths[node, any_seat] = worth(rules, nodes.payoffs[node], any_seat)
             continue
         n = rules.legal(state, walk.moves)
         if size + n > len(nodes.turn) or level == MOST_STEPS:
@@ -141,27 +166,35 @@ def _grow(rules: Rules, tree: Tree, walk: _Walk) -> tuple[int, int]:
             key = key_of(rules, state, walk.seen)
             slot = slot_of(index, key)
             if index[slot] == UNSEEN:
-                index[slot], index[slot + 1] = next_row, key
-                rows.seat[next_row], rows.options[next_row], rows.parent[next_row] = seat, n, nodes.lines[node, seat]
+                index[slot] = next_row
+                index[slot + 1] = key
+                rows.seat[next_row] = seat
+                rows.options[next_row] = n
+                rows.parent[next_row] = nodes.lines[node, seat]
                 next_row += n
             row = nodes.row[node] = index[slot]
             if rows.parent[row] != nodes.lines[node, seat]:
                 return _FORGETFUL, 0
             if rows.options[row] != n:
                 raise ValueError("a seat's view does not tell which moves it has")
-        nodes.child[node], nodes.children[node] = size, n
+        nodes.child[node] = size
+        nodes.children[node] = n
         _branch(rules, nodes, node, state, walk.moves)
         for i in range(n):
-            waiting[top + i, 0], waiting[top + i, 1], waiting[top + i, 2] = size + i, level + 1, walk.moves[i]
-        size, top = size + n, top + n
+            waiting[top + i, NODE] = size + i
+            waiting[top + i, LEVEL] = level + 1
+            waiting[top + i, MOVE] = walk.moves[i]
+        size += n
+        top += n
     return size, next_row
 
 
 @inlined
 def _branch(rules: Rules, nodes: Nodes, node: int, state: Ints, moves: Ints) -> None:
     """Hand the node's past down to its children."""
-    seat, n = state[TURN], nodes.children[node]
-    nodes.number[node] = state[DRAWS if seat == CHANCE else MOVES]
+    seat = state[TURN]
+    n = nodes.children[node]
+    nodes.number[node] = state[DRAWS] if seat == CHANCE else state[MOVES]
     total = total_weight(rules, state, moves, n) if seat == CHANCE else 1.0
     for i in range(n):
         child = nodes.child[node] + i

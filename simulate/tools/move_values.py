@@ -28,46 +28,52 @@ class MoveValues(NamedTuple):
     """The value of each move to the mover."""
 
     values: dict[str, float | None]
-    """By name, best first. A move that the agent did not try has None."""
+    """The values by the move's name, best first. A move that the agent did not try has None."""
     meaning: str
     """What the values are, in words."""
 
 
 def usual_agent(game: Game) -> str:
-    """The analyst for a game of these traits. `alphabeta` needs an evaluation, and knows only two sides."""
+    """Name the agent that suits an analysis of the game. `alphabeta` needs an evaluation, and knows only two sides."""
     if game.hidden:
         return "ismcts:iterations=50000"
     if solvable(game, SMALL):
         return "perfect"
-    return (
-        "alphabeta:nodes=1000000" if game.sides <= 2 and game.evaluate is not Game.evaluate else "uct:iterations=50000"
-    )
+    if game.sides <= 2 and game.evaluate is not Game.evaluate:
+        return "alphabeta:nodes=1000000"
+    return "uct:iterations=50000"
 
 
 def analyse(position: Position, agent: Agent, seed: int) -> MoveValues:
-    """The values that the agent tells, or where it tells none, the mean results when it plays on in every seat."""
+    """Return the values that the agent tells. If it tells none, take the mean results when it plays on in all seats."""
     _check(position, agent)
-    game, rules = position.game, rules_of(position.game)
+    game = position.game
+    rules = rules_of(game)
     player = agent.seated(game, agent.compile(), asked=True)
     scratch = Scratch.of(game)
-    streams, tape = (key_for(seed, game.name, "analysis", purpose) for purpose in ("agents", "tapes"))
+    streams = key_for(seed, game.name, "analysis", "agents")
+    tape = key_for(seed, game.name, "analysis", "tapes")
+    meaning, least, most = _scale(game, agent)
+
     mind = player.mind
     mind.moves[:] = NO_MOVE
     _wait_for(lambda: decide(rules, position.state, player._replace(blunder=0.0), streams, tape, scratch))
     told = mind.moves != NO_MOVE
     if told.any():
-        worths, source = dict(zip(mind.moves[told].tolist(), mind.values[told].tolist(), strict=True)), ""
+        worths = dict(zip(mind.moves[told].tolist(), mind.values[told].tolist(), strict=True))
     else:
         worths, rollouts = _by_rollouts(rules, position, player, streams, tape, scratch)
-        source = f", from {rollouts:,} rollouts of each move"
-    meaning, least, most = _scale(game, agent)
-    names = position.named()
-    values = {name: least + worths[move] * (most - least) for name, move in names.items() if move in worths}
+        meaning += f", from {rollouts:,} rollouts of each move"
+
+    moves = position.named()
+    values = {name: least + worths[move] * (most - least) for name, move in moves.items() if move in worths}
     ranked: dict[str, float | None] = dict(sorted(values.items(), key=lambda item: -item[1]))
-    return MoveValues(ranked | {name: None for name in names if name not in values}, meaning + source)
+    untried = {name: None for name in moves if name not in values}
+    return MoveValues(ranked | untried, meaning)
 
 
 def _check(position: Position, agent: Agent) -> None:
+    """Raise a SpecError unless the agent can value the moves of this position."""
     game = position.game
     if reason := agent.refuses(game):
         raise SpecError(f"{agent.name} cannot play {game.name}: {reason}.")
@@ -95,7 +101,7 @@ def _wait_for(search: Callable[[], int]) -> None:
 
 
 def _scale(game: Game, agent: Agent) -> tuple[str, float, float]:
-    """What the agent's values mean, and those that stand for a worth of 0 and of 1."""
+    """Return what the agent's values mean, in words, and the values that stand for a worth of 0 and of 1."""
     by_places = specs.split(agent.name)[0] == "pipmc" and game.sides > 1
     if game.amounts and not by_places:
         return "expected amount", *game.amounts
@@ -107,10 +113,13 @@ def _scale(game: Game, agent: Agent) -> tuple[str, float, float]:
 def _by_rollouts(
     rules: Rules, position: Position, player: Player, streams: int, tape: int, scratch: Scratch
 ) -> tuple[dict[int, float], int]:
-    """The mean worth of each move, and the number of rollouts behind it."""
-    moves, view = np.array(position.legal()), position.state.copy()
+    """Return the mean worth of each move, and the number of rollouts behind each."""
+    moves = np.array(position.legal())
+    view = position.state.copy()
     position.game.conceal(view, position.turn)
-    totals, payoffs, done = np.zeros(len(moves)), np.zeros(position.game.seats), 0
+    totals = np.zeros(len(moves))
+    payoffs = np.zeros(position.game.seats)
+    done = 0
     while done < MOST_ROLLOUTS and player.mind.work[0] * rules.cost < MOST_WORK:
         done = _roll_out(rules, view, moves, player, streams, tape, scratch, payoffs, totals, done)
     return dict(zip(moves.tolist(), (totals / done).tolist(), strict=True)), done
@@ -130,11 +139,14 @@ def _roll_out(
     done: int,
 ) -> int:
     """Add some more rollouts to each move's total, and return their new number. The moves share deals and tapes."""
-    deal, trial, mind = scratch.state, scratch.trial, player.mind
+    deal = scratch.state
+    trial = scratch.trial
+    mind = player.mind
     pause = mind.work[0] + _WORK_PER_CALL // rules.cost
     while done < MOST_ROLLOUTS and mind.work[0] < pause:
-        streams, tape = number_at(all_streams, done), number_at(tapes, done)
-        mind.stream[0] = number_at(~all_streams, done)
+        streams = number_at(all_streams, done)
+        tape = number_at(tapes, done)
+        mind.stream[0] = number_at(~all_streams, done)  # the complement of a key is an unrelated key
         copy(view, deal)
         rules.resample(deal, view[TURN], mind.stream)
         for i in range(len(moves)):

@@ -13,7 +13,7 @@ MOST_STEPS = 1_000_000
 
 
 def narrate(series: Series, seed: int, index: int) -> Iterator[str]:
-    """The text of one match of a series, played again from its seed."""
+    """Play match `index` of a series again from its seed, and yield its text step by step."""
     record = np.full(MOST_STEPS, NO_MOVE)
     with series.table(seed, np.zeros(1, np.int64)) as table:
         series.play(table, index, index + 1, record)
@@ -21,27 +21,30 @@ def narrate(series: Series, seed: int, index: int) -> Iterator[str]:
 
 
 def retell(series: Series, index: int, record: Ints) -> Iterator[str]:
-    """The text of a match whose steps were recorded."""
-    game, names = series.game, actors(series, index)
+    """Yield the text of match `index`, whose steps are in `record`."""
+    game = series.game
+    names = actors(series, index)
     position = Position(game)
     yield f"Match {index + 1} of {game.name}\n{position}\n"
     for number, move in enumerate(record[record != NO_MOVE].tolist(), 1):
-        actor, name = names[position.turn], game.move_name(position.state, move)
+        actor = names[position.turn]
+        name = game.move_name(position.state, move)
         position = position.after(move)
         yield f"{number}. {actor}: {name}\n{position}\n"
     yield result(position, names)
 
 
 def actors(series: Series, index: int) -> dict[int, str]:
-    """What to call each seat of a match, and CHANCE."""
+    """Return the name by which each seat of match `index` is called, and the name of CHANCE."""
     lineup = series.lineups(index, index + 1)[0].tolist()
     seats = {seat: f"seat {seat + 1} ({series.roster[agent].name})" for seat, agent in enumerate(lineup)}
     return seats | {CHANCE: "chance"}
 
 
 def result(position: Position, names: Mapping[int, str]) -> str:
-    """The last line of a match's text."""
+    """Return the last line of a match's text, which gives its payoffs."""
     if not position.over:
         return f"The match goes on, but only its first {MOST_STEPS:,} steps are shown.\n"
     payoffs = ", ".join(f"{names[seat]} gets {payoff:g}" for seat, payoff in enumerate(position.payoffs()))
-    return f"{'Drawn at the move cap' if position.turn == CAPPED else 'Result'}: {payoffs}\n"
+    heading = "Drawn at the move cap" if position.turn == CAPPED else "Result"
+    return f"{heading}: {payoffs}\n"

@@ -10,8 +10,9 @@ _STEPS_PER_CALL = 200_000  # then Python gets a turn, so that Ctrl-C works
 
 
 def perft(position: Position, depth: int) -> list[int]:
-    """The number of sequences of each length from 1 to `depth`. A chance outcome counts as a move."""
-    counts, left = np.zeros(depth, np.int64), np.zeros(depth, np.int64)
+    """Return the number of move sequences of each length from 1 to `depth`. A chance outcome counts as a move."""
+    counts = np.zeros(depth, np.int64)
+    left = np.zeros(depth, np.int64)
     if position.over:
         return [0] * depth
     rules = rules_of(position.game)
@@ -26,7 +27,7 @@ def perft(position: Position, depth: int) -> list[int]:
 
 
 def _walk(rules: Rules, states: Ints, moves: Ints, left: Ints, counts: Ints, level: int) -> int:
-    """Go on with a depth-first walk that has `left[level]` moves still to try. Returns its new level, -1 at the end."""
+    """Go on with a depth-first walk that has `left[level]` moves still to try. Return its new level, -1 at the end."""
     for _ in range(_STEPS_PER_CALL):
         if level < 0:
             break

@@ -21,11 +21,11 @@ from simulate.tools.narration import MOST_STEPS, actors, result, retell
 from simulate.tools.views import is_seen, picture_for, view_of
 
 UNSEEN = "?"
-WIDTH = 100
+WIDTH = 100  # characters in a line
 
 
 def is_human(agent: Agent) -> bool:
-    """Whether a person plays for it."""
+    """Return whether the agent stands for a person at the terminal."""
     return specs.split(agent.name)[0] == "human"
 
 
@@ -38,28 +38,29 @@ def play_with_people(
     opening: int,
     show: Callable[[str], object] | None,
 ) -> Tally:
-    """A head-to-head, one match at a time. `show` is handed each match once it is over, with nothing hidden.
+    """Play a head-to-head one match at a time. `show` is handed each finished match's text, with nothing hidden.
 
     No tape is played twice, as a person would remember its cards.
     """
     terminal = _Terminal(game)
-    seated = [
-        dataclasses.replace(agent, external=lambda: terminal, refuses=lambda game: None) if is_human(agent) else agent
-        for agent in agents
-    ]
-    series = dataclasses.replace(
-        schedule(game, seated, matches, PlayConditions(seed), fixed_seats, opening), per_tape=1
-    )
-    played = Tally(series)
+    seated = []
+    for agent in agents:
+        if is_human(agent):
+            seated.append(dataclasses.replace(agent, external=lambda: terminal, refuses=lambda game: None))
+        else:
+            seated.append(agent)
+    series = schedule(game, seated, matches, PlayConditions(seed), fixed_seats, opening)
+    series = dataclasses.replace(series, per_tape=1)
+    tally = Tally(series)
     with series.table(seed, np.zeros(1, np.int64)) as table:
         for index in range(matches):
             terminal.begin(series, index)
-            played.add(series.play(table, index, index + 1, terminal.record))
+            tally.add(series.play(table, index, index + 1, terminal.record))
             terminal.end()
             if show:
                 for text in retell(series, index, terminal.record):
                     show(text)
-    return played
+    return tally
 
 
 class _Terminal:
@@ -72,7 +73,9 @@ class _Terminal:
         self._told: dict[int, tuple[int, Position]] = {}  # by seat: the steps that it knows of, and where they led
 
     def begin(self, series: Series, index: int) -> None:
-        self.record[:], self._actors = NO_MOVE, actors(series, index)
+        """Clear the record, and announce match `index`."""
+        self.record[:] = NO_MOVE
+        self._actors = actors(series, index)
         lineup = series.lineups(index, index + 1)[0]
         people = [seat for seat, agent in enumerate(lineup) if is_human(series.roster[agent])]
         self._told = dict.fromkeys(people, (0, Position(self._game)))
@@ -81,9 +84,11 @@ class _Terminal:
             _say(f"{UNSEEN} stands for a step that you cannot see.")
 
     def new_match(self) -> None:
+        """Do nothing, since `begin` has prepared the match."""
         pass
 
     def choose(self, history: list[str]) -> tuple[str, int]:
+        """Ask the person whose turn it is for a move. Return its name, and no work."""
         done, position = max(self._told.values(), key=lambda told: told[0])
         for move in self.record[done : len(history)].tolist():
             position = position.after(move)
@@ -91,19 +96,24 @@ class _Terminal:
         return _ask(view_of(position, position.turn), self._actors[position.turn]), 0
 
     def end(self) -> None:
-        last = [self._catch_up(seat) for seat in self._told][-1]
-        _say(f"\n{result(last, self._actors)}")
+        """Show every person the end of the match, and its result."""
+        positions = [self._catch_up(seat) for seat in self._told]
+        _say(f"\n{result(positions[-1], self._actors)}")
 
     def close(self) -> None:
+        """Do nothing, since the terminal stays open."""
         pass
 
     def _catch_up(self, seat: int) -> Position:
         """Tell the seat what has happened since it was last asked, and show it the position."""
-        (done, position), steps = self._told[seat], []
-        while done < MOST_STEPS and (move := int(self.record[done])) != NO_MOVE:
+        done, position = self._told[seat]
+        steps = []
+        while done < MOST_STEPS and self.record[done] != NO_MOVE:
+            move = int(self.record[done])
             name = _label(self._game, self._game.move_name(position.state, move))
             steps.append((self._actors[position.turn], name if is_seen(position, move, seat) else UNSEEN))
-            done, position = done + 1, position.after(move)
+            position = position.after(move)
+            done += 1
         self._told[seat] = done, position
         _say("")
         for actor, run in itertools.groupby(steps, key=lambda step: step[0]):
@@ -113,36 +123,49 @@ class _Terminal:
 
 
 def _label(game: Game, name: str) -> str:
-    """A game's own numbers for its moves must not be taken for those of the list."""
+    """Return a move's name as it is shown. A bare number gets a prefix, lest it be taken for one of the list's."""
     return f"move {name}" if game.move_name is Game.move_name else name
 
 
 def _numbered(labels: Sequence[str]) -> dict[str, str]:
-    """Labels by their numbers in the list. One that is a number keeps it, so that no answer has two meanings."""
+    """Return the labels by their numbers in the list. A numeric label is its own, so no answer has two meanings."""
     free = (number for number in map(str, itertools.count(1)) if number not in labels)
     return {label if label.isdecimal() else next(free): label for label in labels}
 
 
-def _ask(view: Position, who: str) -> str:
-    """The name of the move that the person chooses."""
-    names = {_label(view.game, name): name for name in view.named()}
-    listed = _numbered(list(names))
-    entries = [f"{number:>3}) {label}" if number != label else f"{number:>3}" for number, label in listed.items()]
+def _show_menu(menu: dict[str, str]) -> None:
+    """Print the numbered labels in columns."""
+    entries = [f"{number:>3}) {label}" if number != label else f"{number:>3}" for number, label in menu.items()]
     size = max(map(len, entries)) + 1
-    across = max(1, WIDTH // size)
-    for first in range(0, len(entries), across):
-        _say("".join(entry.ljust(size) for entry in entries[first : first + across]).rstrip())
+    columns = max(1, WIDTH // size)
+    for first in range(0, len(entries), columns):
+        _say("".join(entry.ljust(size) for entry in entries[first : first + columns]).rstrip())
+
+
+def _moves_meant(answer: str, names: dict[str, str]) -> list[str]:
+    """Return the moves that an answer may mean. `names` has them by label. An empty answer fits all of them."""
+    exact = [name for label, name in names.items() if answer in (label, name)]
+    if exact:
+        return exact
+    return [name for label, name in names.items() if answer.casefold() in (label.casefold(), "")]
+
+
+def _ask(view: Position, who: str) -> str:
+    """List the legal moves, ask until the person chooses one, and return its name."""
+    names = {_label(view.game, name): name for name in view.named()}
+    menu = _numbered(list(names))
+    _show_menu(menu)
     while True:
         print(f"{who}, your move: ", end="", file=sys.stderr, flush=True)
-        if not (line := sys.stdin.readline()):
+        line = sys.stdin.readline()
+        if not line:
             _say("")
             raise EngineError(f"the input ended before the match did, with {who} to move.")
         answer = " ".join(line.split())
-        answer = listed.get(answer, answer)
-        exact = [name for label, name in names.items() if answer in (label, name)]
-        alike = [name for label, name in names.items() if answer.casefold() in (label.casefold(), "")]
-        if len(found := exact or alike) == 1:
-            return found[0]
+        answer = menu.get(answer, answer)
+        meant = _moves_meant(answer, names)
+        if len(meant) == 1:
+            return meant[0]
         _say(f"{answer!r} is not one of your moves. Give a number or a name from the list.")
 
 

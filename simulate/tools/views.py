@@ -7,18 +7,18 @@ import numpy as np
 from simulate.core.external_game import ExternalGame
 from simulate.core.position import Position
 
-FEWEST_DEALS, MOST_DEALS = 20, 400
+FEWEST_DEALS, MOST_DEALS = 20, 400  # that are tried to find out whether a step can be seen
 
 
 def view_of(position: Position, seat: int) -> Position:
-    """The position without what the seat cannot see."""
+    """Return the position without what the seat cannot see."""
     view = Position(position.game, position.state)
     position.game.conceal(view.state, seat)
     return view
 
 
 def picture_for(position: Position, seat: int) -> str:
-    """The seat's view as text."""
+    """Return the seat's view as text."""
     if isinstance(position.game, ExternalGame) and position.game.hidden:  # its views hold made-up cards, not blanks
         from simulate.openspiel.steps import known_to
 
@@ -27,7 +27,7 @@ def picture_for(position: Position, seat: int) -> str:
 
 
 def is_seen(position: Position, move: int, seat: int) -> bool:
-    """Whether the seat can tell this step from its views before and after it.
+    """Return whether the seat can tell this step from its views before and after it.
 
     Games do not declare which moves are public. So the first view is dealt afresh many times, and a step is seen if no
     step of another name leads from any of those deals to the second view.
@@ -36,13 +36,17 @@ def is_seen(position: Position, move: int, seat: int) -> bool:
     if not game.hidden or position.turn == seat:
         return True
     with contextlib.suppress(Exception):  # rules need only be able to deal afresh for the seat that acts
-        before, after = view_of(position, seat).state, view_of(position.after(move), seat).state
-        name, fitting, stream = game.move_name(position.state, move), set(), np.zeros(1, np.int64)
+        before = view_of(position, seat).state
+        after = view_of(position.after(move), seat).state
+        name = game.move_name(position.state, move)
+        stream = np.zeros(1, np.int64)
+        fitting = set()  # the names of the steps that lead to the second view
         for tried in range(1, MOST_DEALS + 1):
             deal = Position(game, before)
             game.resample(deal.state, seat, stream)
-            steps = deal.named().items()
-            fitting |= {other for other, step in steps if (view_of(deal.after(step), seat).state == after).all()}
+            for other_name, other_move in deal.named().items():
+                if (view_of(deal.after(other_move), seat).state == after).all():
+                    fitting.add(other_name)
             if fitting - {name} or (fitting and tried >= FEWEST_DEALS):
                 break
         return fitting == {name}
