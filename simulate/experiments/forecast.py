@@ -10,7 +10,7 @@ from simulate.core.rng import key_for
 from simulate.estimates import Caution, Estimate
 from simulate.experiments import Budget, Experiment, needs_opponent
 from simulate.forecast import features, survey
-from simulate.forecast.likeness import differences, nearest
+from simulate.forecast.likeness import nearest, ways_unlike
 from simulate.forecast.model import interval
 from simulate.forecast.reference import shipped_model
 from simulate.play.series import PlayConditions
@@ -39,7 +39,7 @@ def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) ->
     lower, upper = np.quantile(forecasts, [0.025, 0.975]).tolist()
     measured_low = min(lower, value)
     measured_high = max(upper, value)
-    unlike = list(differences(game, values)) if values["turns"] else []
+    unlike = list(ways_unlike(game, values)) if values["turns"] else []
     if unlike:
         margin *= UNLIKE_WIDENS
     low, high = interval(value, margin, (measured_low, measured_high))

@@ -22,7 +22,7 @@ def nearest(game: Game, features: Mapping[str, float]) -> list[str]:
     return [games[index].game for index in order if games[index].spec != game.name][:NEAREST]
 
 
-def differences(game: Game, features: Mapping[str, float]) -> Iterator[str]:
+def ways_unlike(game: Game, features: Mapping[str, float]) -> Iterator[str]:
     """Yield a clause for each way in which the game lies outside the reference games."""
     known = features_of(reference_games())
     between_references = np.array([_distances(reference.features) for reference in reference_games()])

@@ -16,7 +16,7 @@ from simulate.core.game import CHANCE, NO_CAP, OVER, TURN, Game
 from simulate.core.rng import scramble
 from simulate.core.rules import Rules, copy, rules_of, running, step, total_weight, worth
 from simulate.errors import SpecError
-from simulate.solvers.hash_table import fold_of, folded, key_of, refill, slot_of
+from simulate.solvers.hash_table import fold_of, folded, position_key, position_slot, refill
 from simulate.solvers.solution import Progress, TooLargeError
 
 # The cells of `Graph.counts`: the positions found, those whose children are listed, those in which play goes on, those
@@ -195,7 +195,7 @@ def _number(rules: Rules, fold: int, graph: Graph, scratch: _Scratch, state: Int
     options = 0
     if running(state):
         state = folded(fold, state, scratch.spare)
-        first, second = key_of(rules, state)
+        first, second = position_key(rules, state)
         for i in range(rules.legal(state, scratch.replies)):
             options = add(options, scramble(scratch.replies[i]))
     else:
@@ -203,10 +203,10 @@ def _number(rules: Rules, fold: int, graph: Graph, scratch: _Scratch, state: Int
         result = worth(rules, scratch.payoffs, 0)
         if rules.sides == 2 and abs(result + worth(rules, scratch.payoffs, 1) - 1) > 1e-12:
             counts[FAULT] = SHARED_GAINS
-        # A finished position is known by its worth alone. The key is negative, and so unlike any from `key_of`.
+        # A finished position is known by its worth alone. The key is negative, and so unlike any from `position_key`.
         second = -1 - int(result * 2.0**60)
         first = scramble(second)
-    slot = slot_of(graph.slots, graph.keys, first, second)
+    slot = position_slot(graph.slots, graph.keys, first, second)
     if graph.slots[slot] == 0:
         at = counts[FOUND]
         counts[FOUND] += 1

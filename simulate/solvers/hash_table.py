@@ -31,7 +31,7 @@ def folded(fold: int, state: Ints, spare: Ints) -> Ints:
 
 
 @inlined
-def key_of(rules: Rules, state: Ints) -> tuple[int, int]:
+def position_key(rules: Rules, state: Ints) -> tuple[int, int]:
     """Return two unrelated hashes of the cells that identify a position."""
     first, second = 1, 2
     for cell in range(TURN, rules.identity):
@@ -41,7 +41,7 @@ def key_of(rules: Rules, state: Ints) -> tuple[int, int]:
 
 
 @inlined
-def slot_of(slots: Ints, keys: Ints, first: int, second: int) -> int:
+def position_slot(slots: Ints, keys: Ints, first: int, second: int) -> int:
     """Return the slot that holds the key `first`, `second`, or else the empty slot where it belongs."""
     mask = len(slots) - 1  # `x & mask` is x modulo the number of slots
     slot = first & mask
@@ -57,4 +57,4 @@ def slot_of(slots: Ints, keys: Ints, first: int, second: int) -> int:
 def refill(slots: Ints, keys: Ints, positions: int) -> None:
     """Enter the first `positions` positions of `keys` in a table of empty slots."""
     for at in range(positions):
-        slots[slot_of(slots, keys, keys[2 * at], keys[2 * at + 1])] = at + 1
+        slots[position_slot(slots, keys, keys[2 * at], keys[2 * at + 1])] = at + 1

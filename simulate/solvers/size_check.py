@@ -6,7 +6,7 @@ from simulate.compiler.jit import Ints, entry
 from simulate.core.game import Game
 from simulate.core.rng import draw
 from simulate.core.rules import Rules, copy, pick, rules_of, running, step
-from simulate.solvers.hash_table import fold_of, folded, key_of
+from simulate.solvers.hash_table import fold_of, folded, position_key
 
 _STEPS_PER_CALL = 20_000
 _LEAST_YIELD = 0.25  # with fewer new positions to a step, enumerating them is as quick
@@ -44,7 +44,7 @@ def _random_walk(
         step(rules, state, pick(rules, state, moves, draw(stream)))
         if not running(state):
             copy(start, state)
-        key = key_of(rules, folded(fold, state, spare))[0] | 1  # made odd, since 0 marks an empty slot
+        key = position_key(rules, folded(fold, state, spare))[0] | 1  # made odd, since 0 marks an empty slot
         slot = (key >> 1) & mask  # without that last bit
         while slots[slot] and slots[slot] != key:
             slot = (slot + 1) & mask

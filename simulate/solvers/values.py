@@ -12,7 +12,7 @@ from simulate.core.rules import Rules, copy, running, settle, step, worth
 from simulate.errors import SpecError
 from simulate.solvers.bounds import DRAW, Bounds, bound
 from simulate.solvers.graph import CHOICES, FOUND, UNFINISHED, Graph, explore
-from simulate.solvers.hash_table import fold_of, folded, key_of, slot_of
+from simulate.solvers.hash_table import fold_of, folded, position_key, position_slot
 from simulate.solvers.size_check import exceeds
 from simulate.solvers.solution import Progress, Solution, TooLargeError
 
@@ -138,8 +138,8 @@ def _appraise(rules: Rules, state: Ints, mind: Mind, n: int) -> None:
         value = DRAW  # stands for a position that was left out as too unlikely to matter
         delay = 0.0
         if running(child):
-            first, second = key_of(rules, folded(mind.keys[FOLD], child, spare))
-            position = slots[slot_of(slots, keys, first, second)] - 1
+            first, second = position_key(rules, folded(mind.keys[FOLD], child, spare))
+            position = slots[position_slot(slots, keys, first, second)] - 1
             if position >= 0:
                 value = mind.learned[2 * position]
                 delay = mind.learned[2 * position + 1]

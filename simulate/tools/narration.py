@@ -31,7 +31,7 @@ def retell(series: Series, index: int, record: Ints) -> Iterator[str]:
         name = game.move_name(position.state, move)
         position = position.after(move)
         yield f"{number}. {actor}: {name}\n{position}\n"
-    yield result(position, names)
+    yield result_line(position, names)
 
 
 def actors(series: Series, index: int) -> dict[int, str]:
@@ -41,7 +41,7 @@ def actors(series: Series, index: int) -> dict[int, str]:
     return seats | {CHANCE: "chance"}
 
 
-def result(position: Position, names: Mapping[int, str]) -> str:
+def result_line(position: Position, names: Mapping[int, str]) -> str:
     """Return the last line of a match's text, which gives its payoffs."""
     if not position.over:
         return f"The match goes on, but only its first {MOST_STEPS:,} steps are shown.\n"

@@ -17,7 +17,7 @@ from simulate.errors import EngineError
 from simulate.play.head_to_head import schedule
 from simulate.play.series import PlayConditions, Series
 from simulate.play.tally import Tally
-from simulate.tools.narration import MOST_STEPS, actors, result, retell
+from simulate.tools.narration import MOST_STEPS, actors, result_line, retell
 from simulate.tools.views import is_seen, picture_for, view_of
 
 UNSEEN = "?"
@@ -98,7 +98,7 @@ class _Terminal:
     def end(self) -> None:
         """Show every person the end of the match, and its result."""
         positions = [self._catch_up(seat) for seat in self._told]
-        _say(f"\n{result(positions[-1], self._actors)}")
+        _say(f"\n{result_line(positions[-1], self._actors)}")
 
     def close(self) -> None:
         """Do nothing, since the terminal stays open."""

@@ -20,12 +20,12 @@ def test_random_tic_tac_toe_has_its_exact_rates():
 
 def test_good_play_draws_tic_tac_toe():
     row = measure("balance", "tic-tac-toe", 60)
-    assert row.low < 0.5 < row.high and row.details["draws"] > 0.9 and row.details["warnings"] == []
+    assert row.low < 0.5 < row.high and row.details["draws"] > 0.9 and row.cautions == ()
 
 
 def test_no_random_opening_spoils_a_won_game():
     row = measure("balance", "tic-tac-toe:size=3,line=2", 50, "perfect")
-    assert row.details["seats"] == [1, 0] and row.details["mean_turns"] == 3 and row.details["warnings"] == []
+    assert row.details["seats"] == [1, 0] and row.details["mean_turns"] == 3 and row.cautions == ()
 
 
 def test_every_seat_has_a_score():
@@ -36,18 +36,19 @@ def test_every_seat_has_a_score():
 
 def test_chips_are_given_beside_the_pots():
     """Random play of Kuhn poker is worth 1/8 to the first seat."""
-    details = measure("balance", "kuhn-poker", 40_000, "random").details
+    row = measure("balance", "kuhn-poker", 40_000, "random")
+    details = row.details
     first, second = details["mean_payoffs"]
-    assert details["payoffs_low"][0] < 1 / 8 < details["payoffs_high"][0] and "small win" in details["warnings"][0]
+    assert details["payoffs_low"][0] < 1 / 8 < details["payoffs_high"][0] and "small win" in row.cautions[0].text
     assert first == -second == pytest.approx(1 / 8, abs=0.025)
 
 
 def test_it_warns_of_capped_matches():
     game = dataclasses.replace(load_game("tic-tac-toe"), cap=4)
     row = balance.run(game, load_agent("random"), Budget(50), PlayConditions(1, 1))
-    assert row.details["draws"] == row.details["capped_share"] == 1 and "100% of" in row.details["warnings"][0]
+    assert row.details["draws"] == row.details["capped_share"] == 1 and "100% of" in row.cautions[0].text
 
 
 def test_it_warns_of_few_and_of_repeated_matches():
-    assert "Raise --work" in measure("balance", "tic-tac-toe", 2000, work=100_000).details["warnings"][0]
-    assert "repeating" in measure("balance", "tic-tac-toe:size=3,line=2", 1000, "alphabeta").details["warnings"][0]
+    assert "Raise --work" in measure("balance", "tic-tac-toe", 2000, work=100_000).cautions[0].text
+    assert "repeating" in measure("balance", "tic-tac-toe:size=3,line=2", 1000, "alphabeta").cautions[0].text

@@ -146,7 +146,7 @@ def test_search_keeps_paying_in_connect_four_but_not_in_tic_tac_toe():
     shallow, deep = measure("skill-trace", "tic-tac-toe", 60), measure("skill-trace", "connect-four", 24)
     assert shallow.details["levels"] == 8 and shallow.details["line"] == 0 and shallow.high < deep.value
     cut = measure("skill-trace", "connect-four", 24, work=3_000_000)
-    assert cut.details["levels"] < 8 and "levels" in cut.details["warnings"][0]
+    assert cut.details["levels"] < 8 and "levels" in cut.cautions[0].text
 
 
 def test_the_ladders_slope_fits_its_curve():
@@ -244,7 +244,7 @@ def test_a_precision_is_reached_and_not_far_overshot():
     row = measure("order", "kuhn-poker", NO_LIMIT, precision=0.01)
     assert 0.007 < max(row.high - row.value, row.value - row.low) <= 0.01
     capped = measure("order", "kuhn-poker", 500, precision=0.01)
-    assert capped.n == 500 and "short of ±0.01" in capped.details["warnings"][0]
+    assert capped.n == 500 and "short of ±0.01" in capped.cautions[0].text
 
 
 @pytest.mark.parametrize("spec", ["yahtzee:players=1", "tic-tac-toe:skill=0.5", "pasa", "agram:players=3", "whist"])

@@ -121,7 +121,7 @@ def test_threads_change_nothing():
 
 def test_a_poor_sample_says_so():
     assert "says nothing" in measure("choice-share", "backgammon", 2000, "random", work=1_000_000).details["reason"]
-    assert "says little" in measure("choice-share", "backgammon", 4, "random").details["warnings"][0]
+    assert "says little" in measure("choice-share", "backgammon", 4, "random").cautions[0].text
 
 
 def test_a_game_that_is_always_drawn_has_no_share():

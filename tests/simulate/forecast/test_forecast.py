@@ -71,7 +71,7 @@ def test_dice_and_hidden_cards_are_surprises():
 
 def test_without_choices_or_with_idle_ones_it_is_about_0():
     none, idle = forecast_of("tic-tac-die"), forecast_of("rock-paper-scissors")
-    assert none.value == none.low == 0 and none.high < 15 and not none.details["warnings"]
+    assert none.value == none.low == 0 and none.high < 15 and not none.cautions
     assert idle.value < 5 and idle.low == 0
 
 
@@ -80,14 +80,14 @@ def test_without_choices_or_with_idle_ones_it_is_about_0():
 )
 def test_a_game_unlike_the_reference_games_gets_a_caution(spec, reason):
     row = forecast_of(spec, work=100_000_000)
-    assert row.details["unlike"] and reason in row.details["warnings"][0]
+    assert row.details["unlike"] and reason in row.cautions[0].text
     assert math.sqrt(row.high) - math.sqrt(row.value) >= 2 * shipped_model()[1] - 1e-9
 
 
 def test_a_cap_on_work_widens_the_interval_and_says_so():
     short, whole = forecast_of("yahtzee", work=4_000_000), forecast_of("yahtzee")
-    assert short.details["stopped_at_work_cap"] and "Raise --work" in short.details["warnings"][-1]
-    assert not whole.details["stopped_at_work_cap"] and not whole.details["warnings"]
+    assert short.details["stopped_at_work_cap"] and "Raise --work" in short.cautions[-1].text
+    assert not whole.details["stopped_at_work_cap"] and not whole.cautions
     assert math.sqrt(short.high) - math.sqrt(short.value) > math.sqrt(whole.high) - math.sqrt(whole.value) + 0.1
 
 

@@ -222,23 +222,35 @@ def test_other_rules_or_features_have_other_weights():
 
 
 def test_files_that_do_not_fit_are_refused(tmp_path):
-    def refusal(game=SMALL_UR):
+    def error_message(game=SMALL_UR):
         with pytest.raises(SpecError) as error:
             weights.read(path, game)
         return str(error.value)
 
     path, stage = tmp_path / "ur.npz", Stage.first(SMALL_UR, SHORT)
-    assert "No such file" in refusal()
+    assert "No such file" in error_message()
     weights.write(path, SMALL_UR, SHORT, stage)
-    assert "for ur:pieces=2, not for senet" in refusal(load_game("senet"))
-    assert "another version" in refusal(dataclasses.replace(SMALL_UR, version=2))
+    assert "for ur:pieces=2, not for senet" in error_message(load_game("senet"))
+    assert "another version" in error_message(dataclasses.replace(SMALL_UR, version=2))
     whole = path.read_bytes()
     for content in (b"", b"text", whole[:-100], whole[:5000] + bytes([whole[5000] ^ 1]) + whole[5001:]):
         path.write_bytes(content)
-        assert "damaged" in refusal()
+        assert "damaged" in error_message()
     unpacked(stage.weights)[3, 3] = np.nan
     weights.write(path, SMALL_UR, SHORT, stage)
-    assert "damaged" in refusal()
+    assert "damaged" in error_message()
+
+
+def test_a_file_must_name_its_agent(tmp_path):
+    path = tmp_path / "ur.npz"
+    weights.write(path, SMALL_UR, SHORT, Stage.first(SMALL_UR, SHORT))
+    with np.load(path) as file:
+        arrays = dict(file)
+    about = json.loads(str(arrays["about"]))
+    del about["agent"]
+    np.savez(path, **arrays | {"about": json.dumps(about)})
+    with pytest.raises(SpecError, match="Make new ones with: ratings train ur:pieces=2"):
+        weights.read(path, SMALL_UR)
 
 
 def test_the_command_trains_into_a_file_that_td_plays_from(rows, folder, db):

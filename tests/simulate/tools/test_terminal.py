@@ -22,7 +22,7 @@ def typing(monkeypatch):
     return lambda text: monkeypatch.setattr("sys.stdin", io.StringIO(text))
 
 
-def test_moves_are_taken_by_name_or_number_and_slips_are_asked_again(cli, typing):
+def test_moves_are_taken_by_name_or_number_and_mistakes_are_asked_again(cli, typing):
     typing("a1\nA1\n0\n\n99\n b2 \n1\nc3\nC1\n")
     result = cli("play", "tic-tac-toe", "human", "human", "--format", "csv")
     assert result.code == 0 and result.err.count("is not one of your moves") == 4
