@@ -36,6 +36,7 @@ def first_seats_chance(target):
     return wins[target, target, 0]
 
 
+@pytest.mark.slow
 def test_it_holds_the_exact_difference_and_is_no_wider_than_it_need_be():
     truth = first_seats_chance(7) - first_seats_chance(6)
     gaps, lows, highs = np.transpose([difference(measured(7, 400, seed), measured(6, 400, seed)) for seed in range(60)])

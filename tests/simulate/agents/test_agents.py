@@ -186,6 +186,7 @@ def test_pimc_is_alphabeta_in_an_open_game(options):
         assert values_of(f"pimc:{options}", position) == pytest.approx(plain, abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "agent", ["alphabeta:clairvoyant=true", *(f"{name}:iterations=200,clairvoyant=true" for name in ("uct", "ismcts"))]
 )

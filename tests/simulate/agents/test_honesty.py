@@ -65,9 +65,10 @@ def test_an_honest_agent_ignores_the_tape(name, blunder):
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
-def test_an_honest_agent_ignores_what_it_cannot_see_or_refuses_the_game(name):
+@pytest.mark.parametrize("games", [["leduc-poker", "agram"], pytest.param(HIDDEN, marks=pytest.mark.slow)])
+def test_an_honest_agent_ignores_what_it_cannot_see_or_refuses_the_game(name, games):
     agent = small(name)
-    assert [game for game in playable(agent, HIDDEN) if changes_with_the_deal(agent, game)] == []
+    assert [game for game in playable(agent, games) if changes_with_the_deal(agent, game)] == []
 
 
 @pytest.mark.parametrize("name", SEERS)
@@ -77,6 +78,7 @@ def test_a_clairvoyant_agent_is_caught_by_the_same_checks(name):
     assert all(changes_with_the_deal(agent, game) for game in playable(agent, ["leduc-poker", "agram"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in SEERS if playable(name, ["chess"])])
 def test_foresight_changes_no_move_in_chess(name):
     game = dataclasses.replace(load_game("chess"), cap=80)

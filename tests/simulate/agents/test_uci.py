@@ -24,6 +24,7 @@ def stockfish():
     return f"uci:command={program}"
 
 
+@pytest.mark.slow
 def test_stockfish_beats_the_built_in_search_alike_on_any_threads(rows, stockfish):
     one, two = (
         rows("play", "chess", f"{stockfish},nodes=2000", "alphabeta", "--matches", 6, "--jobs", j) for j in (1, 2)
@@ -31,6 +32,7 @@ def test_stockfish_beats_the_built_in_search_alike_on_any_threads(rows, stockfis
     assert one == two and one[0]["wins"] == 6
 
 
+@pytest.mark.slow
 def test_a_pool_of_stockfish_is_ordered_by_its_nodes(rows, stockfish):
     agents = [word for nodes in (1, 1500) for word in ("--agent", f"{stockfish},nodes={nodes}")]
     assert rows("selfplay", "chess", *agents, "--players", 2, "--matches", 16)[0]["matches"] == 16

@@ -73,6 +73,7 @@ def test_cheating_gains_nothing_without_choices_or_without_chance(spec):
     assert row.low < row.value == 0.5 < row.high
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "matches", "least"), [("ur", 150, 0.8), ("agram:players=3", 900, 0.5), ("yahtzee:players=1", 150, 0.6)]
 )
@@ -103,6 +104,7 @@ def test_rock_paper_scissors_has_no_skill_and_only_dreef_sees_its_chance():
     assert measure("borm", "rock-paper-scissors", 100).value is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "truth"),
     [
@@ -117,11 +119,13 @@ def test_borm_in_tic_tac_toe(spec, truth):
     assert rows[""].value == pytest.approx(truth, abs=0.025 if 0 < truth < 1 else 0)
 
 
+@pytest.mark.slow
 def test_borm_on_the_large_board_rises_with_skill():
     little, much = (measure("borm", f"tic-tac-toe:size=9,line=6,skill={skill}", 300) for skill in (0.25, 0.9))
     assert little.value < much.value
 
 
+@pytest.mark.slow
 def test_a_saturated_ratio_is_flagged_and_the_one_ply_beginner_is_not():
     rows = measures("borm", "ur", 400, "alphabeta:nodes=1500")
     usual, one_ply = rows.values()
@@ -129,6 +133,7 @@ def test_a_saturated_ratio_is_flagged_and_the_one_ply_beginner_is_not():
     assert usual.value == pytest.approx(0.51, abs=0.05) and one_ply.high < 0.35 and not one_ply.details["saturated"]
 
 
+@pytest.mark.slow
 def test_a_lone_players_ratio_is_of_points():
     row = measure("borm", "yahtzee:players=1", 60, "alphabeta:nodes=300")
     beginner, advanced, fictive = (row.details[name] for name in ("beginner", "advanced", "fictive"))
@@ -142,6 +147,7 @@ def test_the_skill_trace_formula():
     assert _trace(scores) == pytest.approx([2 / 8, 0.55 + 0.45 * 0.275])
 
 
+@pytest.mark.slow
 def test_search_keeps_paying_in_connect_four_but_not_in_tic_tac_toe():
     shallow, deep = measure("skill-trace", "tic-tac-toe", 60), measure("skill-trace", "connect-four", 24)
     assert shallow.details["levels"] == 8 and shallow.details["line"] == 0 and shallow.high < deep.value

@@ -91,6 +91,7 @@ def test_the_competent_agent_agrees_with_its_exact_twin(spec, matches):
     assert sampled(spec, choice_share.AGENT, matches).shares()[0] == pytest.approx(exact, abs=0.025)
 
 
+@pytest.mark.slow
 def test_the_intervals_cover():
     ends = [
         np.quantile(sampled("tic-tac-toe:skill=0.5", "random", 30, seed).shares(), [0.025, 0.975]) for seed in range(60)
@@ -109,6 +110,7 @@ def test_a_lone_player_has_a_share():
     assert 0 < played.shares()[0] < 1 and played.shares().std() < 0.1
 
 
+@pytest.mark.slow
 def test_competent_play_rates_yahtzee_lower_than_random_play_does():
     at_random = measure("choice-share", "yahtzee", 40, "random")
     assert holds(at_random, 0.70) and measure("choice-share", "yahtzee", 30).high < at_random.low

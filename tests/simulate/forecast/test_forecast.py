@@ -84,6 +84,7 @@ def test_a_game_unlike_the_reference_games_gets_a_caution(spec, reason):
     assert math.sqrt(row.high) - math.sqrt(row.value) >= 2 * shipped_model()[1] - 1e-9
 
 
+@pytest.mark.slow
 def test_a_cap_on_work_widens_the_interval_and_says_so():
     short, whole = forecast_of("yahtzee", work=4_000_000), forecast_of("yahtzee")
     assert short.details["stopped_at_work_cap"] and "Raise --work" in short.cautions[-1].text
@@ -109,6 +110,7 @@ def test_the_shipped_numbers_are_what_the_fit_gives():
         )
 
 
+@pytest.mark.slow
 def test_the_shipped_features_are_those_of_todays_games():
     """If this fails, run `make forecast`."""
     people = [(row["game"], float(row["spread"])) for row in rows_of("shepherd2026.csv")]

@@ -51,6 +51,7 @@ def test_there_are_169_starting_hands_of_4_6_or_12_pairs_of_cards():
     assert np.bincount(sizes).tolist() == [0, 0, 0, 0, 78, 0, 13, 0, 0, 0, 0, 0, 78]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rival", "hands"), [("always-call", 4000), ("always-raise", 20_000), ("ismcts:iterations=100", 3000)]
 )
@@ -58,10 +59,12 @@ def test_a_short_training_beats_the_yardsticks_in_holdem(rival, hands):
     assert duel(HOLDEM, CFR, rival, hands).amount(0)[1] > 0
 
 
+@pytest.mark.slow
 def test_cfr_does_not_see_the_other_hole_cards():
     assert not changes_with_the_deal(CFR, "holdem")
 
 
+@pytest.mark.slow
 def test_cfr_values_a_fold_at_the_chips_put_in_and_aces_above_rags():
     aces, rags = (analyse(after("holdem", f"{hole} KD KC"), load_agent(CFR), 1).values for hole in ("AS AH", "3S 2H"))
     assert aces["fold"] == rags["fold"] == pytest.approx(-1, abs=1e-4) and aces["raise"] > 3 > 0 > rags["raise"]
@@ -93,6 +96,7 @@ def test_paired_deals_cancel_the_cards():
     assert high - low == pytest.approx(2 * 1.972 * pairs.std(ddof=1) / 200**0.5, rel=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "method", "matches"), [(HOLDEM, HOLDEM_CFR, 2500), (LEDUC, DEEP_CFR, 60)])
 def test_a_stopped_training_goes_on_to_the_same_weights(game, method, matches, tmp_path, folder, monkeypatch):
     def stop(share):
@@ -210,6 +214,7 @@ def test_deep_cfr_nears_an_equilibrium_by_openspiels_best_response():
     assert exploitability(KUHN, learned) < 0.05, "random play's is 0.458"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("spec", "long", "matches"), [("holdem", False, 400), ("ninety-eight:players=2", True, 3000)])
 def test_deep_cfr_beats_random_play_in_games_too_large_to_solve(spec, long, matches):
     game = load_game(spec)

@@ -131,6 +131,7 @@ def test_an_example_follows_the_numerical_gradient():
     assert slopes.any() and (unpacked(learned) - before)[:, :8] == pytest.approx(0.5 * error * slopes[:, :8], abs=1e-6)
 
 
+@pytest.mark.slow
 def test_it_learns_two_piece_ur_nearly_as_the_exact_solution_plays_it():
     stage, _ = training.train(SMALL_UR, Plan(1, 20_000, NO_CAP))
     assert (1 + plain_estimate(stage.weights, Position(SMALL_UR), 0)) / 2 == pytest.approx(0.51857291, abs=0.01)
@@ -141,6 +142,7 @@ def test_it_learns_two_piece_ur_nearly_as_the_exact_solution_plays_it():
     assert 0 < 0.5 - learner[1] < (0.5 - one_ply[2]) / 2, "it loses under half as much as the evaluation"
 
 
+@pytest.mark.slow
 def test_backgammon_soon_beats_the_evaluation_that_primed_it():
     game = load_game("backgammon")
     training.train(game, Plan(1, 5000, NO_CAP))
@@ -187,6 +189,7 @@ print(training.knowledge(game).digest)
 """
 
 
+@pytest.mark.slow
 def test_uncompiled_training_gives_the_same_weights(tmp_path):
     def digest(flag):
         environment = os.environ | {"NUMBA_DISABLE_JIT": flag, "RATINGS_WEIGHTS": str(tmp_path / flag)}
@@ -195,6 +198,7 @@ def test_uncompiled_training_gives_the_same_weights(tmp_path):
     assert digest("0") == digest("1")
 
 
+@pytest.mark.slow
 def test_first_use_trains_once_and_refusing_never_does(folder, monkeypatch, caplog):
     monkeypatch.setattr(training, "Plan", lambda: SHORT)
     caplog.set_level("INFO", "simulate")

@@ -51,6 +51,7 @@ def test_other_agents_keep_the_usual_loop(other):
     assert not isinstance(series.table(1, STOP), RandomTable)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "agent"),
     [
@@ -70,6 +71,7 @@ def test_a_search_plays_the_same_with_the_games_own_playout(spec, agent, monkeyp
     assert with_own_playout(rules_of(game)).rollout(*scratch, NO_TAPE) > 0
 
 
+@pytest.mark.slow
 def test_loops_that_other_processes_compiled_are_not_mixed_up():
     def lengths(*games):
         script = "import ratings, sys\nfor game in sys.argv[2:]:\n"
@@ -81,6 +83,7 @@ def test_loops_that_other_processes_compiled_are_not_mixed_up():
     assert float(first) == pytest.approx(7.626, abs=0.05)  # by enumeration
 
 
+@pytest.mark.slow
 def test_a_rare_mistake_in_a_users_game_is_told_with_its_line(tmp_path):
     (path := tmp_path / "rare.py").write_text(
         """from ratings.kit import BODY, OVER, TURN, Game, award, new_state

@@ -174,6 +174,7 @@ def test_a_tree_that_outgrows_the_first_room():
     assert len(tree_of(game).nodes.turn) == sum(3**depth for depth in range(10))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [KUHN, LEDUC])
 def test_sampling_converges_at_least_as_fast_as_openspiels(game):
     """An iteration of theirs is a match for each seat. Errors fall with the square root of the matches."""

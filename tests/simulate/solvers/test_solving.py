@@ -89,8 +89,8 @@ def random_line(game, seed):
         ("tic-tac-toe:skill=0.5", 0.66400861, 8),
         ("tic-tac-toe:skill=0.75", 0.65133012, 8),
         ("tic-tac-die", 737 / 1260 + 4 / 63, 12),
-        pytest.param("pasa", 0.509163, 6, marks=compiled_only),
-        pytest.param("pig", 0.5305927, 7, marks=compiled_only),
+        pytest.param("pasa", 0.509163, 6, marks=[compiled_only, pytest.mark.slow]),
+        pytest.param("pig", 0.5305927, 7, marks=[compiled_only, pytest.mark.slow]),
         pytest.param("ur:pieces=2", 0.51857291, 8, marks=compiled_only),
     ],
 )
@@ -101,6 +101,7 @@ def test_known_values(rows, game, value, digits):
     assert first["error"] < 1e-9
 
 
+@pytest.mark.slow
 @compiled_only
 @pytest.mark.parametrize(("forced", "points"), [("false", 254.589609), ("true", 254.587729)])
 def test_solitaire_yahtzee(rows, forced, points):
@@ -258,6 +259,7 @@ def test_perfect_tells_the_values_of_a_plain_expectiminimax():
         assert opinions(position) == pytest.approx(exact, abs=1e-12)
 
 
+@pytest.mark.slow
 @compiled_only
 @pytest.mark.parametrize("name", ["tic-tac-toe:skill=0.5", "pig:target=20", "ur:pieces=2", "yahtzee:players=1"])
 def test_the_sampled_score_is_the_exact_one(name):
@@ -266,6 +268,7 @@ def test_the_sampled_score_is_the_exact_one(name):
     assert abs(payoffs.mean() - by_seat(game, solution(game))[0]) < 3.5 * payoffs.std() / len(payoffs) ** 0.5
 
 
+@pytest.mark.slow
 @compiled_only
 def test_yahtzees_opinions_are_the_means_of_those_after_the_roll():
     game = load_game("yahtzee:players=1")
