@@ -155,6 +155,7 @@ def test_search_keeps_paying_in_connect_four_but_not_in_tic_tac_toe():
     assert cut.details["levels"] < 8 and "levels" in cut.cautions[0].text
 
 
+@pytest.mark.slow
 def test_the_ladders_slope_fits_its_curve():
     row = measure("ladder", "connect-four", 200, "uct:iterations=256")
     curve = row.details["curve"]
@@ -209,6 +210,7 @@ def test_branching_and_convergence():
     assert lead == 3.5 and len(followers) == 3 and all(1.8 < options < 2.6 for options in followers)
 
 
+@pytest.mark.slow
 def test_the_lead_heuristics_against_exact_estimates():
     """In minipoker, many rollouts make each estimate the chance of taking the pot in random play from there."""
     game = load_game("minipoker")
