@@ -7,11 +7,12 @@ from typing import Any, Literal, Self
 import pandas as pd
 
 Outcome = Literal["skill", "chance", "undecided"]
+Evidence = Literal["matches", "amounts", "list", "published", "rules"]
 
 # The fields that are stored as details under their own names: the first always, and the others if they are set.
 _ALWAYS_STORED = (
     *("unit", "method", "spread", "spread_low", "spread_high"),
-    *("horizon", "horizon_low", "horizon_high", "series", "assumed"),
+    *("horizon", "horizon_low", "horizon_high", "series", "assumed", "evidence", "break_even"),
 )
 _STORED_IF_SET = ("floor", "half_chess", "curve", "wider_than_chess", "withheld", "reason", "choice")
 _OTHER_KEYS = ("verdict", "warnings", "cautions", "by_lot", "recipe", "command")
@@ -30,6 +31,8 @@ class Verdict:
     unit: str = "players"
     """What `n` counts."""
 
+    evidence: Evidence | None = None
+    """The kind of data that the verdict rests on."""
     method: str
     """The measure that gave the game's `spread`."""
     spread: float | None
@@ -50,6 +53,8 @@ class Verdict:
 
     series: int = 1
     """The number of matches that count as one contest."""
+    break_even: int | None = None
+    """The shortest series whose chess share is at least one half. It is 1 for a game of skill."""
     horizon: float | None = None
     """The number of matches after which skill explains half the variance of a player's total."""
     horizon_low: float | None = None

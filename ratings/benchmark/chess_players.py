@@ -37,6 +37,8 @@ class FittedChess:
         """Fit the pool's spread, by default as `latent`, and draw each player's skill from what results say of it."""
         fit = fit or Method("latent")
         spread = fit(log, run)
+        if not spread.details.get("converged", True):
+            raise DataError(f"the pool '{name}' cannot be the reference: its fit did not converge. Give another one.")
         if not (spread.value and spread.low and spread.high):
             why = spread.reason or "its spread of skills cannot be told from 0, or has no upper bound"
             raise DataError(f"the pool '{name}' cannot be the reference: {why}. Give --reference a larger one.")

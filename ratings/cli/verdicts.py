@@ -1,6 +1,5 @@
 """The commands that measure skill from results and judge it: `spread`, `coinflip` and `verdict`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -117,8 +116,7 @@ def verdict(
         main_rows = rows[rows["choice"] == rows["choice"].iloc[0]]
     if style == Style.table:
         print_rows(_verdict_table(rows, rules=rules, sensitivity=sensitivity), style)
-        if not sys.stdout.isatty():  # a terminal has just shown the cautions as warnings
-            _print_cautions(main_rows, subject="game" if rules else "pool")
+        _print_cautions(main_rows, subject="game" if rules else "pool")
     else:
         print_rows(rows, style)
     assumptions = dict(zip(main_rows["pool"], main_rows["assumed"], strict=True))
@@ -127,8 +125,8 @@ def verdict(
 
 
 def _verdict_table(rows: "pd.DataFrame", *, rules: bool, sensitivity: bool) -> "pd.DataFrame":
-    """Fit verdict rows to a terminal: count the cautions, and drop the columns that hold sentences or say nothing."""
-    dropped = ["assumed"]
+    """Fit verdict rows to a terminal: count the cautions, and keep the columns that give the answer."""
+    dropped = ["assumed", "evidence", "horizon", "cautions"]
     if sensitivity or not rows["wider_than_chess"].any():
         dropped.append("wider_than_chess")
     if rules:

@@ -20,7 +20,7 @@ from simulate.estimates import Estimate, Z
 
 TRAITS = MethodTraits("matches")
 DATED = 0.9  # the share of matches that must have a date for skills to be followed over time
-NO_SKILL = "the results show no skill, so no number of matches is known to be enough"
+NO_SKILL = "the results do not show skill for sure, so no number of matches is known to be enough"
 
 
 def estimate(log: MatchLog | Amounts, run: Run, *, min_games: int = 1, advantage: bool = True) -> Estimate:
@@ -63,8 +63,9 @@ def of_spread(log: MatchLog, spread: Estimate) -> Estimate:
         return Estimate(None, 0.0, high, spread.n, details, spread.cautions)
     if spread.high is None and spread.low is not None:
         low = 0.0
-    if value is None:
-        return Estimate(None, low, None, spread.n, details | {"skill_share": 0.0, "reason": NO_SKILL}, spread.cautions)
+    if value is None or spread.low == 0:  # with no upper end there is only a lower bound
+        details |= {"skill_share": share_at(spread.value), "reason": NO_SKILL}
+        return Estimate(None, low, None, spread.n, details, spread.cautions)
     needed = _matches_to_lead(log, spread.value, spread.details["draw_threshold"])
     figures = {"skill_share": 1 / (1 + value), "matches_needed": needed, "spread": spread.value}
     return Estimate(value, low, high, spread.n, figures | details, spread.cautions)
@@ -95,12 +96,12 @@ def of_edge(edge: Estimate) -> Estimate:
         widening = math.hypot(edge_half_width, noise_half_width) - edge_half_width
         return float((noise / bound * math.exp(direction * widening)) ** 2)
 
-    value = matches_at(edge.value, 0)
+    value = None if edge.low == 0 else matches_at(edge.value, 0)  # with no upper end there is only a lower bound
     low = matches_at(edge.high, -1)
     high = matches_at(edge.low, 1)
     if low is None and edge.low is not None:
         low = 0.0
-    figures: dict[str, object] = {"skill_share": 0.0, "reason": NO_SKILL}
+    figures: dict[str, object] = {"skill_share": edge.value**2 / (edge.value**2 + noise**2), "reason": NO_SKILL}
     if value is not None:
         figures = {"skill_share": 1 / (1 + value), "matches_needed": max(math.ceil(ndtri(0.75) ** 2 * value), 1)}
     details = figures | {"spread": edge.value, "method": "edge"} | edge.details

@@ -22,7 +22,7 @@ PLAIN_CHANGE = 8.0  # the gain in log likelihood from letting skills drift, abov
 TESTED_ENTRIES = 2_000_000  # a larger log is thinned to this size for the test of change, to save memory
 
 UNBOUNDED = Caution("the results put no upper bound on the spread")
-NOT_CONVERGED = Caution("the fit did not converge, so the figure is rough")
+NOT_CONVERGED = Caution("the fit did not converge. Try --min-games 5, or --method elo-fit", ("skill", "chance"))
 SKILLS_CHANGE = Caution(
     "skills change over this history, and latent takes them as fixed. "
     "--method drifting gives their spread at one moment",

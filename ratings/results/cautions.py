@@ -87,8 +87,8 @@ def about_list(rating_list: RatingList, called_top: bool) -> list[Caution]:
             )
         )
     if called_top or looks_like_leaderboard(rating_list):
-        text = f"these {players:,} seem to be only the top of a population, which is spread much wider. Load all"
-        cautions.append(Caution(text))
+        text = f"these {players:,} seem to be only the top of a population, and say nothing of its spread. Load all"
+        cautions.append(Caution(text, rules_out=("skill", "chance")))
     return cautions + few_players(players)
 
 

@@ -1,6 +1,7 @@
 """Cautions that the way in which a pool came about hides skill.
 
-Selection narrows a spread and never widens it, so each of these cautions rules out the verdict "chance".
+Selection narrows a spread, so each of these cautions rules out the verdict "chance". One player's record can point
+either way, and rules out both.
 """
 
 import numpy as np
@@ -12,6 +13,8 @@ from ratings.store.conditions import PoolConditions
 from simulate.estimates import Caution
 
 MOSTLY_FIRST = 0.75  # no usual advantage of a seat wins this share of the decided matches
+MOST_SPELLINGS = 3  # so few central accounts may well be one player
+FEW_GAMES = 10  # with a median of this many, the opponents of a central account show their own skills
 MANY_HANDICAPS = 0.1  # as a share of the matches
 ELITE = 2000  # platforms start their players at 1800 at most, and luck alone takes few this far
 FEWEST_RATED = 50  # players, for the shape of their ratings to show
@@ -58,6 +61,8 @@ def few_accounts(log: MatchLog, central: CentralAccounts | None, next_step: str 
     else:
         others = f"the other {other_players:,} players seldom meet each other"
     text = f"the pool is built around {accounts} in {central.share:.0%} of the matches, and {others}."
+    if central.accounts <= MOST_SPELLINGS and np.median(log.games()) < FEW_GAMES:
+        return [Caution(f"{text} One player's record is no sample of a game. {next_step}", ("skill", "chance"))]
     return [hides_skill(f"{text} That hides skill. {next_step}")]
 
 

@@ -30,8 +30,8 @@ if TYPE_CHECKING:  # the engine imports numba, which published figures can do wi
     from simulate.experiments import Budget
 
 # Raise one of these when the same data may give another figure. Rows of another version are then stale.
-MEASURE_VERSION = 1  # of the measures of a pool, such as its spread
-VERDICT_VERSION = 2  # of the way to judge a spread; raise it whenever MEASURE_VERSION rises
+MEASURE_VERSION = 2  # of the measures of a pool, such as its spread
+VERDICT_VERSION = 3  # of the way to judge a spread; raise it whenever MEASURE_VERSION rises
 
 _FIRST_VERSION = 1  # a stored recipe does not name this version
 

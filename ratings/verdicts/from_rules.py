@@ -16,14 +16,13 @@ from ratings.store.database import Location, writing
 from ratings.store.measures import Measure, setting_of, store_rows, stored_measures
 from ratings.verdicts.decide import decide
 from ratings.verdicts.half_chess import at_hand, curves_of, half_chess
+from ratings.verdicts.no_chance import NO_CHANCE
 from ratings.verdicts.reference import Reference
 from ratings.verdicts.rows import CHESS_SHARE, verdict_row
 from ratings_data.catalogue import MEASURES
 from simulate import specs
 from simulate.core.game import Game
 from simulate.estimates import Caution
-
-log = logging.getLogger(__name__)
 
 SCALE = "shepherd2026"  # the source whose spreads are forecast
 FORECAST = "forecast"
@@ -36,16 +35,12 @@ UNLIKE = Caution(
     "there is no verdict on a game that is unlike the known ones. Load people's results", rules_out=("skill", "chance")
 )
 NO_CHOICES = Caution("no choice bears on the result, so chance alone decides it, whoever plays")
-NO_CHANCE = Caution(
-    "the game has no chance, so it is no game of chance. A low forecast means that there is little to learn in it",
-    rules_out=("chance",),
-)
 
 
 def rules_verdicts(
     db: Location, games: Sequence[Game], reference: Reference | None, series: int | None, run: Run
 ) -> list[Measure]:
-    """Forecast each game unless that is stored already, log the cautions, and store the verdicts."""
+    """Forecast each game unless that is stored already, and store the verdicts."""
     forecasts = [GameMeasure(game, FORECAST, None, budget_for(FORECAST), run.seed) for game in games]
     choice_shares = [GameMeasure(game, CHOICE_SHARE, None, budget_for(CHOICE_SHARE), run.seed) for game in games]
     for forecast in forecasts:
@@ -64,10 +59,7 @@ def rules_verdicts(
         stored = stored_measures(con)
     rows = []
     for forecast, choice_share in zip(forecasts, choice_shares, strict=True):
-        row = by_rules(stored[forecast.key], stored.get(choice_share.key), benchmark, series, reference)
-        for warning in row.warnings:
-            log.warning("%s: %s", row.key.game, warning)
-        rows.append(row)
+        rows.append(by_rules(stored[forecast.key], stored.get(choice_share.key), benchmark, series, reference))
     return store_rows(db, rows)
 
 
@@ -104,11 +96,13 @@ def by_rules(
     if reference:
         cautions += reference.cautions
     assumed = benchmark.estimate.details["assumed"]
-    verdict = decide(spread, FORECAST, curves_of(benchmark), cautions, assumed, series=series)
+    verdict = decide(
+        forecast.key.game, "rules", spread, FORECAST, curves_of(benchmark), cautions, assumed, series=series
+    )
     verdict = replace(verdict, unit=spread.details["unit"])
     if no_choices:  # this needs no model, and holds for a series of any length
         verdict = replace(verdict, outcome="chance", share=0.0, low=0.0, high=0.0, no_choices=True)
-        verdict = replace(verdict, horizon=None, horizon_low=None, horizon_high=None)
+        verdict = replace(verdict, break_even=None, horizon=None, horizon_low=None, horizon_high=None)
 
     flags = {"reference": reference.name if reference else None, "series": series}
     key = forecast.key._replace(method=CHESS_SHARE, setting=setting_of({"method": FORECAST, **flags}, {}))

@@ -1,10 +1,7 @@
 """The verdict on a stored pool: its spread against x%-chess that is played and measured like it."""
 
 import functools
-import logging
 from dataclasses import replace
-
-import numpy as np
 
 from ratings.benchmark import series as of_series
 from ratings.benchmark.assumptions import BY_SKILL, Assumption, assumptions
@@ -12,42 +9,25 @@ from ratings.benchmark.chess_share import curves, edge_curve
 from ratings.benchmark.diluted_chess import ChessCurve
 from ratings.common.progress import task
 from ratings.common.run import Run
-from ratings.methods import Method, horizon, latent
-from ratings.results.cautions import follows_bga, looks_like_leaderboard
+from ratings.methods import Method, horizon
+from ratings.results.cautions import follows_bga
 from ratings.results.pool_measure import SOURCE, Data, Matches, PoolMeasure, usual_spread
 from ratings.stats.match_log import MatchLog
-from ratings.stats.selection import CentralAccounts, central_accounts, own_accounts
 from ratings.store.conditions import dated_share
 from ratings.store.database import Location, reading
 from ratings.store.matches import RatingList
 from ratings.store.measures import Measure, setting_of, store_rows
 from ratings.store.pools import Pool
 from ratings.store.winnings import Winnings
-from ratings.verdicts.decide import decide, unknown_games
+from ratings.verdicts.decide import decide, unknown_games, why_untrusted
 from ratings.verdicts.reference import Reference
 from ratings.verdicts.rows import CHESS_SHARE, verdict_row
 from reports.verdict import Verdict
 from simulate.estimates import Caution, Estimate
 
-log = logging.getLogger(__name__)
-
-MOST_SPELLINGS = 3  # so few central accounts may well be one player
-FEW_GAMES = 10  # with a median of this many, the opponents of a central account show their own skills
-
 ENGINES = Caution(
     "these players are engines, whose spread has a scale of its own, so there is no verdict. "
     "Compare it with other games' by 'ratings compare selfplay-spread'",
-    rules_out=("skill", "chance"),
-)
-LEADERBOARD = Caution(
-    "the best players alone say nothing about the spread of all. Load the whole list", rules_out=("skill", "chance")
-)
-ONE_RECORD = Caution(
-    "one player's record is no sample of a game, whichever way it points. Load more accounts",
-    rules_out=("skill", "chance"),
-)
-FAILED_FIT = Caution(
-    "the fit did not converge, so the figure is rough. Try --min-games 5, or --method elo-fit",
     rules_out=("skill", "chance"),
 )
 
@@ -81,12 +61,10 @@ class PoolJudge:
         self.command = spread.as_command("verdict", **flags)
 
     def run(self, db: Location, run: Run) -> Measure:
-        """Measure the pool and judge it, log the cautions, and store both rows. Return the verdict's row."""
+        """Measure the pool and judge it, and store both rows. Return the verdict's row."""
         data = self.spread.read(db)
         spread = self.spread.estimate(data, run)
         verdict = self.judge(data, spread, run)
-        for caution in verdict.cautions:
-            log.warning("%s: %s", self.spread.pool.name, caution)
         _, row = store_rows(db, [self.spread.row(spread), self.row(verdict)])
         return row
 
@@ -96,37 +74,34 @@ class PoolJudge:
 
     def judge(self, data: Data, spread: Estimate, run: Run, line: float | None = None) -> Verdict:
         """Judge the spread of these data. A `line` puts 50%-chess at that spread, and its whole curve in proportion."""
-        if isinstance(data, Winnings):
-            return self._on_amounts(data, spread, run)
-        if isinstance(data, Matches):
-            return self._on_matches(data.log, spread, run, line)
-        return self._on_list(data, spread, run)
-
-    def _on_matches(self, matches: MatchLog, spread: Estimate, run: Run, line: float | None) -> Verdict:
-        method = self.spread.method
-        by_engines = self.spread.pool.source == SOURCE
-        cautions = list(spread.cautions)
-        if spread.value is not None and latent.NOT_CONVERGED in cautions:
-            cautions.remove(latent.NOT_CONVERGED)
-            cautions.insert(0, FAILED_FIT)
-        if by_engines:
+        cautions = [*spread.cautions, *self.reference.cautions]
+        if self.spread.pool.source == SOURCE:
             cautions.insert(0, ENGINES)
-        cautions += _one_record(matches, central_accounts(matches))
-        cautions += self.reference.cautions
+        if isinstance(data, Winnings):
+            return self._on_amounts(data, spread, cautions, run)
+        if isinstance(data, Matches):
+            return self._on_matches(data.log, spread, cautions, run, line)
+        return self._on_list(data, spread, cautions, run)
 
+    def _on_matches(
+        self, matches: MatchLog, spread: Estimate, cautions: list[Caution], run: Run, line: float | None
+    ) -> Verdict:
+        method = self.spread.method
         assumed = assumptions(matches, method)
-        (curve,) = [None] if by_engines else self._chess_curves(spread, assumed, run)
-        if curve is not None and line is not None:
-            curve = curve.with_line_at(line)
-        for_series = of_series.by_chess_share
-        if method.traits.fitted and method.options["draws"] == "ordered":
-            own_horizon = horizon.of_spread(matches, spread)
-            if self.series and curve is not None:
+        (curve,) = self._chess_curves(spread, cautions, assumed, run)
+        own_horizon = for_series = None
+        if curve is not None:
+            if line is not None:
+                curve = curve.with_line_at(line)
+            if method.traits.fitted and method.options["draws"] == "ordered":
+                own_horizon = horizon.of_spread(matches, spread)
                 skill_share = horizon.skill_share(matches, spread)
                 for_series = functools.partial(of_series.by_skill_share, skill_share=skill_share)
-        else:
-            own_horizon = Method("horizon")(matches, run)
-        verdict = decide(
+            else:
+                own_horizon = Method("horizon")(matches, run)
+        return decide(
+            self.key.game,
+            "matches",
             spread,
             method.name,
             [curve],
@@ -136,23 +111,17 @@ class PoolJudge:
             horizon=own_horizon,
             for_series=for_series,
         )
-        return replace(verdict, reason=ENGINES.text) if by_engines else verdict
 
-    def _on_amounts(self, data: Winnings, edge: Estimate, run: Run) -> Verdict:
-        by_engines = self.spread.pool.source == SOURCE
-        cautions = list(edge.cautions)
-        if by_engines:
-            cautions.insert(0, ENGINES)
+    def _on_amounts(self, data: Winnings, edge: Estimate, cautions: list[Caution], run: Run) -> Verdict:
         assumed = self.reference.described(BY_SKILL)
         if not data.unit.refusal:
-            cautions += _one_record(data.amounts.log, own_accounts(data.amounts.log))
             assumed += f"; amounts in {data.unit.name}"
-        cautions += self.reference.cautions
-
         curve = None
-        if not by_engines and edge.value is not None:
+        if edge.value is not None and not why_untrusted(cautions):
             curve = edge_curve(self.reference.chess(BY_SKILL.method), edge, run)
         verdict = decide(
+            self.key.game,
+            "amounts",
             edge,
             "edge",
             [curve],
@@ -162,34 +131,24 @@ class PoolJudge:
             horizon=horizon.of_edge(edge),
             for_series=functools.partial(of_series.by_noise, noise=edge.details.get("noise", 0)),
         )
-        verdict = replace(verdict, spread_details=edge.details)
-        return replace(verdict, reason=ENGINES.text) if by_engines else verdict
+        return replace(verdict, spread_details=edge.details)
 
-    def _on_list(self, rating_list: RatingList, spread: Estimate, run: Run) -> Verdict:
-        pool = self.spread.pool
+    def _on_list(self, rating_list: RatingList, spread: Estimate, cautions: list[Caution], run: Run) -> Verdict:
         rule = self.spread.method
         rule_is_given = rule.options["system"] != "elo" or self._k_of_list
-        if not rule_is_given and (pool.source == "bga" or follows_bga(rating_list)):
+        if not rule_is_given and (self.spread.pool.source == "bga" or follows_bga(rating_list)):
             rule = Method("rating-sd", system="bga")
         assumed = assumptions(rating_list.games, rule)
-        is_leaderboard = pool.details.get("top") or looks_like_leaderboard(rating_list)
-        cautions = [*spread.cautions, *unknown_games(assumed[0]), *self.reference.cautions]
-        if is_leaderboard:
-            cautions.insert(0, LEADERBOARD)
-        chess = [None] if is_leaderboard else self._chess_curves(spread, assumed, run)
-        verdict = decide(spread, rule.name, chess, cautions, self.reference.described(assumed[0]), series=self.series)
-        return replace(verdict, reason=LEADERBOARD.text) if is_leaderboard else verdict
+        cautions = cautions + unknown_games(assumed[0])
+        chess = self._chess_curves(spread, cautions, assumed, run)
+        words = self.reference.described(assumed[0])
+        return decide(self.key.game, "list", spread, rule.name, chess, cautions, words, series=self.series)
 
-    def _chess_curves(self, spread: Estimate, assumed: list[Assumption], run: Run) -> list[ChessCurve | None]:
-        """Play x%-chess under each assumption, unless the spread has neither a value nor a lower bound."""
-        if spread.value is None and spread.low is None:
+    def _chess_curves(
+        self, spread: Estimate, cautions: list[Caution], assumed: list[Assumption], run: Run
+    ) -> list[ChessCurve | None]:
+        """Play x%-chess under each assumption, unless there is no spread that could be set against it."""
+        if (spread.value is None and spread.low is None) or why_untrusted(cautions):
             return [None]
         with task(f"x%-chess for {self.spread.pool.name}") as progress:
             return curves(self.reference.chess(self.spread.method), assumed, run, progress)
-
-
-def _one_record(matches: MatchLog, central: CentralAccounts | None) -> list[Caution]:
-    """Return a caution if the pool is in effect one player's record."""
-    if central and central.accounts <= MOST_SPELLINGS and np.median(matches.games()) < FEW_GAMES:
-        return [ONE_RECORD]
-    return []

@@ -1,6 +1,5 @@
 """Verdicts on the games of a published table."""
 
-import logging
 import shlex
 
 from ratings.benchmark.assumptions import MEASURED_AS, assumptions
@@ -13,17 +12,12 @@ from ratings.verdicts.half_chess import curves_of, half_chess
 from ratings.verdicts.reference import Reference, published_spreads
 from ratings.verdicts.rows import CHESS_SHARE, verdict_row
 
-log = logging.getLogger(__name__)
-
 
 def published_verdicts(
     db: Location, source: str, reference: Reference, run: Run, series: int | None = None
 ) -> list[Measure]:
     """Simulate 50%-chess as a published source measured, and store the verdict on each of the source's games."""
-    rows = judge_published(half_chess(source, reference, run), series, reference)
-    for warning in rows[0].warnings:  # all the games have the same
-        log.warning("%s: %s", source, warning)
-    return store_rows(db, rows)
+    return store_rows(db, judge_published(half_chess(source, reference, run), series, reference))
 
 
 def judge_published(benchmark: Measure, series: int | None = None, reference: Reference | None = None) -> list[Measure]:
@@ -40,9 +34,10 @@ def judge_published(benchmark: Measure, series: int | None = None, reference: Re
     flags = {"reference": reference.name if reference else None, "series": series}
     command = shlex.join(["ratings", "verdict", source, *as_flags(**flags, seed=benchmark.recipe["seed"])])
     curves = curves_of(benchmark)
+    assumed = benchmark.estimate.details["assumed"]
     rows = []
     for key, spread in published_spreads(source):
-        verdict = decide(spread, key.method, curves, cautions, benchmark.estimate.details["assumed"], series=series)
+        verdict = decide(key.game, "published", spread, key.method, curves, cautions, assumed, series=series)
         share_key = key._replace(method=CHESS_SHARE, setting=setting_of(flags, {}))
         rows.append(verdict_row(share_key, verdict, benchmark.recipe, command))
     return rows

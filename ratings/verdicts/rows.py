@@ -11,7 +11,10 @@ from simulate.estimates import Estimate
 
 CHESS_SHARE = "chess-share"
 _FIGURES = ["value", "floor", "half_chess", "chess_share", "low", "high"]
-_COLUMNS = ["game", "pool", "method", *_FIGURES, "verdict", "wider_than_chess", "assumed", "horizon", "cautions"]
+_COLUMNS = [
+    *("game", "pool", "method", *_FIGURES, "verdict", "wider_than_chess", "assumed", "horizon", "cautions"),
+    *("evidence", "break_even"),
+]
 
 
 def verdict_row(key: Key, verdict: Verdict, recipe: dict[str, Any], command: str) -> Measure:
@@ -45,10 +48,13 @@ def verdict_frame(rows: Sequence[Measure]) -> pd.DataFrame:
             "assumed": verdict.assumed,
             "horizon": verdict.horizon,
             "cautions": verdict.sentences,
+            "evidence": verdict.evidence,
+            "break_even": verdict.break_even,
         }
         for row, verdict in zip(rows, verdicts, strict=True)
     ]
-    frame = pd.DataFrame(records, columns=_COLUMNS).astype(dict.fromkeys([*_FIGURES, "horizon"], float))
+    types = dict.fromkeys([*_FIGURES, "horizon"], "float64") | {"break_even": "Int64"}
+    frame = pd.DataFrame(records, columns=_COLUMNS).astype(types)
     if any(verdict.choice for verdict in verdicts):
         frame["choice"] = [verdict.choice for verdict in verdicts]
     return frame

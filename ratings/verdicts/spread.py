@@ -1,6 +1,7 @@
 """Measures from results."""
 
 import functools
+import logging
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -20,6 +21,8 @@ from ratings.store.pools import all_pools, find_pool
 from ratings.verdicts.judge import PoolJudge, verdict_method
 from ratings.verdicts.reference import read_reference
 from ratings.verdicts.rows import CHESS_SHARE
+
+log = logging.getLogger(__name__)
 
 
 @public
@@ -95,7 +98,10 @@ def spread(
         rows = []
         for asked, measure in planned:
             if chess is not None and asked is None:
-                rows.append(PoolJudge(store, measure, chess).run(store, run))
+                row = PoolJudge(store, measure, chess).run(store, run)
+                for warning in row.warnings:
+                    log.warning("%s: %s", measure.pool.name, warning)
+                rows.append(row)
             else:
                 rows.append(measure.run(store, run))
         return _frame(rows, store)

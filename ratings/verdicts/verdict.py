@@ -84,7 +84,8 @@ def verdict(
 
     Returns:
         A row for each verdict: `game, pool, method, value, floor, half_chess, chess_share, low, high, verdict,
-        wider_than_chess, assumed, horizon, cautions`. With `sensitivity`, a last column gives the `choice`.
+        wider_than_chess, assumed, horizon, cautions, evidence, break_even`. With `sensitivity`, a last column gives
+        the `choice`.
 
     Example:
         ratings.verdict("club", series=5)

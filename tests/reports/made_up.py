@@ -44,7 +44,7 @@ def verdicts():
     for source, spreads in CURVES.items():
         curves = [ChessCurve(Curve(SHARES, np.array(spreads, float)), 0.03, 0.25)]
         for spread in published_spreads(source):
-            verdict = decide(spread.estimate, spread.key.method, curves, [], "made up")
+            verdict = decide(spread.key.game, "published", spread.estimate, spread.key.method, curves, [], "made up")
             key = spread.key._replace(method="chess-share")
             yield verdict_row(key, verdict, {"seed": 1}, f"ratings verdict {source}")
 

@@ -61,6 +61,11 @@ def hidden(row, words):
     assert any(words in caution and caution.count(". ") >= 1 for caution in row["cautions"]), row["cautions"]
 
 
+def no_figure(row, words):
+    assert row[["chess_share", "low", "high", "horizon", "break_even"]].isna().all() and row["verdict"] == "undecided"
+    assert any(words in caution for caution in row["cautions"]), row["cautions"]
+
+
 @pytest.mark.parametrize("accounts", [1, 8])
 def test_a_few_accounts_with_their_matched_opponents(judge, rng, accounts):
     pairs = np.column_stack([rng.integers(accounts, size=5000), rng.integers(accounts, 400, size=5000)])
@@ -70,7 +75,7 @@ def test_a_few_accounts_with_their_matched_opponents(judge, rng, accounts):
 def test_one_strong_account_does_not_make_a_game_of_skill(judge, rng):
     pairs = np.column_stack([np.zeros(900, int), rng.integers(1, 200, 900)])
     row = judge(played(rng, np.append(500, rng.normal(0, 200, 199)), rng.permuted(pairs, axis=1)))
-    assert row["low"] > 0.5 and row["verdict"] == "undecided"
+    no_figure(row, "One player's record")
 
 
 def test_handicaps(judge, rng):
@@ -113,11 +118,49 @@ def test_sides_listed_by_their_result_are_corrected(judge, rng, share, spread, v
     assert ratings.verdict("p", reference="chess", advantage=True)["verdict"][0] != "chance"
 
 
-def test_a_fit_that_fails_decides_nothing(judge, rng, monkeypatch):
-    frame = played(rng, rng.normal(0, 20, 150), synthetic.random_pairs(rng, 150, 60))
+@pytest.mark.parametrize("spread", [20, 300, 100_000])
+def test_a_fit_that_fails_decides_nothing(judge, rng, monkeypatch, spread):
+    frame = played(rng, rng.normal(0, spread, 150), synthetic.random_pairs(rng, 150, 60))
     monkeypatch.setattr("ratings.stats.posterior.MOST_SWEEPS", 1)
-    row = judge(frame)
-    assert row["verdict"] == "undecided" and "did not converge" in row["cautions"][0]
+    no_figure(judge(frame), "did not converge")
+
+
+@pytest.mark.parametrize(
+    ("game", "verdict"),
+    [
+        ("chess", "undecided"),
+        ("go:size=9", "undecided"),
+        ("shogi", "undecided"),
+        ("ur", "chance"),
+        ("tennis", "chance"),
+    ],
+)
+def test_equals_at_a_game_without_chance_are_never_called_chance(with_chess, db, rng, game, verdict):
+    shutil.copy(with_chess, db)
+    ratings.ingest_file(played(rng, np.zeros(150), synthetic.random_pairs(rng, 150, 60)), pool="p", game=game)
+    row = ratings.verdict("p", reference="chess").iloc[0]
+    assert row["high"] < 0.5 and row["verdict"] == verdict
+    assert any("no game of chance" in caution for caution in row["cautions"]) == (verdict == "undecided")
+
+
+@pytest.mark.parametrize("spread", [25, 50])
+def test_break_even_is_the_shortest_series_that_reaches_the_line(judge, rng, spread):
+    row = judge(played(rng, rng.normal(0, spread, 150), synthetic.random_pairs(rng, 150, 150)))
+    shortest = int(row["break_even"])
+    shares = [ratings.verdict("p", reference="chess", series=n)["chess_share"][0] for n in (shortest - 1, shortest)]
+    assert row["evidence"] == "matches" and shares[0] < 0.5 <= shares[1]
+
+
+def test_without_sure_skill_there_is_no_horizon_and_no_break_even(judge, rng):
+    row = judge(played(rng, rng.normal(0, 10, 150), synthetic.random_pairs(rng, 150, 30)))
+    assert row["low"] == 0 and pd.isna(row["horizon"]) and pd.isna(row["break_even"])
+
+
+def test_a_caution_is_said_once(with_chess, db, cli, rng):
+    shutil.copy(with_chess, db)
+    ratings.ingest_file(played(rng, rng.normal(0, 200, 12), synthetic.random_pairs(rng, 12, 60)), pool="p")
+    result = cli("verdict", "p", "--reference", "chess")
+    assert (result.out + result.err).count("only 12 players") == 1
 
 
 def test_engines_get_no_verdict(judge):

@@ -91,17 +91,15 @@ def test_a_ladder_recovers_its_rungs_and_their_rates():
 @pytest.mark.slow
 def test_all_published_games_are_placed(cli, rows, engines):
     verdicts = {(row["pool"], row["game"]): row for row in rows("verdict")}
-    assert len(verdicts) == 23 + 46 and all(row["low"] < row["high"] for row in verdicts.values())
-    for source in ("agt2021", "shepherd2026"):
-        assert verdicts[source, "chess"]["chess_share"] > 0.97
-        assert "100 games each (50 to 400" in verdicts[source, "chess"]["assumed"]
-    assert 60 < verdicts["agt2021", "chess"]["half_chess"] < 82
+    placed = [row for (source, _), row in verdicts.items() if source == "shepherd2026"]
+    assert len(placed) == 46 and all(row["low"] < row["high"] and row["evidence"] == "published" for row in placed)
+    assert verdicts["shepherd2026", "chess"]["chess_share"] > 0.97
+    assert "100 games each (50 to 400" in verdicts["shepherd2026", "chess"]["assumed"]
     assert verdicts["shepherd2026", "chess"]["half_chess"] == pytest.approx(0.37 * 248.9, rel=0.15)
     assert [verdicts["shepherd2026", game]["verdict"] for game in ("quarto", "backgammon")] == ["skill", "chance"]
     for game in ("senet", "gopher"):  # one is above the line and one below, but only by how long people played
         assert (
-            verdicts["agt2021", game]["verdict"] == "undecided"
-            and "how long" in verdicts["agt2021", game]["cautions"][0]
+            verdicts["agt2021", game]["chess_share"] is None and "how long" in verdicts["agt2021", game]["cautions"][0]
         )
     assert verdicts["shepherd2026", "chess"]["horizon"] < 6 < 30 < verdicts["shepherd2026", "backgammon"]["horizon"]
     assert "published table" in cli("verdict", "agt2021", "--method", "latent").err
