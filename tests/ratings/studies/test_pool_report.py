@@ -43,6 +43,7 @@ def page(made):
     return BeautifulSoup((made / "both" / "index.html").read_bytes(), "html.parser")
 
 
+@pytest.mark.slow
 def test_each_choice_is_the_verdict_that_its_flags_give(made, db, rows):
     shutil.copy(made / "ratings.duckdb", db)
     found = {row["choice"]: row for row in rows("verdict", "league", "--reference", "ref", "--sensitivity")}
@@ -56,6 +57,7 @@ def test_each_choice_is_the_verdict_that_its_flags_give(made, db, rows):
     assert found["reference Duersch et al. (elo-fit 45)"]["half_chess"] == pytest.approx(45)
 
 
+@pytest.mark.slow
 def test_it_opens_with_three_sentences_and_names_its_files(made, page):
     first, *rest = (paragraph.text for paragraph in page.select("#answer p"))
     assert len(rest) == 2 and "skill predominates over chance in league; chance predominates over skill in pub" in first
@@ -63,6 +65,7 @@ def test_it_opens_with_three_sentences_and_names_its_files(made, page):
     assert "Skipped, 1: player against themselves" in page.select_one("#data").text
 
 
+@pytest.mark.slow
 def test_it_gives_the_difference_of_two_pools(made):
     (gap,), (league, pub) = (
         list(pd.read_csv(made / "both" / "tables" / f"{name}.csv").iloc) for name in ("differences", "verdicts")
@@ -77,6 +80,7 @@ def test_the_interval_of_a_difference_is_newcombes():
     assert difference == pytest.approx((0.2, 0.0524, 0.3339), abs=2e-4)
 
 
+@pytest.mark.slow
 def test_its_commands_make_it_again(made, page, cli, tmp_path):
     for file in made.glob("*.csv"):
         shutil.copy(file, tmp_path)
@@ -85,6 +89,7 @@ def test_its_commands_make_it_again(made, page, cli, tmp_path):
     assert (tmp_path / "report" / "index.html").read_bytes() == (made / "both" / "index.html").read_bytes()
 
 
+@pytest.mark.slow
 def test_one_pool_is_shown_beside_another_of_its_game_that_disagrees(made, db, tmp_path):
     shutil.copy(made / "ratings.duckdb", db)
     ratings.report("pub", out=tmp_path / "one", reference="ref")
@@ -95,6 +100,7 @@ def test_one_pool_is_shown_beside_another_of_its_game_that_disagrees(made, db, t
     assert all(isinstance(figure, Figure) for figure in figures.values())
 
 
+@pytest.mark.slow
 def test_the_first_argument_is_the_pool_as_in_the_command(made, db):
     shutil.copy(made / "ratings.duckdb", db)
     page = Path(ratings.report("pub", reference="ref")["path"][0])
@@ -104,6 +110,7 @@ def test_the_first_argument_is_the_pool_as_in_the_command(made, db):
         ratings.report("my-folder")
 
 
+@pytest.mark.slow
 def test_a_pool_without_a_figure_and_a_list_get_a_report_too(made, db, tmp_path):
     shutil.copy(made / "ratings.duckdb", db)
     ratings.ingest_file(pd.DataFrame({"winner": ["Ann"], "loser": ["Bob"]}), pool="single")

@@ -31,6 +31,7 @@ def test_it_has_the_planned_games_by_todays_rules_and_agents():
 
 
 @pytest.mark.parametrize("order", SAMPLE, ids=lambda order: f"{order.game}-{order.methods[0]}")
+@pytest.mark.slow
 def test_a_sample_played_again_gives_its_rows(order, db):
     again = shipped.from_table(csv.DictReader(shipped.as_table(ship.played(order, db, Run(1))).splitlines()))
     assert {found.key.method for found in again} == set(order.methods)
@@ -39,6 +40,7 @@ def test_a_sample_played_again_gives_its_rows(order, db):
         assert estimate.details.keys() == ROWS[key].estimate.details.keys(), f"{RENEW} --renew"
 
 
+@pytest.mark.slow
 def test_the_command_adds_and_renews_only_what_it_must(tmp_path):
     table = tmp_path / "table.csv"
 

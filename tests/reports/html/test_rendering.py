@@ -41,6 +41,7 @@ def beyond(page, selector, width):
     return page.eval_on_selector_all(selector, script, width)
 
 
+@pytest.mark.slow
 def test_tables_sort_by_value_or_by_name_with_blanks_last(page, report):
     table, column = page.locator("#table-ordering"), "rating-sd@agt2021"
     values = pd.read_csv(report / "tables" / "ordering.csv", index_col=0)[column].dropna()
@@ -53,6 +54,7 @@ def test_tables_sort_by_value_or_by_name_with_blanks_last(page, report):
     assert games.index("agram") < games.index("chess") < games.index("yahtzee")
 
 
+@pytest.mark.slow
 def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": PHONE, "height": 740})
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
@@ -63,6 +65,7 @@ def test_it_fits_a_phone(page):
     assert 0.45 <= min(scales) <= max(scales) < 1  # which keeps their text at 9 pixels or more
 
 
+@pytest.mark.slow
 def test_it_prints_whole(page):
     page.set_viewport_size({"width": PAPER, "height": 1000})
     page.emulate_media(media="print")
@@ -72,6 +75,7 @@ def test_it_prints_whole(page):
     assert page.locator("details[open]").count() == 0
 
 
+@pytest.mark.slow
 def test_the_latex_tables_compile(report, program, tmp_path):
     letters = "".join(map(chr, range(32, 0x250))) + "\u2013\u2014\u221e\u67ef\U0001f3b2"
     every = pd.DataFrame({"name": [letters[start : start + 20] for start in range(0, len(letters), 20)]})

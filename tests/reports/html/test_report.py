@@ -45,6 +45,7 @@ def answer(section, rows, published=None):
     )
 
 
+@pytest.mark.slow
 def test_it_stands_alone_and_links_to_every_table_and_figure(report):
     page = page_of(report)
     links = [tag["href"] for tag in page.select("a")]
@@ -58,6 +59,7 @@ def test_it_stands_alone_and_links_to_every_table_and_figure(report):
     assert all(path.read_bytes().startswith(b"%PDF") for path in report.glob("figures/*.pdf"))
 
 
+@pytest.mark.slow
 def test_the_engines_spread_has_its_baseline_and_the_games_without_chance(report):
     headline, spreads = table_of(report, "headline"), table_of(report, "selfplay-spreads")["spread"]
     plain = [game for game in HUMAN if game not in DICE]
@@ -69,6 +71,7 @@ def test_the_engines_spread_has_its_baseline_and_the_games_without_chance(report
     assert f"{expected[0]:.2f}" in opening and f"chance gives {BASELINE:.2f}" in opening
 
 
+@pytest.mark.slow
 def test_it_opens_with_one_paragraph_and_one_figure_in_plain_words(report):
     opening = page_of(report).select_one("h1 + #opening")
     assert [tag.name for tag in opening.find_all(recursive=False)] == ["p", "figure"]
@@ -76,6 +79,7 @@ def test_it_opens_with_one_paragraph_and_one_figure_in_plain_words(report):
     assert f"{sum(HUMAN[game] < 85 for game in DICE)} fall below" in opening.text and "shipped table" in opening.text
 
 
+@pytest.mark.slow
 def test_no_game_without_chance_is_on_the_scale_from_chance_to_skill(report):
     measures = current_measures(report / "ratings.duckdb")
     traits = {game: GameTraits(2, game in DICE) for game in HUMAN}
@@ -84,6 +88,7 @@ def test_no_game_without_chance_is_on_the_scale_from_chance_to_skill(report):
     assert set(drawn["scale"][0]) & set(HUMAN) == set(DICE) and "chance" not in drawn["scale-without-chance"][-1]
 
 
+@pytest.mark.slow
 def test_the_studys_tables_stand_beside_the_new_figures(report):
     tables = [table_of(report, f"study-table-{number}") for number in range(1, 6)]
     assert [len(table) for table in tables] == [14, 14, 13, 23, 6]
@@ -94,6 +99,7 @@ def test_the_studys_tables_stand_beside_the_new_figures(report):
     assert "= 0.94" in text and "With go, which it left out" in text and "= 0.43" in text
 
 
+@pytest.mark.slow
 def test_variants_are_in_their_games_section_and_not_on_the_scale(report):
     page = page_of(report)
     assert "agram:players=3" in page.select_one("#game-agram").text
@@ -105,6 +111,7 @@ def test_variants_are_in_their_games_section_and_not_on_the_scale(report):
     assert (ladder["source"], ladder["seed"]) == ("selfplay", 1) and "--method ladder" in ladder["command"]
 
 
+@pytest.mark.slow
 def test_the_commands_under_the_tables_give_their_numbers(report, rows):
     def run(command):
         return pd.DataFrame(rows(*shlex.split(command)[1:], "--db", report / "ratings.duckdb"))
@@ -120,6 +127,7 @@ def test_the_commands_under_the_tables_give_their_numbers(report, rows):
     assert [again.loc["backgammon", f"{measure}@selfplay"] for measure in shown.index] == pytest.approx(list(shown))
 
 
+@pytest.mark.slow
 def test_prose_and_headings_use_plain_names_that_lead_to_their_meaning(report):
     page = page_of(report)
     meanings = {f"#{term['id']}": term.find_next("dd").text for term in page.select("dt")}
@@ -131,6 +139,7 @@ def test_prose_and_headings_use_plain_names_that_lead_to_their_meaning(report):
     assert re.findall(r"\S*(?:@\w|shepherd2026|agt2021|selfplay-spread|elo-fit)\S*", text) == []
 
 
+@pytest.mark.slow
 def test_names_stay_text(report):
     page = page_of(report)
     assert len(page.select("script")) == 1 and not page.select("b")
@@ -206,6 +215,7 @@ def test_engines_are_set_against_their_own_half_chess():
     assert "in 1 of 3 games, and clearly less far in 1 (pasa)" in answer(scale, rows)
 
 
+@pytest.mark.slow
 def test_an_empty_database_or_one_game_says_what_to_do(cli, db, tmp_path):
     for command in ("report", "compare"):
         result = cli(command)
@@ -216,6 +226,7 @@ def test_an_empty_database_or_one_game_says_what_to_do(cli, db, tmp_path):
         assert "takes 3 games or more" in page_of(tmp_path / "study").select_one("#answer").text
 
 
+@pytest.mark.slow
 def test_a_later_report_redraws_what_changed_and_removes_only_its_own(rows, db, tmp_path, monkeypatch):
     out, drawn, draw = tmp_path / "out", [], style.png_and_pdf
     monkeypatch.setattr(style, "png_and_pdf", lambda *given: drawn.append(given[1]) or draw(*given))
