@@ -17,6 +17,7 @@ PLAYER = pa.struct(
         ("rating", pa.float64()),  # the source's own, at the time
         ("name", pa.string()),  # where `player` is an id
         ("amount", pa.float64()),  # the net result, in the match's currency
+        ("provisional", pa.bool_()),  # whether the source marks `rating` as provisional; null if it has no such mark
     ]
 )
 ATTRIBUTES = pa.schema(
@@ -32,6 +33,7 @@ ATTRIBUTES = pa.schema(
         ("stake", pa.float64()),  # the big blind or the buy-in
         ("rake", pa.float64()),
         ("currency", pa.string()),
+        ("rating_scale", pa.string()),  # such as `lichess blitz`; ratings are comparable only within one scale
     ]
 )
 # These three are not stored with a record.
@@ -78,6 +80,7 @@ NOT_MONEY = (TOURNAMENT_CHIPS, PLAY_MONEY)
 
 PLACES_SHOWN = 3  # how many skipped records a message points to, for each reason
 BOT = "against a bot; --bots keeps these"  # why a match is skipped
+COMPUTER = "against the computer"
 
 
 class Skipped(NamedTuple):
@@ -156,13 +159,14 @@ def duels(
     seated: bool = True,
     scores: Any = None,
     ratings: Any = None,
+    provisional: Any = None,
     names: Any = None,
     **columns: Any,
 ) -> pa.RecordBatch:
     """Build a batch of matches between the players in the columns `first` and `second`.
 
-    `outcome` is 1, 0.5 or 0 for `first`, who has seat 1 if `seated`. `scores`, `ratings` and `names` are pairs of
-    columns, one for each side. The scores default to the outcome. `columns` holds further fields of `MATCHES`.
+    `outcome` is 1, 0.5 or 0 for `first`, who has seat 1 if `seated`. `scores`, `ratings`, `provisional` and `names` are
+    pairs of columns, one for each side. The scores default to the outcome. `columns` holds further fields of `MATCHES`.
     """
     won = np.asarray(outcome, dtype=np.float64)
     count = len(won)
@@ -180,6 +184,7 @@ def duels(
         "place": np.where(lost, np.int16(2), np.int16(1)),
         "score": interleaved((won, 1 - won) if scores is None else scores, pa.float64()),
         "rating": interleaved(ratings, pa.float64()),
+        "provisional": interleaved(provisional, pa.bool_()),
         "name": interleaved(names, pa.string()),
     }
     return matches(np.full(count, 2), players, **columns)

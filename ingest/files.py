@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, cast
 
 import pandas as pd
+import pyarrow as pa
 
 from ingest.batches import Item, Layout, Origin
 from ingest.errors import IngestError, Unrecognised
@@ -70,11 +71,39 @@ def all_origins(sources: Iterable[FileSource], options: Options) -> Iterator[Ori
     def is_file(source: FileSource) -> bool:
         return not isinstance(source, pd.DataFrame) and os.fspath(source) != "-" and not _path(source).is_dir()
 
+    heroes: dict[tuple[str, str], str] = {}
     for are_files, run in itertools.groupby(sources, is_file):
         if are_files:
-            yield from _file_origins((_path(cast(str, source)) for source in run), options)
+            read = _file_origins((_path(cast(str, source)) for source in run), options)
         else:
-            yield from (origin for source in run for origin in origins(source, options))
+            read = (origin for source in run for origin in origins(source, options))
+        for origin in read:
+            if not options.players:
+                owner = origin.name if are_files else str(Path(origin.name).parent)
+                origin = origin._replace(items=_of_one_hero(origin, owner, heroes))
+            yield origin
+
+
+def _of_one_hero(origin: Origin, owner: str, heroes: dict[tuple[str, str], str]) -> Iterator[Item]:
+    """Yield an origin's items, but refuse poker hands in which `Hero` may stand for several people.
+
+    The hands of one folder, on disk or in an archive, are taken to be one person's. `owner` is the origin's folder, or
+    the origin itself if the user named it. `heroes` gathers a file of each owner whose hands have a Hero.
+    """
+    is_poker = False
+    for item in origin.items:
+        if isinstance(item, Layout):
+            is_poker = item.shape == site_text.SHAPE
+        elif is_poker and isinstance(item, pa.RecordBatch):
+            if item["players"].flatten().field("player").index(site_text.HERO).as_py() >= 0:
+                member = item["part"][0].as_py() or ""
+                heroes.setdefault((owner, member.rpartition("/")[0]), f"{origin.name} {member}".strip())
+            if len(heroes) > 1:
+                raise IngestError(
+                    f"{' and '.join(heroes.values())} both call a player {site_text.HERO}, who may be two people. Load "
+                    f"each person's hands with --players NAME, or give --players {site_text.HERO} if they are one."
+                )
+        yield item
 
 
 def origins(source: FileSource, options: Options) -> Iterator[Origin]:

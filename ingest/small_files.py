@@ -135,7 +135,8 @@ def _joined(run: list[tuple[PendingFile, _Piece]], read: Reader) -> list[list[It
         records_read = np.bincount(file_of, np.asarray(pc.list_value_length(batch["players"])), len(run))
     else:
         skipped = sum(item.records for item in items if isinstance(item, Skipped))
-        if len(records) + skipped > counts.sum():  # a file had more records than it seemed to
+        surplus = len(records) + skipped - counts.sum()
+        if surplus > 0 or (surplus < 0 and not header):  # a file was miscounted; only a table may have blank lines
             return []
         records_read = np.bincount(file_of, minlength=len(run))
     complete = records_read == counts

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ingest.batches import Item, of_records
 from ingest.errors import IngestError
 from ingest.io.text import Text
+from ingest.values.fide_ids import PREFIX
 
 
 class Entry(NamedTuple):
@@ -31,6 +32,7 @@ class Entrant(NamedTuple):
     name: str
     entries: list[Entry]
     rating: float | None = None
+    fide_id: int | None = None
 
 
 def enter(field: dict[int, Entrant], number: int, entrant: Entrant, name: str) -> None:
@@ -48,6 +50,7 @@ def games(
 ) -> Iterator[Item]:
     """Yield each game once, round by round. `days` gives each round's date, and under 0 the tournament's date."""
     namesakes = collections.Counter(entrant.name.casefold() for entrant in field.values())
+    holders = collections.Counter(entrant.fide_id for entrant in field.values())
 
     def side(number: int, entry: Entry) -> dict[str, Any]:
         entrant = field[number]
@@ -56,7 +59,10 @@ def games(
             name = f"{name} ({number})"
         score = entry.score or 0.0
         place = 1 if score else 2
-        return {"player": name, "seat": entry.seat, "place": place, "score": score, "rating": entrant.rating}
+        player = {"player": name, "seat": entry.seat, "place": place, "score": score, "rating": entrant.rating}
+        if entrant.fide_id and holders[entrant.fide_id] == 1:  # an id that several share is a stand-in
+            player |= {"player": f"{PREFIX}{entrant.fide_id}", "name": name}
+        return player
 
     records = []
     for sides in _paired_entries(field):

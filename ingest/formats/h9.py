@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ingest.batches import Item, Layout
 from ingest.errors import IngestError
@@ -11,12 +12,16 @@ from ingest.options import Options
 from ingest.values.dates import Dates
 
 _PLAYER = re.compile(
-    r"\s*(?:\(?(?P<place>\d+)[.)]?\s+)?(?P<name>\S.{0,80}?)\s+\d\d? ?[kdp](?:yu|an)?\s(?P<rest>.*)", re.I
+    r"\s*+(?:\(?(?P<place>\d{1,9})[.)]?\s+)?(?P<name>\S.{0,80}?)\s++"
+    r"(?P<grade>\d\d?) ?(?P<class>[kdp])(?:yu|an)?\s(?P<rest>.*)",
+    re.IGNORECASE,
 )
-_UNGRADED = re.compile(r"\s*(?P<place>\d+)\s+(?P<name>\S+\s+\S+)\s(?P<rest>.*)")
+_UNGRADED = re.compile(r"\s*(?P<place>\d{1,9})\s+(?P<name>\S+\s+\S+)\s(?P<rest>.*)")
 # Such as 12+/w3: a win against the twelfth player, with White, giving three stones. A ! marks a win by default.
 _GAME = re.compile(r"(?P<opponent>\d{1,4})(?P<result>[-+=?])!?/?(?P<colour>[bw])?(?P<stones>\d)?!?", re.IGNORECASE)
 _SCORES = {"+": 1.0, "=": 0.5, "-": 0.0}
+_MOST_STONES = 9
+_PROFESSIONAL = 7  # the amateur dan that any professional counts as
 
 
 def recognises(start: str) -> bool:
@@ -42,12 +47,15 @@ def read_h9(text: Text, options: Options) -> Iterator[Item]:
     numbers = _player_numbers([int(player["place"] or 0) for player in players.values()])
     cells = [[_GAME.fullmatch(cell) for cell in player["rest"].split()] for player in players.values()]
     rounds = _count_rounds(list(zip(numbers, cells, strict=True)))
+    grades = {number: _grade(player) for number, player in zip(numbers, players.values(), strict=True)}
+    reduction = re.fullmatch(r"(?i)h([0-9])", headers.get("HA", ""))
+    handicaps = _Handicaps(int(reduction[1]) if reduction else None, grades)
     field: dict[int, Entrant] = {}
     for number, (line_number, player), row in zip(numbers, players.items(), cells, strict=True):
         name = " ".join(player["name"].replace("_", " ").split())
-        entries = [_entry(round_number, game, headers) for round_number, game in enumerate(row[-rounds:], 1) if game]
+        entries = [_entry(turn, game, number, handicaps) for turn, game in enumerate(row[-rounds:], 1) if game]
         enter(field, number, Entrant(line_number, name, entries), text.name)
-    first_day = Dates(text.name, options.dates).one(headers.get("DT", "").partition(",")[0].strip())
+    (first_day,) = Dates(text.name, options.dates).leniently([headers.get("DT", "").partition(",")[0].strip()])
     first_name = next((player["name"] for player in players.values()), "")
     yield Layout(text.name, "an h9 tournament table", {"player": ("Name", first_name)})
     yield from games(text, field, headers.get("EV") or None, {0: first_day})
@@ -79,16 +87,44 @@ def _count_rounds(rows: list[tuple[int, list[re.Match[str] | None]]]) -> int:
     return max(with_colours or mirrored, default=1)
 
 
-def _entry(round_number: int, game: re.Match[str], headers: dict[str, str]) -> Entry:
-    stones = None
-    if game["stones"]:
-        stones = int(game["stones"])
-    elif headers.get("HA", "").lower() == "h9":
-        stones = 0
+def _grade(player: re.Match[str]) -> int | None:
+    """Return a player's grade in stones, with 1 kyu as 0 and 1 dan as 1, or None if the line gives none."""
+    if player.re is _UNGRADED:
+        return None
+    grade = int(player["grade"])
+    return {"k": 1 - grade, "d": grade, "p": _PROFESSIONAL}[player["class"].lower()]
+
+
+class _Handicaps(NamedTuple):
+    """A tournament's rule of handicaps: the difference in grades less `reduction`, which is the 2 of `HA[h2]`."""
+
+    reduction: int | None
+    grades: dict[int, int | None]  # by player's number
+
+    def between(self, player: int, opponent: int) -> tuple[str, int | None]:
+        """Return the player's colour and the stones of a game. The colour is empty if the grades do not tell it."""
+        own = self.grades.get(player)
+        other = self.grades.get(opponent)
+        if self.reduction is None or own is None or other is None:
+            return "", 0 if self.reduction == _MOST_STONES else None
+        stones = min(abs(own - other), _MOST_STONES) - self.reduction
+        if stones <= 0:
+            return "", 0
+        return "b" if own < other else "w", stones
+
+
+def _entry(round_number: int, game: re.Match[str], player: int, handicaps: _Handicaps) -> Entry:
+    opponent = int(game["opponent"])
+    stones: int | None
+    if game["colour"] or game["stones"]:
+        colour = (game["colour"] or "").lower()
+        stones = int(game["stones"] or 0)
+    else:
+        colour, stones = handicaps.between(player, opponent)
     seat = None
-    if game["colour"]:
+    if colour:
         first_to_move = "w" if stones and stones >= 2 else "b"
-        seat = 1 if game["colour"].lower() == first_to_move else 2
+        seat = 1 if colour == first_to_move else 2
     if "!" in game[0]:
-        return Entry(round_number, int(game["opponent"]), None, "forfeit", seat, stones)
-    return Entry(round_number, int(game["opponent"]), _SCORES.get(game["result"]), "no result", seat, stones)
+        return Entry(round_number, opponent, None, "forfeit", seat, stones)
+    return Entry(round_number, opponent, _SCORES.get(game["result"]), "no result", seat, stones)

@@ -9,18 +9,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.batches import BOT, Item, Layout, duels, flags, replaced, sifted, unseated
+from ingest.batches import BOT, COMPUTER, Item, Layout, duels, flags, replaced, sifted, unseated
 from ingest.formats.pgn_tags import TaggedGames, read_games
 from ingest.io.text import Text
 from ingest.options import Options
 from ingest.tables.cells import blank_as_null
 from ingest.values.dates import STAMP, Dates
 from ingest.values.fide_ids import PREFIX
-from ingest.values.numbers import NumberColumn, Numbers
 from ingest.values.outcomes import Results
+from ingest.values.speeds import chesscom_speeds, lichess_speeds
 from ingest.values.variants import DICE_START, playstrategy_game
 
 log = logging.getLogger(__name__)
+
+COACH_EVENT = "Play vs Coach"  # Chess.com's games against its own program
 
 _TAGS = (
     *("White", "Black", "Result", "WhiteElo", "BlackElo", "Date", "UTCDate", "UTCTime", "EventDate"),
@@ -34,6 +36,13 @@ _NUMBERED = {
 _LICHESS = r"^https?://(?:lichess|lidraughts|playstrategy)\.org/"
 _TAG = re.compile(r'^[ \t]*\[[ \t]*[A-Za-z]\w*[ \t]*"[^\n]*"[ \t]*\]', re.MULTILINE)
 _LICHESS_ORG = "https://lichess.org/"
+_SITES = {  # how the tag Site begins
+    "lichess": _LICHESS_ORG,
+    "playstrategy": "https://playstrategy.org/",
+    "lidraughts": "https://lidraughts.org/",
+    "chesscom": "Chess.com",
+}
+_RATED_BY_SPEED = ("chess", "chess-from-position", "", "?")
 _LICHESS_GAME = _LICHESS + r"(?P<id>[A-Za-z0-9]{8})$"
 _CHESSCOM_GAME = r"^https?://(?:www\.)?chess\.com/(?P<id>(?:game/\w+|\w+/game)/\d+)$"
 _ANNOTATION = re.compile(rb"\{[^}]*\}|;[^\n]*|\$\d+|(?<!\d)\d+\.\.\.")
@@ -70,7 +79,8 @@ def read_pgn(text: Text, options: Options) -> Iterator[Item]:
         white, white_name = _players(tags["White"], tags["WhiteFideId"])
         black, black_name = _players(tags["Black"], tags["BlackFideId"])
         has_names = white_name.null_count < count or black_name.null_count < count
-        ratings = [_ratings(tags[tag], text.name) for tag in ("WhiteElo", "BlackElo")]
+        white_rating, white_provisional = _ratings(tags["WhiteElo"])
+        black_rating, black_provisional = _ratings(tags["BlackElo"])
         first, second = _by_seat(black_first, white, black)
         rounds = _known(tags["Round"])
         batch = duels(
@@ -78,7 +88,9 @@ def read_pgn(text: Text, options: Options) -> Iterator[Item]:
             second,
             won,
             scores=scores,
-            ratings=_by_seat(black_first, *ratings),
+            ratings=_by_seat(black_first, white_rating, black_rating),
+            provisional=_by_seat(black_first, white_provisional, black_provisional),
+            rating_scale=_rating_scales(tags),
             names=_by_seat(black_first, white_name, black_name) if has_names else None,
             match_id=ids,
             played_at=_times(games, dates, text.name),
@@ -93,6 +105,7 @@ def read_pgn(text: Text, options: Options) -> Iterator[Item]:
         )
         if numbered.any():
             batch = _of_playstrategy(batch, numbered)
+        faults[COMPUTER] = flags(pc.equal(tags["Event"], COACH_EVENT))
         if not options.bots:
             faults[BOT] = flags(pc.equal(tags["WhiteTitle"], "BOT")) | flags(pc.equal(tags["BlackTitle"], "BOT"))
         yield from sifted(batch, {"never played": _unplayed(games)} | faults, "game")
@@ -115,8 +128,35 @@ def _by_seat(black_first: np.ndarray, white: pa.Array, black: pa.Array) -> tuple
     return pc.if_else(black_first, black, white), pc.if_else(black_first, white, black)
 
 
-def _ratings(texts: pa.Array, name: str) -> pa.Array:
-    return pa.array(Numbers(".")(NumberColumn(name, _digits(texts))), from_pandas=True)
+def _ratings(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Return the ratings in an Elo tag, and true where a question mark says that one is provisional."""
+    coded = texts.dictionary_encode()
+    digits, mark = pc.extract_regex(coded.dictionary, r"^0*(?P<rating>[1-9]\d{0,8})(?P<mark>\??)$").flatten()
+    provisional = pc.if_else(pc.equal(mark, "?"), True, None)
+    return digits.cast(pa.float64()).take(coded.indices), provisional.take(coded.indices)
+
+
+def _rating_scales(tags: dict[str, pa.Array]) -> pa.Array:
+    """Name the scale of each game's ratings as the platforms' own readers do. It is null for any other source."""
+    scales = pa.nulls(len(tags["Site"]), pa.string())
+    for site, address in _SITES.items():
+        rows = flags(pc.starts_with(tags["Site"], address))
+        if not rows.any():
+            continue
+        coded = tags["Variant"].dictionary_encode()
+        games = [playstrategy_game(title) for title in coded.dictionary.to_pylist()]  # it knows all sites' variants
+        variants = pa.array([None if game in _RATED_BY_SPEED else game for game in games], pa.string())
+        variants = variants.take(coded.indices)
+        if site == "chesscom":  # a variant has a rating for each speed
+            speeds = chesscom_speeds(tags["TimeControl"])
+            names = pc.coalesce(pc.binary_join_element_wise(variants, speeds, " "), speeds)
+        else:
+            names = pc.coalesce(variants, lichess_speeds(tags["Event"], tags["TimeControl"]))
+        names = pc.binary_join_element_wise(site, names, " ")
+        if rows.all():
+            return names
+        scales = pc.if_else(rows, names, scales)
+    return scales
 
 
 def _players(names: pa.Array, fide_ids: pa.Array) -> tuple[pa.Array, pa.Array]:

@@ -59,8 +59,7 @@ def read_sgf(text: Text, options: Options) -> Iterator[Item]:
             yield game
     if in_matches:
         records = list(_matches(in_matches))
-        times, _ = Dates(text.name, options.dates)(pa.array([_day(record.get("DT")) for record in records]))
-        days = times.to_pylist()
+        days = Dates(text.name, options.dates).leniently([_day(record.get("DT")) for record in records])
         shown = {role: (key, in_matches[0].get(key, "")) for role, key in _SHOWN.items() if role != "handicap"}
         yield Layout(text.name, "backgammon matches in SGF", shown, "game")
         yield from of_records([record | {"played_at": day} for record, day in zip(records, days, strict=True)], "game")
@@ -85,6 +84,7 @@ def _of_playstrategy(game: dict[str, Any]) -> dict[str, Any]:
         "game": name,
         "white_first": first == "W",
         "RE": result,
+        "rating_scale": f"playstrategy {name}" if name else None,
         "no_go_result": name == "go" and not result,
         "id": address[1] if address and game.get("GM") != _BACKGAMMON else None,
     }
@@ -107,7 +107,8 @@ def _matches(games: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         if max(scores) == match.get("length"):
             players = [
                 {"player": match.get(key), "place": 1 if score == max(scores) else 2, "score": score}
-                for key, score in zip(("PB", "PW"), scores, strict=True)
+                | _rating(match.get(rating_key))
+                for key, rating_key, score in zip(("PB", "PW"), ("BR", "WR"), scores, strict=True)
             ]
             round_name = match.get("RO") or None
             yield match | {
@@ -131,6 +132,12 @@ def _day(text: str | None) -> str:
     """Return the first of the dates in the property DT, or the empty string."""
     date = re.search(r"\d{4}([-./]\d\d?){0,2}", text or "")
     return date[0] if date else ""
+
+
+def _rating(text: str | None) -> dict[str, Any]:
+    """Read the property BR or WR as a rating and its provisional mark. A grade, such as 3k or 12, is no rating."""
+    match = re.fullmatch(r"([1-9][0-9]{2,4}(?:\.[0-9]+)?)(\?)?", text or "")
+    return {"rating": float(match[1]), "provisional": True if match[2] else None} if match else {}
 
 
 def _result(text: str | None) -> str:
@@ -164,16 +171,12 @@ def _batch(games: list[dict[str, Any]], name: str, dates: Dates) -> Iterator[Ite
     def column(key: str) -> list[Any]:
         return [game.get(key) or None for game in games]
 
-    def numbers(key: str) -> np.ndarray:
-        return np.array([float(text) if re.fullmatch(r"[0-9]{1,5}", text or "") else np.nan for text in column(key)])
-
-    def ratings(key: str) -> np.ndarray:
-        values = numbers(key)
-        return np.where(values > 99, values, np.nan)  # a smaller number is a grade
+    def of_ratings(field: str) -> list[np.ndarray]:
+        return seated(*(np.array([_rating(text).get(field) for text in column(key)], object) for key in ("BR", "WR")))
 
     results = pa.array(map(_result, column("RE")), pa.string())
     black_won, _, faults = Results(name, {"black": 1, "white": 0}, points=True)(results)
-    handicap = np.nan_to_num(numbers("HA"))
+    handicap = np.array([int(text) if re.fullmatch(r"[0-9]{1,5}", text or "") else 0 for text in column("HA")])
     # After handicap stones are placed for Black, White moves.
     white_first = (handicap >= 2) | np.array(column("white_first"), bool)
 
@@ -185,8 +188,10 @@ def _batch(games: list[dict[str, Any]], name: str, dates: Dates) -> Iterator[Ite
         first,
         second,
         np.where(white_first, 1 - black_won, black_won),
-        ratings=seated(ratings("BR"), ratings("WR")),
-        played_at=dates(pa.array(map(_day, column("DT"))))[0],
+        ratings=of_ratings("rating"),
+        provisional=of_ratings("provisional"),
+        played_at=dates.leniently([_day(text) for text in column("DT")]),
+        rating_scale=column("rating_scale"),
         handicap=handicap,
         time_control=column("TM"),
         variant=[_board(size) if size else None for size in column("SZ")],

@@ -14,6 +14,7 @@ from ingest.values.dates import Dates
 _PLAYER = re.compile(r"^001 +(\d{1,4}) .{60,}", re.MULTILINE)
 _NAME = slice(14, 47)
 _RATING = slice(47, 53)
+_FIDE_ID = slice(57, 68)
 _ROUNDS = 89  # where the rounds' columns start
 _WIDTH = 10  # of a round's column
 # The codes that begin the lines of the header.
@@ -35,7 +36,7 @@ def recognises(start: str) -> bool:
 
 
 def read_trf(text: Text, options: Options) -> Iterator[Item]:
-    """Read the games that were played. Players go by their names, since many have no FIDE id."""
+    """Read the games that were played. A player is known by their FIDE id where they have one, and else by name."""
     field: dict[int, Entrant] = {}
     headers = dict.fromkeys((_EVENT, _START_DATE, _ROUND_DATES), "")
     for line_number, line in enumerate(text.whole().splitlines(), 1):
@@ -43,6 +44,8 @@ def read_trf(text: Text, options: Options) -> Iterator[Item]:
             rating = re.search(r"[1-9]\d{2,3}", line[_RATING])
             name = re.sub(r" +\d{1,4}$", "", line[_NAME]).strip()
             entrant = Entrant(line_number, name, list(_entries(line)), float(rating[0]) if rating else None)
+            if fide_id := re.fullmatch(r" *0*([1-9][0-9]{5,}) *", line[_FIDE_ID]):  # a shorter number is a club's own
+                entrant = entrant._replace(fide_id=int(fide_id[1]))
             enter(field, int(player[1]), entrant, text.name)
         elif line.lstrip().startswith("001"):
             raise IngestError(
@@ -50,7 +53,7 @@ def read_trf(text: Text, options: Options) -> Iterator[Item]:
             )
         elif line[:3] in headers:
             headers[line[:3]] = line
-    start = Dates(text.name, options.dates).one(headers[_START_DATE][4:].strip())
+    (start,) = Dates(text.name, options.dates).leniently([headers[_START_DATE][4:].strip()])
     days = {0: start}
     for day in re.finditer(r"(?<!\S)(?:\d\d)?(\d\d/\d\d/\d\d)", headers[_ROUND_DATES]):
         days[_round(day.end())] = _day(day[1], start)

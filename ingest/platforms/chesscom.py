@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
+from ingest.batches import COMPUTER
 from ingest.errors import IngestError
+from ingest.formats.pgn import COACH_EVENT
 from ingest.values import utc
 from ingest.web import crawl as crawler
 from ingest.web import replies
@@ -148,37 +150,36 @@ def tournament(source: Source, state: State, client: Client) -> Steps:
     path = f"/tournament/{quote(source.name, safe='')}"
     failures = Failures(state)
     done = state.setdefault("done", [])
-    about, rounds = _parts(client, path, "rounds")
+    reply = client.get(client.url(path))
+    with replies.reading(reply.url):
+        about = parse_json(reply.body)
+        last_round = max(_numbers(about, "rounds"), default=0)  # a live tournament may list only its last round
     is_over = about.get("status") == "finished"
-    for round_number in range(1, max(rounds, default=0) + 1):  # a live tournament may list only its last round
-        groups: list[int] = []
-        with failures.attempt(f"round {round_number}"):
-            _, groups = _parts(client, f"{path}/{round_number}", "groups")
-        for group in groups:
-            part = f"{round_number}/{group}"
-            if part in done or part in failures.gone or failures.too_many:
-                continue
-            loads = []
-            with failures.attempt(part):
-                reply = client.get(client.url(f"{path}/{part}"))
-                with replies.reading(reply.url):
+    parts = [str(number) for number in range(1, last_round + 1)]  # a round is `2`, and one of its groups `2/1`
+    while parts and not failures.too_many:
+        part = parts.pop(0)
+        if part in done or part in failures.gone:
+            continue
+        loads = []
+        with failures.attempt(part):
+            reply = client.get(client.url(f"{path}/{part}"))
+            with replies.reading(reply.url):
+                content = parse_json(reply.body)
+                if "/" in part or ("games" in content and not content.get("groups")):  # as in an arena's round
                     loads = _loads(source, reply.url, games(reply.body))
-                if is_over:
-                    done.append(part)
-            yield loads
-        if failures.too_many:
-            break
+                    if is_over:
+                        done.append(part)
+                else:
+                    parts[:0] = [f"{part}/{group}" for group in _numbers(content, "groups")]
+        yield loads
     state["settled"] = is_over and not failures.errors
     yield []
     failures.check()
 
 
-def _parts(client: Client, path: str, key: str) -> tuple[dict[str, Any], list[int]]:
-    """Fetch a reply. Return it with the numbers that end the addresses which it lists under `key`."""
-    reply = client.get(client.url(path))
-    with replies.reading(reply.url):
-        about = parse_json(reply.body)
-        return about, [as_count(str(url).rpartition("/")[2], key, 10_000) for url in need(about, key, list)]
+def _numbers(reply: dict[str, Any], key: str) -> list[int]:
+    """Return the numbers that end the addresses which a reply lists under `key`."""
+    return [as_count(str(url).rpartition("/")[2], key, 10_000) for url in need(reply, key, list)]
 
 
 def _loads(source: Source, url: str, matches: list[Match]) -> list[Fetched]:
@@ -217,6 +218,10 @@ def _match(game: Any) -> Match:
     if isinstance(game.get("white"), str):  # a tournament's game that goes on has only its players' addresses
         return Match(RULES.get(rules, rules), address, None, fault="unfinished")
     match = Match(RULES.get(rules, rules), address, moment(game, "end_time"))
+    if f'[Event "{COACH_EVENT}"]' in (optional(game, "pgn", str) or ""):
+        return match._replace(fault=COMPUTER)
+    speed = optional(game, "time_class", str)
+    site = "chesscom" if rules == "chess" else f"chesscom {match.game}"
     outcome = _outcome(need(game, "white.result", str), need(game, "black.result", str))
     if outcome is None:
         return match._replace(fault="unknown result")
@@ -228,7 +233,8 @@ def _match(game: Any) -> Match:
         ),
         time_control=optional(game, "time_control", str),
         variant="standard" if rules == "chess" else rules,
-        event=event(need(game, "rated", bool), optional(game, "time_class", str), "game"),
+        event=event(need(game, "rated", bool), speed, "game"),
+        rating_scale=f"{site} {speed}" if speed else None,
     )
 
 

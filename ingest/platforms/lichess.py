@@ -8,12 +8,13 @@ import re
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from ingest.batches import BOT, Origin, histogram
+from ingest.batches import BOT, COMPUTER, Origin, histogram
 from ingest.errors import IngestError
 from ingest.values import utc
+from ingest.values.speeds import SPEEDS
 from ingest.values.variants import CHESS_VARIANTS, DICE_START, DRAUGHTS, PLAYSTRATEGY
 from ingest.web import replies
-from ingest.web.filters import SPEEDS, GameFilter
+from ingest.web.filters import GameFilter
 from ingest.web.http import Client, Reply, Site
 from ingest.web.records import Match, duel, event, games_pool, list_origin, match_loads, readable
 from ingest.web.replies import EPOCH, ShapeError, as_count, count, moment, need, number, optional, parse_json
@@ -245,7 +246,7 @@ def _match(game: dict[str, Any], fork: LichessSite) -> Match:
     if status in ("aborted", "noStart"):
         return match._replace(fault="never played")
     if any("aiLevel" in player for player in players):
-        return match._replace(fault="against the computer")
+        return match._replace(fault=COMPUTER)
     if winner in fork.sides:
         outcome = 1.0 if winner == fork.sides[0] else 0.0
     elif not winner and status in _DRAWN:
@@ -256,7 +257,9 @@ def _match(game: dict[str, Any], fork: LichessSite) -> Match:
         [optional(player, "user.name", str) for player in players],
         [number(player, "rating") for player in players],
         outcome,
+        [bool(optional(player, "provisional", bool)) for player in players],
     )
+    scale = perf.lower() if perf.lower() in SPEEDS else fork.game_of(perf)
     clock = f"{count(game, 'clock.initial')}+{number(game, 'clock.increment') or 0:g}" if game.get("clock") else "-"
     contest = _contest(game)
     return match._replace(
@@ -264,6 +267,7 @@ def _match(game: dict[str, Any], fork: LichessSite) -> Match:
         sides=[side._replace(seat=None) for side in sides] if match.game in DICE_START else sides,
         time_control=clock,
         variant=variant,
+        rating_scale=f"{fork.site.name} {scale}",
         event=event(need(game, "rated", bool), optional(game, "speed", str), contest or "game"),
     )
 

@@ -1,6 +1,7 @@
 """Many players at once from Lichess and its forks: a crawl, a club's members, and series of tournaments."""
 
 import functools
+import logging
 import os
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -17,6 +18,9 @@ from ingest.web.records import Match
 from ingest.web.replies import count, need, number, optional, parse_json
 from ingest.web.sources import Source, State, Steps
 
+log = logging.getLogger(__name__)
+
+MOST_MEMBERS = 5000  # that the site lists of a team
 PLAYERS = 100  # a crawl's default budget
 # How long each player's games are streamed. A crawl finds busy players, whose newest few hundred games hardly overlap.
 SECONDS = 50
@@ -37,6 +41,8 @@ def club(source: Source, state: State, client: Client) -> Steps:
     reply = client.get(client.url(f"/api/team/{quote(source.name, safe='')}/users"), NDJSON)
     with replies.reading(reply.url):
         members = [need(member, "id", str).lower() for member in lines(reply)]
+    if len(members) >= MOST_MEMBERS:
+        log.warning("%s: the site lists only the %s members who joined last.", source, f"{len(members):,}")
     yield from crawler.club(source, state, client, _calls(source, client), members)
 
 

@@ -23,6 +23,8 @@ PAGES = 10  # of each player's games, in a crawl
 CAP = 5000  # a list seems to stop at this count
 
 _SIDES = ("black", "white")
+_PLAYED_HERE = {"ended__isnull": "false", "source": "play"}  # finished games, without records that were uploaded
+_PROVISIONAL_DEVIATION = 160
 _TICK = datetime.timedelta(microseconds=1)
 
 
@@ -53,7 +55,7 @@ def user(source: Source, state: State, client: Client) -> Steps:
 def crawl(source: Source, state: State, client: Client) -> Steps:
     """Crawl the site's games, from the named players."""
     selection = GameFilter(source.options)
-    query = {"ended__isnull": "false", "ordering": "-ended", "page_size": PAGE, **_bounds(selection, None)}
+    query = {**_PLAYED_HERE, "ordering": "-ended", "page_size": PAGE, **_bounds(selection, None)}
 
     def newest(player: str) -> Iterator[list[Match]]:
         for page_number in range(1, PAGES + 1):
@@ -82,7 +84,7 @@ def _pages(source: Source, state: State, client: Client, selection: GameFilter) 
     """Yield a step for each page of a player's list of games. Return the count that the site gives for the list."""
     path = f"/players/{state['id']}/games/"
     start = state.get("after")
-    url = client.url(path, ended__isnull="false", ordering="ended", page_size=PAGE, **_bounds(selection, start))
+    url = client.url(path, **_PLAYED_HERE, ordering="ended", page_size=PAGE, **_bounds(selection, start))
     ends: list[datetime.datetime] = []
     visited = set()
     while True:
@@ -142,15 +144,19 @@ def _match(game: Any) -> Match:
     outcome = 0.5
     if black_lost != white_lost:
         outcome = 0.0 if game[f"{seats[0]}_lost"] else 1.0
+    overall = [f"historical_ratings.{side}.ratings.overall" for side in seats]
+    deviations = [number(game, f"{path}.deviation") for path in overall]
     sides = duel(
         [str(count(game, side)) if game.get(side) else None for side in seats],
-        [number(game, f"historical_ratings.{side}.ratings.overall.rating") for side in seats],
+        [number(game, f"{path}.rating") for path in overall],
         outcome,
+        [None if deviation is None else deviation >= _PROVISIONAL_DEVIATION for deviation in deviations],
     )
     bot = any("bot" in (optional(game, f"players.{side}.ui_class", str) or "").split() for side in _SIDES)
     return match._replace(
         fault=BOT if bot else None,
         sides=sides,
+        rating_scale="ogs overall",
         handicap=None if handicap < 0 else handicap,
         time_control=optional(game, "time_control", str),
         variant=f"{count(game, 'width')}x{count(game, 'height')}",

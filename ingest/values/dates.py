@@ -53,8 +53,10 @@ class Dates:
         for iso_type in (STAMP, pa.timestamp("us", "UTC")):
             try:
                 column[:1].cast(iso_type)  # fails quickly on a column that is not in ISO form
-                return column.cast(iso_type).cast(STAMP), pa.repeat(False, len(column))
-            except pa.ArrowInvalid:
+                iso_times = column.cast(iso_type).cast(STAMP)
+                pc.min_max(iso_times).as_py()  # fails on the year 0, which Arrow can hold and Python cannot
+                return iso_times, pa.repeat(False, len(column))
+            except (pa.ArrowInvalid, OverflowError):
                 continue
         coded = pc.fill_null(column, "").dictionary_encode()
         texts = [" ".join(text.split()).removeprefix("'") for text in coded.dictionary.to_pylist()]
@@ -64,11 +66,13 @@ class Dates:
         unreadable = [time is None and not _BLANK.fullmatch(text) for text, time in zip(texts, times, strict=True)]
         return pa.array(times, STAMP).take(coded.indices), pa.array(unreadable, pa.bool_()).take(coded.indices)
 
-    def one(self, text: str) -> datetime.datetime | None:
-        """Parse a single date. Return None if it is blank or unreadable."""
-        times, _ = self(pa.array([text]))
-        time: datetime.datetime | None = times[0].as_py()
-        return time
+    def leniently(self, texts: Sequence[str]) -> list[datetime.datetime | None]:
+        """Parse the dates of records that are kept without one. An unreadable date becomes None, with a warning."""
+        column = pa.array(texts, pa.string())
+        times, unreadable = self(column)
+        if examples := column.filter(unreadable).to_pylist():
+            self._warn_once("has dates such as '%s' that cannot be read. Their games are stored undated.", examples[0])
+        return list(times.to_pylist())
 
     def _find_order(self, texts: Sequence[str], others: Sequence[str] = ()) -> str | None:
         """Return the order of day and month that the texts show, or None if it matters to none of them."""

@@ -1,7 +1,7 @@
 """Normalising players' names, whatever their source, and leaving out the records that cannot be stored."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +10,7 @@ import pyarrow.compute as pc
 from ingest.batches import PLAYER, Item, flags, kind_of, player_lists, replaced, sifted
 from ingest.values.fide_ids import FideIds
 
-log = logging.getLogger(__name__)
-
+_NOBODY = "a stand-in for a name, such as 'unknown'; if it is a player, give it as its own alias in --aliases"
 _PLACEHOLDERS = pa.array(["-", "--", "bye", "missing", "n.n.", "n/a", "nn", "tbd", "unknown", "anonymous"])
 
 
@@ -20,6 +19,15 @@ def tidy_names(names: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(names), min_count=0).as_py():
         names = pc.replace_substring(pc.utf8_normalize(names, "NFC"), "\u00a0", " ")
     return pc.utf8_trim_whitespace(names)
+
+
+class _Names(NamedTuple):
+    """A column of names as they are stored, a code that is equal for equal names, and two masks of unusable ones."""
+
+    stored: pa.Array
+    codes: np.ndarray
+    missing: np.ndarray
+    placeholder: np.ndarray
 
 
 class Screen:
@@ -33,7 +41,6 @@ class Screen:
         self._spellings = pa.array(list(aliases), pa.string())
         self._players = pa.array(list(aliases.values()), pa.string())
         self.fide_ids = FideIds(aliases)
-        self._doubted: set[str] = set()
 
     def __call__(self, batch: pa.RecordBatch, unit: str) -> Iterator[Item]:
         """Yield a count of the unusable rows of `batch`, and then its other rows. `unit` is what a record is called."""
@@ -43,7 +50,7 @@ class Screen:
             is_bin = (low < high) & np.isfinite(high - low) & (players >= 0)
             yield from sifted(batch, {"not a bin": ~is_bin}, unit)
         elif kind == "ratings":
-            names, _, missing = self._names(batch["player"], in_matches=False)
+            names, _, missing, _ = self._names(batch["player"], in_matches=False)
             faults = {"missing player": missing, "no rating": ~flags(pc.is_finite(batch["rating"]))}
             yield from sifted(replaced(batch, player=names), faults, unit)
         else:
@@ -54,7 +61,7 @@ class Screen:
         match_of = np.repeat(np.arange(len(sizes)), sizes)  # for each player
         fields = dict(zip(PLAYER.names, batch["players"].flatten().flatten(), strict=True))
         names, fields["name"] = self.fide_ids(fields["player"], fields["name"])
-        fields["player"], codes, missing = self._names(names, in_matches=True)
+        fields["player"], codes, missing, placeholder = self._names(names, in_matches=True)
 
         def mask_of(match_numbers: np.ndarray) -> np.ndarray:
             return np.bincount(match_numbers, minlength=len(sizes)) > 0
@@ -68,30 +75,25 @@ class Screen:
             has_player_twice = mask_of(repeated // len(codes))
         faults = {
             "missing player": mask_of(match_of[missing]),
+            # A match with an id comes from a platform or an export, where any name is a real account's.
+            _NOBODY: mask_of(match_of[placeholder]) & flags(batch["match_id"].is_null()),
             "fewer than two players": (sizes < 2) & ~mask_of(match_of[flags(fields["amount"].is_valid())]),
             "player against themselves": has_player_twice,
             "no result": mask_of(match_of[flags(fields["place"].is_null())]),
         }
         yield from sifted(replaced(batch, players=player_lists(sizes, fields)), faults, unit)
 
-    def _names(self, raw: pa.Array, in_matches: bool) -> tuple[pa.Array, np.ndarray, np.ndarray]:
-        """Return the names to store, a code that is equal for equal names, and a mask of the missing names."""
+    def _names(self, raw: pa.Array, in_matches: bool) -> _Names:
         coded = pc.fill_null(raw, "").dictionary_encode()  # so that each spelling is looked at once
         codes = np.asarray(coded.indices)
         names = tidy_names(coded.dictionary)
         if len(self._spellings):
             names = pc.coalesce(self._players.take(pc.index_in(names, self._spellings)), names)
-        if in_matches:
-            if self._respell:
-                names = self._respell(names)
-            self._warn_of_placeholders(names)
+        if in_matches and self._respell:
+            names = self._respell(names)
+        is_placeholder = flags(pc.is_in(pc.ascii_lower(names), _PLACEHOLDERS)) & ~flags(pc.is_in(names, self._players))
         missing = flags(pc.equal(pc.ascii_trim(names, "?"), ""))[codes]
         if names.equals(coded.dictionary):
-            return raw, codes, missing
-        return names.take(codes), np.asarray(names.dictionary_encode().indices)[codes], missing
-
-    def _warn_of_placeholders(self, names: pa.Array) -> None:
-        doubtful = names.filter(pc.is_in(pc.ascii_lower(names), _PLACEHOLDERS)).to_pylist()
-        for name in sorted(set(doubtful) - self._doubted):
-            self._doubted.add(name)
-            log.warning("'%s' is taken as one player. If it means nobody, give it an empty name in --aliases.", name)
+            return _Names(raw, codes, missing, is_placeholder[codes])
+        merged_codes = np.asarray(names.dictionary_encode().indices)[codes]
+        return _Names(names.take(codes), merged_codes, missing, is_placeholder[codes])

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ingest.batches import Item, Origin
 from ingest.errors import IngestError
-from ingest.web.failures import Failures
-from ingest.web.http import Client, NotFoundError
+from ingest.web.failures import IN_A_ROW, Failures
+from ingest.web.http import Client, GoneError, NotFoundError
 from ingest.web.population import Population
 from ingest.web.records import Match
 from ingest.web.sources import Fetched, Source, State, Steps
@@ -46,13 +46,13 @@ def crawl(source: Source, state: State, client: Client, calls: Calls) -> Steps:
         if fetched and "seeds" not in state:
             state["seeds"] = _more_seeds(calls, budget)
         yield from state.get("seeds", [])
-        while player := run.population.frontier.best({*run.failures.gone, *run.failures.errors}):
+        while player := run.population.frontier.best(run.passed_over()):
             yield player
 
     worked = yield from run.steps(order(), budget)
     if not worked and len(fetched) >= budget:
         log.info("%s has its %d players. A larger --players makes it grow.", source, len(fetched))
-    elif worked and 0 < len(fetched) < budget and not run.failures.errors:
+    elif worked and 0 < len(fetched) < budget and not (run.failures.errors or run.is_shut_out()):
         log.warning(
             "%s ran out of opponents at %s after %d of %d players. Check --variant and the other filters, or give "
             "--crawl more names.",
@@ -95,7 +95,19 @@ class _Run:
         self._calls = calls
         self._fetched = population.frontier.fetched
         self._named: dict[str, str] = state.setdefault("named", {})  # the seeds as they were given, and their players
-        self._missing: list[NotFoundError] = []
+        self._missing_seeds: list[NotFoundError] = []
+        # A 404 may mean a closed account, but also a site that shuts us out, so it holds only for this run.
+        self._not_found: set[str] = set()
+        self._ever_not_found: list[str] = state.setdefault("not_found", [])
+        self._not_found_in_a_row = 0  # of players who gave no 404 before, so that closed accounts block nobody
+
+    def passed_over(self) -> set[str]:
+        """Return the players who are not to be asked for again in this run."""
+        return {*self.failures.gone, *self.failures.errors, *self._not_found}
+
+    def is_shut_out(self) -> bool:
+        """Return whether so many players gave 404 that the site seems to be refusing this client."""
+        return self._not_found_in_a_row >= IN_A_ROW or (bool(self._not_found) and not self._fetched)
 
     def steps(self, order: Iterator[str], budget: int) -> Generator[list[Fetched], None, bool]:
         """Fetch the players who failed before, and then others in `order`. Return whether there was anything to do."""
@@ -125,10 +137,18 @@ class _Run:
         return True
 
     def check(self) -> None:
-        """Raise if a seed does not exist, or a player is still to be asked for again."""
+        """Raise if a seed does not exist, a player is still to be asked for again, or the site shuts us out."""
         self.failures.check()
-        if self._missing:
-            raise self._missing[0]
+        if self._missing_seeds:
+            raise self._missing_seeds[0]
+        if self.is_shut_out():
+            advice = "Set RATINGS_CONTACT to your e-mail address"
+            if self._client.site.token:
+                advice += f" and {self._client.site.token} to a token"
+            raise IngestError(
+                f"{self._source}: one player after another was not found (HTTP 404). The site may take this client for "
+                f"a crawler. {advice}, and run this again."
+            )
 
     def _wanted(self, order: Iterator[str], budget: int) -> Iterator[str]:
         """Yield the players to fetch, beginning with those who failed in an earlier run.
@@ -139,8 +159,9 @@ class _Run:
             if len(self._fetched) < budget or self._named.get(name, name) in self._fetched:
                 yield name
         while len(self._fetched) < budget and not self.failures.too_many and (player := next(order, None)):
-            passed = player in self.failures.errors or player in self.failures.gone
-            if not passed and self._named.get(player, player) not in self._fetched:
+            if self._not_found_in_a_row >= IN_A_ROW:
+                return
+            if player not in self.passed_over() and self._named.get(player, player) not in self._fetched:
                 yield player
 
     def _announce(self, to_go: int, budget: int) -> None:
@@ -178,12 +199,25 @@ class _Run:
             except NotFoundError as error:
                 if pages:
                     raise
-                self.failures.gone.append(name)
-                if is_seed:
-                    self._missing.append(error)
-                else:
-                    log.warning("%s is passed over, as the site no longer has their games.", name)
-        return self.population.join(player, [*itertools.chain(*pages)]) if pages else []
+                self._note_not_found(name, error, is_seed)
+        if not pages:
+            return []
+        self._not_found_in_a_row = 0
+        return self.population.join(player, [*itertools.chain(*pages)])
+
+    def _note_not_found(self, name: str, error: NotFoundError, is_seed: bool) -> None:
+        is_new = name not in self._ever_not_found
+        if isinstance(error, GoneError):
+            self.failures.gone.append(name)
+        else:
+            self._not_found.add(name)
+            if is_new:
+                self._ever_not_found.append(name)
+                self._not_found_in_a_row += 1
+        if is_seed and is_new:
+            self._missing_seeds.append(error)
+        else:
+            log.warning("%s is passed over, as the site did not find them.", name)
 
     def _pass_over(self) -> None:
         """Give up on the players who failed, once others have filled the budget."""

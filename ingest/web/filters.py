@@ -1,7 +1,6 @@
 """Keeping only the matches that were asked for."""
 
 import datetime
-import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -11,12 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ingest.batches import Item, flags, sifted
+from ingest.values.speeds import SPEEDS, lichess_speeds
 from ingest.values.variants import letters
-
-SPEEDS = ("ultrabullet", "bullet", "blitz", "rapid", "classical", "correspondence", "daily")
-_EVENT_SPEED = rf"^(?:rated |casual )?(?P<speed>{'|'.join(SPEEDS)}) (?:game|tournament|swiss)"
-# Lichess expects 40 moves. A game is of the first speed whose bound, in seconds, it stays under.
-_BOUNDS = {"ultrabullet": 30, "bullet": 180, "blitz": 480, "rapid": 1500}
 
 
 class GameFilter:
@@ -64,7 +59,7 @@ class GameFilter:
             passes["after --until"] = pc.less(batch["played_at"], self.end)
         if self.time_control in SPEEDS:
             speed = self.time_control.replace("daily", "correspondence")
-            passes["another time control"] = pc.equal(_speeds(batch), speed)
+            passes["another time control"] = pc.equal(lichess_speeds(batch["event"], batch["time_control"]), speed)
         elif self.time_control:
             clocks = pc.replace_substring_regex(batch["time_control"], r"\+0$", "")
             passes["another time control"] = pc.equal(clocks, self.time_control.removesuffix("+0"))
@@ -87,19 +82,3 @@ def _sampled(batch: pa.RecordBatch, share: float) -> np.ndarray:
     outside = hashes * np.uint32(0x9E3779B1) >= share * 2**32  # the product spreads out the checksums of like names
     matches = np.asarray(pc.list_parent_indices(batch["players"]))
     return np.asarray(np.bincount(matches[outside], minlength=batch.num_rows) == 0)
-
-
-def _speeds(batch: pa.RecordBatch) -> pa.Array:
-    """Return the speed of each match: the one that its event names, or else the speed of its clock."""
-    named = pc.struct_field(pc.extract_regex(pc.utf8_lower(batch["event"]), _EVENT_SPEED), "speed")
-    clocks = batch["time_control"].dictionary_encode()
-    timed = pa.array([_speed(clock) for clock in clocks.dictionary.to_pylist()], pa.string()).take(clocks.indices)
-    return pc.replace_substring(pc.coalesce(named, timed), "daily", "correspondence")
-
-
-def _speed(clock: str) -> str | None:
-    """Return the speed of a clock such as `180+2`, by Lichess's rule."""
-    if not (parts := re.fullmatch(r"([0-9]{1,9})(?:\+([0-9]{1,9}))?", clock)):
-        return "correspondence" if clock == "-" else None
-    seconds = int(parts[1]) + 40 * int(parts[2] or 0)
-    return next((speed for speed, bound in _BOUNDS.items() if seconds < bound), "classical")

@@ -25,9 +25,11 @@ MAX_REDIRECTS = 5
 MAX_REPLY = 256 * 2**20
 _CHUNK = 2**16
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
-_SECRET = re.compile(
-    r"(?i)([?&](?:[^=&]*(?:token|secret|passw|credential|signature|apikey)[^=&]*|(?:\w*[_-])?(?:key|sig|auth))=)[^&]*"
+_SECRET_NAME = re.compile(
+    r"(?i).*(token|secret|passw|credential|signature|apikey|authkey|sess|jwt|ticket|cookie).*"
+    r"|(.*[_-])?(key|sig|auth|code|sid|pass|pwd?|pin|otp|hash|hmac|nonce)"
 )
+_SECRET_VALUE = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16}")  # a long run of letters and digits
 
 sleep = time.sleep
 
@@ -72,8 +74,15 @@ class UnchangedError(Exception):
 
 
 def shown(url: str) -> str:
-    """Return an address without its password or any parameter that looks secret, fit to print or store."""
-    return _SECRET.sub(r"\1***", re.sub(r"(?<=//)[^/?#]*@", "", url, count=1))
+    """Return an address without its password or any parameter that may be a secret, fit to print or store."""
+
+    def masked(parameter: re.Match[str]) -> str:
+        name, value = parameter.groups()
+        names_the_file = name == "id"
+        is_secret = _SECRET_NAME.fullmatch(name) or (_SECRET_VALUE.search(value) and not names_the_file)
+        return f"{name}=***" if is_secret else parameter[0]
+
+    return re.sub(r"(?<=[?&#;])([^=?&#;]*)=([^&#]*)", masked, re.sub(r"(?<=//)[^/?#]*@", "", url, count=1))
 
 
 def validators_of(response: requests.Response) -> dict[str, str]:

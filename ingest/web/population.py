@@ -103,9 +103,8 @@ class Population:
     def _unpacked(self, row: Sequence[Any]) -> Match:
         """Rebuild a match from what `_packed` made of it."""
         match_id, time, sides, *rest = row
-        return Match(
-            self._game, match_id, datetime.datetime.fromisoformat(time), [*map(Side._make, sides)], None, *rest
-        )
+        played_at = datetime.datetime.fromisoformat(time)
+        return Match(self._game, match_id, played_at, [Side(*side) for side in sides], None, *rest)
 
 
 def _packed(match: Match) -> list[Any]:

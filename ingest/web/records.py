@@ -24,6 +24,7 @@ class Side(NamedTuple):
     seat: int | None = None
     score: float | None = None
     rating: float | None = None
+    provisional: bool | None = None
 
 
 class Match(NamedTuple):
@@ -38,16 +39,19 @@ class Match(NamedTuple):
     variant: str | None = None
     event: str | None = None
     handicap: int | None = None
+    rating_scale: str | None = None
 
 
-def duel(players: Sequence[str | None], ratings: Sequence[float | None], outcome: float) -> list[Side]:
-    """Return the two sides of a match, whose players are in the order of their seats.
-
-    `outcome` is the first's score.
-    """
+def duel(
+    players: Sequence[str | None],
+    ratings: Sequence[float | None],
+    outcome: float,
+    provisional: Sequence[bool | None] = (None, None),
+) -> list[Side]:
+    """Return the two sides of a match, from pairs in the order of the seats. `outcome` is the first side's score."""
     return [
-        Side(player, 1 if score >= 0.5 else 2, seat, score, rating)
-        for seat, player, rating, score in zip((1, 2), players, ratings, (outcome, 1 - outcome), strict=True)
+        Side(players[index], 1 if score >= 0.5 else 2, index + 1, score, ratings[index], provisional[index])
+        for index, score in enumerate((outcome, 1 - outcome))
     ]
 
 

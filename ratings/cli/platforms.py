@@ -75,7 +75,8 @@ def lichess(
         float | None, typer.Option(metavar="SHARE", help="Of a dump, only the games among this share of the players.")
     ] = None,
     limit: Annotated[
-        int | None, typer.Option(metavar="N", help="Stop after N games of each. A crawl reads 200 of a player.")
+        int | None,
+        typer.Option(metavar="N", help="Stop after N games of each. A crawl reads 1,000, or 500 on Lidraughts."),
     ] = None,
     *,
     style: Style,

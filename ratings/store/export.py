@@ -40,8 +40,8 @@ _ROWS_BY_KIND = {
     ),
     "histogram": _Rows(["game", "as_of", "low", "high", "players"], f"histograms {_OF_POOL}", "as_of, low"),
 }
-_TEXTS = ("stored_id", "game", "player", "team", "time_control", "variant", "event", "round", "name", "currency")
 _FORMULA = r"^[=+@\t\r-]."  # a cell that a spreadsheet would run
+_TEXTS = ("stored_id", "game", *(field.name for field in (*PLAYER, *ATTRIBUTES) if field.type == "string"))
 
 
 @public

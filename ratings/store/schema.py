@@ -24,6 +24,7 @@ _ARRIVAL = ("arrival", "BIGINT NOT NULL", "The match's number in order of arriva
 _LOAD = ("ingest_id", "BIGINT", "The load that added the row. Null in a replay, and in some from before version 3.")
 _NAME = ("name", "VARCHAR", "The player's name, where the source gives one beside the id.")
 _AMOUNT = ("amount", "DOUBLE", "What the player won less what they paid, in the match's currency. Null if not given.")
+_PROVISIONAL = ("provisional", "BOOLEAN", "True if the source marks the rating as provisional. Null if it has no mark.")
 _OUTCOME = [
     ("player", "VARCHAR NOT NULL", "The player's id, as text."),
     ("seat", "SMALLINT", "1 for who moves first or plays at home, then 2 and so on. Null when unknown."),
@@ -71,15 +72,16 @@ RELATIONS = {
             ("stake", "DOUBLE", "The big blind or the buy-in, in the match's currency. Null when unknown."),
             ("rake", "DOUBLE", "All that the house kept of the match, less what it paid in. Null when unknown."),
             ("currency", "VARCHAR", "Such as $ or EUR; or tournament chips or play money. Null when unknown."),
+            ("rating_scale", "VARCHAR", "The scale of the players' ratings, such as lichess blitz. Null when unknown."),
         ],
     ),
     "participants": Relation(
         "One row per player in a match. The view results adds the pool and the match's id.",
-        [_ARRIVAL, *_OUTCOME, _NAME, _AMOUNT],
+        [_ARRIVAL, *_OUTCOME, _NAME, _AMOUNT, _PROVISIONAL],
     ),
     "results": Relation(
         "One row per player in a match.",
-        [_POOL, _MATCH_ID, *_OUTCOME, _ARRIVAL, _NAME, _AMOUNT],
+        [_POOL, _MATCH_ID, *_OUTCOME, _ARRIVAL, _NAME, _AMOUNT, _PROVISIONAL],
         "matches JOIN participants USING (arrival)",
     ),
     "ratings": Relation(
@@ -231,6 +233,10 @@ _RESTART_FILTERED_PULLS = """
     WHERE (request->>'platform') IN ('lichess', 'playstrategy', 'lidraughts') AND (request->>'what') = 'user'
     AND json_keys(request, 'options') && ['rated', 'variant'] AND (state->>'unfiltered') IS NULL"""
 
+# Among the players whom a crawl or a club has given up are some who only gave 404, so all are asked for once more.
+_ASK_AGAIN_FOR_PLAYERS = """
+    UPDATE sources SET state = json_merge_patch(state, '{"gone": []}') WHERE (request->>'what') IN ('crawl', 'club')"""
+
 Change = str | Callable[[DuckDBPyConnection], None]
 
 # For each version, the changes that lead to it from the one before, in order: SQL, or a function of the connection.
@@ -266,6 +272,9 @@ MIGRATIONS: dict[int, list[Change]] = {
         _RESTART_FILTERED_PULLS,
         _NAME_THE_LOADS_OF_LISTS.format(table="ratings", listed="system = 'listed'"),
         _NAME_THE_LOADS_OF_LISTS.format(table="histograms", listed="true"),
+        _ASK_AGAIN_FOR_PLAYERS,
+        "ALTER TABLE matches ADD COLUMN rating_scale VARCHAR",
+        "ALTER TABLE participants ADD COLUMN provisional BOOLEAN",
     ],
 }
 

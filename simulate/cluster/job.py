@@ -20,7 +20,7 @@ Job: TypeAlias = Callable[["Ints", contextlib.ExitStack], Callable[[int, int], T
 
 Threads share that function, and may abandon it once `stop[0]` is set. `stack` is closed after its last use."""
 
-LIBRARIES = ("numba", "numpy", "scipy")  # those that results depend on
+LIBRARIES = ("numba", "numpy", "scipy", "distributed")  # those that results, and the exchange of jobs, depend on
 
 
 @functools.cache

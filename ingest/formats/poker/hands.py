@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ingest.batches import PLACES_SHOWN, Item, Layout, Skipped, matches, place_of
-from ingest.formats.poker.ledger import ONE, Fault
+from ingest.batches import PLACES_SHOWN, Item, Layout, Note, Skipped, matches, place_of
+from ingest.formats.poker.ledger import ONE, USUAL_RAKE, Fault
 from ingest.io.streams import MIB
 from ingest.io.text import Text
 from ingest.values.utc import in_utc
 
 BATCH_HANDS = 5000
 MAX_HAND = MIB  # characters
+_DOUBTFUL_RAKE = (
+    f"pay out over {USUAL_RAKE:.0%} less than was bet. That is stored as rake, but an amount may be wrong or missing"
+)
 
 # Sites write CET all the year round, and mean the time on the clock.
 _ZONES = {
@@ -45,6 +48,8 @@ class Hand(NamedTuple):
     match_id: str | None = None
     round: str | None = None
     moves: int | None = None
+    doubtful_rake: bool = False
+    unnamed_net: int = 0  # the sum of the results of the players who have no name, and so are not in `nets`
 
 
 def in_zone(time: datetime.datetime, zone: str | None) -> datetime.datetime:
@@ -53,14 +58,20 @@ def in_zone(time: datetime.datetime, zone: str | None) -> datetime.datetime:
     return in_utc(time.replace(tzinfo=zoneinfo.ZoneInfo(name))) if "/" in name else time
 
 
-def split(text: Text, opening: re.Pattern[str]) -> Iterator[str]:
-    """Cut a text wherever the pattern `opening` matches. The first piece is whatever stands before the first match."""
+def split(text: Text, opening: re.Pattern[str], tidy: Callable[[str], str] = str) -> Iterator[str]:
+    """Cut a text wherever the pattern `opening` matches, after `tidy` is applied to its lines.
+
+    The first piece is whatever stands before the first match.
+    """
     rest = ""
     for block in text.blocks(most=MIB):
-        rest += block.decode()
+        rest += tidy(block.decode())
         starts = [0, *(match.start() for match in opening.finditer(rest) if match.start())]
         yield from (rest[start:end] for start, end in itertools.pairwise(starts))
-        rest = rest[starts[-1] :][:MAX_HAND]
+        rest = rest[starts[-1] :]
+        if len(rest) > MAX_HAND:
+            yield rest
+            rest = ""
     yield rest
 
 
@@ -83,6 +94,8 @@ def read_hands(text: Text, shape: str, pieces: Iterator[str], read: Callable[[st
         for reason, records in faults.items():
             places = (place_of("hand", text.part, record) for record in records[:PLACES_SHOWN])
             yield Skipped(reason, len(records), tuple(places))
+        if doubtful := sum(hand.doubtful_rake for hand in hands.values()):
+            yield Note(_DOUBTFUL_RAKE, doubtful)
         if hands:
             yield _batch(hands, text.part)
         elif not faults:
@@ -94,6 +107,8 @@ def _batch(hands: dict[int, Hand], part: str | None) -> Item:
     columns: dict[str, Any] = dict(zip(Hand._fields, zip(*hands.values(), strict=True), strict=True))
     nets = columns.pop("nets")
     stakes = columns.pop("stake")
+    unnamed_nets = np.array(columns.pop("unnamed_net"), float)
+    del columns["doubtful_rake"]
     sizes = [len(hand) for hand in nets]
     hand_of = np.repeat(np.arange(len(sizes)), sizes)
     amounts = np.fromiter(itertools.chain.from_iterable(hand.values() for hand in nets), float, len(hand_of))
@@ -107,7 +122,7 @@ def _batch(hands: dict[int, Hand], part: str | None) -> Item:
         sizes,
         players,
         stake=[stake / ONE or None for stake in stakes],
-        rake=(0 - np.bincount(hand_of, amounts)) / ONE,  # a bare minus would turn no rake into -0.0
+        rake=(0 - np.bincount(hand_of, amounts) - unnamed_nets) / ONE,  # a bare minus would turn no rake into -0.0
         number=columns["round"],
         part=part,
         record=list(hands),

@@ -7,8 +7,11 @@ import collections
 
 ONE = 1_000_000
 MOST_RAKE = 0.15  # of the pot, or else one big blind, where no rake is stated. More means that a line is missing.
+USUAL_RAKE = 0.10  # of the pot; no site keeps more, so a larger rake that is not stated gets a warning
+MAX_SEATS = 100
 
 # Reasons for skipping a hand.
+TOO_MANY_SEATS = f"more than {MAX_SEATS} players"
 CUT_OFF = "cut off"
 UNBALANCED = "does not add up"
 
@@ -28,6 +31,7 @@ class HandLedger:
         self.from_site: dict[str, int] = collections.defaultdict(int)  # paid or charged outside the pot
         self.added = 0  # to the pot, by the site
         self.cashed_out = False  # then the site keeps whatever that player would have won
+        self.doubtful_rake = False  # set by `nets` if more was left over than a site would keep
 
     def ante(self, player: str, amount: int) -> None:
         """Put in money that does not count towards a call."""
@@ -93,6 +97,8 @@ class HandLedger:
         too_much_left = left_over > most_rake and not self.cashed_out
         if left_over < least_rake or too_much_left or min(self.live.values()) < 0:
             raise Fault(UNBALANCED)
+        if rake is None and not self.cashed_out:
+            self.doubtful_rake = left_over > max(USUAL_RAKE * self.pot(), ONE // 100)
         return {name: self.won.get(name, 0) + self.from_site.get(name, 0) - self.paid(name) for name in self.live}
 
     def likely_rake(self, big_blind: int) -> int:

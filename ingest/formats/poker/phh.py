@@ -13,7 +13,7 @@ import rtoml
 from ingest.batches import TOURNAMENT_CHIPS, Item
 from ingest.formats.poker import showdown
 from ingest.formats.poker.hands import Hand, in_zone, read_hands, split
-from ingest.formats.poker.ledger import CUT_OFF, ONE, UNBALANCED, Fault, HandLedger
+from ingest.formats.poker.ledger import CUT_OFF, MAX_SEATS, ONE, TOO_MANY_SEATS, UNBALANCED, Fault, HandLedger
 from ingest.io.text import Text
 from ingest.options import Options
 from ingest.values.numbers import currency_in
@@ -70,18 +70,26 @@ def _read(names: Sequence[str], text: str) -> Hand:
     try:
         fields = rtoml.loads(text.partition("\n")[2] if TABLE.match(text) else text)
         return _hand(fields, list(map(str, fields.get("players", names))))
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, OSError) as error:  # OSError: a zone
         raise Fault("not valid PHH") from error
 
 
 def _hand(fields: dict[str, Any], names: list[str]) -> Hand:
     if len(names) != len(fields["starting_stacks"]):
         raise Fault("the players are not named; give --players")
+    if len(names) > MAX_SEATS:
+        raise Fault(TOO_MANY_SEATS)
     blinds = fields.get("blinds_or_straddles") or [0]
     stake = _exact(max(blinds[:2]) or max(blinds) or fields.get("small_bet") or fields["min_bet"])
-    nets = dict(zip(names, _nets_by_stacks(fields) or _nets_by_replay(fields, stake), strict=True))
-    if len(nets) < len(names):
-        raise Fault("missing player" if "" in names else "player against themselves")
+    by_seat = _nets_by_stacks(fields)
+    doubtful_rake = False
+    if not by_seat:
+        by_seat, doubtful_rake = _nets_by_replay(fields, stake)
+    nets = {name: net for name, net in zip(names, by_seat, strict=True) if name}  # an anonymous player is ""
+    if not nets:
+        raise Fault("missing player")
+    if len(nets) + names.count("") < len(names):
+        raise Fault("player against themselves")
     play = f"{fields.get('table')} {fields['starting_stacks']} {' '.join(fields['actions'])}"
     checksum = hashlib.blake2b(play.encode(), digest_size=6)  # stored ids rest on it
     code = str(fields["variant"])
@@ -94,6 +102,8 @@ def _hand(fields: dict[str, Any], names: list[str]) -> Hand:
         event=str(fields.get("event") or fields.get("venue") or "") or None,
         round=str(fields["hand"]) if "hand" in fields else None,
         moves=int.from_bytes(checksum.digest()),
+        doubtful_rake=doubtful_rake,
+        unnamed_net=sum(by_seat) - sum(nets.values()),
     )
 
 
@@ -115,8 +125,8 @@ def _nets_by_stacks(fields: dict[str, Any]) -> list[int] | None:
     return nets if any(nets) and not sum(nets) and min(fields["finishing_stacks"]) >= 0 else None
 
 
-def _nets_by_replay(fields: dict[str, Any], big_blind: int) -> list[int]:
-    """Return each seat's net result by replaying the hand's actions."""
+def _nets_by_replay(fields: dict[str, Any], big_blind: int) -> tuple[list[int], bool]:
+    """Replay a hand's actions. Return each seat's net result, and whether the rake that they imply is doubtful."""
     replay = _Replay(fields)
     for action in fields["actions"]:
         if words := action.partition("#")[0].split():
@@ -124,7 +134,7 @@ def _nets_by_replay(fields: dict[str, Any], big_blind: int) -> list[int]:
     by_final_stacks = replay.collect()
     most_rake = 0 if "level" in fields else replay.ledger.likely_rake(big_blind)
     nets = replay.ledger.nets(None, most_rake, silent_return=not by_final_stacks)
-    return [nets[seat] for seat in replay.stacks]
+    return [nets[seat] for seat in replay.stacks], replay.ledger.doubtful_rake
 
 
 def _exact(number: float) -> int:
@@ -262,6 +272,8 @@ class _Replay:
         variant = VARIANTS[self._fields["variant"]]
         board = _cards(self._board)
         shown = {seat: _cards(cards) for seat, cards in self._holes.items() if seat not in self._mucked}
+        if any(len(hole) > variant.hole for hole in shown.values()):
+            raise ValueError("too many hole cards")
         lacks_cards = any(len(hole) + len(board) < variant.hole + variant.board for hole in shown.values())
         if self._betting_is_open() or lacks_cards or len(board) < variant.board or self._draws < variant.draws:
             raise Fault(CUT_OFF)

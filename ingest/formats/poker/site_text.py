@@ -1,16 +1,22 @@
 """The hand histories that poker sites write, read line by line into a ledger."""
 
+import functools
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ingest.batches import TOURNAMENT_CHIPS, Item
+from ingest.errors import Unrecognised
 from ingest.formats.poker import titles
 from ingest.formats.poker.hands import Hand, read_hands, split
-from ingest.formats.poker.ledger import CUT_OFF, UNBALANCED, Fault, HandLedger
+from ingest.formats.poker.ledger import CUT_OFF, MAX_SEATS, TOO_MANY_SEATS, UNBALANCED, Fault, HandLedger
 from ingest.formats.poker.sites import AMOUNT, SITES, PokerSite, with_amounts
 from ingest.formats.poker.titles import amount_of
 from ingest.io.text import Text
 from ingest.options import Options
+
+SHAPE = "poker hands"
+HERO = "Hero"  # what some sites and programs call the player who saved the hands
 
 # It is one line, so that a hand is found even where a block of the text ends below it.
 OPENING = (
@@ -22,6 +28,10 @@ _FIRST = re.compile(rf"^[ \t]*(?:{OPENING})", re.MULTILINE)
 _HEADERS = [(site, re.compile(site.header, re.MULTILINE)) for site in SITES]
 _WORDS = {site.name: [(with_amounts(words), action) for words, action in site.words.items()] for site in SITES}
 
+_TOURNAMENT_SUMMARY = re.compile(r"\s*(?:(?:PokerStars )?Tournament #\d+,|[\w ]{0,20}Poker (?:- )?Tournament [Ss]umm)")
+_SEATS_FOLLOW = re.compile(r".*\n(?:(?![ \t]*\*\*).*\n){0,8}?[ \t]*[Ss]eat ?\d")
+_SEAT_LINE = re.compile(r"\n[ \t]*[Ss]eat ?\d")
+_DEAL = re.compile(r"\n *\*+ (?i:hole|pocket|pre-?(?:flop|draw)|dealing (?:hands|down|\*)|3rd|third)")  # a hand's first
 _SEAT = re.compile(rf"[Ss]eat ?\d+: +(.+) \( ?({AMOUNT})(?: in chips)?(?:,[^()]*)? ?\)")
 _SUMMARY = re.compile(r"^ *\*\*\* SUMMARY", re.MULTILINE)
 _FIRST_DEAL = re.compile(r"(?i)\*+ (?:ante|hole|pocket|pre-?|dealing (?:hands|down|\*)|3rd|third)")
@@ -36,17 +46,54 @@ _CANCELLED = re.compile(r"(?m)^ *Hand (?:#?\d+ )?(?:has been |was )?cancell?ed")
 
 
 def recognises(start: str) -> bool:
-    """Return whether any line of a text opens a hand."""
-    return bool(_FIRST.search(start))
+    """Return whether any line of a text opens a hand, or the text is a site's summary of a tournament."""
+    return bool(_FIRST.search(_with_plain_spaces(start)) or _TOURNAMENT_SUMMARY.match(start))
 
 
 def read_site_text(text: Text, options: Options) -> Iterator[Item]:
-    """Read the hands in a text, each in the words of its own site."""
-    return read_hands(text, "poker hands", filter(_OPENING.match, split(text, _OPENING)), _hand)
+    """Read the hands in a text, each in the words of its own site. A single name in --players is the name of Hero."""
+    if not _FIRST.search(_with_plain_spaces(text.start)):
+        raise Unrecognised(
+            f"{text.name} is a poker site's summary of a tournament, which has no hands and is not read. To measure "
+            "tournaments, load a table with each player's buy-in and prize."
+        )
+    hero = options.players[0] if len(options.players) == 1 else HERO
+    pieces = _one_hand_each(_without_quoted_openings(split(text, _OPENING, _with_plain_spaces)))
+    return read_hands(text, SHAPE, pieces, functools.partial(_hand, hero=hero))
 
 
-def _hand(text: str) -> Hand:
-    text = text.replace("\u00a0", " ").replace("\u202f", " ")  # no-break spaces
+def _with_plain_spaces(text: str) -> str:
+    """Replace no-break spaces, which sites write within amounts, and mail programs anywhere."""
+    return text.replace("\u00a0", " ").replace("\u202f", " ")
+
+
+def _without_quoted_openings(pieces: Iterable[str]) -> Iterator[str]:
+    """Join a hand again that was cut at a line of chat. An opening within a line counts only if seats follow it."""
+    parts = [""]
+    for piece in pieces:
+        begins_a_line = not parts[-1].rpartition("\n")[2].strip()
+        if begins_a_line or _SEATS_FOLLOW.match(piece):
+            yield "".join(parts)
+            parts = []
+        parts.append(piece)
+    yield "".join(parts)
+
+
+def _one_hand_each(pieces: Iterable[str]) -> Iterator[str]:
+    """Cut a piece in which cards are dealt more than once, so that a hand with an unknown header is counted."""
+    for piece in pieces:
+        deals = [deal.end() for deal in _DEAL.finditer(piece)]
+        if not deals and not _OPENING.match(piece):
+            continue  # text above the first hand
+        start = 0
+        for deal, next_deal in itertools.pairwise(deals):
+            if seats := _SEAT_LINE.search(piece, deal, next_deal):
+                yield piece[start : seats.start()]
+                start = seats.start()
+        yield piece[start:]
+
+
+def _hand(text: str, hero: str = HERO) -> Hand:
     site, header = _site_and_header(text)
     if "ancel" in text and _CANCELLED.search(text):  # the plain search is much the quicker
         raise Fault("cancelled")
@@ -62,14 +109,19 @@ def _hand(text: str) -> Hand:
     rake = _rake_in_summary(ledger, "".join(summary)) if site.summary else _rake_in_body(body)
     most_rake = 0 if currency == TOURNAMENT_CHIPS else ledger.likely_rake(table.big_blind)
     nets = ledger.nets(rake, most_rake, silent_return=site.silent_return)
-    return Hand(nets, table.big_blind, currency, played_at, titles.variant_in(title), site.name, hand_id)
+    if hero not in nets and HERO in nets:
+        nets[hero] = nets.pop(HERO)
+    variant = titles.variant_in(title)
+    return Hand(
+        nets, table.big_blind, currency, played_at, variant, site.name, hand_id, doubtful_rake=ledger.doubtful_rake
+    )
 
 
 def _site_and_header(text: str) -> tuple[PokerSite, re.Match[str]]:
     for site, pattern in _HEADERS:
         if header := pattern.match(text):
             return site, header
-    raise Fault(CUT_OFF)
+    raise Fault(CUT_OFF if _OPENING.match(text) else "the header is missing or not understood")
 
 
 def _rake_in_summary(ledger: HandLedger, summary: str) -> int:
@@ -138,6 +190,8 @@ class _Table:
             self.head += line
 
     def _seat(self, name: str, stack: str) -> None:
+        if len(self._stacks) == MAX_SEATS:
+            raise Fault(TOO_MANY_SEATS)
         self._stacks[name] = stack
         self._names = sorted(self._stacks, key=len, reverse=True)
 

@@ -15,7 +15,7 @@ from ingest.files import origins
 from ingest.formats.csv import Delimited
 from ingest.io.text import Text
 from ingest.options import Options
-from ingest.platforms.bga.games import STUDY_GAMES, BgaGame, find_game, game_of, named_game
+from ingest.platforms.bga.games import STUDY_GAMES, BgaGame, find_game, game_in_file_name, game_of, named_game
 from ingest.platforms.bga.replies import OFFSET, parse_game
 from ingest.values.numbers import NumberColumn, Numbers
 from ingest.values.players import tidy_names
@@ -51,7 +51,7 @@ def read_lists(
     titles = pc.fill_null(rows["game"], "").dictionary_encode()
     names = [game_of(title, known) for title in titles.dictionary.to_pylist()]
     if not any(names):
-        names = [named_game(game, str(path))] * len(names)
+        names = [named_game(game or game_in_file_name(path.name, known), str(path))] * len(names)
     wanted = [game] if game else list(dict.fromkeys(name for name in names if name))
     if len(wanted) > MAX_GAMES:
         log.warning("%s lists %d games, so only the study's are loaded. Pick another with --game.", path, len(wanted))
@@ -107,7 +107,7 @@ def _read_list(path: Path, as_of: datetime.datetime | None) -> tuple[list[Item],
         except IngestError as error:
             if isinstance(error, Unrecognised) and columns:
                 continue
-            raise IngestError(f"{error} For more options, load it with 'ratings ingest file'.") from error
+            raise type(error)(f"{error} For more options, load it with 'ratings ingest file'.") from error
         break
     return items, columns is _EXPORTS[0]
 

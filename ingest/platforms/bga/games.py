@@ -10,6 +10,11 @@ from ingest.values.variants import letters
 
 log = logging.getLogger(__name__)
 
+# What a file's name may hold beside its game.
+_LIST_WORDS = "leaderboards?|rankings?|ratings?|ladder|elo"
+_FILLER_WORDS = r"bga|boardgamearena|full|list|export|players|(?:top|page|part)\d+"
+_DATE = r"\d\d[-_.]\d\d[-_.]20\d\d|20\d\d(?:[-_.]?\d\d){0,2}|\(\d+\)"  # or the number of a repeated download
+
 
 class BgaGame(NamedTuple):
     """A row of the game list. `name` is the one in the site's addresses."""
@@ -65,6 +70,21 @@ def game_of(name: str, games: Iterable[BgaGame]) -> str:
         return re.sub(r"\W+", "-", studied.title.lower().replace("'", ""))
     game = find_game(name, games)
     return game.name if game else letters(name)
+
+
+def game_in_file_name(file_name: str, games: Iterable[BgaGame]) -> str | None:
+    """Return the game that a list's file is named after, as in `ArkNova_full_leaderboard_14_01_2024.csv`.
+
+    A name counts if it is a known game's, or stands beside a word such as `leaderboard`. Otherwise return None.
+    """
+    stem = re.sub(r"(\.[A-Za-z]\w{1,6})+$", "", file_name)
+    words = re.findall(r"[^\W_]+", re.sub(_DATE, " ", stem).lower())
+    name = "".join(word for word in words if not re.fullmatch(f"{_LIST_WORDS}|{_FILLER_WORDS}", word))
+    games = [*STUDY_GAMES, *games]
+    names_a_list = any(re.fullmatch(_LIST_WORDS, word) for word in words)
+    if name and not name.isdecimal() and (names_a_list or find_game(name, games)):
+        return game_of(name, games)
+    return None
 
 
 def named_game(game: str | None, name: str) -> str:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ingest.batches import Item, Origin
-from ingest.errors import IngestError
+from ingest.errors import IngestError, Unrecognised
 from ingest.files import files_in, opened
 from ingest.io.streams import Stream, unpacked
 from ingest.io.text import Text
@@ -47,11 +47,18 @@ class Saved:
         self._exports: dict[tuple[str, bool], list[Item]] = {}  # by game, and whether it is a histogram
 
     def read(self, path: Path) -> None:
-        """Read a file, or every file in a folder."""
-        if not (files := files_in(path) if path.is_dir() else [path]):
-            raise IngestError(f"{path} holds no files. Check the path.")
+        """Read a file, or every file in a folder. In a folder, a file that holds no table is passed over."""
+        files = files_in(path) if path.is_dir() else [path]
+        passed_over = []
         for file in files:
-            self._read_file(file.resolve())
+            try:
+                self._read_file(file.resolve())
+            except Unrecognised as error:
+                passed_over.append(error)
+        if len(passed_over) == len(files):
+            raise passed_over[0] if files else IngestError(f"{path} holds no files. Check the path.")
+        for reason in passed_over:
+            log.warning("passed over a file. %s", reason)
 
     def loads(self) -> Iterator[Fetched]:
         """Yield each game's exports, then all ranking pages as one list, then all finished tables."""

@@ -83,6 +83,40 @@ def test_h9_with_a_handicap_a_shared_place_and_a_tie_break_that_looks_like_a_gam
     assert skipped() == {"bye": 4, "forfeit": 1}
 
 
+@pytest.mark.parametrize(
+    ("rule", "game", "reply", "expected"),
+    [
+        ("HA[h0]", "2+", "1-", (4, 1)),
+        ("HA[h3]", "2+", "1-", (1, 2)),
+        ("HA[h5]", "2+", "1-", (0, 0)),
+        ("HA[h0]", "2+/w", "1-/b", (0, 2)),
+        ("HA[h0]", "2+/w2", "1-/b2", (2, 1)),
+        ("EV[Cup]", "2+", "1-", (-1, 0)),
+    ],
+)
+def test_h9_takes_a_handicap_that_is_not_stated_from_the_grades(rule, game, reply, expected):
+    put(f"; {rule}\n1 Ash Ada 2d NL Oak {game}\n2 Cole Cleo 3k BE Pine {reply}\n")
+    ada = "FROM matches JOIN participants USING (arrival) WHERE player = 'Ash Ada'"
+    assert query(f"SELECT coalesce(handicap, -1), coalesce(seat, 0) {ada}") == [expected]
+
+
+def test_trf_goes_by_fide_ids():
+    def report(*players):
+        lines = trf((players[0][0], "     2 w 1"), (players[1][0], "     1 b 0")).split("\r")
+        lines[3:] = [f"{line[:57]}{key:11}{line[68:]}" for line, (_, key) in zip(lines[3:], players, strict=True)]
+        return "\r".join(lines)
+
+    put(report(("Mueller, Jo", 4600001), ("Li, Wei", 8600001)))
+    later = report(("Muller, Jo", 4600001), ("Li, Wei", 8600002))
+    assert stored(later, name="later") == ["Mueller, Jo:1 Li, Wei:2", "Mueller, Jo:1 Li, Wei (FIDE 8600002):2"]
+
+
+@pytest.mark.parametrize("text", [H9, backgammon(1, (0, 0, "B+1")), "(;PB[b]PW[w]DT[2024-03-14]RE[B+R])"], ids=range(3))
+def test_a_date_in_the_year_zero_is_named_and_left_out(text, caplog):
+    put(text.replace("2024", "0000"))
+    assert "'0000-03-1" in caplog.text and query("SELECT count(played_at) FROM matches") == [(0,)]
+
+
 def test_a_backgammon_match_goes_to_whoever_reaches_its_length():
     won = backgammon(3, (0, 0, "B+1"), (0, 1, "B+1R"), (0, 2, "W+4"))
     assert stored(backgammon(7, (0, 0, "B+2")) + won + backgammon(5, (0, 0, "B+2"))) == ["Ada:1 Bram:2"]

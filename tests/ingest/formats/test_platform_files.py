@@ -1,5 +1,7 @@
 """What the files of Lichess, PlayStrategy and FIDE say in their own way."""
 
+from pathlib import Path
+
 import pytest
 
 import ratings
@@ -19,6 +21,13 @@ def test_bots_in_pgn():
     text = pgn(duel("a", "b", BlackTitle="BOT"), duel("a", "c", WhiteTitle="GM"))
     assert put(text) == (2, 1, 0, 1)
     assert put(text, bots=True) == (2, 1, 1, 0)
+
+
+def test_a_stand_in_for_a_name_is_nobody_unless_it_is_an_account_or_its_own_alias():
+    text = pgn(duel("a", "NN"), duel("a", "b"), duel("Unknown", "b", Site="https://lichess.org/abcdefgh"))
+    assert put(text) == (3, 2, 0, 1)
+    Path("names.csv").write_text("alias,player\nNN,NN\n")
+    assert put(text, pool="q", aliases="names.csv") == (3, 3, 0, 0)
 
 
 def test_abandoned_means_never_begun_only_on_lichess_and_its_forks():

@@ -161,6 +161,36 @@ def test_an_outage_stops_a_crawl_and_costs_no_player(server, attempt, ingest, wo
     assert numbers() == among(newest(world, players, 1000), players)
 
 
+def test_a_site_that_gives_404_for_everyone_stops_a_club_and_costs_no_member(server, attempt, pull):
+    members = [f"m{number}" for number in range(8)]
+    server.on("/api/team/club/users", "\n".join(json.dumps({"id": member}) for member in members))
+    run = attempt("lichess", "club", "club")
+    assert run.code == 1 and "RATINGS_CONTACT" in run.err and "LICHESS_TOKEN" in run.err
+    assert len(server.requests) == 1 + failures.IN_A_ROW
+    games = [game_of(number, *pair) for number, pair in enumerate(itertools.combinations(members, 2))]
+    for member in members:
+        server.on(USER + member, lichess_export([game for game in games if f'"{member}"' in json.dumps(game)]))
+    pull("lichess", "club", "club")
+    assert stored("matches") == 28
+
+
+def test_a_member_is_asked_for_again_after_a_404_but_not_after_a_410(server, pull, ingest):
+    server.on("/api/team/club/users", "\n".join(json.dumps({"id": member}) for member in ("ann", "bob", "cy")))
+    server.on(f"{USER}ann", lichess_export([lichess_game(1)]))
+    server.on(f"{USER}bob", Answer(status=404), "")
+    server.on(f"{USER}cy", Answer(status=410))
+    pull("lichess", "club", "club")
+    ingest()
+    assert stored("matches") == 1 and len(server.asked(f"{USER}cy")) == 1
+
+
+def test_a_team_too_large_for_the_sites_list_gets_a_warning(server, attempt):
+    server.on("/api/team/club/users", "\n".join(json.dumps({"id": f"m{number}"}) for number in range(5000)))
+    server.on(f"{USER}m0", "")
+    run = attempt("lichess", "club", "club", "--players", 1)
+    assert run.code == 0 and "5,000 members who joined last" in run.err
+
+
 def test_a_crawl_waits_out_a_429(server, pull, world, waits):
     sites.as_lichess(server, world)
     server.on(f"{USER}p3", Answer(status=429), *server.routes[f"{USER}p3"])

@@ -19,6 +19,7 @@ from ingest.web.http import Reply
 from ingest.web.records import match_loads
 from ingest.web.replies import ShapeError, parse_json
 from tests.ingest.platforms import replies
+from tests.ingest.test_damage import within_time
 
 ODD = [
     None,
@@ -37,8 +38,13 @@ ODD = [
     {},
     {"a": 1},
 ]
+SIDES = ("white", "black")
 READERS = {
     "lichess": (replies.lichess_game(1), lambda body: lichess.games(Reply("u", body, {}), lichess.FORKS["lichess"])),
+    "provisional": (
+        replies.lichess_game(1, players={side: {"user": {"name": side}, "provisional": True} for side in SIDES}),
+        lambda body: lichess.games(Reply("u", body, {}), lichess.FORKS["lichess"]),
+    ),
     "chesscom": ({"games": [replies.chesscom_game(1)]}, chesscom.games),
     "ogs": ({"results": [replies.ogs_game(1)]}, lambda body: ogs.games(parse_json(body))),
     "bga": ({"tables": [replies.bga_table(1)]}, lambda body: bga_replies.tables(parse_json(body))),
@@ -68,7 +74,7 @@ def torn(draw, text):
 @given(data=st.data())
 def test_games(name, data):
     reply, read = READERS[name]
-    with contextlib.suppress(IngestError, ShapeError):
+    with within_time(), contextlib.suppress(IngestError, ShapeError):
         matches = read(data.draw(altered(reply) | torn(json.dumps(reply))))
         assert match_loads("u", matches, GameFilter({"time_control": "blitz"}), "pool", "chess")
         assert all(match.fault or min(side.place for side in match.sides) == 1 for match in matches)
@@ -76,7 +82,7 @@ def test_games(name, data):
 
 @given(torn(replies.distribution_page([3, 14, 15])))
 def test_distribution_pages(page):
-    with contextlib.suppress(ShapeError):
+    with within_time(), contextlib.suppress(ShapeError):
         players = lichess.frequencies(page)
         assert min(players) >= 0 < sum(players)
 
@@ -90,7 +96,7 @@ def test_distribution_pages(page):
 )
 def test_saved_files(content):
     saved = Saved("hex", None, [])
-    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(IngestError):
+    with within_time(), tempfile.TemporaryDirectory() as folder, contextlib.suppress(IngestError):
         Path(folder, "saved").write_bytes(content)
         saved.read(Path(folder))
         assert list(saved.loads()) or saved.games

@@ -32,6 +32,12 @@ def test_a_series_grows_and_finishes_an_arena_that_has_left_the_list(server, pul
     assert ingest() == {"p": (3, 2, 1, 0)}
 
 
+def test_a_chesscom_arena_has_its_games_in_its_round(server, pull):
+    server.on("/tournament/arena", {"status": "finished", "rounds": ["https://api.chess.com/pub/tournament/arena/1"]})
+    server.on("/tournament/arena/1", {"games": [chesscom_game(1), chesscom_game(2)], "players": [{"username": "ann"}]})
+    assert pull("chesscom", "tournament", "arena") == {"chesscom/games": (2, 2, 0, 0)}
+
+
 def test_a_chesscom_tournament(server, attempt, ingest):
     path, address = "/tournament/open-1", "https://api.chess.com/pub/tournament/open-1"
     going_on = chesscom_game(9) | {"white": "https://api.chess.com/pub/player/ann"}

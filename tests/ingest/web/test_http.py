@@ -153,6 +153,12 @@ def test_secrets_are_cut_from_addresses():
     )
 
 
+def test_a_secret_is_known_by_its_name_or_by_its_looks():
+    assert shown("https://h/a?code=1&sid=x&t=eyJhbGciOiJIUzI1NiJ9&file=spring_league_2024.csv&page=2#token=y") == (
+        "https://h/a?code=***&sid=***&t=***&file=spring_league_2024.csv&page=2#token=***"
+    )
+
+
 def ranged(request, etag='"1"'):
     start = int(request.headers["Range"].removeprefix("bytes=")[:-1])
     return Answer(BODY[start:], 206, {"ETag": etag, "Content-Range": f"bytes {start}-{len(BODY) - 1}/{len(BODY)}"})

@@ -96,6 +96,23 @@ def test_what_is_said_of_a_hand():
         put(hand(players=None), name="nameless")
 
 
+def test_an_anonymous_player_is_left_out_and_is_no_rake():
+    put(hand(players=["a", "", ""]))
+    assert query("SELECT player, amount, rake FROM matches JOIN participants USING (arrival)") == [("a", 40, 0)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        hand(ALL_IN.replace("KsKd", "Ks" * 200)),
+        hand(year=2024, time="12:00:00", time_zone="America/" + "x" * 400),
+    ],
+    ids=["cards", "zone"],
+)
+def test_an_absurd_hand_is_skipped(text, caplog):
+    assert put(f"[1]\n{hand()}[2]\n{text}") == (2, 1, 0, 1) and "not valid PHH" in caplog.text
+
+
 def test_a_hand_is_known_by_its_play_in_any_file():
     texts = [hand(ALL_IN.replace("100", f"{60 + number // 2}"), hand=number % 2) for number in range(60)]
     Path("hands").mkdir()

@@ -230,7 +230,7 @@ def test_each_site(text):
 
 @pytest.mark.parametrize("text", HANDS, ids=range(len(HANDS)))
 def test_a_hand_that_is_cut_short_or_has_lost_a_bet_is_skipped_or_right(text):
-    text = text[text.index("*****") :] if text is EIGHTS else text
+    text = site_text._with_plain_spaces(text[text.index("*****") :]) if text is EIGHTS else text
     whole, lines = site_text._hand(text).nets, text.splitlines(keepends=True)
     shorter = ["".join(lines[:end]) for end in range(1, len(lines))]
     gaps = [text.replace(line, "") for line in lines if " calls " in line or " raises " in line]
@@ -264,6 +264,54 @@ def test_a_saved_mail_of_hands_that_run_into_each_other(encoding):
     text = f"Your hands:\r\n*** # 1 ***\r\n{indented}{WINAMAX.rstrip()}{GG.rstrip()}{PARTY}{WINAMAX}"
     assert put(text.encode(encoding)) == (5, 4, 1, 0)
     assert query("SELECT currency FROM matches ORDER BY arrival") == [("GBP",), ("EUR",), ("USD",), ("USD",)]
+
+
+@pytest.mark.parametrize("text", HANDS, ids=range(len(HANDS)))
+def test_a_hand_with_an_unknown_header_is_counted_wherever_it_stands(text):
+    unknown = "Main de poker 5\n" + text[text.lower().index("\nseat ") :]
+    assert put(f"{unknown}\n{WINAMAX}\n{unknown}\n{PARTY}\n{unknown}") == (5, 2, 0, 3)
+
+
+def test_no_break_spaces_in_a_header():
+    assert put(WINAMAX.replace(" ", "\u00a0") + STARS) == (2, 2, 0, 0)
+
+
+def test_chat_that_quotes_a_header_cuts_no_hand():
+    quoting = STARS.replace("*** SUMMARY", 'Al said, "PokerStars Hand #123: was sick"\n*** SUMMARY')
+    assert put(quoting + WINAMAX) == (2, 2, 0, 0)
+
+
+def test_more_rake_than_a_site_keeps_gets_a_warning(caplog):
+    bets = "Al posts small blind [$1].\nBo posts big blind [$2].\nAl raises [$49]\nBo calls [$48]\n"
+    text = f"{PARTY[: PARTY.index('seat 1')]}Seat 1: Al ( $200 )\nSeat 2: Bo ( $200 )\n{bets}"
+    assert put(f"{text}Bo wins $95\n") == (1, 1, 0, 0) and "less than was bet" not in caplog.text
+    assert put(f"{text}Bo wins $87\n", pool="q") == (1, 1, 0, 0) and "less than was bet" in caplog.text
+
+
+def test_a_hand_of_thousands_of_players_is_refused():
+    seats = "".join(f"Seat {number}: P{number} ($2 in chips)\n" for number in range(2, 15_000))
+    with pytest.raises(ratings.DataError, match="more than 100 players"):
+        put(GG.replace("Seat 1:", f"{seats}Seat 1:", 1))
+
+
+def test_the_summary_of_a_tournament_is_named():
+    with pytest.raises(ratings.DataError, match="summary of a tournament"):
+        put("PokerStars Tournament #7, No Limit Hold'em\nBuy-In: $4.50/$0.50 USD\n  1: Al (Greece), $9.00\n")
+
+
+def test_two_people_are_never_one_hero():
+    for number, path in enumerate(map(Path, ("ann/1.txt", "ann/2.txt", "bob/1.txt"))):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(GG.replace("OM105", f"OM{number}"))
+    for sources in (["ann", "bob"], ["ann/1.txt", "bob/1.txt"]):
+        with pytest.raises(ratings.DataError, match="may be two people"):
+            ratings.ingest_file(sources, pool="p")
+    ratings.ingest_file("ann", pool="p")
+    ratings.ingest_file("bob", pool="p", players="Bob")
+    assert query("SELECT player, count(*) FROM results WHERE amount > 0 GROUP BY 1 ORDER BY 1") == [
+        ("Bob", 1),
+        ("Hero", 2),
+    ]
 
 
 def test_a_name_may_begin_with_a_space():

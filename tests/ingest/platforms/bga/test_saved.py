@@ -42,6 +42,16 @@ def test_an_export_is_stored_as_the_site_shows_it(ingest, offset):
     assert query("SELECT min(rating), max(rating), count(DISTINCT as_of) FROM ratings") == [(0, 110, 1)]
 
 
+def test_a_folder_of_lists_that_are_named_after_their_games(ingest, cli):
+    ranking = "Name,ELO\n" + "".join(f"P{i},{10 * i}\n" for i in range(12))
+    for name in ("Yatzy_full_leaderboard", "ArkNova_full_leaderboard_14_01_2024", "2024-01 hex"):
+        save(f"lists/{name}.csv", ranking)
+    save("lists/README.md", "Saved in January, by hand.\nNothing else is here.\n")
+    assert set(ingest("bga", "saved", "lists")) == {"bga/yahtzee", "bga/arknova", "bga/hex"}
+    for name in ("export.csv", "leaderboard (2).csv", "mine.csv"):
+        assert "--game" in cli("ingest", "bga", "saved", save(name, ranking)).err
+
+
 def test_an_export_of_several_games_and_days(ingest):
     rows = ["04 23:59:58,Yahtzee,Ann,1800", "05 00:00:01,Yahtzee,Bob,1700", "11 00:00:00,Yahtzee,Ann,1810"]
     lines = "".join(f"2026-08-{row},9\n" for row in [*rows, "04 12:00:00,Ark Nova,Ann,2000"])
