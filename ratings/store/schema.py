@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from ratings.store import views
+
 
 class Relation(NamedTuple):
     """A table, or with `query` a view. Each column is its name, its type and its comment."""
@@ -25,8 +27,11 @@ _LOAD = ("ingest_id", "BIGINT", "The load that added the row. Null in a replay, 
 _NAME = ("name", "VARCHAR", "The player's name, where the source gives one beside the id.")
 _AMOUNT = ("amount", "DOUBLE", "What the player won less what they paid, in the match's currency. Null if not given.")
 _PROVISIONAL = ("provisional", "BOOLEAN", "True if the source marks the rating as provisional. Null if it has no mark.")
+_GAME = ("game", "VARCHAR NOT NULL", "The game's name, after aliases.")
+_PLAYED_AT = ("played_at", "TIMESTAMP", "In UTC where the source gives a zone. A bare year or month is its first day.")
+_PLAYER = ("player", "VARCHAR NOT NULL", "The player's id, as text.")
 _OUTCOME = [
-    ("player", "VARCHAR NOT NULL", "The player's id, as text."),
+    _PLAYER,
     ("seat", "SMALLINT", "1 for who moves first or plays at home, then 2 and so on. Null when unknown."),
     ("team", "VARCHAR", "Equal for partners within a match. Null when everyone plays alone."),
     ("place", "SMALLINT NOT NULL", "1 for the winner, and equal for ties."),
@@ -47,7 +52,7 @@ RELATIONS = {
         "One row per body of results for one game.",
         [
             _POOL,
-            ("game", "VARCHAR NOT NULL", "The game's name, after aliases."),
+            _GAME,
             ("source", "VARCHAR NOT NULL", "file, selfplay or a platform's name."),
             ("kind", "VARCHAR NOT NULL", "matches, ratings or histogram."),
             ("revision", "BIGINT NOT NULL", "Rises with each change. After a load, its ingest_id."),
@@ -59,7 +64,7 @@ RELATIONS = {
         [
             _POOL,
             _MATCH_ID,
-            ("played_at", "TIMESTAMP", "In UTC where the source gives a zone. A bare year or month is its first day."),
+            _PLAYED_AT,
             _ARRIVAL,
             ("ingest_id", "BIGINT NOT NULL", "The load that added the match, or stored it afresh."),
             ("neutral", "BOOLEAN", "True when seat 1 had no home advantage."),
@@ -81,8 +86,8 @@ RELATIONS = {
     ),
     "results": Relation(
         "One row per player in a match.",
-        [_POOL, _MATCH_ID, *_OUTCOME, _ARRIVAL, _NAME, _AMOUNT, _PROVISIONAL],
-        "matches JOIN participants USING (arrival)",
+        [_POOL, _MATCH_ID, *_OUTCOME, _ARRIVAL, _NAME, _AMOUNT, _PROVISIONAL, _GAME, _PLAYED_AT],
+        views.RESULTS,
     ),
     "ratings": Relation(
         "One row per player in a rating list or a replay.",
@@ -90,7 +95,7 @@ RELATIONS = {
             _POOL,
             ("system", "VARCHAR NOT NULL", "listed for a loaded list; else the replay, such as elo or elo:k=32."),
             ("as_of", "TIMESTAMP", "The date of the list, or of the last match replayed."),
-            ("player", "VARCHAR NOT NULL", "The player's id, as text."),
+            _PLAYER,
             ("rating", "DOUBLE NOT NULL", "On the Elo scale."),
             ("games", "BIGINT", "Matches played, where known."),
             ("deviation", "DOUBLE", "The rating's standard error, where the system or the list gives one."),
@@ -181,6 +186,61 @@ RELATIONS = {
             ("encoding", "VARCHAR", "How the file's text was decoded, such as utf-8 or cp1252. Null if it has none."),
             ("size", "BIGINT", "The size of the file, in bytes."),
         ],
+    ),
+    "standings": Relation(
+        "One row per player in a pool of matches, the most points first.",
+        [
+            _POOL,
+            _PLAYER,
+            ("matches", "BIGINT", "Matches played: wins + draws + losses."),
+            ("wins", "BIGINT", "Matches finished first and ahead of someone. Playing alone, those with a gain."),
+            ("draws", "BIGINT", "Matches in which all were tied. Playing alone, those with neither gain nor loss."),
+            ("losses", "BIGINT", "Matches finished behind someone. Playing alone, those with a loss."),
+            ("amount", "DOUBLE", "The sum of the player's amounts. Null if there are none, or in several currencies."),
+            ("currency", "VARCHAR", "The currency of amount. Null when unknown."),
+            ("stakes_won", "DOUBLE", "The sum of the amounts in big blinds or buy-ins. Null if a stake is unknown."),
+            ("rating", "DOUBLE", "From the pool's latest replay; without one, the last that came with the matches."),
+            ("system", "VARCHAR", "The replay that rating is from, such as elo. Null if the pool has none."),
+            _NAME,
+            ("last_played", "TIMESTAMP", "The time of the player's latest dated match."),
+        ],
+        views.STANDINGS,
+    ),
+    "head_to_head": Relation(
+        "One row per player and opponent in a pool, so two rows for each pair. Partners are not opponents.",
+        [
+            _POOL,
+            _PLAYER,
+            ("opponent", "VARCHAR", "The opponent's id, as text."),
+            ("matches", "BIGINT", "Matches in which the two met: wins + draws + losses."),
+            ("wins", "BIGINT", "Matches in which the player finished ahead of the opponent."),
+            ("draws", "BIGINT", "Matches in which the two were tied."),
+            ("losses", "BIGINT", "Matches in which the player finished behind the opponent."),
+        ],
+        views.HEAD_TO_HEAD,
+    ),
+    "ranking": Relation(
+        "One row per pool, published spread and forecast with an up-to-date default verdict, the most skill first.",
+        [
+            _GAME,
+            ("pool", "VARCHAR", "The pool; for a published spread, its source; for a forecast, the word rules."),
+            ("evidence", "VARCHAR", "matches, amounts, list, published or rules."),
+            ("spread", "DOUBLE", "The spread of skills by method: in Elo points, but for amounts in their unit."),
+            ("chess_share", "DOUBLE", "From 0, pure chance, to 1, as much skill as chess. Null if not to be trusted."),
+            ("low", "DOUBLE", "The lower end of the chess share's 95% interval."),
+            ("high", "DOUBLE", "The upper end of the chess share's 95% interval."),
+            ("verdict", "VARCHAR", "skill, chance or undecided."),
+            ("break_even", "BIGINT", "The shortest series whose chess share is at least 0.5. Null when unknown."),
+            ("forecast", "DOUBLE", "The game's spread as forecast from its rules, in Elo points."),
+            ("forecast_share", "DOUBLE", "The chess share of that forecast, where it has been judged."),
+            ("times_chess", "DOUBLE", "The spread divided by that of chess, measured alike. It orders equal shares."),
+            ("method", "VARCHAR", "The measure that gave the spread."),
+            ("n", "BIGINT", "The size of the sample behind the spread: players, or for a forecast, matches."),
+            ("source", "VARCHAR", "file, a platform, a published source; for a forecast, selfplay or shipped."),
+            ("cautions", "VARCHAR[]", "What to bear in mind about the verdict, as sentences."),
+            ("position", "BIGINT", "The row's place in the ranking, from 1. Rows without a share come last."),
+        ],
+        views.RANKING,
     ),
 }
 
@@ -308,10 +368,13 @@ def migrate(con: DuckDBPyConnection, version: int) -> None:
 
 def _describe(con: DuckDBPyConnection) -> None:
     """Create the views, and put a comment on every relation and column."""
+    from ratings.store.recipes import VERDICT_VERSION  # that module needs this one
+
     for name, relation in RELATIONS.items():
         if relation.query:
+            query = relation.query.format(verdict_version=VERDICT_VERSION)
             names = ", ".join(f'"{column}"' for column, _, _ in relation.columns)
-            con.execute(f"CREATE OR REPLACE VIEW {name} AS SELECT {names} FROM {relation.query}")
+            con.execute(f"CREATE OR REPLACE VIEW {name} AS SELECT {names} FROM ({query})")
         con.execute(f"COMMENT ON {'VIEW' if relation.query else 'TABLE'} {name} IS $${relation.comment}$$")
         for column, _, comment in relation.columns:
             con.execute(f'COMMENT ON COLUMN {name}."{column}" IS $${comment}$$')
