@@ -295,7 +295,8 @@ _RESTART_FILTERED_PULLS = """
 
 # Among the players whom a crawl or a club has given up are some who only gave 404, so all are asked for once more.
 _ASK_AGAIN_FOR_PLAYERS = """
-    UPDATE sources SET state = json_merge_patch(state, '{"gone": []}') WHERE (request->>'what') IN ('crawl', 'club')"""
+    UPDATE sources SET state = json_merge_patch(state, '{"gone": []}')
+    WHERE (request->>'what') IN ('crawl', 'club') AND json_array_length(state, 'gone') > 0"""
 
 Change = str | Callable[[DuckDBPyConnection], None]
 
