@@ -125,7 +125,7 @@ def _other_explanations(with_raw_rake: Amounts, amounts: Amounts) -> Iterator[tu
             f"the spread rests on players who always won or always lost ({one_sided.sum():,} of {len(games):,}). "
             "A rare large result that they have yet to meet could undo {}. "
             "Load more of their matches",
-            amounts.entries(~one_sided[amounts.log.player]),
+            amounts.only(~one_sided[amounts.log.player]),
         )
 
 

@@ -10,7 +10,10 @@ EVEN_TABLES = 0.02  # where tables' means hold less than this share of the varia
 
 
 class Amounts(NamedTuple):
-    """A log in which each entry is a side, and has its net `amount` in `unit`. A match may have one entry only."""
+    """A match log with the net `amount` of each entry, counted in `unit`.
+
+    Each entry is a side of its own. A match may have a single entry, as when a player bets against the house.
+    """
 
     log: MatchLog
     amount: Array
@@ -18,53 +21,85 @@ class Amounts(NamedTuple):
 
     @classmethod
     def of(cls, seats: Array, player: Array, amount: Array, unit: str = "units", day: Array | None = None) -> "Amounts":
-        """Matches with so many `seats` each. The log has no places, scores or first seats."""
-        entries, none = np.arange(len(player) + 1, dtype=np.int32), np.broadcast_to(np.float32(0), len(player))
-        length = np.broadcast_to(np.int32(1), len(seats))
-        day = np.broadcast_to(np.nan, len(seats)) if day is None else day
-        log = MatchLog(int(player.max(initial=-1)) + 1, starts(seats), entries, player, none, none, none, length, day)
+        """Build a pool of amounts from flat arrays. Its log has no places, scores or first seats.
+
+        Args:
+            seats: The number of entries in each match.
+            player: The player of each entry, numbered from 0.
+            amount: The net result of each entry.
+            unit: What the amounts are counted in.
+            day: The time of each match, in days since 1970.
+        """
+        if day is None:
+            day = np.broadcast_to(np.nan, len(seats))
+        unused = np.broadcast_to(np.float32(0), len(player))
+        log = MatchLog(
+            players=int(player.max(initial=-1)) + 1,
+            first_side=starts(seats),
+            first_entry=np.arange(len(player) + 1, dtype=np.int32),
+            player=player,
+            place=unused,
+            home=unused,
+            score=unused,
+            length=np.broadcast_to(np.int32(1), len(seats)),
+            day=day,
+        )
         return cls(log, amount, unit)
 
+    def seats(self) -> Array:
+        """Count the entries of each match."""
+        return np.diff(self.log.first_side)
+
     def by_player(self, values: Array) -> Array:
-        """Each player's sum of a value that every entry has."""
+        """Add up a value that every entry has, for each player."""
         return np.bincount(self.log.player, values, self.log.players)
 
     def by_match(self, values: Array) -> Array:
-        """Likewise each match's."""
+        """Add up a value that every entry has, for each match."""
         sums: Array = np.add.reduceat(values, self.log.first_side[:-1])
         return sums
 
-    def entries(self, kept: Array) -> "Amounts":
-        """Those that a mask marks, with the players who are left numbered afresh."""
-        seats, player = self.by_match(kept.astype(np.int32)), self.log.player[kept]
-        numbers = np.cumsum(np.bincount(player) > 0, dtype=np.int32) - 1
-        return Amounts.of(seats[seats > 0], numbers[player], self.amount[kept], self.unit, self.log.day[seats > 0])
+    def only(self, kept: Array) -> "Amounts":
+        """Keep the entries that a mask marks, and renumber the players who are left."""
+        seats = self.by_match(kept.astype(np.int32))
+        player = self.log.player[kept]
+        new_number = np.cumsum(np.bincount(player) > 0, dtype=np.int32) - 1
+        occupied = seats > 0
+        return Amounts.of(seats[occupied], new_number[player], self.amount[kept], self.unit, self.log.day[occupied])
 
     def from_match(self, number: int) -> "Amounts":
-        """Each player's results from their match of this number on. The earlier ones decided who stayed so long."""
+        """Keep each player's results from their match of this number on. The earlier ones decided who stayed."""
         if number <= 1:
             return self
-        games, played = self.log.games(), np.empty(len(self.amount), np.int32)
-        played[np.argsort(self.log.player, kind="stable")] = spans(np.ones(len(games), np.int32), games)
-        return self.entries(played >= number)
+        games = self.log.games()
+        own_match_number = np.empty(len(self.amount), np.int32)
+        own_match_number[np.argsort(self.log.player, kind="stable")] = spans(np.ones(len(games), np.int32), games)
+        return self.only(own_match_number >= number)
 
     def before_rake_on_bets(self) -> "Amounts":
-        """As if all that the players lost were a share of their bets, and were given back.
+        """Give the players back what they lost in all, as if the house had taken it as a fixed share of every bet.
 
-        A loss is taken for the bet, and a win to have come from the player's mean loss, since it also shows the odds.
+        The bet behind a loss is taken to be that loss. The size of a win also depends on the odds, so the bet behind it
+        is taken to be the player's mean loss.
         """
         lost = self.amount < 0
-        bets = -self.amount * lost
-        usual = self.by_player(bets) / np.maximum(self.by_player(lost), 1)
-        bets += usual[self.log.player] * ~lost
+        losses = np.where(lost, -self.amount, 0)
+        mean_loss = self.by_player(losses) / np.maximum(self.by_player(lost), 1)
+        bets = np.where(lost, losses, mean_loss[self.log.player])
         return self._replace(amount=self.amount - self.amount.sum() / bets.sum() * bets)
 
     def with_even_rake(self) -> "Amounts":
-        """As if every table took the same from each seat. Tables that lack some of their players stay as they are."""
-        seats = np.diff(self.log.first_side)
-        if not (shared := seats > 1).any():
+        """Shift each table's amounts so that every table takes the same rake from a seat.
+
+        If the tables' totals differ by more than a rake would explain, some players are missing, and nothing changes.
+        """
+        seats = self.seats()
+        is_table = seats > 1
+        if not is_table.any():
             return self
         means = self.by_match(self.amount) / seats
-        excess = np.repeat((means - np.average(means, weights=seats * shared)) * shared, seats)
-        even = excess @ excess <= EVEN_TABLES * self.amount.var() * seats[shared].sum()
-        return self._replace(amount=self.amount - excess) if even else self
+        usual_mean = np.average(means, weights=np.where(is_table, seats, 0))
+        excess = np.repeat(np.where(is_table, means - usual_mean, 0), seats)
+        if excess @ excess <= EVEN_TABLES * self.amount.var() * seats[is_table].sum():
+            return self._replace(amount=self.amount - excess)
+        return self

@@ -1,9 +1,9 @@
 """The variance of players' true mean results, from products of a player's results in different matches.
 
-Such a product has the expectation mean², whatever the player's variance and skew. Players are weighted as in the
-likelihood of normal results and skills, which allows for their stopping according to their results. The weights depend
-on the variance that is being tried. At 0 they are all equal, so in a fair game the sum is a martingale: no habit, and
-no rule for stopping, moves its expectation.
+The expectation of such a product is the square of the player's true mean, whatever their variance and skew. Players are
+weighted as in the likelihood of normal results and skills, which allows for their stopping according to their results.
+The weights depend on the variance that is being tried. At 0 they are all equal, so in a fair game the sum of products
+is a martingale: no habit, and no rule for stopping, moves its expectation.
 """
 
 import functools
@@ -18,110 +18,163 @@ from ratings.stats.money.amounts import Amounts
 
 CLOSED = 0.1  # tables whose totals vary less than this, beside independent results, hold all their players
 PERIODS = 16  # of equally many matches, each with its own strength of the field
-LARGEST_SQUARE = 100  # what one result counts for at most in a player's own noise, beside the pool's
-SAMPLED_PLAYERS = 48
+LARGEST_SQUARE = 100  # the most that one result counts for in a player's own noise, as a multiple of the pool's noise
+SAMPLED_PLAYERS = 48  # whose correlations with all the others are worked out
 BLOCK = 4096  # players whose periods fit in the processor's cache
+LEAST_NOISE = 1e-12  # keeps the weights finite where no player's results vary
+ROUNDING = 1e-9  # a mean or an error below this many standard deviations is 0
 
 
 class Terms(NamedTuple):
-    """What each player's results say to one variance of the true means."""
+    """Each player's evidence for or against one trial variance of the true means."""
 
-    excess: Array  # the sum is how far the results put the variance above the one tried
-    scales: Array  # each varies like this multiple of a chi-square with one degree of freedom
-    weight: float  # turns the sum into the slope of the log likelihood
+    excess: Array  # the sum over the players is how far the results put the variance above the one tried
+    scales: Array  # a player's excess varies like this multiple of a chi-square with one degree of freedom
+    weight: float  # turns the sum of the excesses into the slope of the log likelihood
 
 
 class Products:
-    """Each player's sums, around the pool's mean and in units of its standard deviation. Two must have played twice.
+    """Each player's sums of results and of their products. At least two players must have played twice.
 
-    `noise` is the variance of one result around its player's mean, and `noise_error` its relative standard error.
+    Results are standardised: they are taken around the pool's mean, in units of the pool's standard deviation.
+
+    Attributes:
+        centre: The pool's mean amount.
+        unit: The standard deviation of the pool's amounts.
+        games: Each player's number of matches.
+        openness: The variance of the matches' totals, beside that of independent results. It is 0 where the others
+            lose what one player wins, and 1 against the house.
+        noise: The variance of one standardised result around its player's mean.
+        noise_error: The relative standard error of `noise`.
     """
 
     def __init__(self, amounts: Amounts) -> None:
-        self._amounts, self.centre, self.unit = amounts, float(amounts.amount.mean()), float(amounts.amount.std())
-        self._results = results = (amounts.amount - self.centre) / self.unit
-        self.games = amounts.log.games().astype(float)
+        log = amounts.log
+        self._amounts = amounts
+        self.centre = float(amounts.amount.mean())
+        self.unit = float(amounts.amount.std())
+        self.games = log.games().astype(float)
+
+        results = (amounts.amount - self.centre) / self.unit
+        self._results = results
         self._pairs = self.games * (self.games - 1)
-        self._sums, self._squares = amounts.by_player(results), amounts.by_player(results**2)
-        self._square_products = np.maximum(self._squares**2 - amounts.by_player(np.square(results**2)), 0)
-        # 0 where what one player wins the others lose, and 1 where results are independent.
-        self._open = min(float((amounts.by_match(results) ** 2).sum() / len(results)), 1.0)
-        within = (results - (self._sums / self.games)[amounts.log.player]) ** 2
-        self.noise = max(float(within.sum() / (self.games - 1).sum()), 1e-12)
-        by_player = amounts.by_player(within) - self.noise * (self.games - 1)
-        by_match = amounts.by_match(within - within.mean())
-        self.noise_error = float(max(map(np.linalg.norm, (by_player, by_match))) / (self.games - 1).sum() / self.noise)
-        self._own_noise = self._own_noises(np.minimum(within, LARGEST_SQUARE * self.noise))
-        self._period_bounds = amounts.log.first_side[np.arange(PERIODS + 1) * amounts.log.matches // PERIODS]
+        self._sums = amounts.by_player(results)
+        self._squares = amounts.by_player(results**2)
+        self._products_of_squares = np.maximum(self._squares**2 - amounts.by_player(np.square(results**2)), 0)
+        self.openness = min(float((amounts.by_match(results) ** 2).sum() / len(results)), 1.0)
+        self._period_bounds = log.first_side[np.arange(PERIODS + 1) * log.matches // PERIODS]
+
+        squared_residuals = (results - (self._sums / self.games)[log.player]) ** 2
+        self.noise = max(float(squared_residuals.sum() / (self.games - 1).sum()), LEAST_NOISE)
+        self.noise_error = self._noise_error(squared_residuals)
+        self._own_noise = self._own_noises(np.minimum(squared_residuals, LARGEST_SQUARE * self.noise))
 
     def terms(self, variance: float) -> Terms:
-        """Set the results against a variance."""
-        games, pairs, trust = self.games, self._pairs, self._trust(variance)
-        share, sums = trust / (trust @ games), self._sums - self._owed_to_the_field(variance)
+        """Compare each player's products with what they would be if the true means had this variance."""
+        games = self.games
+        trust = self._trust(variance)
+        share = trust / (trust @ games)  # of one of a player's results in the weighted mean
+        sums = self._sums - self._owed_to_the_field(variance)
         mean = share @ sums
-        expected = self._squares - 2 * mean * self._sums + games * mean**2 + pairs * variance
-        leverage = self._open * share * games
-        taken_by_mean = 2 * leverage * expected * (1 - 1 / games) - self._open * pairs * (share**2 @ expected)
-        weight = float(trust**2 @ pairs)
-        weights, skill = trust**2 / weight, pairs * (games**2 - 3 * games + 3) * variance**2
-        own = self._square_products + 2 * (games - 1) * (games - 2) * self._squares * variance
-        pooled = pairs * (1 + 2 * (games - 2) * variance)  # a floor, for large results too rare to have come twice
-        noise = own if weights**2 @ own > weights**2 @ pooled else pooled
-        excess = weights * ((sums - games * mean) ** 2 - expected + taken_by_mean)
-        return Terms(excess, weights * (1 - leverage) * np.sqrt(noise + skill), weight)
+        squared_totals = (sums - games * mean) ** 2
+        expected = self._squares - 2 * mean * self._sums + games * mean**2 + self._pairs * variance
+
+        # The mean is fitted to the same results, so it takes up a part of each squared total.
+        leverage = self.openness * share * games
+        taken_by_mean = 2 * leverage * expected * (1 - 1 / games) - self.openness * self._pairs * (share**2 @ expected)
+
+        total_weight = float(trust**2 @ self._pairs)
+        weights = trust**2 / total_weight
+        excess = weights * (squared_totals - expected + taken_by_mean)
+        from_skill = self._pairs * (games**2 - 3 * games + 3) * variance**2
+        scales = weights * (1 - leverage) * np.sqrt(self._variation_from_luck(variance, weights) + from_skill)
+        return Terms(excess, scales, total_weight)
 
     def mean(self, variance: float) -> tuple[float, float]:
-        """The mean of the players' true means, and its standard error, in the pool's own unit."""
+        """Return the mean of the players' true means, and its standard error, in the unit of the amounts."""
         trust = self._trust(variance)
         share = trust / (trust @ self.games)
-        free = share - (1 - np.sqrt(self._open)) / self.games.sum()  # closed tables' total is known exactly
-        error = np.sqrt(free**2 @ (self._squares + self._pairs * variance))
         mean = self.centre + self.unit * float(share @ self._sums)
-        return mean if abs(mean) > 1e-9 * self.unit else 0.0, self.unit * float(error) if error > 1e-9 else 0.0
+        if abs(mean) <= ROUNDING * self.unit:
+            mean = 0.0
+        # The total of closed tables is known exactly, so only the weights' departure from equality adds an error.
+        uncertain_share = share - (1 - np.sqrt(self.openness)) / self.games.sum()
+        error = float(np.sqrt(uncertain_share**2 @ (self._squares + self._pairs * variance)))
+        if error <= ROUNDING:
+            error = 0.0
+        return mean, self.unit * error
 
     def skew(self, variance: float) -> tuple[float, float]:
-        """The skewness of the true means and its standard error, from products of three results.
+        """Return the skewness of the true means and its standard error, from products of three results.
 
-        It is drawn towards 0 by a standard normal prior, which is all there is where the results say nothing.
+        The skewness is drawn towards 0 by a standard normal prior, which is all there is where the results say nothing.
         """
-        games, trust = self.games, self._trust(variance)
+        games = self.games
+        trust = self._trust(variance)
         triples = trust**3 * self._pairs * (games - 2) * variance**1.5
         if np.count_nonzero(triples) < 3:
             return 0.0, 1.0
         results = self._results - trust @ self._sums / (trust @ games)
-        sums, squares = self._amounts.by_player(results), self._amounts.by_player(results * results)
-        products = sums**3 - 3 * sums * squares + 2 * self._amounts.by_player(results * results * results)
-        terms = trust**3 * (products - 3 * variance * (games - 1) * (games - 2) * sums)
+        sums = self._amounts.by_player(results)
+        squares = self._amounts.by_player(results * results)
+        cubes = self._amounts.by_player(results * results * results)
+        products_of_three = sums**3 - 3 * sums * squares + 2 * cubes
+        terms = trust**3 * (products_of_three - 3 * variance * (games - 1) * (games - 2) * sums)
         skew = terms.sum() / triples.sum()
-        doubt = max(np.sum((terms - skew * triples) ** 2), 6 * triples @ triples) / triples.sum() ** 2
-        return float(skew / (1 + doubt)), float(np.sqrt(doubt / (1 + doubt)))
+        observed_scatter = np.sum((terms - skew * triples) ** 2)
+        normal_scatter = 6 * triples @ triples
+        squared_error = max(observed_scatter, normal_scatter) / triples.sum() ** 2
+        return float(skew / (1 + squared_error)), float(np.sqrt(squared_error / (1 + squared_error)))
 
     def inflation(self, variance: float) -> float:
-        """How many times more the sum of the terms varies than if players were independent, and their skills normal."""
-        excess, scales, _ = self.terms(variance)
-        scatter = float(excess.var() * len(excess) / (2 * scales @ scales))
-        return max(scatter, 1) * (1 + self._shared_luck(scales) + self._open / (np.count_nonzero(self._pairs) - 1))
+        """Return how many times more the sum of the terms varies than for independent players with normal skills."""
+        terms = self.terms(variance)
+        scatter = float(terms.excess.var() * len(terms.excess) / (2 * terms.scales @ terms.scales))
+        repeat_players = np.count_nonzero(self._pairs)
+        return max(scatter, 1) * (1 + self._shared_luck(terms.scales) + self.openness / (repeat_players - 1))
 
     def _trust(self, variance: float) -> Array:
-        """As in the likelihood, but equal at the usual volume: else the cautious would stand for the whole pool."""
+        """Return the weight of one result of each player.
+
+        The weight falls with a player's volume as it does in the likelihood. At the usual volume it is the same for
+        all, or else the cautious players would stand for the whole pool.
+        """
         usual = self.games.mean() * variance
         trust: Array = (self._own_noise + usual) / (self._own_noise + self.games * variance) / (self.noise + usual)
         return trust
 
-    def _own_noises(self, squares: Array) -> Array:
-        """Each player's noise, drawn to the pool's by as much as it may be luck."""
-        sums = self._amounts.by_player(squares)
+    def _variation_from_luck(self, variance: float, weights: Array) -> Array:
+        """Return half the variance that luck gives to each player's sum of products.
+
+        It goes by the players' own results, unless the pool's noise gives more. That floor allows for large results
+        that are too rare to have come twice to one player.
+        """
+        games = self.games
+        own: Array = self._products_of_squares + 2 * (games - 1) * (games - 2) * self._squares * variance
+        pooled: Array = self._pairs * (1 + 2 * (games - 2) * variance)
+        return own if weights**2 @ own > weights**2 @ pooled else pooled
+
+    def _noise_error(self, squared_residuals: Array) -> float:
+        """Return the noise's relative standard error, clustered by player or by match, whichever gives more."""
+        by_player = self._amounts.by_player(squared_residuals) - self.noise * (self.games - 1)
+        by_match = self._amounts.by_match(squared_residuals - squared_residuals.mean())
+        error_of_sum = max(float(np.linalg.norm(by_player)), float(np.linalg.norm(by_match)))
+        return float(error_of_sum / (self.games - 1).sum() / self.noise)
+
+    def _own_noises(self, squared_residuals: Array) -> Array:
+        """Return each player's noise, shrunk towards the pool's by as much as the difference may be luck."""
+        sums = self._amounts.by_player(squared_residuals)
         usual = sums @ (self.games - 1) / self._pairs.sum()
-        between = (sums @ sums - squares @ squares) / self._pairs.sum() - usual**2
-        if between <= 0:
+        between_players = (sums @ sums - squared_residuals @ squared_residuals) / self._pairs.sum() - usual**2
+        if between_players <= 0:
             return np.full(len(sums), self.noise)
-        prior = 1 + squares.var() / between
-        own: Array = (sums / squares.mean() + prior) / (self.games + prior) * self.noise
+        prior_games = 1 + squared_residuals.var() / between_players
+        own: Array = (sums / squared_residuals.mean() + prior_games) / (self.games + prior_games) * self.noise
         return own
 
     @functools.cached_property
     def _attendance(self) -> Array:
-        """Each player's matches in each period."""
+        """The number of matches of each player (rows) in each period (columns)."""
         log = self._amounts.log
         attendance = np.empty((log.players, PERIODS), np.float32)
         for period, (start, end) in enumerate(itertools.pairwise(self._period_bounds)):
@@ -129,29 +182,44 @@ class Products:
         return attendance
 
     def _owed_to_the_field(self, variance: float) -> Array | float:
-        """What each player gained from the times at which they played. Once losers have left, the rest win less."""
-        if self._open > CLOSED or not variance:
+        """Return what each player gained from the periods in which they played.
+
+        Once the losers have left closed tables, the rest win less. The periods' effects are fitted by generalised least
+        squares, with the players' true means as random effects.
+        """
+        if self.openness > CLOSED or not variance:
             return 0.0
-        shrunk = variance / (self._own_noise + self.games * variance)
-        system, pull = np.diag(np.diff(self._period_bounds).astype(float)), np.zeros(PERIODS)
-        for start in range(0, len(shrunk), BLOCK):
+        shrinkage = variance / (self._own_noise + self.games * variance)
+        normal_matrix = np.diag(np.diff(self._period_bounds).astype(float))
+        right_side = np.zeros(PERIODS)
+        for start in range(0, len(shrinkage), BLOCK):
             rows = slice(start, start + BLOCK)
             attendance = self._attendance[rows].astype(float)
-            weighted = attendance.T * shrunk[rows]
-            system -= weighted @ attendance
-            pull -= weighted @ self._sums[rows]
-        owed: Array = self._attendance @ np.linalg.lstsq(system, pull)[0].astype(np.float32)
+            weighted = attendance.T * shrinkage[rows]
+            normal_matrix -= weighted @ attendance
+            right_side -= weighted @ self._sums[rows]
+        period_effects = np.linalg.lstsq(normal_matrix, right_side)[0]
+        owed: Array = self._attendance @ period_effects.astype(np.float32)
         return owed
 
     def _shared_luck(self, scales: Array) -> float:
-        """A typical player's squared correlations with the others, added up: 1 for two who only play each other."""
-        log, running = self._amounts.log, np.cumsum(scales**2)
-        drawn = np.searchsorted(running, (np.arange(SAMPLED_PLAYERS) + 0.5) / SAMPLED_PLAYERS * running[-1])
-        chosen, times = np.unique(drawn, return_counts=True)
-        scaled = self._results / np.sqrt(np.maximum(self._squares, 1e-300))[log.player]
-        table = sparse.csr_array((scaled, log.player.copy(), log.first_side.copy()), (log.matches, log.players))
-        own = table[:, chosen].T.tocsr()
-        squared = sparse.coo_array((own @ table).power(2) - own.power(2) @ table.power(2))
-        one, other = scales[chosen[squared.row]], scales[squared.col]
-        counted = 2 * one * other / (one**2 + other**2) * times[squared.row] * (chosen[squared.row] != squared.col)
-        return max(float(counted @ squared.data) / SAMPLED_PLAYERS, 0)
+        """Add up a typical player's squared correlations with the others. Two who only play each other give 1.
+
+        The mean is over a systematic sample of players, who are drawn in proportion to their squared `scales`.
+        """
+        log = self._amounts.log
+        cumulative = np.cumsum(scales**2)
+        drawn = np.searchsorted(cumulative, (np.arange(SAMPLED_PLAYERS) + 0.5) / SAMPLED_PLAYERS * cumulative[-1])
+        sampled, times_drawn = np.unique(drawn, return_counts=True)
+
+        normalised = self._results / np.sqrt(np.maximum(self._squares, 1e-300))[log.player]
+        everyone = sparse.csr_array((normalised, log.player.copy(), log.first_side.copy()), (log.matches, log.players))
+        sample = everyone[:, sampled].T.tocsr()
+        # Without the products of a match with itself, the square of a correlation is unbiased.
+        squared_correlations = sparse.coo_array((sample @ everyone).power(2) - sample.power(2) @ everyone.power(2))
+
+        player = sampled[squared_correlations.row]
+        other = squared_correlations.col
+        likeness = 2 * scales[player] * scales[other] / (scales[player] ** 2 + scales[other] ** 2)
+        weights = np.where(player == other, 0, likeness * times_drawn[squared_correlations.row])
+        return max(float(weights @ squared_correlations.data) / SAMPLED_PLAYERS, 0)

@@ -1,4 +1,4 @@
-"""The variance of true means that a pool's products point to, and the others that they do not reject."""
+"""The variance of true means that a pool's products point to, and the interval of those that they do not reject."""
 
 import functools
 from collections.abc import Callable
@@ -12,33 +12,40 @@ from scipy.special import chdtri
 from ratings.stats.match_log import Array
 from ratings.stats.money.products import Products
 
-TAIL = 0.025
+TAIL = 0.025  # the chance beyond each end of the interval
 POWER = 0.8  # how surely more matches are to show an edge
+GRID_POINTS = 30  # trial variances above 0, between which the roots are sought
+GREATEST_TRIAL = 1e4  # as a multiple of the variance of one result
+LOG_GROWTH_LIMIT = 40  # the search for a number of matches spans this many powers of e each way
 
 
 class ChiSquares(NamedTuple):
-    """A sum of multiples of chi-squares, by the sums of the multiples, their squares and their cubes."""
+    """A weighted sum of chi-squares with one degree of freedom each, described by the power sums of the weights."""
 
-    first: float
-    second: float
-    third: float
+    weights: float
+    squares: float
+    cubes: float
 
     @classmethod
     def of(cls, scales: Array) -> "ChiSquares":
-        """Each has one degree of freedom."""
+        """Describe the sum in which the chi-squares have these weights."""
         return cls(float(scales.sum()), float(scales @ scales), float(scales**2 @ scales))
 
-    def passed(self, chance: float, inflation: float) -> float:
-        """The distance from its mean that it passes with this chance, if `inflation` multiplies its variance.
+    def exceeded(self, chance: float, inflation: float) -> float:
+        """Return the distance from its mean that the sum exceeds with this chance.
 
-        One chi-square stands in for it: of the same skewness for the upper tail, and least value for the lower.
+        A single chi-square stands in for the sum. It has the same skewness for the upper tail, and the same least value
+        for the lower. `inflation` multiplies the variance.
         """
-        freedom = (self.second**3 / self.third**2 if chance < 0.5 else self.first**2 / self.second) / inflation
-        return float((chdtri(freedom, chance) - freedom) * np.sqrt(self.second * inflation / freedom))
+        if chance < 0.5:
+            freedom = self.squares**3 / self.cubes**2 / inflation
+        else:
+            freedom = self.weights**2 / self.squares / inflation
+        return float((chdtri(freedom, chance) - freedom) * np.sqrt(self.squares * inflation / freedom))
 
 
 class Trial(NamedTuple):
-    """The sum of the players' `Terms`."""
+    """The players' `Terms` for one trial variance, added up. `luck` is the distribution of the excess."""
 
     excess: float
     weight: float
@@ -46,77 +53,98 @@ class Trial(NamedTuple):
 
 
 class Variance:
-    """All figures are in the units of the products. `best` is the estimate."""
+    """The estimate of the variance of true means, and tests of other values, in the standardised unit of `Products`."""
 
     def __init__(self, products: Products) -> None:
-        self._products, self._trial = products, functools.cache(self._tried)
-        least = 0.1 / products.games.max() / np.sqrt(len(products.games))
-        self._grid = np.append(0, np.geomspace(least, 1e4, 30))
+        self._products = products
+        self._trial = functools.cache(self._run_trial)
+        too_small_to_show = 0.1 / products.games.max() / np.sqrt(len(products.games))
+        self._grid = np.append(0, np.geomspace(too_small_to_show, GREATEST_TRIAL, GRID_POINTS))
 
     @functools.cached_property
     def best(self) -> float:
-        """Where the terms add up to 0. Of several such places, it is the likeliest."""
-        excess, weight = np.array([self._trial(variance)[:2] for variance in self._grid]).T
-        height = cumulative_trapezoid(excess * weight, self._grid, initial=0)
-        falls = np.flatnonzero((excess[:-1] > 0) & (excess[1:] <= 0))
-        if not len(falls) or (excess[0] <= 0 and height[falls].max() < 0):
+        """The estimate: the variance at which the terms add up to 0, or the likeliest of several such."""
+        trials = [self._trial(variance) for variance in self._grid]
+        excess = np.array([trial.excess for trial in trials])
+        weight = np.array([trial.weight for trial in trials])
+        log_likelihood = cumulative_trapezoid(excess * weight, self._grid, initial=0)
+        peaks = np.flatnonzero((excess[:-1] > 0) & (excess[1:] <= 0))
+        if not len(peaks):
             return 0.0
-        return self._root(lambda variance: self._trial(variance).excess, falls[np.argmax(height[falls])])
+        highest = peaks[np.argmax(log_likelihood[peaks])]
+        if excess[0] <= 0 and log_likelihood[highest] < 0:
+            return 0.0
+        return self._root(lambda variance: self._trial(variance).excess, highest)
 
     def rejects(self, variance: float = 0.0) -> bool:
-        """Whether the results call for a greater variance than this."""
-        return self._beyond(variance, TAIL) > 0
+        """Return whether the results call for a greater variance than this."""
+        return self._excess_beyond_luck(variance, TAIL) > 0
 
     def plainly_above(self, variance: float) -> bool:
-        """Much like `rejects`, but without the cost of finding the estimate."""
+        """Return whether the results call for a greater variance than this, by a test that needs no estimate.
+
+        It is quicker than `rejects`, as it takes the inflation at this variance instead of at the best one.
+        """
         trial = self._trial(variance)
-        return trial.excess > trial.luck.passed(TAIL, self._products.inflation(variance))
+        return trial.excess > trial.luck.exceeded(TAIL, self._products.inflation(variance))
 
     def low(self) -> float:
-        """The least that the results do not reject."""
-        if not (self.best and self.rejects()):
+        """Return the least variance that the results do not reject."""
+        if self.best == 0 or not self.rejects():
             return 0.0
-        last = next(
-            step for step, variance in enumerate(self._grid[1:]) if variance > self.best or not self.rejects(variance)
-        )
-        return float(brentq(self._beyond, self._grid[last], min(self._grid[last + 1], self.best), (TAIL,)))
+        step = 1
+        while self._grid[step] <= self.best and self.rejects(self._grid[step]):
+            step += 1
+        return float(brentq(self._excess_beyond_luck, self._grid[step - 1], min(self._grid[step], self.best), (TAIL,)))
 
     def high(self) -> float | None:
-        """The greatest. Results that are more even than luck would make them count as just so even, and no more."""
+        """Return the greatest variance that the results do not reject, or None if they set no limit.
+
+        Results that are more even than luck would make them count as if they were exactly as even as that.
+        """
         deficit = max(-self._trial(self.best).excess, 0)
 
-        def allowed(variance: float) -> float:
-            return self._beyond(variance, 1 - TAIL) + deficit
+        def margin(variance: float) -> float:
+            return self._excess_beyond_luck(variance, 1 - TAIL) + deficit
 
-        last = max(step for step, variance in enumerate(self._grid) if not step or allowed(variance) >= 0)
-        return max(self._root(allowed, last), self.best) if last + 1 < len(self._grid) else None
+        last_allowed = 0
+        for step in range(1, len(self._grid)):
+            if margin(self._grid[step]) >= 0:
+                last_allowed = step
+        if last_allowed == len(self._grid) - 1:
+            return None
+        return max(self._root(margin, last_allowed), self.best)
 
     def growth_to_show(self, variance: float) -> float:
-        """How many times their matches these players must play in all for this variance to be told from 0."""
-        games, scales = self._products.games, self._products.terms(0).scales
+        """Return the factor by which these players' matches must grow for this variance to be told from 0."""
+        games = self._products.games
         pairs = games * (games - 1)
-        bar = ChiSquares.of(scales).passed(TAIL, self._inflation)
+        scales = self._products.terms(0).scales
+        critical_excess = ChiSquares.of(scales).exceeded(TAIL, self._inflation)
 
         def margin(log_growth: float) -> float:
-            shown = np.exp(log_growth) * variance
-            return float(
-                shown + ChiSquares.of(scales + shown * pairs / pairs.sum()).passed(POWER, self._inflation) - bar
-            )
+            # More matches shrink the luck, which comes to the same as a greater variance beside today's luck.
+            signal = np.exp(log_growth) * variance
+            luck = ChiSquares.of(scales + signal * pairs / pairs.sum())
+            return float(signal + luck.exceeded(POWER, self._inflation) - critical_excess)
 
-        return float(np.exp(brentq(margin, -40, 40)))
+        return float(np.exp(brentq(margin, -LOG_GROWTH_LIMIT, LOG_GROWTH_LIMIT)))
 
     @functools.cached_property
     def _inflation(self) -> float:
         return self._products.inflation(self.best)
 
-    def _tried(self, variance: float) -> Trial:
-        excess, scales, weight = self._products.terms(variance)
-        return Trial(float(excess.sum()), weight, ChiSquares.of(scales))
+    def _run_trial(self, variance: float) -> Trial:
+        terms = self._products.terms(variance)
+        return Trial(float(terms.excess.sum()), terms.weight, ChiSquares.of(terms.scales))
 
-    def _beyond(self, variance: float, chance: float) -> float:
+    def _excess_beyond_luck(self, variance: float, chance: float) -> float:
+        """Return the excess at a trial variance, less the excess that luck exceeds with this chance."""
         trial = self._trial(variance)
-        return trial.excess - trial.luck.passed(chance, self._inflation)
+        return trial.excess - trial.luck.exceeded(chance, self._inflation)
 
     def _root(self, function: Callable[[float], float], step: int) -> float:
-        start, end = map(float, self._grid[step : step + 2])
+        """Find the root of a function between the grid's point number `step` and the next."""
+        start = float(self._grid[step])
+        end = float(self._grid[step + 1])
         return float(brentq(function, start, end, xtol=1e-7 * end))

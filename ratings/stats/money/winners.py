@@ -1,5 +1,6 @@
 """The share of players whose true mean result is above 0."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from simulate.estimates import Z
 
 
 class Interval(NamedTuple):
-    """An estimate and the ends of its interval."""
+    """An estimate and the ends of its 95% interval."""
 
     value: float
     low: float
@@ -17,24 +18,32 @@ class Interval(NamedTuple):
 
     @classmethod
     def around(cls, value: float, error: float) -> "Interval":
-        """From a standard error."""
+        """Make the normal interval of an estimate with this standard error."""
         return cls(value, value - Z * error, value + Z * error)
 
 
 def winners(mean: Interval, edge: Interval, skew: Interval) -> Interval:
-    """True means are taken to follow Pearson's type III: a normal curve, bent to have this skewness."""
+    """Estimate the share of true means above 0, from their mean, their standard deviation (`edge`) and their skewness.
 
-    def share(mean: float, edge: float, skew: float) -> float:
-        return float(pearson3.sf(-mean / edge, skew)) if edge else float(mean > 0)
-
-    middle = share(mean.value, edge.value, skew.value)
-    if not edge.low:
-        corners = [share(one, spread, bend) for one in mean for spread in edge for bend in skew]
-        return Interval(middle, min(corners), max(corners))
-    moves = (
-        [share(end, edge.value, skew.value) - middle for end in mean],
-        [share(mean.value, end, skew.value) - middle for end in edge],
-        [share(mean.value, edge.value, end) - middle for end in skew],
+    The errors of the three are added in quadrature. If the edge may be 0, the share is far from linear in them, and the
+    interval spans all combinations of their ends instead.
+    """
+    share = _share_above_zero(mean.value, edge.value, skew.value)
+    if edge.low == 0:
+        corners = [_share_above_zero(*corner) for corner in itertools.product(mean, edge, skew)]
+        return Interval(share, min(corners), max(corners))
+    changes_by_cause = (
+        [_share_above_zero(end, edge.value, skew.value) - share for end in mean],
+        [_share_above_zero(mean.value, end, skew.value) - share for end in edge],
+        [_share_above_zero(mean.value, edge.value, end) - share for end in skew],
     )
-    down, up = (math.hypot(*map(end, moves)) for end in (min, max))
-    return Interval(middle, max(middle - down, 0), min(middle + up, 1))
+    down = math.hypot(*(min(changes) for changes in changes_by_cause))
+    up = math.hypot(*(max(changes) for changes in changes_by_cause))
+    return Interval(share, max(share - down, 0), min(share + up, 1))
+
+
+def _share_above_zero(mean: float, edge: float, skew: float) -> float:
+    """Return the share above 0 of Pearson's type III distribution, which is a normal curve bent to a skewness."""
+    if edge == 0:
+        return 1.0 if mean > 0 else 0.0
+    return float(pearson3.sf(-mean / edge, skew))
