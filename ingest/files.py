@@ -65,6 +65,20 @@ def read_stream(file: IO[bytes], name: str, options: Options) -> Iterator[Item]:
     yield from _read_with_fingerprint(Stream(file, name), options)
 
 
+def tables_in(file: IO[bytes], name: str, options: Options, is_header: Callable[[list[str]], bool]) -> Iterator[Grid]:
+    """Yield every table in a stream, whatever its cells mean. `is_header` picks out the header of a CSV file."""
+
+    def read_delimited(text: Text, options: Options) -> Grid:
+        delimited = csv.Delimited(text)
+        return delimited.under(is_header) or delimited.unusual(options)
+
+    stream = streams.unpacked(Stream(file, name))
+    for item in _contents(stream, dataclasses.replace(options, all_tables=True), read_delimited):
+        if not isinstance(item, Grid):
+            raise Unrecognised(f"{name} is no table. Check that it is the right file, and take it out of any archive.")
+        yield item
+
+
 def all_origins(sources: Iterable[FileSource], options: Options) -> Iterator[Origin]:
     """Yield the `origins` of several sources. This is quicker than one by one where many are small files."""
 
@@ -241,7 +255,9 @@ def _read(stream: Stream, options: Options) -> Iterator[Item]:
             yield item
 
 
-def _contents(stream: Stream, options: Options) -> Iterator[Item | Grid]:
+def _contents(
+    stream: Stream, options: Options, read_delimited: Callable[[Text, Options], Grid] = csv.read_delimited
+) -> Iterator[Item | Grid]:
     """Recognise the format of an unpacked stream, and yield its items, or its tables as grids."""
     if stream.head[257:263] in (b"ustar\0", b"ustar "):
         yield from _members(streams.tar_members(stream), stream.name, options)
@@ -260,7 +276,7 @@ def _contents(stream: Stream, options: Options) -> Iterator[Item | Grid]:
             if recognises(text.start):
                 yield from read(text, options)
                 return
-        yield csv.read_delimited(text, options)
+        yield read_delimited(text, options)
 
 
 def _members(members: Iterable[Stream], name: str, options: Options) -> Iterator[Item]:

@@ -18,6 +18,7 @@ class Options:
     players: tuple[str, ...] = ()  # by seat, for a format that names none
     query: str | None = None  # SQL that reshapes a table, which it sees as `file`
     sheet: str | None = None  # the name or number of one among a file's sheets or tables
+    all_tables: bool = False  # whether to give every sheet or table, and not only those of results
     starts: tuple[int, ...] = ()  # in a text joined from several files, the record at which each begins
     bots: bool = False  # whether to keep the games of players whom the file marks as bots
 

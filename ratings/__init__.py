@@ -29,6 +29,7 @@ if TYPE_CHECKING:  # for type checkers and editors; a running program finds the 
     from ratings.studies.comparison import agreement, compare
     from ratings.studies.reporting import figures, report
     from ratings.studies.study import study
+    from ratings.verdicts.ingest_figures import ingest_figures
     from ratings.verdicts.spread import coinflip, spread
     from ratings.verdicts.verdict import verdict
 
@@ -62,6 +63,7 @@ __all__ = [
     "ingest_bga",
     "ingest_chesscom",
     "ingest_fide",
+    "ingest_figures",
     "ingest_file",
     "ingest_lichess",
     "ingest_ogs",

@@ -23,6 +23,7 @@ MODULES = {
     "ingest_bga": "ratings.loading.bga",
     "ingest_chesscom": "ratings.loading.platforms",
     "ingest_fide": "ratings.loading.platforms",
+    "ingest_figures": "ratings.verdicts.ingest_figures",
     "ingest_file": "ratings.loading.files",
     "ingest_lichess": "ratings.loading.platforms",
     "ingest_ogs": "ratings.loading.platforms",

@@ -1,5 +1,6 @@
 """Choosing among the sheets of a workbook, or the tables of a page or a document."""
 
+import contextlib
 import logging
 from collections.abc import Callable, Iterator, Sequence
 
@@ -39,6 +40,12 @@ def best_of(tables: Sequence[Table], name: str, options: Options) -> dict[str, G
         return {titles[found[0]]: tables[found[0]][1]()._replace(chosen=True)}
     if len(tables) == 1:
         return {titles[0]: tables[0][1]()}
+    if options.all_tables:
+        grids = {}
+        for title, open_table in tables:
+            with contextlib.suppress(Unrecognised):  # an empty sheet, or one of notes
+                grids[title] = open_table()
+        return grids
     if options.query:
         raise IngestError(f"{name} has several sheets or tables: {listed(titles)}. Give --sheet the query's.")
     ranked: list[tuple[float, str, Grid]] = []

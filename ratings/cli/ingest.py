@@ -1,4 +1,4 @@
-"""The commands `ratings ingest`, `ingest file` and `ingest sources`. Those for platforms are in `platforms.py`."""
+"""The commands `ratings ingest`, with `file`, `figures` and `sources`. Those for platforms are in `platforms.py`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -77,6 +77,45 @@ def file(
         replace=replace,
         bots=bots,
         dry_run=dry_run,
+        **options,
+    )
+    print_rows(rows, style)
+
+
+@app.command()
+@with_options()
+def figures(
+    file: Annotated[str, typer.Argument(help="A spreadsheet or other table, its URL, or - for standard input.")],
+    source: Annotated[str, typer.Option("--source", metavar="NAME", help="A name for the figures, such as bgg.")],
+    method: Annotated[
+        str | None, typer.Option(help="elo-fit, if a column holds published spreads. They then get verdicts.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="ROLE=HEADER", help="Name the column of the game, spread or players.")
+    ] = None,
+    decimal: Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark: . or ,")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The text encoding, such as cp1251.")] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The sheet or table to load, or its number.")
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Keep nothing under this source but this table.")] = False,
+    *,
+    style: Style,
+    **options: Any,
+) -> None:
+    """Load your own figures: a table with a row for each game. Each column of numbers becomes a measure.
+
+    Example: ratings ingest figures weights.csv --source bgg
+    """
+    rows = ratings.ingest_figures(
+        file,
+        source=source,
+        method=method,
+        columns=_headers_by_role(column or []),
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+        replace=replace,
         **options,
     )
     print_rows(rows, style)

@@ -87,7 +87,8 @@ def coinflip(
 @with_options(REFERENCE, SERIES, *METHOD_OPTIONS, *FILTERS, *RANDOM_WORK)
 def verdict(
     pools: Annotated[
-        list[str] | None, typer.Argument(help="Pools, agt2021 or shepherd2026. Default: all but self-play.")
+        list[str] | None,
+        typer.Argument(help="Pools, or sources of spreads, such as shepherd2026. Default: all but self-play."),
     ] = None,
     rules: Annotated[
         bool, typer.Option("--rules", help="The arguments are games. Judge each by the forecast from its rules.")

@@ -26,7 +26,7 @@ from ingest.values.spellings import Spellings, folded
 from ingest.web.http import Client, shown
 from ingest.web.sources import Source
 from ratings.common.arguments import Day, as_flags
-from ratings.common.game_names import game_name
+from ratings.common.game_names import game_key, game_name
 from ratings.common.periods import period, written
 from ratings.common.public import public
 from ratings.errors import DataError, UsageError
@@ -233,14 +233,17 @@ def _check(files: list[FileSource], pool: str, choices: _Choices) -> None:
             raise UsageError(unknown("role", role, ROLES))
     if choices.dates not in (None, *ORDERS):
         raise UsageError(f"--dates takes day-first or month-first, not '{choices.dates}'.")
-    if choices.decimal not in (None, ".", ","):
-        raise UsageError(f"--decimal takes . or , and not '{choices.decimal}'.")
+    check_text_options(choices.decimal, choices.encoding)
+
+
+def check_text_options(decimal: str | None, encoding: str | None) -> None:
+    """Refuse a decimal mark or an encoding that does not exist."""
+    if decimal not in (None, ".", ","):
+        raise UsageError(f"--decimal takes . or , and not '{decimal}'.")
     try:
-        "a".encode(codecs.lookup(choices.encoding or "utf-8").name)
+        "a".encode(codecs.lookup(encoding or "utf-8").name)
     except (LookupError, ValueError):
-        raise UsageError(
-            f"unknown encoding '{choices.encoding}'. Try one such as utf-8, cp1251 or shift-jis."
-        ) from None
+        raise UsageError(f"unknown encoding '{encoding}'. Try one such as utf-8, cp1251 or shift-jis.") from None
 
 
 def _known_names(
@@ -304,7 +307,9 @@ def _of_game(items: Iterable[Item], game: str) -> Iterator[Item]:
         if isinstance(item, Layout):
             unit = item.unit
         if isinstance(item, pa.RecordBatch) and item["game"].null_count < item.num_rows:
-            others = [name for name in item["game"].drop_null().unique().to_pylist() if game_name(name) != game]
+            others = [
+                name for name in item["game"].drop_null().unique().to_pylist() if game_key(name) != game_key(game)
+            ]
             yield from sifted(item, {"another game": pc.is_in(item["game"], pa.array(others, pa.string()))}, unit)
         else:
             yield item

@@ -12,12 +12,13 @@ from ingest.errors import IngestError
 from ingest.platforms.registry import PULLS, SITES
 from ingest.web.http import Client, NotFoundError
 from ingest.web.sources import Fetched, Source
-from ratings.common.game_names import game_name
+from ratings.common.game_names import game_key, game_name
 from ratings.errors import DataError, RatingsError, UsageError
 from ratings.loading.routes import with_route
 from ratings.loading.stage import Counts, Staged, stage
 from ratings.store.aliases import stored_aliases
 from ratings.store.database import Location, locate, reading, writing
+from ratings.store.games import bga_titles
 from ratings.store.pools import all_pools
 from ratings.store.sources import StoredSource, forget_source, recall, save_source
 
@@ -143,4 +144,7 @@ def _write(con: DuckDBPyConnection, load: Fetched, records: Staged, source: Sour
     details = load.details
     if load.facts or any(spool.kind == "matches" for spool in records.spools.values()):
         details = with_route(pool.details if pool else {}, source, load.facts)
-    return records.write(con, pool=load.pool, game=game_name(load.game), source=source.platform, details=details)
+    game = game_name(load.game)
+    if source.platform == "bga" and not (pool and game_key(pool.game) == game_key(game)):
+        game = bga_titles(con).get(game_key(game), game)
+    return records.write(con, pool=load.pool, game=game, source=source.platform, details=details)

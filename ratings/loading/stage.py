@@ -27,7 +27,7 @@ from ingest.screening import screened
 from ingest.values import utc
 from ingest.values.players import Screen
 from ingest.values.spellings import Spellings
-from ratings.common.game_names import game_name
+from ratings.common.game_names import GameNames, game_key, game_name
 from ratings.errors import DataError, UsageError
 from ratings.loading.amounts import MONEY, played_for, warn_of_mixed
 from ratings.loading.corrections import (
@@ -43,6 +43,7 @@ from ratings.loading.corrections import (
 from ratings.loading.duplicates import merge_matches, merge_snapshots
 from ratings.loading.spool import KIND_NAMES, Spool, SpoolCounts
 from ratings.store.database import MEMORY_LIMIT, Location, writing
+from ratings.store.games import stored_game_names
 from ratings.store.pools import Pool, all_pools, delete_pool, drop_loads, next_ingest_id
 
 log = logging.getLogger(__name__)
@@ -119,6 +120,7 @@ class Staged:
         self.fide_ids: Mapping[str, str] = {}  # new aliases, from each id to its player
         self.files = contextlib.ExitStack()  # the spools' files, to be closed once all is read
         self._folder = folder
+        self._games = GameNames()
 
     def read(self, origin: Origin) -> None:
         """Spool the records of an origin that has been screened, and count those that it left out."""
@@ -154,7 +156,7 @@ class Staged:
             elif isinstance(item, Fingerprint):
                 file = item
             else:
-                for part, batch in _parts(item):
+                for part, batch in _parts(item, self._games):
                     spool_of(part).add(batch)
         if not tallies:
             spool_of(next(iter(self.spools), PoolPart()))
@@ -189,6 +191,11 @@ class Staged:
         if replace:
             delete_pool(con, pool)
         pools = all_pools(con)
+        games = stored_game_names(con)
+        game = games.name_of(game)
+        self.spools = {
+            part._replace(game=part.game and games.name_of(part.game)): spool for part, spool in self.spools.items()
+        }
         names = {named: self._pool_for(con, named, pool, game, pools) for named in self.spools}
         earlier: dict[str, dict[str, list[FileLoad]]] = collections.defaultdict(dict)
         for named, spool in self.spools.items():
@@ -227,7 +234,7 @@ class Staged:
         if part.game not in (None, pools[pool].game if pool in pools else game):
             alone = len({other.game for other in self.spools}) == 1
             if not alone or any(f"{name}/".startswith(f"{pool}/") for name in pools):
-                pool = f"{pool}/{part.game}"
+                pool = _pool_within(pool, part.game or "", pools)
         coming = [other.played_for for other in self.spools if other.game == part.game]
         own = played_for(con, pool) or (MONEY if MONEY in coming else coming[0])
         if part.played_for == own or not self.spools[part].size:
@@ -237,8 +244,17 @@ class Staged:
         return apart
 
 
-def _parts(batch: pa.RecordBatch) -> Iterator[tuple[PoolPart, pa.RecordBatch]]:
-    for game, rows in _by_game(batch):
+def _pool_within(pool: str, game: str, pools: Mapping[str, Pool]) -> str:
+    """Name the pool `POOL/GAME`. One that is stored under another spelling of the game keeps its name."""
+    if f"{pool}/{game}" not in pools:
+        for name in pools:
+            if name.startswith(f"{pool}/") and game_key(name.removeprefix(f"{pool}/")) == game_key(game):
+                return name
+    return f"{pool}/{game}"
+
+
+def _parts(batch: pa.RecordBatch, names: GameNames) -> Iterator[tuple[PoolPart, pa.RecordBatch]]:
+    for game, rows in _by_game(batch, names):
         named = rows.schema.get_field_index("currency") >= 0 and rows["currency"].null_count < rows.num_rows
         if not named or set(NOT_MONEY).isdisjoint(rows["currency"].unique().to_pylist()):
             yield PoolPart(game), rows
@@ -248,12 +264,12 @@ def _parts(batch: pa.RecordBatch) -> Iterator[tuple[PoolPart, pa.RecordBatch]]:
             yield PoolPart(game, kind), rows.filter(pc.equal(kinds, kind))
 
 
-def _by_game(batch: pa.RecordBatch) -> Iterator[tuple[str | None, pa.RecordBatch]]:
+def _by_game(batch: pa.RecordBatch, names: GameNames) -> Iterator[tuple[str | None, pa.RecordBatch]]:
     if batch["game"].null_count == batch.num_rows:
         yield None, batch
         return
     coded = pc.fill_null(batch["game"], "").dictionary_encode()
-    games = pa.array([game_name(text) for text in coded.dictionary.to_pylist()]).take(coded.indices)
+    games = pa.array([names.name_of(text) for text in coded.dictionary.to_pylist()]).take(coded.indices)
     for game in games.unique().to_pylist():
         yield game or None, batch.filter(pc.equal(games, game))
 

@@ -1,5 +1,6 @@
 """Reading a share of skill off a simulated curve of spreads."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,8 @@ from scipy.interpolate import PchipInterpolator
 from scipy.optimize import isotonic_regression
 
 from ratings.stats.match_log import Array
+
+_FINE_SHARES = np.linspace(0, 1, 2001)
 
 
 class Curve(NamedTuple):
@@ -17,13 +20,20 @@ class Curve(NamedTuple):
 
     def at(self, share: float) -> float:
         """Return the spread at a share of skill."""
-        return float(self._smooth()(share))
+        smooth, _ = self._interpolated()
+        return float(smooth(share))
 
     def share_of(self, spread: float) -> float:
         """Return the share that gives `spread`: 0 at or below the curve, and 1 above it."""
-        fine = np.linspace(0, 1, 2001)
-        rising = self._smooth()(fine) + 1e-9 * fine  # strictly, so that it can be inverted
-        return float(np.interp(spread, rising, fine))
+        _, rising = self._interpolated()
+        return float(np.interp(spread, rising, _FINE_SHARES))
 
-    def _smooth(self) -> PchipInterpolator:
-        return PchipInterpolator(self.shares, isotonic_regression(self.spreads).x)
+    def _interpolated(self) -> tuple[PchipInterpolator, Array]:
+        return _interpolate(tuple(self.shares), tuple(self.spreads))
+
+
+@functools.lru_cache(maxsize=64)
+def _interpolate(shares: tuple[float, ...], spreads: tuple[float, ...]) -> tuple[PchipInterpolator, Array]:
+    """Return a smooth curve through some points, and its values at `_FINE_SHARES`. Many verdicts read one curve."""
+    smooth = PchipInterpolator(shares, isotonic_regression(spreads).x)
+    return smooth, smooth(_FINE_SHARES) + 1e-9 * _FINE_SHARES  # rising strictly, so that it can be inverted

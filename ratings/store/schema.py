@@ -10,6 +10,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from ratings.store import views
+from ratings.store.games import unify_game_names
 
 
 class Relation(NamedTuple):
@@ -330,6 +331,7 @@ MIGRATIONS: dict[int, list[Change]] = {
     6: [
         _respell_settings,
         _drop_selfplay_without_amounts,
+        unify_game_names,
         _RESTART_FILTERED_PULLS,
         _NAME_THE_LOADS_OF_LISTS.format(table="ratings", listed="system = 'listed'"),
         _NAME_THE_LOADS_OF_LISTS.format(table="histograms", listed="true"),

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from ratings.common.game_names import game_name
+from ratings.common.game_names import GameNames
 from ratings.errors import DataError, UsageError
 from ratings.store.database import Location, reading
 from ratings.store.measures import measure_frame, stored_measures
@@ -122,8 +122,8 @@ def _default_columns(measures: pd.DataFrame) -> tuple[list[Column], list[str]]:
 
 def _stored_game(name: str, measures: pd.DataFrame) -> str:
     """Return the name under which a game's measures are stored."""
-    game = game_name(name)
     stored_games = set(measures["game"])
+    game = GameNames(sorted(stored_games)).name_of(name)
     if game not in stored_games:
         raise UsageError(unknown("game", game, stored_games))
     return game

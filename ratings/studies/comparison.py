@@ -2,22 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
 from ratings.common.arguments import as_list
-from ratings.common.game_names import game_name
 from ratings.common.public import public
-from ratings.errors import DataError, UsageError
-from ratings.store.database import Location, in_memory, writing
-from ratings.store.measures import FIGURES, Key, Measure, save_measures
+from ratings.errors import UsageError
+from ratings.store.database import Location
 from ratings.studies.columns import compared
+from ratings.studies.frame_measures import with_measures
 from reports.ranking.comparison import pairs_of, values_of
-from reports.tables import plain
-from simulate.estimates import Estimate
-
-NEEDED_COLUMNS = ("game", "method", "value")  # in a frame of measures
 
 _BETWEEN_GAMES = re.compile(r",(?!\s*\w+=)")  # a comma, unless one more option of the same game follows it
 
@@ -38,7 +32,7 @@ def compare(
             measures from self-play.
         games: The games to show, as a list or between commas. By default, those that two columns have.
         min_players: The fewest players that a spread must rest on to be shown.
-        measures: A frame of measure rows to compare in place of the stored ones. It needs only `game, method, value`.
+        measures: A frame of measure rows to compare along with the stored ones. It needs only `game, method, value`.
         db: The database. By default, `RATINGS_DB` or else `./ratings.duckdb`.
 
     Returns:
@@ -50,12 +44,8 @@ def compare(
         ratings.compare(["rating-sd@agt2021", "random-vs-search@agt2021"], min_players=2000)
     """
     game_list = [name for text in as_list(games) for name in _BETWEEN_GAMES.split(text) if name.strip()]
-    if measures is None:
-        return compared(db, as_list(columns), game_list, min_players).ordering()
-    with in_memory() as scratch:
-        with writing(scratch) as con:
-            save_measures(con, _measures_in(measures))
-        return compared(scratch, as_list(columns), game_list, min_players).ordering()
+    with with_measures(db, measures) as store:
+        return compared(store, as_list(columns), game_list, min_players).ordering()
 
 
 @public
@@ -73,7 +63,7 @@ def agreement(
         columns: Two measures or more, each as `METHOD[:SETTING][@SOURCE]`. By default, those of `compare`.
         games: The games to count, as a list or between commas. By default, all.
         min_players: The fewest players that a spread must rest on to be counted.
-        measures: A frame of measure rows to compare in place of the stored ones. It needs only `game, method, value`.
+        measures: A frame of measure rows to compare along with the stored ones. It needs only `game, method, value`.
         db: The database. By default, `RATINGS_DB` or else `./ratings.duckdb`.
 
     Returns:
@@ -88,48 +78,3 @@ def agreement(
     if len(values_of(ordering).columns) < 2:
         raise UsageError("agreement is between two columns or more. Name another.")
     return pairs_of(ordering)
-
-
-def _measures_in(frame: pd.DataFrame) -> list[Measure]:
-    """Read a caller's frame as measure rows."""
-    if frame.empty or not frame.columns.is_unique or not set(NEEDED_COLUMNS) <= set(frame.columns):
-        raise DataError(f"the measures need a row or more, and one column each of {', '.join(NEEDED_COLUMNS)}.")
-    rows: dict[Key, Measure] = {}
-    for number, record in enumerate(frame.to_dict("records"), 1):
-        cells = plain(record)
-        place = f"row {number} of the measures"
-        key = _key_in(cells, place)
-        estimate = _estimate_in(cells, place)
-        if key in rows:
-            raise DataError(f"{place} gives {cells['method']} of {cells['game']} again. Keep one of them.")
-        rows[key] = Measure(key, estimate)
-    return list(rows.values())
-
-
-def _key_in(cells: dict[str, Any], place: str) -> Key:
-    texts = {name: str(cells[name]) for name in Key._fields if cells.get(name) is not None}
-    if not texts.get("game") or not texts.get("method"):
-        raise DataError(f"{place} lacks its game or its method. Fill it in.")
-    return Key(
-        game=game_name(texts["game"]),
-        pool=texts.get("pool"),
-        method=texts["method"].lower(),
-        setting=texts.get("setting", ""),
-        source=texts.get("source") or "file",
-    )
-
-
-def _estimate_in(cells: dict[str, Any], place: str) -> Estimate:
-    """Read a row's figures. Its recipe is dropped, so that the row is taken at its word and never seems out of date."""
-    numbers = []
-    for name in (*FIGURES, "n"):
-        number: Any = cells.get(name)
-        if number is not None and (type(number) not in (int, float) or (name == "n" and number != int(number))):
-            raise DataError(f"{place} has {number!r} as its {name}. Give a number.")
-        numbers.append(number)
-    details = cells.get("details") or {}
-    if not isinstance(details, dict):
-        raise DataError(f"{place} has details that are no dict. Parse them with json.loads.")
-    details.pop("recipe", None)
-    value, low, high, n = numbers
-    return Estimate(value, low, high, n, details)

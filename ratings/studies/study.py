@@ -31,6 +31,7 @@ from ratings.studies.study_report import WrittenReport, write_report
 from ratings.verdicts.from_rules import SCALE, by_rules
 from ratings.verdicts.half_chess import at_hand
 from ratings.verdicts.judge import PoolJudge, verdict_method
+from ratings.verdicts.own_spreads import own_spreads, own_verdicts
 from ratings.verdicts.published import judge_published
 from ratings.verdicts.reference import Reference
 from reports.ranking.columns import EFFORT, SHIPPED, Column
@@ -168,6 +169,8 @@ def _judge_games(db: Location) -> None:
             verdict = verdict._replace(estimate=verdict.estimate.noting(**{EFFORT: forecast.estimate.details[EFFORT]}))
         verdicts.append(verdict)
     store_rows(db, [verdict for verdict in verdicts if verdict != stored.get(verdict.key)])
+    for spreads in own_spreads(db).values():
+        own_verdicts(db, spreads)
 
 
 def _study_rows(data: ReportData, own_games: Sequence[str]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The games that are known to have no chance, and so can never be games of chance."""
 
+from ratings.common.game_names import game_key, is_known
 from simulate import specs
 from simulate.errors import SpecError
 from simulate.estimates import Caution
@@ -20,6 +21,7 @@ antidraughts frysk dameo go-9x9 go-13x13 renju pente flipello10 antiflipello oct
 bestemshe abalone grandabalone amazons arimaa blokus breakthrough mini-breakthrough dvonn gipf hive quixo
 scrambled-eggs tak twixt yinsh
 """
+_OTHER_KEYS = {game_key(game) for game in _OTHER_GAMES.split()}
 
 
 def has_no_chance(game: str) -> bool:
@@ -27,9 +29,9 @@ def has_no_chance(game: str) -> bool:
 
     A built-in game declares that, under whatever options its name holds. No user's file is run to find out.
     """
-    if game in _OTHER_GAMES.split():
+    if game_key(game) in _OTHER_KEYS:
         return True
-    if specs.game_file(game) or game.startswith(specs.OPENSPIEL):
+    if specs.game_file(game) or not is_known(game.partition(":")[0]):
         return False
     try:
         rules = load_game(game)

@@ -12,6 +12,7 @@ from ratings.common.public import public
 from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.errors import UsageError
+from ratings.loading.figures import ELO_FIT
 from ratings.methods import Method
 from ratings.results.frames import FrameOptions, as_pools
 from ratings.results.pool_measure import SOURCE, pool_measures, suits
@@ -20,6 +21,7 @@ from ratings.store.matches import Selection
 from ratings.store.pools import Pool, all_pools
 from ratings.verdicts.from_rules import rules_verdicts
 from ratings.verdicts.judge import PoolJudge, verdict_method
+from ratings.verdicts.own_spreads import own_spreads, own_verdicts
 from ratings.verdicts.published import published_verdicts
 from ratings.verdicts.reference import read_reference
 from ratings.verdicts.rows import verdict_frame
@@ -59,7 +61,8 @@ def verdict(
 
     Args:
         pools: One pool or several, or a frame, which is read as by `ingest_file`. A published source,
-            such as "shepherd2026", will do too. By default, those sources and all pools of people's results.
+            such as "shepherd2026" or one from `ingest_figures`, will do too. By default, those sources and all pools of
+            people's results.
         rules: Games to judge by their `forecast`, in place of pools. If it is true, `pools` names the games.
         method: One spread or several to go by. The default is `drifting` for dated matches, and else as in `spread`.
         min_games: Count only players with at least this many games. The default depends on the method.
@@ -109,7 +112,10 @@ def verdict(
         sources = [source for source, used in MEASURED_AS.items() if not methods or used.name in methods]
     with as_pools(pools, FrameOptions(game, columns, dates), db) as (names, store):
         known = _stored_pools(store)
-        _check_names(names, known, sources)
+        own = own_spreads(store)
+        if not has_options and (not methods or ELO_FIT in methods):
+            sources += own
+        _check_names(names, known, sources, list(own))
         of_people = [name for name, pool in known.items() if pool.source != SOURCE]
         chosen = dict.fromkeys(names or [*of_people, *sources])
         planned = pool_measures(
@@ -121,17 +127,21 @@ def verdict(
             fits=None if names else functools.partial(suits, store),
             usual=functools.partial(verdict_method, store),
         )
-        chess = read_reference(store, reference, run, db)
+        chess = functools.cache(lambda: read_reference(store, reference, run, db))  # a user's spreads need none
         rows = []
         for name in chosen:
             if name in known:
                 spreads = [spread for _, spread in planned if spread.pool.name == name]
                 for spread in spreads:
-                    judge = PoolJudge(store, spread, chess, series)
+                    judge = PoolJudge(store, spread, chess(), series)
                     row = judge.run(store, run)
                     rows += other_choices(store, judge, row, run) if sensitivity else [row]
             else:
-                for row in published_verdicts(store, name, chess, run, series):
+                if name in own:
+                    judged = own_verdicts(store, own[name], series, None if reference is None else (chess(), run))
+                else:
+                    judged = published_verdicts(store, name, chess(), run, series)
+                for row in judged:
                     rows.append(labelled(row, AS_GIVEN) if sensitivity else row)
     return verdict_frame(rows)
 
@@ -156,12 +166,15 @@ def _stored_pools(store: Location) -> dict[str, Pool]:
         return all_pools(con)
 
 
-def _check_names(names: Sequence[str], pools: Mapping[str, Pool], sources: Sequence[str]) -> None:
-    """Raise a `UsageError` for a name that is neither a pool nor one of the published `sources` that can be judged."""
+def _check_names(names: Sequence[str], pools: Mapping[str, Pool], sources: Sequence[str], own: Sequence[str]) -> None:
+    """Raise a `UsageError` for a name that is neither a pool nor one of the published `sources` that can be judged.
+
+    `own` names all the sources of spreads that the user has loaded.
+    """
+    methods = {source: method.name for source, method in MEASURED_AS.items()} | dict.fromkeys(own, ELO_FIT)
     for name in names:
         if name in pools or name in sources:
             continue
-        if name in MEASURED_AS:
-            method = MEASURED_AS[name].name
-            raise UsageError(f"{name} is a published table of {method}. No other method or filter applies.")
-        raise UsageError(unknown("pool", name, [*pools, *MEASURED_AS]))
+        if name in methods:
+            raise UsageError(f"{name} is a published table of {methods[name]}. No other method or filter applies.")
+        raise UsageError(unknown("pool", name, [*pools, *methods]))

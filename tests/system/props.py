@@ -37,6 +37,8 @@ def write_props(folder: Path):
     files = {
         "results.csv": results().to_csv(index=False),
         "names.csv": 'alias,player\n"Anand,V","Anand, Viswanathan"\n',
+        "weights.csv": "Game,Weight,Votes\nGo,3.9,1500\nOthello,2.1,520\nChess,3.7,2500\nYahtzee,1.2,1400\n",
+        "spreads.csv": "game,spread,players\nTakeaway,180,900\nRaffle,15,400\n",
         "tally.csv": "player,rival,wins,losses\nAnn,Bob,3,1\n",
         "games/one.pgn": PGN.format(1),
         "2024.pgn.zst": zstandard.compress(PGN.format(2).encode()),
