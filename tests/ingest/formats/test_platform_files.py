@@ -56,7 +56,7 @@ def test_playstrategys_pgn():
         for number, variant in enumerate(["Othello", "American/English", "Backgammon", "Lines Of Action"])
     ]
     put(pgn(*games, games[0] | {"P2Title": "BOT", "Site": "?"}), game=None, pool="reversi")
-    found = "SELECT game, coalesce(seat, 0), place, rating FROM results JOIN pools USING (pool) WHERE player = 'a'"
+    found = "SELECT game, coalesce(seat, 0), place, rating FROM results WHERE player = 'a'"
     assert sorted(query(found)) == [
         ("backgammon", 0, 1, 1600),
         *((game, 1, 1, 1600) for game in ("checkers", "lines-of-action", "reversi")),
