@@ -8,7 +8,7 @@ import typer
 import ratings
 from ratings.cli import platforms
 from ratings.cli.options import Style, reject_options_before_subcommand, with_options
-from ratings.cli.output import print_rows
+from ratings.cli.output import print_rows, warnings_last
 from ratings.errors import UsageError
 
 app = typer.Typer()
@@ -49,7 +49,10 @@ def file(
         str | None, typer.Option(metavar="NAME", help="The sheet or table to load, or its number.")
     ] = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Keep nothing of these files' earlier loads but their present content.")
+        bool, typer.Option("--replace", help="Let these files take the place of what their earlier loads stored.")
+    ] = False,
+    append: Annotated[
+        bool, typer.Option("--append", help="Take every result as new, however like the stored ones it is.")
     ] = False,
     bots: Annotated[bool, typer.Option("--bots", help="Keep the games in PGN of players titled BOT.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show how columns are read, and store nothing.")] = False,
@@ -61,25 +64,27 @@ def file(
 
     Example: ratings ingest file results.csv --pool club --game chess
     """
-    rows = ratings.ingest_file(
-        paths,
-        pool=pool,
-        game=game,
-        columns=_headers_by_role(column or []),
-        aliases=aliases,
-        dates=dates,
-        decimal=decimal,
-        encoding=encoding,
-        as_of=as_of,
-        players=_seated_players(players or []),
-        query=query,
-        sheet=sheet,
-        replace=replace,
-        bots=bots,
-        dry_run=dry_run,
-        **options,
-    )
-    print_rows(rows, style)
+    with warnings_last():
+        rows = ratings.ingest_file(
+            paths,
+            pool=pool,
+            game=game,
+            columns=_headers_by_role(column or []),
+            aliases=aliases,
+            dates=dates,
+            decimal=decimal,
+            encoding=encoding,
+            as_of=as_of,
+            players=_seated_players(players or []),
+            query=query,
+            sheet=sheet,
+            replace=replace,
+            append=append,
+            bots=bots,
+            dry_run=dry_run,
+            **options,
+        )
+        print_rows(rows, style)
 
 
 @app.command()

@@ -8,7 +8,7 @@ import typer
 
 import ratings
 from ratings.cli import engine, ingest, pools, results, studies, verdicts
-from ratings.cli.output import print_message
+from ratings.cli.output import MESSAGES, print_message
 from ratings.errors import PACKAGES, RatingsError, UsageError
 
 EXIT_BAD_DATA = 1
@@ -35,25 +35,12 @@ def root(
     """How much of a game is skill, and how much is chance? Start with: ratings study"""
 
 
-class _MessageHandler(logging.Handler):
-    """A log handler that writes to the standard error of the moment, which a progress bar replaces while it shows."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        message = record.getMessage()
-        if record.levelno >= logging.WARNING:
-            message = f"warning: {message}"
-        print_message(message)
-
-
-_HANDLER = _MessageHandler()  # a single one, so that calling `main` again does not double the messages
-
-
 def main() -> None:
     """Run the command line. It exits with 1 for bad data, 2 for bad usage and 130 on Ctrl-C."""
     for package in PACKAGES:
         logger = logging.getLogger(package)
         logger.setLevel(logging.INFO)
-        logger.addHandler(_HANDLER)
+        logger.addHandler(MESSAGES)
     try:
         app(prog_name="ratings")
     except RatingsError as error:

@@ -1,9 +1,14 @@
 """How commands print: rows and paragraphs to standard output, and messages to standard error."""
 
+import contextlib
+import logging
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
+
+import typer
 
 from ratings.cli.options import Style
 from reports.text import WIDTH, printable
@@ -44,6 +49,38 @@ def print_paragraph(paragraph: str) -> None:
 def print_message(message: str) -> None:
     """Print a message to standard error."""
     print(printable(message), file=sys.stderr)
+
+
+class _MessageHandler(logging.Handler):
+    """A log handler that writes to the standard error of the moment, which a progress bar replaces while it shows."""
+
+    held: list[str] | None = None  # the warnings that wait for the end of `warnings_last`
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if record.levelno < logging.WARNING:
+            print_message(message)
+        elif self.held is None:
+            print_message(f"warning: {message}")
+        else:
+            self.held.append(message)
+
+
+MESSAGES = _MessageHandler()  # a single one, so that calling `main` again does not double the messages
+
+
+@contextlib.contextmanager
+def warnings_last() -> Iterator[None]:
+    """Hold back the block's warnings, and print them after all else: set apart, and in colour on a terminal."""
+    held = MESSAGES.held = []
+    try:
+        yield
+    finally:
+        MESSAGES.held = None
+        if held:
+            print_message("")
+        for message in held:
+            typer.secho(printable(f"warning: {message}"), err=True, fg="yellow", bold=True)
 
 
 def _terminal_width() -> int:

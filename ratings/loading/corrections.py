@@ -1,12 +1,17 @@
-"""Loading a file again: what its earlier loads stored and it has since corrected does not stay."""
+"""Loading a file again: what it is compared with, the `plan` that the comparison gives, and what is done about that.
 
+A stored record goes only under `--replace`. Otherwise a file that lacks one, or that may repeat another file, stops
+the load with a `ChangedFileError`. The frames that are compared are those that `Records` describes.
+"""
+
+import collections
 import contextlib
+import dataclasses
 import datetime
 import hashlib
 import json
 import logging
-import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,309 +19,416 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from ingest.batches import ATTRIBUTES, PLAYER
 from ingest.io.streams import MIB
 from ratings.errors import DataError
-from ratings.loading import versions
-from ratings.loading.spool import MATCH_ID, Spool, SpoolCounts
-from ratings.store.pools import delete_pool, drop_loads, revise
+from ratings.loading.identity import FEWEST_TO_TELL, Records
+from ratings.loading.spool import SpoolCounts
+from ratings.store.pools import all_pools, drop_loads, revise
 
 log = logging.getLogger(__name__)
 
+_COINCIDENCE = 0.001  # agreement that is less likely than this is not chance
+_SHOWN = 3  # differences of each kind
+_REPLACE = "If it is to take the place of what was loaded before, give --replace."
+
+
+class Plan(NamedTuple):
+    """How a file differs from what its earlier loads stored. A corrected record is in both `add` and `remove`."""
+
+    add: pd.DataFrame  # the file's records that those loads did not store
+    remove: pd.DataFrame  # the stored records that the file has changed or struck out
+    keep: pd.DataFrame  # the stored records that it still has, or that have rolled off its old end
+
+
+def plan(earlier: pd.DataFrame, now: pd.DataFrame) -> Plan:
+    """Compare the records that a file's earlier loads stored with those that it has now."""
+    add = now[~_found_in(earlier, now)]
+    stays = _found_in(now, earlier)
+    # The same results in the same order have not moved on, whatever their dates and ids have become.
+    if not stays.all() and not _starts_with(now["outcome"], earlier["outcome"]):
+        stays |= _rolled_off(earlier, stays, now, add) & ~earlier["key"].isin(add["key"])
+    return Plan(add, earlier[~stays], earlier[stays])
+
+
+def _starts_with(values: pd.Series, start: pd.Series) -> bool:
+    """Return whether the first of `values` are those of `start`, in the same order."""
+    return np.array_equal(values.iloc[: len(start)], start)
+
+
+def could_correct(other: pd.DataFrame, now: pd.DataFrame) -> bool:
+    """Return whether a new file, which shares dated matches with another, may hold corrections of the other's rest."""
+    missing = other[~_found_in(now, other)]
+    unknown = now["fresh"] & ~now["has_id"]
+    if now["pairing"][unknown].isin(missing["pairing"]).any():
+        return True
+    if len(now) < len(other):
+        return False
+    unmoved = now["content"].to_numpy()[: len(other)] == other["content"].to_numpy()
+    in_their_places = unknown.to_numpy()[: len(other)] & ~unmoved
+    return bool(in_their_places.any() and unmoved.sum() == len(other) - len(missing) > len(missing))
+
+
+def could_repeat(other: pd.DataFrame, now: pd.DataFrame) -> bool:
+    """Return whether an undated file has another's results in their order, more of them than chance would explain."""
+    from scipy.special import bdtrc  # the binomial tail, which most loads can do without
+
+    theirs = other["outcome"].to_numpy()
+    ours = now["outcome"].to_numpy()
+    size = min(len(theirs), len(ours))
+    if size < FEWEST_TO_TELL:
+        return False
+    # Rows count from the top and from the bottom, so that one which was put in or struck out shifts only some.
+    from_top = theirs[:size] == ours[:size]
+    from_bottom = theirs[-size:] == ours[-size:]
+    agreeing = int(max(from_top.sum(), from_bottom.sum(), from_top.cumprod().sum() + from_bottom[::-1].cumprod().sum()))
+    agreeing = min(agreeing, size)
+    _, counts = np.unique(theirs, return_counts=True)
+    by_chance = (counts * (counts - 1)).sum() / (len(theirs) * (len(theirs) - 1))  # that two rows have one result
+    nearer_to_all = agreeing / size > (1 + by_chance) / 2
+    return bool(agreeing >= FEWEST_TO_TELL and nearer_to_all and bdtrc(agreeing - 1, size, by_chance) < _COINCIDENCE)
+
+
+def _found_in(others: pd.DataFrame, records: pd.DataFrame) -> pd.Series:
+    """Mark the records that have an equal among `others`. Each of those answers for only one of them."""
+    available = records["content"].map(others["content"].value_counts(sort=False))
+    return records.groupby("content", sort=False).cumcount() < available
+
+
+def _rolled_off(earlier: pd.DataFrame, found: pd.Series, now: pd.DataFrame, add: pd.DataFrame) -> pd.Series:
+    """Mark the stored records that lie outside what the file covers, as far as dates or ids show."""
+    time = earlier["played_at"]
+    start = now["played_at"].min()
+    fresh = add[add["fresh"]]
+    if found.any():
+        # A new record among the old ones, with the result of one that is gone, is that one with its date corrected.
+        redated = earlier["outcome"].isin(fresh["outcome"][fresh["played_at"] < time.max()])
+        outside = (time < start) & ~redated
+    else:
+        outside = (time < start) | (time > now["played_at"].max())
+    if fresh.empty:
+        return outside
+    before = found.groupby(earlier["load"]).cummax()
+    after = found[::-1].groupby(earlier["load"]).cummax().sort_index()
+    at_an_end = ~(before & after)
+    if (fresh["played_at"] > start).all():  # an export of the last so many matches may begin within a day
+        outside |= at_an_end & (time == start)
+    if now["has_id"].all():
+        outside |= at_an_end & earlier["has_id"]
+    return outside
+
+
+class ChangedFileError(DataError):
+    """A load cannot go on without `--replace` or `--append`. `flags` are those that its files were read with."""
+
+    def __init__(self, message: str, flags: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.flags = flags
+
 
 class Reload(NamedTuple):
-    """How the files of a load stand to their earlier loads."""
+    """What the user has said about the files of a load."""
 
-    replace: bool = False  # whether their present content is all that may stay of them
+    replace: bool = False
+    append: bool = False
     part: Mapping[str, str] = {}  # the `sheet` and the `query`, if any, which choose what is read of a file
-    within: tuple[str, ...] = ()  # how the origins begin that it replaces too: a folder's, or those without a name
-    every_game: bool = True  # false if the rows of other games were left out
-    flags: tuple[str, ...] = ()  # the options that say how to read them, for a report to quote
+    flags: tuple[str, ...] = ()  # all the options that say how to read the files
+    prefixes: tuple[str, ...] = ()  # of the other origins that `replace` removes: a folder's files, or nameless input
+    every_game: bool = True  # false if the rows of other games are left out
 
 
 class FileLoad(NamedTuple):
-    """An earlier load of a file."""
+    """An earlier load of a file. That of a frame, or one from before version 3 of the schema, has no digest."""
 
     ingest_id: int
-    pool: str
     origin: str
     ingested_at: datetime.datetime
     read: int
-    added: int
     records: int  # added, and duplicates
     sha256: str | None
     size: int | None
-    flags: list[str] | None
-
-
-class Reloading(NamedTuple):
-    """The earlier loads into one pool, by origin, and whether they are to be replaced."""
-
-    loads: Mapping[str, list[FileLoad]]
-    replace: bool
+    part: Mapping[str, str]
     flags: tuple[str, ...]
+    appended: bool
 
 
-def earlier_loads(con: DuckDBPyConnection, pool: str, reload: Reload) -> list[FileLoad]:
-    """The loads, oldest first, that read the same part of their files, into a pool or those of its games."""
-    rows = con.execute(
-        """SELECT ingest_id, pool, origin, ingested_at, read, added, added + duplicates, sha256, size,
-            (details->'flags')::VARCHAR[], details->'part'
-        FROM ingests WHERE pool = $1 OR starts_with(pool, $1 || '/') ORDER BY ingest_id""",
-        [pool],
-    ).fetchall()
+@dataclasses.dataclass
+class Decision:
+    """What is to become of the spooled records, each given by its number `n`, beyond what their ids say."""
 
-    def alike(part: Mapping[str, str]) -> bool:
-        return reload.part.get("sheet") in (None, part.get("sheet")) if reload.replace else part == reload.part
-
-    return [FileLoad._make(row) for *row, part in rows if alike(json.loads(part or "{}"))]
+    stored: list[np.ndarray] = dataclasses.field(default_factory=list)  # duplicates, whatever their ids
+    new: list[np.ndarray] = dataclasses.field(default_factory=list)  # no duplicates, unless the source gave their ids
+    new_files: list[int] = dataclasses.field(default_factory=list)  # the loads all of whose records are so
+    slots: list[pd.DataFrame] = dataclasses.field(default_factory=list)  # `n`, and the `arrival` that it takes over
+    removed_loads: list[int] = dataclasses.field(default_factory=list)  # whose records are to be deleted first
 
 
-def drop_vanished(
-    con: DuckDBPyConnection, loads: list[FileLoad], read: Collection[tuple[str, str]], reload: Reload
-) -> None:
-    """Under `replace`, drop the loads of a file or a game that is no longer there. `read` has each pool and origin."""
-    pools, origins = {pool for pool, _ in read}, {origin for _, origin in read}
-    ours = [load for load in loads if load.origin in origins or load.origin.startswith(reload.within)]
-    others = [load for load in loads if load.pool in pools]
-    if (
-        reload.replace
-        and not ours
-        and len({load.origin for load in others}) == 1
-        and Path(others[0].origin).is_absolute()
-    ):
-        ours = others  # the pool's only file has a new name
-    vanished = [
-        load for load in ours if (load.pool, load.origin) not in read and (reload.every_game or load.pool in pools)
-    ]
-    if not reload.replace:
-        for pool, origin in {(load.pool, load.origin) for load in vanished if load.added}:
-            log.warning(
-                "%s no longer has the results that it gave to '%s'. They stay; --replace removes them.", origin, pool
+class History:
+    """The earlier loads of files into one pool."""
+
+    def __init__(self, con: DuckDBPyConnection, pool: str, reload: Reload) -> None:
+        self.pool = pool
+        self.reload = reload
+        self.by_origin: dict[str, list[FileLoad]] = collections.defaultdict(list)
+        query = """SELECT ingest_id, origin, ingested_at, read, added + duplicates, sha256, size, details
+            FROM ingests WHERE pool = ? ORDER BY ingest_id"""
+        for *row, text in con.execute(query, [pool]).fetchall():
+            details = json.loads(text or "{}")
+            load = FileLoad._make(
+                (*row, details.get("part", {}), tuple(details.get("flags", ())), "appended" in details)
             )
-    elif vanished:
-        drop_loads(con, [load.ingest_id for load in vanished])
-        log.warning(
-            "removed the earlier load of %s%s.",
-            vanished[0].origin,
-            f" and {len(vanished) - 1:,} more" * (len(vanished) > 1),
-        )
-        for pool in {load.pool for load in vanished}:
-            if pool in pools or con.execute("SELECT 1 FROM ingests WHERE pool = ?", [pool]).fetchall():
-                revise(con, pool)
-            else:
-                delete_pool(con, pool)
-    elif not ours and others:
-        log.warning(
-            "--replace found no earlier load from this path, and what other files gave stays. To start anew, first "
-            "run 'ratings pools drop'."
-        )
+            self.by_origin[load.origin].append(load)
 
+    def of(self, origin: str) -> list[FileLoad]:
+        """Return the loads that a file is compared with, oldest first.
 
-def correct_matches(con: DuckDBPyConnection, spool: Spool, players: str, reloading: Reloading) -> bool:
-    """Delete the earlier versions of the files' matches, so that a corrected file is stored afresh. False if none is.
+        They read the same sheet and query, if any did. They go back to the last `--append`, where a new file took over
+        the name.
+        """
+        loads = self.by_origin.get(origin, [])
+        loads = [load for load in loads if load.part == self.reload.part] or loads
+        start = max((index for index, load in enumerate(loads) if load.appended), default=0)
+        return loads[start:]
 
-    Otherwise there are two tables of spooled matches: `slots` gives them the numbers of arrival that are now free, so
-    that they are replayed where they were, and `renewed` lists those that are not new.
-    """
-    by_origin, replace = dict(reloading.loads), reloading.replace
-    files = {
-        index: earlier
-        for index, tally in enumerate(spool.tallies)
-        if (earlier := by_origin.pop(tally.origin, None))
-        and (replace or not _only_grown(tally, earlier, reloading.flags))
-    }
-    if not files:
-        return False
-    _describe(con, spool, players, files)
-    differing = "SELECT DISTINCT origin FROM old ANTI JOIN new USING (origin, match_id, whole)"
-    unsure = {index for (index,) in con.execute(differing).fetchall()}
-    unsure |= {index for index in files if replace or not any(load.added for load in files[index])}
-    if not unsure:
-        return False
-    chosen = f"origin IN (SELECT unnest({sorted(unsure)}))"
-    columns = "origin, played_at, pairing, outcome, whole, match_id AS id"
-    olds = con.execute(f"SELECT {columns}, arrival, ingest_id FROM old WHERE {chosen} ORDER BY arrival").df()
-    news = con.execute(f"SELECT {columns}, n, fresh FROM new WHERE {chosen} ORDER BY n").df()
-    rows = news.groupby("origin").indices
-    plans = []
-    for origin, old in olds.groupby("origin").indices.items():
-        assert isinstance(origin, int | np.integer)
-        sides = (side.reset_index(drop=True) for side in (olds.iloc[old], news.iloc[rows.get(origin, _NONE)]))
-        plans.append(_plan(spool.tallies[origin], files[int(origin)], replace, *sides))
-    for name in _Plan._fields:
-        con.register(name, pd.DataFrame({"value": np.concatenate([_NONE, *(getattr(plan, name) for plan in plans)])}))
-    con.execute(
-        """DELETE FROM participants WHERE arrival IN (FROM deleted);
-        DELETE FROM matches WHERE arrival IN (FROM deleted);
-        CREATE OR REPLACE TEMP TABLE slots (n, arrival) AS FROM placed POSITIONAL JOIN places;
-        CREATE OR REPLACE TEMP TABLE renewed (n) AS FROM again;
-        DROP TABLE old; DROP TABLE new"""
-    )
-    return True
-
-
-def correct_lists(
-    con: DuckDBPyConnection, spool: Spool, pool: str, names: tuple[str, str, str], reloading: Reloading
-) -> None:
-    """Delete the rows that a file gave before and has since corrected, or under `replace` all that it lacks.
-
-    `names` are those of the table, and of its columns for the key and the value. The new rows are in `staged`.
-    """
-    table, key, value = names
-    listed = "pool = $pool" + " AND system = 'listed'" * (table == "ratings")
-    for index, tally in enumerate(spool.tallies):
-        if loads := reloading.loads.get(tally.origin):
-            ours = f"{listed} AND ingest_id IN (SELECT unnest($loads))"
-            twin = (
-                f"FROM staged WHERE origin = {index} AND staged.as_of = {table}.as_of AND staged.{key} = {table}.{key}"
-            )
-            stale = f"NOT EXISTS ({twin} AND staged.{value} = {table}.{value})"
-            given = {"pool": pool, "loads": [load.ingest_id for load in loads]}
-            if not reloading.replace:  # if most of a date's rows are missing, this is another page of the list
-                ours += f" AND as_of IN (SELECT as_of FROM staged WHERE origin = {index})"
-                found = con.execute(f"SELECT avg(EXISTS ({twin})::INT) FROM {table} WHERE {ours}", given).fetchall()[0][
-                    0
-                ]
-                stale += "" if (found or 0) >= 0.5 else f" AND EXISTS ({twin})"
-            tally.removed = con.execute(f"DELETE FROM {table} WHERE {ours} AND {stale}", given).fetchall()[0][0]
-            tally.rewritten = bool(tally.removed)
-
-
-_NONE = np.zeros(0, np.int64)
-
-
-class _Plan(NamedTuple):
-    """What to do about one file. `deleted` and `places` are numbers of arrival; the rest are spooled matches."""
-
-    deleted: np.ndarray = _NONE
-    placed: np.ndarray = _NONE
-    places: np.ndarray = _NONE
-    again: np.ndarray = _NONE  # stored afresh, though not new
-
-
-def _plan(tally: SpoolCounts, loads: list[FileLoad], replace: bool, old: pd.DataFrame, new: pd.DataFrame) -> _Plan:
-    name, n = Path(tally.origin).name, new["n"].to_numpy()
-    old["row"] = pd.Index(new["id"]).get_indexer(pd.Index(old["id"]))
-    row = old["row"].to_numpy()
-    kept = row >= 0
-    removed, doubtful = (~kept, False) if replace else versions.compare(old, new)
-    undigested = old["ingest_id"].isin([load.ingest_id for load in loads if load.sha256 is None]).to_numpy()
-    if doubtful or (not replace and (undigested & ~kept).any()):
-        raise DataError(
-            f"{name} has changed since it was loaded, and {(~kept).sum():,} of its matches are no longer in it. If it "
-            "was corrected, give --replace. If it holds new results, load it under another name."
-        )
-    # A load without a digest kept fewer columns, so only its results can be compared.
-    same = {name: old[name][kept].to_numpy() == new[name].to_numpy()[row[kept]] for name in ("outcome", "whole")}
-    changed = ~np.where(undigested[kept] & (not replace), same["outcome"], same["whole"])
-    twins = new["fresh"].to_numpy()[row[kept]]
-    tally.removed, tally.left = (
-        int(removed.sum() + (changed & ~twins).sum()),
-        int((~kept & ~removed).sum()),
-    )
-    moved = replace and not np.array_equal(row, np.arange(len(row)))
-    if not (removed.any() or changed.any() or twins.any() or moved):
-        return _Plan()
-    tally.rewritten = True
-    freed = old["arrival"].to_numpy()[kept | removed]
-    stored = n[np.union1d(row[kept], np.flatnonzero(new["fresh"]))]
-    count = min(len(freed), len(stored))
-    return _Plan(freed, stored[:count], freed[:count], again=n[row[kept][~changed]])
-
-
-def _read(tally: SpoolCounts) -> int:
-    return tally.records + sum(item.records for item in tally.skipped.values())
-
-
-def refuse_new_reading(tallies: list[SpoolCounts], loads: list[FileLoad], reload: Reload) -> None:
-    """Stop if files that have not changed since their last load now give records that the pools lack."""
-    last_loads = {load.origin: load for load in loads}
-
-    def unchanged(tally: SpoolCounts) -> bool:
-        last = last_loads.get(tally.origin)
-        if last is None:
+    def is_unchanged(self, tally: SpoolCounts) -> bool:
+        """Return whether a file, and the flags that it is read with, are as at its last load."""
+        loads = self.of(tally.origin)
+        if not loads:
             return False
+        last = loads[-1]
         if last.sha256:
-            return last.sha256 == tally.file.sha256 and last.flags == list(reload.flags)
+            return last.sha256 == tally.file.sha256 and last.flags == self.reload.flags
         with contextlib.suppress(OSError):  # it may be an address
             if Path(tally.origin).stat().st_mtime < last.ingested_at.replace(tzinfo=datetime.UTC).timestamp():
                 return True
-        return last.read == _read(tally)
+        return last.read == tally.counts()[0]
 
-    if not reload.replace and any(tally.added for tally in tallies) and all(map(unchanged, tallies)):
-        name = Path(tallies[0].origin).name
-        raise DataError(f"{name} was loaded before, and reads differently now. To store it so, give --replace.")
-
-
-def warn_of_copies(spool: Spool, reloading: Reloading) -> None:
-    """Matches without a date or an id are known by their file's path, so a copy of the file adds them again."""
-    first = (
-        {} if reloading.replace else {load.sha256: origin for origin, own in reloading.loads.items() for load in own}
-    )
-    for tally in (tally for tally in spool.tallies if tally.added and tally.file.sha256):
-        if (original := first.setdefault(tally.file.sha256, tally.origin)) != tally.origin:
-            log.warning(
-                "%s has the same bytes as %s, so their results now count twice. If it is a copy, run 'ratings pools "
-                "drop' and load one of them.",
-                *(tally.origin, original),
-            )
-            return
-
-
-def _only_grown(tally: SpoolCounts, loads: list[FileLoad], flags: tuple[str, ...]) -> bool:
-    """Whether a file is as at its last load but for any rows at its end, which spares comparing every match."""
-    last = loads[-1]
-    if last.flags != list(flags):
+    def has_only_grown(self, tally: SpoolCounts) -> bool:
+        """Return whether a file's bytes are those of its last load and perhaps more, which spares comparing records."""
+        last = self.of(tally.origin)[-1]
+        if last.flags != self.reload.flags or not last.size or tally.duplicates < last.records:
+            return False
+        if last.sha256 == tally.file.sha256:
+            return not tally.added
+        digest = hashlib.sha256()
+        with contextlib.suppress(OSError):  # it may be an address
+            if Path(tally.origin).is_file() and not tally.all_new:
+                with Path(tally.origin).open("rb") as file:
+                    for start in range(0, last.size, MIB):
+                        piece = file.read(min(MIB, last.size - start))
+                        digest.update(piece)
+                return digest.hexdigest() == last.sha256 and piece.endswith(b"\n")
         return False
-    if tally.file.sha256 == last.sha256:
-        return not tally.added
-    if not last.size or tally.duplicates < last.records or not os.path.isfile(tally.origin):  # noqa: PTH113 (it may be an address)
-        return False
-    digest = hashlib.sha256()
-    with contextlib.suppress(OSError), Path(tally.origin).open("rb") as file:
-        for start in range(0, last.size, MIB):
-            digest.update(piece := file.read(min(MIB, last.size - start)))
-        return digest.hexdigest() == last.sha256 and piece.endswith(b"\n")
-    return False
+
+    def prepare(self, con: DuckDBPyConnection, tallies: list[SpoolCounts], origins: set[str]) -> None:
+        """Note which files hold only new results, and under `--replace` remove what came from files that have gone.
+
+        `origins` are all that the load has read. Among several, `--append` spares those that may just have grown.
+        """
+        for tally in tallies:
+            loads = self.of(tally.origin)
+            tally.appended = self.reload.append and (len(origins) == 1 or not loads)
+            tally.all_new = tally.appended or bool(loads and loads[0].appended)
+            if tally.appended and loads and loads[-1].sha256 and self.is_unchanged(tally):
+                log.warning("%s is as at its last load, and --append adds its results again.", _name(tally.origin))
+        absent = self.by_origin.keys() - {tally.origin for tally in tallies}
+        gone = sorted(origin for origin in absent if origin.startswith(self.reload.prefixes))
+        if gone:
+            drop_loads(con, [load.ingest_id for origin in gone for load in self.by_origin.pop(origin)])
+            revise(con, self.pool)
+            log.warning("--replace removed the earlier load of %s%s.", gone[0], _and_more(gone))
+
+    def warn_of_lost_games(self, con: DuckDBPyConnection, tallies: list[SpoolCounts], written: list[str]) -> None:
+        """Name the pools `POOL/GAME` that the files fed before and no longer do. `--replace` does not reach those."""
+        origins = {tally.origin for tally in tallies}
+        for name, pool in all_pools(con).items():
+            if name == f"{self.pool}/{pool.game}" and name not in written:
+                history = History(con, name, self.reload)
+                if any(load.part == self.reload.part for origin in origins for load in history.of(origin)):
+                    log.warning("'%s' has results that this file no longer has. 'ratings pools drop' removes it.", name)
 
 
-def _describe(con: DuckDBPyConnection, spool: Spool, players: str, files: Mapping[int, list[FileLoad]]) -> None:
-    """Make `old` and `new`: the matches of some files as they are stored and as they are now, with hashes of them."""
-    pairs = [(index, load.ingest_id) for index, loads in files.items() for load in loads]
-    con.register("earlier", pd.DataFrame(pairs, columns=["origin", "ingest_id"]))
-    # DuckDB's hash of several values is nearly linear, so it is hashed again before those of a match are summed.
-    sums = f"""bit_xor(hash(player)) AS players, bit_xor(hash(hash(player, place))) AS outcome,
-        bit_xor(hash(hash({", ".join(PLAYER.names)}))) AS sides"""
-    hashes = f"played_at, hash(players, round) AS pairing, outcome, hash(sides, {', '.join(ATTRIBUTES.names)}) AS whole"
-    with spool.scanned(con, "players"):
-        con.execute(f"CREATE OR REPLACE TEMP TABLE summed AS SELECT n, {sums} FROM {players} GROUP BY n")
-    with spool.scanned(con, "matches"):
-        con.execute(
-            f"""CREATE OR REPLACE TEMP TABLE new AS
-            SELECT origin, n, hash({MATCH_ID}) AS match_id, n NOT IN (SELECT n FROM rejected) AS fresh, {hashes}
-            FROM spooled JOIN summed USING (n) LEFT JOIN repeats USING (n)
-            WHERE origin IN (SELECT origin FROM earlier) AND n NOT IN (FROM unfit)"""
+def refuse_new_reading(tallies: list[SpoolCounts], histories: list[History]) -> None:
+    """Stop if no file has changed since its last load into these pools, and yet the load adds records."""
+    reload = histories[0].reload
+    if reload.replace or reload.append or not any(tally.added for tally in tallies):
+        return
+    if all(any(history.is_unchanged(tally) for history in histories) for tally in tallies):
+        name = _name(tallies[0].origin)
+        raise ChangedFileError(
+            f"{name} was loaded before, and reads differently now. To store it so, give --replace.", reload.flags
         )
-    con.execute(
-        f"""DROP TABLE summed;
-        DELETE FROM new WHERE n IN (
-            SELECT n FROM new WHERE match_id IN (SELECT match_id FROM new SEMI JOIN copies USING (n))
-            QUALIFY n > min(n) OVER (PARTITION BY origin, match_id));
-        CREATE OR REPLACE TEMP TABLE old AS
-        WITH ours AS (FROM matches JOIN earlier USING (ingest_id)),
-        summed AS (SELECT arrival, {sums} FROM participants SEMI JOIN ours USING (arrival) GROUP BY arrival)
-        SELECT origin, arrival, ingest_id, hash(match_id) AS match_id, {hashes} FROM ours JOIN summed USING (arrival)"""
-    )
 
 
-def report(tallies: list[SpoolCounts]) -> None:
-    """Say what became of the matches that the files no longer have."""
-    for count, message in (
-        ("removed", "%s has changed: removed %s that it has corrected or no longer has."),
-        ("left", "%s no longer has %s from earlier loads. They stay; if they were wrong, give --replace."),
-    ):
-        if found := [tally for tally in tallies if getattr(tally, count)]:
-            total = sum(getattr(tally, count) for tally in found)
-            name = Path(found[0].origin).name + f", like {len(found) - 1:,} more," * (len(found) > 1)
-            log.warning(message, name, f"{total:,} stored record{'s' * (total > 1)}")
+def decide(con: DuckDBPyConnection, records: Records, history: History) -> Decision:
+    """Compare each file of a load with what came before it. Raise a `ChangedFileError` if a flag is needed."""
+    reload = history.reload
+    tallies = records.tallies
+    own: dict[int, list[int]] = {}
+    unknown = []
+    for number, tally in tallies.items():
+        loads = history.of(tally.origin)
+        if not loads and not tally.appended:
+            unknown.append(number)
+        elif loads and not tally.appended and (reload.replace or not history.has_only_grown(tally)):
+            own[number] = [load.ingest_id for load in loads]
+    suspects = _suspects(records, history, unknown)
+    compared = [*own.items(), *((number, suspect.loads) for number, suspect in suspects)]
+    rows_of = records.describe({load for number, loads in compared for load in (number, *loads)})
+
+    decision = Decision()
+    stops: dict[int, _Stop] = {}
+    for number, loads in own.items():
+        tally = tallies[number]
+        earlier = rows_of(loads)
+        now = rows_of([number])
+        if reload.replace and not _starts_with(now["whole"], earlier["whole"]):
+            _replace(con, decision, history, tally, loads, earlier, now)
+            if tally.all_new:
+                decision.new_files.append(number)
+            continue
+        if now["played_at"].isna().any() and records.are_lists:  # each undated list is a snapshot of its own
+            continue
+        changes = plan(earlier, now)
+        # A file that has all that its last load read has not changed, whatever the loads before that left behind.
+        if changes.remove.empty or len(now) - len(changes.add) >= history.of(tally.origin)[-1].records > 0:
+            _add(decision, tally, earlier, now, changes.add)
+        elif reload.append:
+            tally.appended = tally.all_new = True
+        else:
+            stops[number] = _Stop(f"has changed since it was loaded into '{history.pool}'", changes, _REPLACE)
+
+    for number, suspect in suspects:
+        earlier = rows_of(suspect.loads)
+        now = rows_of([number])
+        if earlier.empty or not (suspect.test(earlier, now) or (suspect.replaceable and reload.replace)):
+            continue
+        if now["played_at"].isna().all():  # the keys of undated matches rest on their file's name
+            earlier, now = (rows.assign(content=rows["outcome"]) for rows in (earlier, now))
+        if reload.replace and suspect.loads[0] not in tallies:
+            _replace(con, decision, history, tallies[number], suspect.loads, earlier, now)
+        else:
+            advice = (
+                "If it is a version of that file, load only one of them." if suspect.loads[0] in tallies else _REPLACE
+            )
+            stops.setdefault(number, _Stop(f"repeats or nearly repeats {suspect.origin}", plan(earlier, now), advice))
+    if stops:
+        raise ChangedFileError(_stop_message(records, stops), reload.flags)
+    decision.new_files += [number for number, tally in tallies.items() if tally.appended]
+    return decision
+
+
+class _Stop(NamedTuple):
+    """Why a file needs a flag, how it differs from what came before, and what to do if it is a correction."""
+
+    problem: str
+    changes: Plan
+    advice: str
+
+
+class _Suspect(NamedTuple):
+    """Another file, of which a new one may be a version. `test` tells from the records of both."""
+
+    origin: str
+    loads: list[int]
+    test: Callable[[pd.DataFrame, pd.DataFrame], bool]
+    replaceable: bool = False  # whether `--replace` takes the new file for a version of it, whatever the test says
+
+
+def _suspects(records: Records, history: History, unknown: list[int]) -> list[tuple[int, _Suspect]]:
+    """Pair files that the pool does not know with earlier files, stored or in this load, that they may repeat."""
+    if not unknown or len(records.tallies) + len(history.by_origin) < 2:
+        return []
+    origins = {load.ingest_id: origin for origin, loads in history.by_origin.items() for load in loads}
+    origins |= {number: tally.origin for number, tally in records.tallies.items()}
+
+    def suspect(load: int, test: Callable[[pd.DataFrame, pd.DataFrame], bool], replaceable: bool = False) -> _Suspect:
+        loads = [load] if load in records.tallies else [earlier.ingest_id for earlier in history.of(origins[load])]
+        return _Suspect(origins[load], loads, test, replaceable)
+
+    if history.reload.replace and len(records.tallies) == len(history.by_origin) == 1:
+        only_load = min(origins)
+        if Path(origins[only_load]).is_absolute():  # the pool's only file has a new name
+            return [(unknown[0], suspect(only_load, could_correct, replaceable=True))]
+
+    if records.are_lists:
+        return []
+    adding = {number for number in unknown if records.tallies[number].added}
+    first_with_digest = {
+        load.sha256: load.ingest_id
+        for loads in history.by_origin.values()
+        for load in loads
+        if load.part == history.reload.part
+    }
+    pairs = []
+    for number, tally in records.tallies.items():
+        original = first_with_digest.setdefault(tally.file.sha256, number)
+        is_copy = tally.file.sha256 and tally.records > 1 and origins[original] != tally.origin
+        if is_copy and number in adding:
+            pairs.append((number, suspect(original, lambda *_: True)))
+    if adding:
+        pairs += [(number, suspect(load, could_correct)) for number, load in records.sharing_matches(adding)]
+        pairs += [(number, suspect(load, could_repeat)) for number, load in records.sharing_results(adding)]
+    return [(number, other) for number, other in pairs if other.origin != origins[number]]
+
+
+def _add(decision: Decision, tally: SpoolCounts, earlier: pd.DataFrame, now: pd.DataFrame, add: pd.DataFrame) -> None:
+    """Note that a file only adds to what it stored."""
+    stored = now.drop(add.index)
+    decision.stored.append(stored["n"].to_numpy())
+    new = add if tally.all_new else add[add["id"].isin(earlier["id"])]  # its id may be that of a stored rematch
+    decision.new.append(new["n"].to_numpy())
+    if len(earlier) > len(stored):
+        gone = f"{len(earlier) - len(stored):,}"
+        log.info("%s no longer has %s of its stored records. They stay.", _name(tally.origin), gone)
+    if not stored["whole"].isin(earlier["whole"]).all():
+        message = "%s has columns, such as amounts, that its stored records lack. To fill them in, give --replace."
+        log.warning(message, _name(tally.origin))
+
+
+def _replace(
+    con: DuckDBPyConnection,
+    decision: Decision,
+    history: History,
+    tally: SpoolCounts,
+    loads: list[int],
+    earlier: pd.DataFrame,
+    now: pd.DataFrame,
+) -> None:
+    """Note that a file is stored afresh in place of some loads. Its matches are replayed where theirs were."""
+    tally.renewed = len(now) - len(plan(earlier, now).add)
+    count = min(len(earlier), len(now))
+    decision.removed_loads += loads
+    decision.slots.append(pd.DataFrame({"n": now["n"].to_numpy()[:count], "arrival": earlier["n"].to_numpy()[:count]}))
+    tally.removed += len(earlier) - tally.renewed
+    tally.rewritten = True
+    if tally.removed:
+        log.info(
+            "--replace removed %s stored records that %s does not have.", f"{tally.removed:,}", _name(tally.origin)
+        )
+    # The record of another file's load, or of another sheet's, goes with what it stored.
+    own = {load.ingest_id for load in history.of(tally.origin) if load.part == history.reload.part}
+    con.execute("DELETE FROM ingests WHERE ingest_id IN (SELECT unnest(?::BIGINT[]))", [list(set(loads) - own)])
+
+
+def _stop_message(records: Records, stops: Mapping[int, _Stop]) -> str:
+    """Show the first differences of the first file that needs a flag."""
+    problem, changes, advice = next(iter(stops.values()))
+    names = [_name(records.tallies[other].origin) for other in stops]
+    lines = [f"{names[0]} {problem}. Nothing was stored."]
+    for heading, rows in (("Before, and not now", changes.remove), ("Now, and not before", changes.add)):
+        if len(rows):
+            lines.append(f"  {heading} ({len(rows):,}):")
+            lines += [f"    {text}" for text in records.in_words(rows.head(_SHOWN))]
+    if len(names) > 1:
+        lines.append(f"The same goes for {names[1]}{_and_more(names[1:])}.")
+    lines += [advice, "If every result in it is new, however like the earlier ones, give --append."]
+    return "\n".join(lines)
+
+
+def _name(origin: str) -> str:
+    """Return a file's name without its folder, or a whole address."""
+    return origin if "://" in origin else Path(origin).name
+
+
+def _and_more(names: list[str]) -> str:
+    return f" and {len(names) - 1:,} more" if len(names) > 1 else ""

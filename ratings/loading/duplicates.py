@@ -1,67 +1,79 @@
-"""Adding spooled records to a pool: staging and anti-joins, since the big tables have no keys."""
+"""Adding spooled records to a pool, without those that it has. The big tables have no keys, so anti-joins find these.
+
+The steps for matches hand on these temporary tables, in which `n` is a match's number in the spool:
+
+    staged    what identifies each match
+    repeats   the `occurrence`, from 2, of each match that would otherwise share an id with an earlier one
+    copies    the matches that the load itself has twice
+    unfit     the matches in which a merged player is nobody, or on both sides
+    rejected  all that are not to be stored: the copies, the unfit, and those that the pool has
+"""
 
 import logging
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from ingest.batches import ATTRIBUTES, PLACES_SHOWN, PLAYER, Skipped
 from ingest.values import utc
-from ratings.loading.corrections import Reloading, correct_lists, correct_matches
-from ratings.loading.spool import MATCH_ID, Spool
+from ratings.errors import DataError
+from ratings.loading.corrections import Decision, History, decide
+from ratings.loading.identity import MATCH_ID, ListRecords, Records
+from ratings.loading.spool import Spool
+from ratings.store.aliases import HASHED_ID, merged_match_ids
+from ratings.store.pools import drop_records
 
 log = logging.getLogger(__name__)
 
 
-def merge_matches(con: DuckDBPyConnection, spool: Spool, pool: str, first_ingest: int, reloading: Reloading) -> None:
-    """Add the matches that the pool lacks, in place of any that they correct, and count each origin's duplicates."""
-    base = con.execute("SELECT coalesce(max(arrival), 0) + 1 FROM matches").fetchall()[0][0]
+def add_matches(con: DuckDBPyConnection, spool: Spool, pool: str, first_load: int, history: History | None) -> None:
+    """Add the matches that the pool lacks, and count each origin's duplicates. Only files have a `history`."""
+    ((first_arrival,),) = con.execute("SELECT coalesce(max(arrival), 0) + 1 FROM matches").fetchall()
     with spool.scanned(con, "keys"):
         con.execute(
             """CREATE OR REPLACE TEMP TABLE staged AS
             SELECT * EXCLUDE (number, rest), number IS NOT NULL AS numbered,
-                CASE WHEN numbered THEN hash(number, rest) END AS cells FROM spooled"""
+                CASE WHEN numbered THEN hash(number, rest) END AS cells FROM spooled_keys"""
         )
-    _find_copies(con, spool)
-    con.execute("CREATE OR REPLACE TEMP TABLE rejected AS FROM copies")
-    players = _merged_players(con, spool, pool)
-    held = _reject_stored(con, spool, pool)
-    if held and correct_matches(con, spool, players, reloading):
-        con.execute("DELETE FROM rejected WHERE n NOT IN (SELECT n FROM copies UNION ALL FROM unfit)")
-        _reject_stored(con, spool, pool)
-        arrival, slots = f"coalesce(arrival, n + {base})", "LEFT JOIN slots USING (n)"
-        renewed = (
-            "SELECT origin, count(*) FROM staged SEMI JOIN renewed USING (n) ANTI JOIN rejected USING (n) GROUP BY 1"
-        )
-        for index, count in con.execute(renewed).fetchall():
-            spool.tallies[index].added -= count
-            spool.tallies[index].duplicates += count
-    else:
-        arrival, slots = f"n + {base}", ""
-    con.execute("DROP TABLE staged")
+    _find_copies(con, spool, history)
+    players = _after_merges(con, pool, "spooled_players")
+    _find_unfit(con, spool, players)
+    _reject_known(con, spool, pool)
+    decision = decide(con, Records(con, spool, pool, first_load, players), history) if history else Decision()
+    if decision.stored or decision.removed_loads or decision.new_files:
+        _carry_out(con, spool, pool, first_load, decision)
+
     rejected, with_ids = con.execute("SELECT count(*), count(id) FROM rejected").fetchall()[0]
+    arrival = f"n + {first_arrival}"
+    joins = "ANTI JOIN rejected USING (n)" if rejected else ""
+    if decision.slots:
+        con.register("slots", pd.concat(decision.slots).drop_duplicates("n").drop_duplicates("arrival"))
+        arrival = f"coalesce(arrival, {arrival})"
+        joins += " LEFT JOIN slots USING (n)"
+    may_conflict = with_ids or (rejected and spool.has_amounts)
+    if not may_conflict:
+        con.execute("DROP TABLE staged")  # to free its memory
     if rejected < spool.size:
-        new = f"{slots} ANTI JOIN rejected USING (n)" if rejected else slots
-        with spool.scanned(con, "matches"):
+        with spool.scanned(con, "matches", "players"):
             con.execute(
                 f"""INSERT INTO matches BY NAME
-                SELECT $pool AS pool, {MATCH_ID} AS match_id, {arrival} AS arrival, origin + $ingest AS ingest_id,
+                SELECT $pool AS pool, {MATCH_ID} AS match_id, {arrival} AS arrival, origin + $load AS ingest_id,
                     {", ".join(ATTRIBUTES.names)}
-                FROM spooled LEFT JOIN repeats USING (n) {new}""",
-                {"pool": pool, "ingest": first_ingest},
+                FROM spooled_matches LEFT JOIN repeats USING (n) {joins}""",
+                {"pool": pool, "load": first_load},
             )
-        with spool.scanned(con, "players"):
             fields = ", ".join(PLAYER.names)
-            con.execute(f"INSERT INTO participants BY NAME SELECT {arrival} AS arrival, {fields} FROM {players} {new}")
-    if with_ids:
+            con.execute(
+                f"INSERT INTO participants BY NAME SELECT {arrival} AS arrival, {fields} FROM {players} {joins}"
+            )
+    if may_conflict:
         _warn_of_conflicts(con, spool, pool, players)
 
 
-def _find_copies(con: DuckDBPyConnection, spool: Spool) -> None:
-    """Make `repeats`, which numbers from 2 the matches of a file that are alike, and `copies`, the load's duplicates.
-
-    Equal rows under one number are copies, unless the file shows that its numbers are those of series.
-    """
+def _find_copies(con: DuckDBPyConnection, spool: Spool, history: History | None) -> None:
+    """Make `repeats` and `copies`. Equal rows under one number are copies, unless the numbers are those of series."""
     con.execute(
         """CREATE OR REPLACE TEMP TABLE alike AS
             SELECT *, content AS key FROM staged WHERE id IS NULL
@@ -72,6 +84,7 @@ def _find_copies(con: DuckDBPyConnection, spool: Spool) -> None:
     )
     if con.execute("SELECT 1 FROM alike WHERE numbered LIMIT 1").fetchall():
         _find_series(con, spool)
+        _report_equal_rows(con, spool, history)
     con.execute(
         """CREATE OR REPLACE TEMP TABLE repeats AS
             SELECT n, dense_rank() OVER (PARTITION BY origin, file, id, key ORDER BY first) AS occurrence FROM (
@@ -81,129 +94,181 @@ def _find_copies(con: DuckDBPyConnection, spool: Spool) -> None:
                 FROM alike ANTI JOIN series USING (origin, file) WHERE numbered
             ) QUALIFY occurrence > 1;
         CREATE OR REPLACE TEMP TABLE copies AS
-            SELECT n, origin, id FROM alike LEFT JOIN repeats USING (n)
-            QUALIFY n > min(n) OVER (PARTITION BY id, key, occurrence)"""
+            SELECT n FROM alike LEFT JOIN repeats USING (n) QUALIFY n > min(n) OVER (PARTITION BY id, key, occurrence);
+        DROP TABLE alike"""
     )
-    count, origin = con.execute(
-        """SELECT count(*), min(origin) FROM (
-            SELECT origin FROM alike ANTI JOIN series USING (origin, file) WHERE numbered
-            QUALIFY n > min(n) OVER (PARTITION BY origin, file, id, content, cells))"""
-    ).fetchall()[0]
-    if count:
-        log.warning(
-            "%s: %d of the rows equal an earlier one under the same match, and count as duplicates. If they are games "
-            "of a series, number those in a column, or leave the match out with --column match=",
-            *(Path(spool.tallies[origin].origin).name, count),
-        )
-    con.execute("DROP TABLE alike")
 
 
 def _find_series(con: DuckDBPyConnection, spool: Spool) -> None:
-    """List in `series` the files in which two rows under one number differ in their result alone."""
-    with spool.scanned(con, "matches"):
-        con.execute(
-            "CREATE OR REPLACE TEMP TABLE times AS SELECT n, hash(played_at, event, round) AS time FROM spooled"
-        )
-    with spool.scanned(con, "players"):
+    """List in `series` the files where two rows under one number differ in their result alone, or that are all new."""
+    with spool.scanned(con, "matches", "players"):
         con.execute(
             """INSERT INTO series SELECT DISTINCT origin, file, true
-            FROM staged JOIN times USING (n)
-            JOIN (SELECT n, bit_xor(hash(player)) AS who FROM spooled GROUP BY n) USING (n)
-            WHERE numbered GROUP BY origin, file, id, cells, time, who HAVING min(content) < max(content)"""
+            FROM staged JOIN (SELECT n, hash(played_at, event, round) AS time FROM spooled_matches) USING (n)
+            JOIN (SELECT n, bit_xor(hash(player)) AS who FROM spooled_players GROUP BY n) USING (n)
+            WHERE numbered GROUP BY origin, file, id, cells, time, who
+            HAVING min(content) < max(content) OR (id IS NULL AND list_contains(?::INTEGER[], origin))""",
+            [[origin for origin, tally in enumerate(spool.tallies) if tally.all_new]],
         )
-    con.execute("DROP TABLE times")
 
 
-def _merged_players(con: DuckDBPyConnection, spool: Spool, pool: str) -> str:
-    """The spooled players after the pool's merges, as a relation. Rejects the matches that these make `unfit`."""
+def _report_equal_rows(con: DuckDBPyConnection, spool: Spool, history: History | None) -> None:
+    """Warn of equal rows under one number. If they are the rule in a file, they may as well be series, so stop."""
+    files = con.execute(
+        """SELECT origin, sum(size - 1), bool_and(id IS NULL) AND 2 * count_if(size > 1) >= count(*) FROM (
+            SELECT origin, id, count(*) AS size FROM staged ANTI JOIN series USING (origin, file) WHERE numbered
+            GROUP BY origin, file, id, content, cells
+        ) GROUP BY origin HAVING max(size) > 1 ORDER BY origin"""
+    ).fetchall()
+    for origin, count, are_the_rule in files:
+        tally = spool.tallies[origin]
+        if are_the_rule and history and not history.is_unchanged(tally):
+            raise DataError(
+                f"{Path(tally.origin).name}: {count:,} of the rows equal an earlier one under the same match. If they "
+                "are games of a series, as in a best of three won 2-0, give --append. If they are copies, give "
+                '--query "SELECT DISTINCT * FROM file".'
+            )
+    if files:
+        log.warning(
+            "%s: %d of the rows equal an earlier one under the same match, and count as duplicates. If they are games "
+            "of a series, number those in a column, or leave the match out with --column match=",
+            Path(spool.tallies[files[0][0]].origin).name,
+            sum(count for _, count, _ in files),
+        )
+
+
+def _after_merges(con: DuckDBPyConnection, pool: str, relation: str) -> str:
+    """Return the SQL for a spooled relation under the names that `pools merge` gave, which no id rests on."""
+    query = (
+        "CREATE OR REPLACE TEMP TABLE merges AS SELECT alias, player AS merged FROM aliases WHERE pool = ? AND merged"
+    )
+    con.execute(query, [pool])
+    if not con.execute("FROM merges LIMIT 1").fetchall():
+        return relation
+    return f"""(SELECT {relation}.* REPLACE (coalesce(merged, player) AS player)
+        FROM {relation} LEFT JOIN merges ON alias = player)"""
+
+
+def _find_unfit(con: DuckDBPyConnection, spool: Spool, players: str) -> None:
+    """Make `unfit`, and count its matches as skipped."""
     con.execute("CREATE OR REPLACE TEMP TABLE unfit (n BIGINT)")
-    if (players := _after_merges(con, pool)) != "spooled":
+    if players != "spooled_players":
         with spool.scanned(con, "players"):
             con.execute(
                 f"""INSERT INTO unfit SELECT n FROM {players} ANTI JOIN copies USING (n)
                 GROUP BY n HAVING min(player) = '' OR count(DISTINCT player) < count(*)"""
             )
-        con.execute("INSERT INTO rejected SELECT n, origin, NULL FROM staged SEMI JOIN unfit USING (n)")
-        for index, count in con.execute(
-            "SELECT origin, count(*) FROM staged SEMI JOIN unfit USING (n) GROUP BY 1"
-        ).fetchall():
-            spool.tallies[index].skip(Skipped("a merged player is nobody, or on both sides", count))
-    return players
+        query = "SELECT origin, count(*) FROM staged SEMI JOIN unfit USING (n) GROUP BY origin"
+        for origin, count in con.execute(query).fetchall():
+            spool.tallies[origin].skip(Skipped("a merged player is nobody, or on both sides", count))
 
 
-def _after_merges(con: DuckDBPyConnection, pool: str) -> str:
-    """`spooled`, with the names that `pools merge` gave. They come last, since stored ids rest on the old ones."""
+def _reject_known(con: DuckDBPyConnection, spool: Spool, pool: str) -> None:
+    """Make `rejected` by the matches' ids, and count what each origin would add."""
     con.execute(
-        "CREATE OR REPLACE TEMP TABLE merges AS SELECT alias, player AS merged FROM aliases WHERE pool = ? AND merged",
-        [pool],
+        """CREATE OR REPLACE TEMP TABLE rejected AS
+        SELECT n, origin, id FROM staged SEMI JOIN (FROM copies UNION ALL FROM unfit) USING (n)"""
     )
-    if not con.execute("FROM merges LIMIT 1").fetchall():
-        return "spooled"
-    return """(SELECT spooled.* REPLACE (coalesce(merged, player) AS player)
-        FROM spooled LEFT JOIN merges ON alias = player)"""
-
-
-def _reject_stored(con: DuckDBPyConnection, spool: Spool, pool: str) -> bool:
-    """Reject the matches that the pool has, and count what each origin adds. Says whether the pool has any."""
-    if held := bool(con.execute("SELECT 1 FROM matches WHERE pool = ? LIMIT 1", [pool]).fetchall()):
+    if con.execute("SELECT 1 FROM matches WHERE pool = ? LIMIT 1", [pool]).fetchall():
         con.execute(
             f"""INSERT INTO rejected
             SELECT n, origin, id FROM staged LEFT JOIN repeats USING (n) ANTI JOIN rejected USING (n)
-            WHERE {MATCH_ID} IN (SELECT match_id FROM matches WHERE pool = ?)""",
-            [pool],
+            WHERE {MATCH_ID} IN (SELECT match_id FROM matches WHERE pool = ? UNION ALL SELECT unnest(?::VARCHAR[]))""",
+            [pool, merged_match_ids(con, pool)],
         )
-    counted = "SELECT origin, count(*), count(unfit.n) FROM rejected LEFT JOIN unfit USING (n) GROUP BY origin"
-    counts = {origin: (rejected, unfit) for origin, rejected, unfit in con.execute(counted).fetchall()}
-    for index, tally in enumerate(spool.tallies):
-        rejected, unfit = counts.get(index, (0, 0))
-        tally.added, tally.duplicates = tally.records - rejected, rejected - unfit
-    return held
+    _count(con, spool)
+
+
+def _count(con: DuckDBPyConnection, spool: Spool) -> None:
+    query = "SELECT origin, count(*), count(unfit.n) FROM rejected LEFT JOIN unfit USING (n) GROUP BY origin"
+    counts = {origin: (rejected, unfit) for origin, rejected, unfit in con.execute(query).fetchall()}
+    for origin, tally in enumerate(spool.tallies):
+        rejected, unfit = counts.get(origin, (0, 0))
+        tally.added = tally.records - rejected
+        tally.duplicates = rejected - unfit
+
+
+def _carry_out(con: DuckDBPyConnection, spool: Spool, pool: str, first_load: int, decision: Decision) -> None:
+    """Delete the replaced matches, and overrule the ids in `rejected`. A new match whose id is taken gets the next."""
+    for name, numbers in (("stored", decision.stored), ("declared_new", decision.new)):
+        con.register(name, pd.DataFrame({"n": np.concatenate([np.zeros(0, int), *numbers])}))
+    if decision.removed_loads:
+        drop_records(con, decision.removed_loads)
+        _reject_known(con, spool, pool)
+    con.execute(
+        """CREATE OR REPLACE TEMP TABLE forced AS
+        SELECT n, printf('%016x', content) AS stem FROM staged ANTI JOIN stored USING (n) ANTI JOIN unfit USING (n)
+        WHERE id IS NULL AND (n IN (FROM declared_new) OR list_contains(?::INTEGER[], origin))""",
+        [[load - first_load for load in decision.new_files]],
+    )
+    con.execute(
+        f"""INSERT INTO rejected SELECT n, origin, id FROM staged
+        SEMI JOIN stored USING (n) ANTI JOIN rejected USING (n);
+        DELETE FROM rejected WHERE n IN (SELECT n FROM forced);
+        DELETE FROM repeats WHERE n IN (SELECT n FROM forced);
+        INSERT INTO repeats WITH taken AS (
+            SELECT match_id[:16] AS stem, max(coalesce(try_cast(match_id[18:] AS BIGINT), 1)) AS last FROM (
+                SELECT match_id FROM matches WHERE pool = ? UNION ALL SELECT {MATCH_ID}
+                FROM staged LEFT JOIN repeats USING (n) ANTI JOIN rejected USING (n) ANTI JOIN forced USING (n)
+            ) WHERE stem IN (SELECT stem FROM forced) AND regexp_full_match(match_id, '{HASHED_ID}') GROUP BY stem
+        )
+        SELECT n, coalesce(last, 0) + row_number() OVER (PARTITION BY stem ORDER BY n) AS occurrence
+        FROM forced LEFT JOIN taken USING (stem) QUALIFY occurrence > 1""",
+        [pool],
+    )
+    _count(con, spool)
 
 
 def _warn_of_conflicts(con: DuckDBPyConnection, spool: Spool, pool: str, players: str) -> None:
-    """An id met again with other players or another result may not be an id at all."""
+    """Warn of duplicates that differ from the stored match. An id that is met with other players may be no id."""
+    sums = (
+        "sum(hash(place || ' ' || player)) AS outcome, sum(hash(amount || player)) FILTER (amount NOTNULL) AS amounts"
+    )
     with spool.scanned(con, "players"):
-        count, example = con.execute(
-            f"""WITH again AS (
-                SELECT n, id || coalesce('-' || occurrence, '') AS id, sum(hash(place || ' ' || player)) AS outcome
-                FROM {players} JOIN rejected USING (n) LEFT JOIN repeats USING (n)
-                WHERE rejected.id IS NOT NULL GROUP BY ALL
+        ((other_results, example, other_amounts),) = con.execute(
+            f"""WITH duplicates AS (
+                SELECT n, {MATCH_ID} AS match_id FROM staged SEMI JOIN rejected USING (n) ANTI JOIN unfit USING (n)
+                LEFT JOIN repeats USING (n)
+            ), again AS (
+                SELECT n, match_id, {sums} FROM {players} JOIN duplicates USING (n) GROUP BY n, match_id
             ), kept AS (
-                SELECT match_id AS id, sum(hash(place || ' ' || player)) AS outcome
-                FROM results WHERE pool = ? AND match_id IN (SELECT id FROM rejected) GROUP BY match_id
+                SELECT match_id, {sums} FROM results SEMI JOIN duplicates USING (match_id) WHERE pool = ? GROUP BY 1
             )
-            SELECT count(*), arg_min(id, n) FROM again JOIN kept USING (id) WHERE again.outcome <> kept.outcome""",
+            SELECT count_if(again.outcome <> kept.outcome), arg_min(match_id, n) FILTER (again.outcome <> kept.outcome),
+                count_if(again.outcome = kept.outcome AND again.amounts <> kept.amounts)
+            FROM again JOIN kept USING (match_id)""",
             [pool],
-        ).fetchall()[0]
-    if count:
-        log.warning(
+        ).fetchall()
+    if other_results:
+        message = (
             "%s: %d of the duplicates share an id with a stored match but differ in players or result, first '%s'. "
-            "The stored match stays. If a table's column holds no ids, leave it out with --column match=",
-            *(pool, count, example),
+            "The stored match stays. If a table's column holds no ids, leave it out with --column match="
+        )
+        log.warning(message, pool, other_results, example)
+    if other_amounts:
+        log.warning(
+            "%s: %d of the duplicates have other amounts than the stored match, which stays.", pool, other_amounts
         )
 
 
-def merge_snapshots(con: DuckDBPyConnection, spool: Spool, pool: str, first_ingest: int, reloading: Reloading) -> None:
+def add_lists(con: DuckDBPyConnection, spool: Spool, pool: str, first_load: int, history: History | None) -> None:
     """Add rating lists or histograms, each as a dated snapshot in which a player or bin stands once.
 
     The undated rows of a load form one snapshot, dated now, unless the pool has the same snapshot already.
     """
-    if spool.kind == "ratings":
-        table, key, value, what = "ratings", "player", "rating", "rating"
-        columns = "player, rating, games, deviation, name, k, inactive"
-        stored, constants = "FROM ratings WHERE pool = $pool AND system = 'listed'", "$pool AS pool, 'listed' AS system"
-    else:
-        table, key, value, columns, what = "histograms", "low", "players", "low, high, players", "count"
-        stored, constants = "FROM histograms WHERE pool = $pool", "$pool AS pool"
-    rows = _after_merges(con, pool) if spool.kind == "ratings" else "spooled"
+    table = spool.list_table
+    key = table.key
+    value = table.value
+    rows = _after_merges(con, pool, "spooled_listed") if spool.kind == "ratings" else "spooled_listed"
     with spool.scanned(con, "listed"):
-        con.execute(f"CREATE TEMP TABLE staged AS FROM {rows}")
-    correct_lists(con, spool, pool, (table, key, value), reloading)
-    same = con.execute(
+        con.execute(f"CREATE OR REPLACE TEMP TABLE staged AS FROM {rows}")
+    if history:
+        drop_records(con, decide(con, ListRecords(con, spool, pool, first_load, rows), history).removed_loads)
+    stored = f"FROM {table.name} WHERE pool = $pool AND {table.condition}"
+    same_snapshot = con.execute(
         f"""WITH fresh AS (SELECT {key}, arg_min({value}, n) AS {value} FROM staged WHERE as_of IS NULL GROUP BY {key}),
         stored AS ({stored})
-        SELECT as_of FROM stored LEFT JOIN fresh USING ({key}, {value})
-        GROUP BY as_of
+        SELECT as_of FROM stored LEFT JOIN fresh USING ({key}, {value}) GROUP BY as_of
         HAVING count(fresh.{key}) = (SELECT count(*) FROM fresh) AND count(fresh.{key}) = count(*)
         ORDER BY as_of DESC LIMIT 1""",
         {"pool": pool},
@@ -217,13 +282,15 @@ def merge_snapshots(con: DuckDBPyConnection, spool: Spool, pool: str, first_inge
             WHEN dated.{value} = coalesce(stored.{value}, arg_min(dated.{value}, n) OVER alike) THEN 'duplicate'
             ELSE 'differs' END AS fate
         FROM dated LEFT JOIN stored USING (as_of, {key}) WINDOW alike AS (PARTITION BY dated.as_of, dated.{key})""",
-        {"pool": pool, "date": same[0][0] if same else utc.now()},
+        {"pool": pool, "date": same_snapshot[0][0] if same_snapshot else utc.now()},
     )
+    system = "'listed' AS system," if spool.kind == "ratings" else ""
     con.execute(
-        f"""INSERT INTO {table} BY NAME SELECT {constants}, as_of, {columns}, origin + {first_ingest} AS ingest_id
-        FROM judged WHERE fate = 'added' ORDER BY n""",
-        {"pool": pool},
+        f"""INSERT INTO {table.name} BY NAME SELECT $pool AS pool, {system} as_of, {table.columns},
+            origin + $load AS ingest_id FROM judged WHERE fate = 'added' ORDER BY n""",
+        {"pool": pool, "load": first_load},
     )
+    reasons = {"nobody": "missing player", "differs": f"listed before with another {table.value_in_words}"}
     fates = f"SELECT origin, fate, count(*), min(record, {PLACES_SHOWN}) FROM judged GROUP BY origin, fate"
     for origin, fate, count, records in con.execute(fates).fetchall():
         tally = spool.tallies[origin]
@@ -232,8 +299,5 @@ def merge_snapshots(con: DuckDBPyConnection, spool: Spool, pool: str, first_inge
         elif fate == "duplicate":
             tally.duplicates = count
         else:
-            places = tuple(f"{tally.unit} {record}" for record in records or ())
-            tally.skip(
-                Skipped("missing player" if fate == "nobody" else f"listed before with another {what}", count, places)
-            )
+            tally.skip(Skipped(reasons[fate], count, tuple(f"{tally.unit} {record}" for record in records or ())))
     con.execute("DROP TABLE staged; DROP TABLE judged")

@@ -30,11 +30,11 @@ from ratings.common.game_names import game_key, game_name
 from ratings.common.periods import period, written
 from ratings.common.public import public
 from ratings.errors import DataError, UsageError
-from ratings.loading.corrections import Reload, earlier_loads
+from ratings.loading.corrections import History, Reload
 from ratings.loading.stage import Counts, Staged, skipped_lines, stage, warn_of_skipped
 from ratings.store.aliases import AliasSource, alias_pairs, held_spellings, store_aliases, stored_aliases
 from ratings.store.database import Location, locate, reading, writing
-from ratings.store.pools import all_pools
+from ratings.store.pools import all_pools, pool_family
 from ratings.store.sources import recall, save_source
 from simulate.errors import unknown
 
@@ -57,6 +57,7 @@ def ingest_file(
     query: str | None = None,
     sheet: str | int | None = None,
     replace: bool = False,
+    append: bool = False,
     bots: bool = False,
     dry_run: bool = False,
     db: Location = None,
@@ -76,7 +77,8 @@ def ingest_file(
         players: The players by seat, for a file that names none.
         query: SQL that reshapes a table, which it sees as `file`.
         sheet: The name or number of the sheet or table to load, in a file that has several.
-        replace: Keep nothing of the files' earlier loads but their present content.
+        replace: Let the files take the place of what their earlier loads stored. A corrected file needs this.
+        append: Take every result as new, whatever the file's name and however like the stored ones they are.
         bots: Keep the games in PGN of players titled BOT.
         dry_run: Read everything and store nothing.
         db: The database. Default: `RATINGS_DB`, else `./ratings.duckdb`.
@@ -91,11 +93,14 @@ def ingest_file(
     files = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
     choices = _Choices(dict(columns or {}), dates, decimal, encoding, as_of, _seated(players), query, sheet, bots)
     _check(files, pool, choices)
-    reload = Reload(replace, choices.part(), _replaced_prefixes(files) if replace else (), not game, choices.flags())
+    if replace and append:
+        raise UsageError("--replace and --append contradict each other. Give one of them.")
+    prefixes = _replaced_prefixes(files) if replace else ()
+    reload = Reload(replace, append, choices.part(), choices.flags(), prefixes, every_game=not game)
     names = _known_names(db, pool, aliases, encoding, reload, files)
     pool_game = game_name(game) if game else names.game
-    addresses = _Addresses(files, pool, choices._asdict() | choices.part() | {"game": game, "replace": replace}, db)
-    if not dry_run and aliases is None and not replace and addresses.unchanged():
+    addresses = _Addresses(files, pool, choices._asdict() | choices.part() | {"game": game}, db)
+    if not (dry_run or replace or append) and aliases is None and addresses.unchanged():
         return pd.DataFrame([Counts(pool, 0, 0, 0, 0)])
 
     origins = _as_loaded(addresses.origins(choices.options(pool_game)), pool_game if game else None)
@@ -261,9 +266,10 @@ def _known_names(
             replaced = []
             if reload.replace:
                 origins = _origin_names(files)
-                for load in earlier_loads(con, pool, reload):
-                    if load.origin in origins or load.origin.startswith(reload.within):
-                        replaced.append(load.ingest_id)
+                for history in (History(con, name, reload) for name in pool_family(con, pool)):
+                    for origin in history.by_origin:
+                        if origin in origins or origin.startswith(reload.prefixes):
+                            replaced += [load.ingest_id for load in history.of(origin)]
             spellings = held_spellings(con, pool, replaced)
     if aliases is not None:
         merged_away = {folded(alias) for alias, player in merges if alias != player}

@@ -1,24 +1,39 @@
-"""The hash that identifies a match without an id.
+"""Telling records apart: the hash that is a match's id, and the hashes by which a file is compared with earlier loads.
 
-Stored ids depend on it, so it must never change. That is why it is plain 64-bit arithmetic: the fast hashes of DuckDB
-and pandas may differ between their versions.
+Stored ids depend on `match_hashes`, so it must never change. That is why it is plain 64-bit arithmetic: the fast hashes
+of DuckDB and pandas may differ between their versions. `Records` uses those, since nothing stores what it gives.
 """
 
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
+
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
 
-from ingest.batches import flags
+from ingest.batches import ATTRIBUTES, PLAYER, flags
+from ratings.store.aliases import HASHED_ID
+
+if TYPE_CHECKING:
+    from ratings.loading.spool import Spool
+
+# A spooled match's id, given `repeats`, which numbers the matches of one file that would otherwise share an id.
+MATCH_ID = "coalesce(id, printf('%016x', content)) || coalesce('-' || occurrence, '')"
+FEWEST_TO_TELL = 3  # results that must agree before one undated file is taken for a repeat of another
+_LAST_ROW = np.iinfo(np.int64).max
 
 
-def match_hashes(batch: pa.RecordBatch, origin: pa.DictionaryArray) -> tuple[np.ndarray, np.ndarray]:
-    """Return for each match a hash of its content, and a hash of the file that it is in.
+def match_hashes(batch: pa.RecordBatch, origin: pa.DictionaryArray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return for each match a hash of its content, a hash of the file that it is in, and whether it is known by that.
 
     The order of a match's players does not count. A match with neither a date nor moves cannot be recognised in another
     file, so its file counts as part of its content.
     """
+    known_by_file = flags(pc.and_(batch["played_at"].is_null(), batch["moves"].is_null()))
     if not batch["match_id"].null_count and batch["number"].null_count == batch.num_rows:  # nothing will look at them
-        return np.zeros(batch.num_rows, np.uint64), np.zeros(batch.num_rows, np.uint64)
+        return np.zeros(batch.num_rows, np.uint64), np.zeros(batch.num_rows, np.uint64), known_by_file
     players = batch["players"].flatten()
     entries = _texts(players.field("player"))
     for name in ("seat", "place", "score"):
@@ -29,8 +44,7 @@ def match_hashes(batch: pa.RecordBatch, origin: pa.DictionaryArray) -> tuple[np.
     for name in ("number", "label"):
         content = _mix(content + _texts(batch[name]))
     file = _mix(_texts(batch["part"]) + _mix(_texts(origin.dictionary))[np.asarray(origin.indices)])
-    known_by_file = flags(pc.and_(batch["played_at"].is_null(), batch["moves"].is_null()))
-    return np.where(known_by_file, _mix(content + file), content), file
+    return np.where(known_by_file, _mix(content + file), content), file, known_by_file
 
 
 def _mix(values: np.ndarray) -> np.ndarray:
@@ -66,3 +80,170 @@ def _texts(column: pa.Array) -> np.ndarray:
     position = np.arange(len(data)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     placed_bytes = (position << 8 | data).view(np.uint64)  # position * 256 + byte
     return np.asarray(_sums(_mix(placed_bytes), sizes)[np.asarray(coded.indices)])
+
+
+class Records:
+    """Describes the stored matches of a pool and the spooled ones of a load, from the tables of `duplicates.py`.
+
+    A description is a frame with a row for each record, in the order of its file:
+
+        load       the load that stored the record, or that is about to
+        n          its number in the spool, or for a stored one its `arrival` or `rowid`
+        id         a hash of its id, and `has_id`, whether the source gave that
+        key        a hash of its id, without the number that tells rematches apart
+        content    a hash of the key and of the columns that earlier loads stored; `whole` is of all columns
+        outcome    a hash of the players and their places, or of a listed player and their rating
+        pairing    a hash of the players, the time and the round
+        played_at  the time of the match or the list
+        fresh      whether the pool lacks it
+    """
+
+    are_lists = False
+
+    def __init__(self, con: DuckDBPyConnection, spool: "Spool", pool: str, first_load: int, spooled: str) -> None:
+        """`spooled` is the SQL for the spool's players, or for its listed rows, after the pool's merges."""
+        self.tallies = dict(enumerate(spool.tallies, first_load))
+        self._con = con
+        self._spool = spool
+        self._pool = pool
+        self._first_load = first_load
+        self._spooled = spooled
+
+    def describe(self, loads: Collection[int]) -> Callable[[list[int]], pd.DataFrame]:
+        """Read the records of some loads. Return a function that gives the frame of any of them, in order."""
+        if not loads:
+            return lambda _: pd.DataFrame()
+        frame = self._hashes(pd.DataFrame({"load": list(loads), "first": 0, "last": _LAST_ROW}))
+        positions = frame.groupby("load").indices
+
+        def rows_of(some: list[int]) -> pd.DataFrame:
+            chosen = np.concatenate([np.zeros(0, int), *(positions[load] for load in some if load in positions)])
+            return frame.iloc[np.sort(chosen)].reset_index(drop=True)
+
+        return rows_of
+
+    def in_words(self, rows: pd.DataFrame) -> list[str]:
+        """Spell out some described records, as in `2024-03-01: 1. Ann, 2. Bob; handicap 3`."""
+        extras = "'score ' || if(score NOT IN (0, 0.5, 1), score, NULL), 'amount ' || amount, 'rating ' || rating"
+        player = f"concat(place, '. ', player, ' (' || nullif(concat_ws(', ', name, {extras}), '') || ')')"
+        attributes = ", ".join(f"'{name} ' || {name}" for name in ATTRIBUTES.names if name != "played_at")
+        words = f"concat(replace(played_at::VARCHAR, ' 00:00:00', '') || ': ', concat_ws('; ', sides, {attributes}))"
+        ranges = rows[["load"]].assign(first=rows["n"], last=rows["n"])
+        frame = self._select(ranges, f"string_agg({player}, ', ' ORDER BY place, player) AS sides", f"{words} AS words")
+        return frame["words"].tolist()
+
+    def sharing_matches(self, loads: Collection[int]) -> list[tuple[int, int]]:
+        """Pair each of some spooled files with the load that has most of its duplicates that have no id."""
+        if not any(self.tallies[load].duplicates for load in loads):
+            return []
+        query = f"""WITH repeated AS (
+                SELECT origin + $first AS load, content, {MATCH_ID} AS match_id
+                FROM staged SEMI JOIN rejected USING (n) LEFT JOIN repeats USING (n) WHERE id IS NULL
+            ), firsts AS (
+                SELECT content, min(origin) + $first AS first_load FROM staged SEMI JOIN repeated USING (content)
+                GROUP BY content
+            )
+            SELECT load, mode(coalesce(ingest_id, first_load)) FROM repeated JOIN firsts USING (content)
+            LEFT JOIN (FROM matches WHERE pool = $pool) USING (match_id) GROUP BY load ORDER BY load"""
+        pairs = self._con.execute(query, {"first": self._first_load, "pool": self._pool}).fetchall()
+        return [(load, other) for load, other in pairs if load in loads]
+
+    def sharing_results(self, loads: Collection[int]) -> list[tuple[int, int]]:
+        """Pair spooled files that have neither dates nor ids with earlier ones that begin or end with their results."""
+        long_enough = f"GROUP BY 1 HAVING count(*) >= {FEWEST_TO_TELL}"
+        query = f"SELECT origin + ? AS load, min(n) AS first, max(n) AS last FROM staged WHERE anonymous {long_enough}"
+        spooled = self._con.execute(query, [self._first_load]).df()
+        undated = set(spooled["load"]).intersection(loads)
+        if not undated:
+            return []
+        query = f"""SELECT ingest_id AS load, min(arrival) AS first, max(arrival) AS last
+            FROM matches WHERE pool = ? {long_enough}"""
+        files = pd.concat([self._con.execute(query, [self._pool]).df(), spooled])
+        run = FEWEST_TO_TELL
+        starts = files.assign(last=files["first"] + 2 * run - 1)
+        ends = files.assign(first=files["last"] - run + 1)
+        outcomes = self._hashes(pd.concat([starts, ends])).groupby("load")["outcome"].agg(tuple)
+        pairs = []
+        latest: dict[tuple[int, ...], int] = {}  # by a run of results
+        for load, results in zip(outcomes.index.tolist(), outcomes, strict=True):
+            runs = [probe for probe in (results[:run], results[run : 2 * run], results[-run:]) if len(probe) == run]
+            if load in undated:
+                pairs += [(load, other) for other in sorted({latest[probe] for probe in runs if probe in latest})]
+            latest.update(dict.fromkeys(runs, load))
+        return pairs
+
+    def _hashes(self, ranges: pd.DataFrame) -> pd.DataFrame:
+        """Describe matches. `content` leaves out the columns that no stored match among them has, and `whole` none."""
+        self._con.register("ranges", ranges)
+        counts = ", ".join(f'count("{name}") AS "{name}"' for name in (*PLAYER.names, *ATTRIBUTES.names))
+        query = f"SELECT {counts} FROM matches JOIN participants USING (arrival) SEMI JOIN ranges ON ingest_id = load"
+        filled = self._con.execute(query).df().iloc[0]
+        of_player, of_match = (
+            ", ".join(name for name in names if filled[name] or not filled.any() or name in ("player", "played_at"))
+            for names in (PLAYER.names, ATTRIBUTES.names)
+        )
+        # DuckDB's hash of several values is nearly linear, so it is hashed again before those of a match are summed.
+        sums = f"""bit_xor(hash(player)) AS players, bit_xor(hash(hash(player, place))) AS outcome,
+            bit_xor(hash(hash({of_player}))) AS sides, bit_xor(hash(hash({", ".join(PLAYER.names)}))) AS all_sides"""
+        columns = f"""NOT regexp_full_match(match_id, '{HASHED_ID}') AS has_id, hash(match_id) AS id,
+            hash(if(has_id, match_id, match_id[:16])) AS key, hash(key, sides, {of_match}) AS content,
+            hash(key, all_sides, {", ".join(ATTRIBUTES.names)}) AS whole,
+            outcome, hash(players, played_at, round) AS pairing, played_at, fresh"""
+        return self._select(ranges, sums, columns).drop_duplicates(["load", "id"])
+
+    def _select(self, ranges: pd.DataFrame, sums: str, columns: str) -> pd.DataFrame:
+        """Select `columns` of the matches in some ranges of `load, first, last`, given `sums` over their players."""
+        attributes = ", ".join(ATTRIBUTES.names)
+        players = ", ".join(PLAYER.names)
+        self._con.register("ranges", ranges)
+        with self._spool.scanned(self._con, "matches", "players"):
+            return self._con.execute(
+                f"""WITH both_kinds AS (
+                    SELECT ingest_id AS load, arrival AS n, false AS spooled, match_id, false AS fresh, {attributes}
+                    FROM matches WHERE pool = $pool
+                    UNION ALL
+                    SELECT origin + $first, n, true, {MATCH_ID}, n NOT IN (SELECT n FROM rejected), {attributes}
+                    FROM spooled_matches LEFT JOIN repeats USING (n) ANTI JOIN unfit USING (n)
+                ), chosen AS MATERIALIZED (
+                    FROM both_kinds SEMI JOIN ranges ON both_kinds.load = ranges.load AND n BETWEEN first AND last
+                ), summed AS (
+                    SELECT n, spooled, {sums} FROM (
+                        SELECT arrival AS n, false AS spooled, {players} FROM participants
+                        UNION ALL SELECT n, true, {players} FROM {self._spooled}
+                    ) SEMI JOIN chosen USING (n, spooled) GROUP BY n, spooled
+                )
+                SELECT load, n, {columns} FROM chosen JOIN summed USING (n, spooled) ORDER BY n""",
+                {"pool": self._pool, "first": self._first_load},
+            ).df()
+
+
+class ListRecords(Records):
+    """Describes the rows of a pool's rating lists or histograms, and those of the table `staged`."""
+
+    are_lists = True
+
+    def in_words(self, rows: pd.DataFrame) -> list[str]:
+        """Spell out some described rows, as in `2024-03-01: Ann 1500`."""
+        table = self._spool.list_table
+        ranges = rows[["load"]].assign(first=rows["n"], last=rows["n"])
+        words = f"concat(as_of::DATE || ': ', {table.key}, ' ', {table.value}) AS words"
+        return self._rows(ranges, words)["words"].tolist()
+
+    def _hashes(self, ranges: pd.DataFrame) -> pd.DataFrame:
+        table = self._spool.list_table
+        columns = f"""false AS has_id, true AS fresh, as_of AS played_at, hash(as_of, {table.key}) AS key, key AS id,
+            hash(key, {table.value}) AS content, content AS pairing, hash(key, {table.columns}) AS whole,
+            hash({table.key}, {table.value}) AS outcome"""
+        return self._rows(ranges, columns).drop_duplicates(["load", "id"])
+
+    def _rows(self, ranges: pd.DataFrame, columns: str) -> pd.DataFrame:
+        table = self._spool.list_table
+        self._con.register("ranges", ranges)
+        return self._con.execute(
+            f"""SELECT both_kinds.load, n, {columns} FROM (
+                SELECT ingest_id AS load, rowid AS n, as_of, {table.columns} FROM {table.name} WHERE pool = $pool
+                UNION ALL SELECT origin + $first, n, as_of, {table.columns} FROM staged
+            ) AS both_kinds SEMI JOIN ranges ON both_kinds.load = ranges.load AND n BETWEEN first AND last
+            ORDER BY n""",
+            {"pool": self._pool, "first": self._first_load},
+        ).df()

@@ -1,13 +1,16 @@
 """Bringing a database up to date from the sources that it remembers, and listing those."""
 
 import logging
+import shlex
 
 import pandas as pd
 
 from ingest.web.sources import Source
+from ratings.common.arguments import as_flags
 from ratings.common.public import public
-from ratings.errors import UsageError
+from ratings.errors import DataError, UsageError
 from ratings.loading.bga import TERMS
+from ratings.loading.corrections import ChangedFileError
 from ratings.loading.files import ingest_file
 from ratings.loading.published import load_published
 from ratings.loading.pull import PullRun
@@ -53,7 +56,12 @@ def _refresh_file(source: Source, row: StoredSource, db: Location) -> list[Count
     """Load a remembered address again, with the options that it was first loaded with."""
     log.info("Fetching %s", source.name)
     pool = row.pools[source.pool or ""]
-    rows = ingest_file(pool=pool, db=db, **source.options)
+    try:
+        rows = ingest_file(pool=pool, db=db, **source.options)
+    except ChangedFileError as error:
+        flags = as_flags(pool=pool, game=source.options.get("game"))
+        command = shlex.join(["ratings", "ingest", "file", *source.options["sources"], *flags, *error.flags])
+        raise DataError(f"{error}\nAdd the flag to this command: {command}") from error
     if pool != source.pool:  # renamed, and now remembered under the new name
         with writing(db) as con:
             forget_source(con, row.source_id)

@@ -5,13 +5,14 @@ import dataclasses
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from ingest.batches import ATTRIBUTES, PLACES_SHOWN, PLAYER, Fingerprint, Skipped, kind_of
+from ingest.batches import ATTRIBUTES, PLACES_SHOWN, PLAYER, Fingerprint, Skipped, flags, kind_of
 from ratings.errors import DataError
 from ratings.loading.identity import match_hashes
 
@@ -19,8 +20,24 @@ KIND_NAMES = {"matches": "matches", "ratings": "a rating list", "histogram": "a 
 
 GATHERED = 20_000  # records; smaller batches are joined, since each costs as much as thousands of records
 MOST_WAITING = 500  # batches
-# A spooled match's id, given `repeats`, which numbers the matches of one file that would otherwise share an id.
-MATCH_ID = "coalesce(id, printf('%016x', content)) || coalesce('-' || occurrence, '')"
+
+
+class ListTable(NamedTuple):
+    """Where rating lists or histograms are stored. Within one date, a row is known by its `key` and gives a `value`."""
+
+    name: str
+    condition: str
+    columns: str
+    key: str
+    value: str
+    value_in_words: str
+
+
+_LISTED = "player, rating, games, deviation, name, k, inactive"
+LIST_TABLES = {
+    "ratings": ListTable("ratings", "system = 'listed'", _LISTED, "player", "rating", "rating"),
+    "histogram": ListTable("histograms", "true", "low, high, players", "low", "players", "count"),
+}
 
 
 @dataclasses.dataclass
@@ -33,9 +50,11 @@ class SpoolCounts:
     records: int = 0
     added: int = 0
     duplicates: int = 0
-    removed: int = 0  # records of its earlier loads that it has corrected
-    left: int = 0  # records of its earlier loads that it lacks, and that stay
-    rewritten: bool = False
+    removed: int = 0  # records of its earlier loads that `--replace` took away
+    renewed: int = 0  # records that `--replace` stored afresh, and that count as duplicates
+    rewritten: bool = False  # whether its records were stored afresh
+    appended: bool = False  # whether this load takes it for a new file, whatever its name
+    all_new: bool = False  # whether it was ever appended, so that nothing in it is a duplicate of another file's
     skipped: dict[str, Skipped] = dataclasses.field(default_factory=dict)
 
     def skip(self, more: Skipped) -> None:
@@ -66,6 +85,11 @@ class Spool:
         self._files = files.enter_context(contextlib.ExitStack())
         self._thread = files.enter_context(ThreadPoolExecutor(1))  # hashes and writes while the next batch is read
         self._writing: Future[None] | None = None
+
+    @property
+    def list_table(self) -> ListTable:
+        """Where the spool's lists or histograms go."""
+        return LIST_TABLES[self.kind or ""]
 
     def add(self, batch: pa.RecordBatch) -> None:
         """Keep a batch, which belongs to the origin of the last tally."""
@@ -110,9 +134,10 @@ class Spool:
             self._write("listed", n=n, origin=origin, **dict(zip(batch.schema.names, batch.columns, strict=True)))
             return
         names = pa.DictionaryArray.from_arrays(owner, [self.tallies[index].origin for index in indices])
-        content, file = match_hashes(batch, names)
+        content, file, known_by_file = match_hashes(batch, names)
         key = {"n": n, "origin": origin, "id": batch["match_id"], "content": content}
-        self._write("keys", **key, file=file, number=batch["number"], rest=batch["rest"])
+        anonymous = known_by_file & flags(batch["match_id"].is_null())
+        self._write("keys", **key, anonymous=anonymous, file=file, number=batch["number"], rest=batch["rest"])
         self._write("matches", **key, **{name: batch[name] for name in ATTRIBUTES.names})
         players = batch["players"].flatten()
         self.has_amounts |= players.field("amount").null_count < len(players)
@@ -120,12 +145,15 @@ class Spool:
         self._write("players", n=match_numbers, **{field.name: players.field(field.name) for field in PLAYER})
 
     @contextlib.contextmanager
-    def scanned(self, con: DuckDBPyConnection, name: str) -> Iterator[None]:
-        """Let one query read the file `name` once, as the relation `spooled`."""
-        with pa.OSFile(str(self._folder / name)) as file:
-            con.register("spooled", pa.ipc.open_stream(file))
+    def scanned(self, con: DuckDBPyConnection, *names: str) -> Iterator[None]:
+        """Let queries read each of some files once, as the relation `spooled_NAME`."""
+        with contextlib.ExitStack() as files:
+            for name in names:
+                file = files.enter_context(pa.OSFile(str(self._folder / name)))
+                con.register(f"spooled_{name}", pa.ipc.open_stream(file))
             yield
-            con.unregister("spooled")
+            for name in names:
+                con.unregister(f"spooled_{name}")
 
     def _write(self, name: str, /, **columns: object) -> None:
         batch = pa.record_batch(columns)

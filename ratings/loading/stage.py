@@ -29,26 +29,18 @@ from ingest.values.players import Screen
 from ingest.values.spellings import Spellings
 from ratings.common.game_names import GameNames, game_key, game_name
 from ratings.errors import DataError, UsageError
-from ratings.loading.amounts import MONEY, played_for, warn_of_mixed
-from ratings.loading.corrections import (
-    FileLoad,
-    Reload,
-    Reloading,
-    drop_vanished,
-    earlier_loads,
-    refuse_new_reading,
-    report,
-    warn_of_copies,
-)
-from ratings.loading.duplicates import merge_matches, merge_snapshots
+from ratings.loading.corrections import History, Reload, refuse_new_reading
+from ratings.loading.duplicates import add_lists, add_matches
 from ratings.loading.spool import KIND_NAMES, Spool, SpoolCounts
 from ratings.store.database import MEMORY_LIMIT, Location, writing
 from ratings.store.games import stored_game_names
-from ratings.store.pools import Pool, all_pools, delete_pool, drop_loads, next_ingest_id
+from ratings.store.pools import Pool, all_pools, delete_pool, next_ingest_id, pool_family
 
 log = logging.getLogger(__name__)
 
 MAX_GAMES = 200
+MONEY = "money"  # what a match is played for, unless its currency is one of NOT_MONEY
+_MOST_NAMED = 5  # currencies, stakes or variants in a warning
 
 
 class Counts(NamedTuple):
@@ -78,9 +70,11 @@ def load(
     details: Mapping[str, Any] | None = None,
     replace: bool = False,
 ) -> list[Counts]:
-    """Load `origins` in one transaction. See `Staged.write`."""
+    """Load `origins` in one transaction, as `Staged.write` does. `replace` first drops the pool with its measures."""
     with stage(origins) as staged, writing(db) as con:
-        return staged.write(con, pool=pool, game=game, source=source, details=details, replace=replace)
+        if replace:
+            delete_pool(con, pool)
+        return staged.write(con, pool=pool, game=game, source=source, details=details)
 
 
 @contextlib.contextmanager
@@ -125,25 +119,16 @@ class Staged:
     def read(self, origin: Origin) -> None:
         """Spool the records of an origin that has been screened, and count those that it left out."""
         tallies: dict[PoolPart, SpoolCounts] = {}
-        left_out = SpoolCounts("", "")
-        unit, file = origin.unit, Fingerprint()
+        left_out = []
+        unit = origin.unit
+        file = Fingerprint()
 
         def spool_of(part: PoolPart) -> Spool:
-            if (
-                list(self.spools) == [PoolPart()] and not self.spools[PoolPart()].size
-            ):  # files that gave nothing name no game
-                self.spools = {part: self.spools[PoolPart()]}
-            if part not in self.spools:
-                if len(self.spools) >= MAX_GAMES:
-                    raise DataError(
-                        f"{origin.name} names more than {MAX_GAMES} games. If the column holds ids, give --column "
-                        "match=HEADER; else pick one game with --game."
-                    )
-                self.spools[part] = Spool(self._folder / str(len(self.spools)), self.files)
+            spool = self._spool(part, origin.name)
             if part not in tallies:
                 tallies[part] = SpoolCounts(origin.name, unit)
-                self.spools[part].tallies.append(tallies[part])
-            return self.spools[part]
+                spool.tallies.append(tallies[part])
+            return spool
 
         for item in origin.items:
             if isinstance(item, Layout):
@@ -152,7 +137,7 @@ class Staged:
             elif isinstance(item, Note):
                 self.notes[item.remark] += item.records
             elif isinstance(item, Skipped):
-                left_out.skip(item)
+                left_out.append(item)
             elif isinstance(item, Fingerprint):
                 file = item
             else:
@@ -160,13 +145,26 @@ class Staged:
                     spool_of(part).add(batch)
         if not tallies:
             spool_of(next(iter(self.spools), PoolPart()))
-        for item in left_out.skipped.values():
+        for item in left_out:
             next(iter(tallies.values())).skip(item)
         for tally in tallies.values():
             tally.file = file
 
+    def _spool(self, part: PoolPart, origin: str) -> Spool:
+        """Return the spool of a part, which is made at its first use."""
+        if list(self.spools) == [PoolPart()] and not self.spools[PoolPart()].size:  # empty files name no game
+            self.spools = {part: self.spools[PoolPart()]}
+        if part not in self.spools:
+            if len(self.spools) >= MAX_GAMES:
+                raise DataError(
+                    f"{origin} names more than {MAX_GAMES} games. If the column holds ids, give --column "
+                    "match=HEADER; else pick one game with --game."
+                )
+            self.spools[part] = Spool(self._folder / str(len(self.spools)), self.files)
+        return self.spools[part]
+
     def tallies(self) -> list[SpoolCounts]:
-        """What each origin gave."""
+        """Return what each origin gave to each spool."""
         return [tally for spool in self.spools.values() for tally in spool.tallies]
 
     def write(
@@ -177,70 +175,60 @@ class Staged:
         game: str,
         source: str,
         details: Mapping[str, Any] | None = None,
-        replace: bool = False,
         reload: Reload | None = None,
     ) -> list[Counts]:
         """Add the records that are new to `pool`, which is made if need be, inside the caller's transaction.
 
-        `details` replaces the pool's. `replace` first drops the pool with its measures. Records that name another game
-        go to the pool `POOL/GAME`, and money and chips never share one. Nothing usable makes no pool. With `reload`, an
-        origin is a file, and may have been corrected since an earlier load.
+        `details` replaces the pool's. Records that name another game go to the pool `POOL/GAME`, and money and chips
+        never share one. Nothing usable makes no pool. With `reload`, the origins are files, and each is compared with
+        its earlier loads.
         """
         con.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
         con.execute("UPDATE counters SET last_ingest_id = ?", [next_ingest_id(con) - 1])  # before any load is dropped
-        if replace:
-            delete_pool(con, pool)
         pools = all_pools(con)
         games = stored_game_names(con)
         game = games.name_of(game)
         self.spools = {
             part._replace(game=part.game and games.name_of(part.game)): spool for part, spool in self.spools.items()
         }
-        names = {named: self._pool_for(con, named, pool, game, pools) for named in self.spools}
-        earlier: dict[str, dict[str, list[FileLoad]]] = collections.defaultdict(dict)
-        for named, spool in self.spools.items():
-            _drop_misread(con, spool, names[named])
-        if reload:
-            loads = earlier_loads(con, pool, reload)
-            read = {(names[named], tally.origin) for named, spool in self.spools.items() for tally in spool.tallies}
-            drop_vanished(con, loads, read, reload)
-            for load in loads:
-                earlier[load.pool].setdefault(load.origin, []).append(load)
-        ingest_id = next_ingest_id(con)
+        names = {part: self._pool_for(con, part, pool, game, pools) for part in self.spools}
+        histories = {name: History(con, name, reload) for name in (pool, *names.values())} if reload else {}
         totals: dict[str, list[tuple[int, int, int, int]]] = {}
-        for named, spool in self.spools.items():
-            name, reloading = (
-                names[named],
-                Reloading(earlier[names[named]], bool(reload and reload.replace), reload.flags if reload else ()),
-            )
-            target = Pool(name, named.game or game, source, spool.kind or "", 0, {})
-            _write(con, spool, target, ingest_id, reloading, reload or Reload())
+        for part, spool in self.spools.items():
+            name = names[part]
+            if name in histories:
+                histories[name].prepare(con, spool.tallies, {tally.origin for tally in self.tallies()})
+            _write(con, spool, Pool(name, part.game or game, source, spool.kind or "", 0, {}), histories.get(name))
             if details is not None:
                 con.execute("UPDATE pools SET details = ? WHERE pool = ?", [json.dumps(details), name])
-            ingest_id += len(spool.tallies)
             totals.setdefault(name, []).extend(tally.counts() for tally in spool.tallies)
-        con.execute("UPDATE counters SET last_ingest_id = ?", [ingest_id - 1])
         if reload:
-            refuse_new_reading(self.tallies(), [load for load in loads if load.pool in (pool, *totals)], reload)
+            refuse_new_reading(self.tallies(), list(histories.values()))
         warn_of_skipped(self.tallies())
-        report(self.tallies())
+        if reload and reload.every_game:
+            histories[pool].warn_of_lost_games(con, self.tallies(), list(totals))
         for name in dict.fromkeys(names[part] for part, spool in self.spools.items() if spool.has_amounts):
-            warn_of_mixed(con, name)
+            _warn_of_mixed_amounts(con, name)
         return [Counts(name, *map(sum, zip(*rows, strict=True))) for name, rows in totals.items()]
 
     def _pool_for(
         self, con: DuckDBPyConnection, part: PoolPart, pool: str, game: str, pools: Mapping[str, Pool]
     ) -> str:
-        if part.game not in (None, pools[pool].game if pool in pools else game):
-            alone = len({other.game for other in self.spools}) == 1
-            if not alone or any(f"{name}/".startswith(f"{pool}/") for name in pools):
+        """Name the pool that a part goes to. A load of one game alone may give that game to a new pool."""
+        pool_game = pools[pool].game if pool in pools else game
+        if part.game not in (None, pool_game):
+            several_games = len({other.game for other in self.spools}) > 1
+            if several_games or pool_family(con, pool):
                 pool = _pool_within(pool, part.game or "", pools)
-        coming = [other.played_for for other in self.spools if other.game == part.game]
-        own = played_for(con, pool) or (MONEY if MONEY in coming else coming[0])
-        if part.played_for == own or not self.spools[part].size:
+        # One match tells what a pool is played for. A new pool is for money if any of its matches is.
+        currencies = con.execute("SELECT currency FROM matches WHERE pool = ? LIMIT 1", [pool]).fetchall()
+        kinds = [currency if currency in NOT_MONEY else MONEY for (currency,) in currencies]
+        kinds = kinds or [other.played_for for other in self.spools if other.game == part.game]
+        played_for = MONEY if MONEY in kinds else kinds[0]
+        if part.played_for == played_for or not self.spools[part].size:
             return pool
         apart = f"{pool}/{game_name(part.played_for)}"
-        log.warning("'%s' is for %s, so what was played for %s goes to '%s'.", pool, own, part.played_for, apart)
+        log.warning("'%s' is for %s, so what was played for %s goes to '%s'.", pool, played_for, part.played_for, apart)
         return apart
 
 
@@ -254,9 +242,10 @@ def _pool_within(pool: str, game: str, pools: Mapping[str, Pool]) -> str:
 
 
 def _parts(batch: pa.RecordBatch, names: GameNames) -> Iterator[tuple[PoolPart, pa.RecordBatch]]:
+    """Split a batch by its games, and by what its matches were played for."""
     for game, rows in _by_game(batch, names):
-        named = rows.schema.get_field_index("currency") >= 0 and rows["currency"].null_count < rows.num_rows
-        if not named or set(NOT_MONEY).isdisjoint(rows["currency"].unique().to_pylist()):
+        has_currency = "currency" in rows.schema.names and rows["currency"].null_count < rows.num_rows
+        if not has_currency or set(NOT_MONEY).isdisjoint(rows["currency"].unique().to_pylist()):
             yield PoolPart(game), rows
             continue
         kinds = pc.if_else(pc.is_in(rows["currency"], pa.array(NOT_MONEY)), rows["currency"], MONEY)
@@ -274,63 +263,84 @@ def _by_game(batch: pa.RecordBatch, names: GameNames) -> Iterator[tuple[str | No
         yield game or None, batch.filter(pc.equal(games, game))
 
 
-def _write(
-    con: DuckDBPyConnection, spool: Spool, pool: Pool, first_ingest: int, reloading: Reloading, reload: Reload
-) -> None:
-    known = all_pools(con).get(pool.name)
-    if known is None and spool.kind is None:
+def _write(con: DuckDBPyConnection, spool: Spool, pool: Pool, history: History | None) -> None:
+    """Add a spool's records to a pool, and put each origin's load on record."""
+    stored = all_pools(con).get(pool.name)
+    if stored:
+        _check_fit(stored, pool)
+    elif spool.kind:
+        row = [pool.name, pool.game, pool.source, pool.kind, pool.revision]
+        con.execute("INSERT INTO pools (pool, game, source, kind, revision) VALUES (?, ?, ?, ?, ?)", row)
+    else:
         return
-    if known is None:
-        con.execute("INSERT INTO pools (pool, game, source, kind, revision) VALUES (?, ?, ?, ?, ?)", pool[:5])
-    elif spool.kind not in (None, known.kind):
-        raise UsageError(
-            f"the pool '{pool.name}' holds {KIND_NAMES[known.kind]}, and this is {KIND_NAMES[pool.kind]}. "
-            "Give another --pool."
-        )
-    elif known.game != pool.game:
-        raise UsageError(f"the pool '{pool.name}' is of {known.game}, not {pool.game}. Give another --pool.")
-    elif known.source != pool.source and "selfplay" in (known.source, pool.source):
-        raise UsageError(f"the pool '{pool.name}' is from {known.source}, not {pool.source}. Use another pool.")
-    if spool.kind:
-        (merge_matches if spool.kind == "matches" else merge_snapshots)(con, spool, pool.name, first_ingest, reloading)
-    warn_of_copies(spool, reloading)
+    first_load = next_ingest_id(con)
+    con.execute("UPDATE counters SET last_ingest_id = ?", [first_load + len(spool.tallies) - 1])
+    if spool.kind == "matches":
+        add_matches(con, spool, pool.name, first_load, history)
+    elif spool.kind:
+        add_lists(con, spool, pool.name, first_load, history)
+    reload = history.reload if history else Reload()
     now = utc.now()
-    loads = [
-        {"ingest_id": first_ingest + index, "pool": pool.name, "origin": tally.origin, "ingested_at": now}
-        | dict(zip(Counts._fields[1:], tally.counts(), strict=True), **tally.file._asdict())
-        | {
-            "details": json.dumps(
-                {"skipped": [item._asdict() for item in tally.skipped.values()], "removed": tally.removed}
-                | {"part": reload.part, "flags": reload.flags}
-            )
-        }
-        for index, tally in enumerate(spool.tallies)
-    ]
+    loads = []
+    for ingest_id, tally in enumerate(spool.tallies, first_load):
+        renewed = min(tally.renewed, tally.added)
+        tally.added -= renewed
+        tally.duplicates += renewed
+        skipped = [item._asdict() for item in tally.skipped.values()]
+        details = {"skipped": skipped, "removed": tally.removed, "part": reload.part, "flags": reload.flags}
+        if tally.appended or (tally.all_new and tally.rewritten):
+            details["appended"] = True
+        load = {"ingest_id": ingest_id, "origin": tally.origin, "ingested_at": now, "details": json.dumps(details)}
+        loads.append(load | Counts(pool.name, *tally.counts())._asdict() | tally.file._asdict())
     con.register("loads", pa.Table.from_pylist(loads))
     con.execute("INSERT INTO ingests BY NAME FROM loads")
-    if changed := [first_ingest + index for index, tally in enumerate(spool.tallies) if tally.added or tally.rewritten]:
-        con.execute("UPDATE pools SET revision = ? WHERE pool = ?", [changed[-1], pool.name])
+    changing = [load for load, tally in enumerate(spool.tallies, first_load) if tally.added or tally.rewritten]
+    if changing:
+        con.execute("UPDATE pools SET revision = ? WHERE pool = ?", [changing[-1], pool.name])
 
 
-def _drop_misread(con: DuckDBPyConnection, spool: Spool, pool: str) -> None:
-    """The same bytes under another encoding replace the earlier load, whose names are other ones."""
-    now = {tally.file.sha256: tally.file.encoding for tally in spool.tallies if tally.records}
-    earlier = con.execute("SELECT ingest_id, sha256, encoding FROM ingests WHERE pool = ?", [pool]).fetchall()
-    if misread := [ingest_id for ingest_id, sha256, encoding in earlier if now.get(sha256, encoding) != encoding]:
-        log.info("%s: this load replaces an earlier one of the same bytes in another encoding.", pool)
-        drop_loads(con, misread)
+def _check_fit(stored: Pool, coming: Pool) -> None:
+    """Refuse records of another kind or game than their pool's, and any mix of engines with people."""
+    if coming.kind and coming.kind != stored.kind:
+        raise UsageError(
+            f"the pool '{stored.name}' holds {KIND_NAMES[stored.kind]}, and this is {KIND_NAMES[coming.kind]}. "
+            "Give another --pool."
+        )
+    if coming.game != stored.game:
+        raise UsageError(f"the pool '{stored.name}' is of {stored.game}, not {coming.game}. Give another --pool.")
+    if coming.source != stored.source and "selfplay" in (stored.source, coming.source):
+        raise UsageError(f"the pool '{stored.name}' is from {stored.source}, not {coming.source}. Use another pool.")
+
+
+def _warn_of_mixed_amounts(con: DuckDBPyConnection, pool: str) -> None:
+    """Warn if a pool's amounts are of several currencies, stakes or variants, since their sum would mean nothing."""
+    for column, plural in {"currency": "currencies", "stake": "stakes", "variant": "variants"}.items():
+        query = f"SELECT {column} FROM matches WHERE pool = ? GROUP BY 1 ORDER BY count(*) DESC, 1"
+        values = [value for (value,) in con.execute(query, [pool]).fetchall()]
+        if len(values) < 2:
+            continue
+        texts = [f"{value:.12g}" if isinstance(value, float) else value for value in values]
+        named = ", ".join(text or "unknown" for text in texts[:_MOST_NAMED])
+        if len(texts) > _MOST_NAMED:
+            named += " and more"
+        example = next(text for text in texts if text is not None)
+        literal = example if column == "stake" else "'" + example.replace("'", "''") + "'"
+        message = '%s mixes %d %s: %s. Each match keeps its own. To measure one alone, give --where "%s = %s".'
+        log.warning(message, pool, len(values), plural, named, column, literal)
 
 
 def skipped_lines(tallies: Iterable[SpoolCounts]) -> list[str]:
-    """One line for each reason why records were left out, with the first places."""
+    """Return one line for each reason why records were left out, with the first places."""
     total = SpoolCounts("", "")
     for tally in tallies:
         for item in tally.skipped.values():
             total.skip(item._replace(places=tuple(f"{Path(tally.origin).name} {place}" for place in item.places)))
-    return [
-        f"skipped {count:,} ({reason})" + (f": {', '.join(places)}{', ...' * (count > len(places))}" if places else "")
-        for reason, count, places in total.skipped.values()
-    ]
+    lines = []
+    for reason, count, places in total.skipped.values():
+        more = ", ..." if count > len(places) else ""
+        where = f": {', '.join(places)}{more}" if places else ""
+        lines.append(f"skipped {count:,} ({reason}){where}")
+    return lines
 
 
 def warn_of_skipped(tallies: Iterable[SpoolCounts]) -> None:

@@ -4,6 +4,7 @@ An alias that is given to a load applies before a match gets its id. One that `m
 and applies afterwards, because the ids of the stored matches rest on the old spelling.
 """
 
+import json
 import logging
 import os
 from collections.abc import Mapping
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 AliasSource = str | os.PathLike[str] | Mapping[str, str]
 
 NOBODY = ""  # the player of an alias that stands for nobody
+HASHED_ID = r"[0-9a-f]{16}(-\d+)?"  # the id of a match whose source gave it none
 _IN_FAMILY = "(pool = $1 OR starts_with(pool, $1 || '/'))"  # the pool, or one that its games were split into
 
 
@@ -31,7 +33,8 @@ _IN_FAMILY = "(pool = $1 OR starts_with(pool, $1 || '/'))"  # the pool, or one t
 def merge_players(pool: str, *, aliases: AliasSource | None = None, db: Location = None) -> pd.DataFrame:
     """Join the spellings of a pool's players under one name each, or suggest which to join.
 
-    The pool remembers the aliases for later loads, and its stored measures become stale.
+    The pool remembers the aliases for later loads, and its stored measures become stale. A dated match that two files
+    gave under different spellings is then stored once.
 
     Args:
         pool: The pool. The pools of its games, `POOL/GAME`, are merged too.
@@ -88,6 +91,12 @@ def held_spellings(con: DuckDBPyConnection, pool: str, without_loads: list[int])
         WHERE {_IN_FAMILY} AND ingest_id NOT IN (SELECT unnest($2::BIGINT[]))
         GROUP BY player HAVING player NOT IN (SELECT player FROM merges) ORDER BY first, spelling"""
     return con.execute(query, [pool, without_loads]).df()["spelling"].tolist()
+
+
+def merged_match_ids(con: DuckDBPyConnection, pool: str) -> list[str]:
+    """Return the ids of the matches that a merge showed to be duplicates, which no later load may store again."""
+    query = "SELECT unnest((details->'merged')::VARCHAR[]) FROM ingests WHERE pool = ?"
+    return [match_id for (match_id,) in con.execute(query, [pool]).fetchall()]
 
 
 def player_names(con: DuckDBPyConnection, pool: str) -> dict[str, str]:
@@ -176,6 +185,7 @@ def _merge_in_pool(con: DuckDBPyConnection, pool: str, aliases: Mapping[str, str
     _register_aliases(con, merges)
     _refuse_opponents(con, pool)
     _remove_nobody(con, pool)
+    _remove_duplicates(con, pool)
     _rename_players(con, pool)
     if stored.intersection(merges):
         revise(con, pool)
@@ -215,6 +225,45 @@ def _remove_nobody(con: DuckDBPyConnection, pool: str) -> None:
     con.execute(f"DELETE FROM ratings WHERE {of_nobody}", [pool, NOBODY])
     if len(arrivals):
         log.warning("%s: removed %s of the matches, in which a player is now nobody.", pool, f"{len(arrivals):,}")
+
+
+def _remove_duplicates(con: DuckDBPyConnection, pool: str) -> None:
+    """Delete the dated matches without an id that `new_aliases` make equal to an earlier one from another file.
+
+    People do play twice in a day, so each match of one file answers for only one of another.
+    """
+    duplicates = con.execute(
+        f"""WITH hashed AS (
+            SELECT arrival, match_id, ingest_id, origin, bit_xor(hash(participants.player)) AS spelling,
+                hash(played_at, event, round, variant, bit_xor(hash(hash(
+                    coalesce(new_aliases.player, participants.player), seat, place, score, amount)))) AS content
+            FROM matches JOIN participants USING (arrival) JOIN ingests USING (ingest_id)
+            LEFT JOIN new_aliases ON alias = participants.player
+            WHERE matches.pool = ? AND played_at NOTNULL AND regexp_full_match(match_id, '{HASHED_ID}')
+            AND (details->'appended') IS NULL
+            GROUP BY arrival, match_id, ingest_id, origin, played_at, event, round, variant
+        ), numbered AS (
+            SELECT *, row_number() OVER (PARTITION BY content, origin ORDER BY arrival) AS occurrence FROM hashed
+        )
+        SELECT ingest_id, arrival, match_id FROM numbered
+        QUALIFY spelling <> first(spelling) OVER (PARTITION BY content, occurrence ORDER BY arrival)""",
+        [pool],
+    ).df()
+    drop_matches(con, duplicates["arrival"].tolist())
+    for ingest_id, match_ids in duplicates.groupby("ingest_id")["match_id"]:
+        ((text,),) = con.execute(
+            "SELECT coalesce(details, '{}') FROM ingests WHERE ingest_id = ?", [ingest_id]
+        ).fetchall()
+        details = json.loads(text)
+        details["merged"] = [*details.get("merged", []), *match_ids]
+        update = (
+            "UPDATE ingests SET details = $1, added = added - $2, duplicates = duplicates + $2 WHERE ingest_id = $3"
+        )
+        con.execute(update, [json.dumps(details), len(match_ids), ingest_id])
+    if len(duplicates):
+        log.warning(
+            "%s: removed %s duplicates, which two files gave under different spellings.", pool, f"{len(duplicates):,}"
+        )
 
 
 def _rename_players(con: DuckDBPyConnection, pool: str) -> None:

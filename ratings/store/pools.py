@@ -140,6 +140,12 @@ def drop_loads(con: DuckDBPyConnection, ingest_ids: list[int]) -> None:
     _delete_rows(con, ("matches", "ratings", "histograms", "ingests"), "ingest_id IN (SELECT unnest(?))", ingest_ids)
 
 
+def drop_records(con: DuckDBPyConnection, ingest_ids: list[int]) -> None:
+    """Delete what some loads added, and keep the loads on record."""
+    if ingest_ids:
+        _delete_rows(con, ("matches", "ratings", "histograms"), "ingest_id IN (SELECT unnest(?))", ingest_ids)
+
+
 def drop_matches(con: DuckDBPyConnection, arrivals: list[int]) -> None:
     """Delete the matches with these numbers of arrival."""
     _delete_rows(con, ("matches",), "arrival IN (SELECT unnest(?::BIGINT[]))", arrivals)

@@ -4,6 +4,7 @@ Users query these tables directly, so they are a public interface. The big ones 
 matches would not fit in memory, and loads find duplicates with an anti-join instead.
 """
 
+import json
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -281,6 +282,17 @@ def _drop_selfplay_without_amounts(con: DuckDBPyConnection) -> None:
             con.execute(f"DELETE FROM {table} WHERE pool = ?", [pool])
 
 
+def _forget_replace(con: DuckDBPyConnection) -> None:
+    """Take --replace out of the remembered addresses, or a refresh would delete whatever a cut-off download lacks."""
+    query = "SELECT source_id, request FROM sources WHERE (request->'options'->'replace') NOTNULL"
+    for source_id, text in con.execute(query).fetchall():
+        request = json.loads(text)
+        del request["options"]["replace"]
+        text = json.dumps(request, sort_keys=True)
+        con.execute("DELETE FROM sources WHERE request::VARCHAR = ?", [text])
+        con.execute("UPDATE sources SET request = ? WHERE source_id = ?", [text, source_id])
+
+
 # A list from before version 3 does not name its load. If one file gave all such rows of a pool, they are its own.
 _NAME_THE_LOADS_OF_LISTS = """
     UPDATE {table} SET ingest_id = first_load FROM (
@@ -332,6 +344,7 @@ MIGRATIONS: dict[int, list[Change]] = {
         _respell_settings,
         _drop_selfplay_without_amounts,
         unify_game_names,
+        _forget_replace,
         _RESTART_FILTERED_PULLS,
         _NAME_THE_LOADS_OF_LISTS.format(table="ratings", listed="system = 'listed'"),
         _NAME_THE_LOADS_OF_LISTS.format(table="histograms", listed="true"),

@@ -185,3 +185,8 @@ def test_a_pull_that_lichess_filtered_starts_again(db, options, state, restarted
 def test_a_list_from_before_version_3_belongs_to_its_load(db):
     db.write_bytes(unpacked(2))
     assert query("SELECT count(*) FROM ratings JOIN ingests USING (ingest_id, pool) WHERE pool = 'list'") == [(30,)]
+
+
+def test_a_remembered_address_loses_its_replace(db):
+    upgraded(db, """UPDATE sources SET request = json_merge_patch(request, '{"options": {"replace": true}}')""")
+    assert list(ratings.sources()["options"]) == [row["options"] for row in recorded(5)["answers"]["ingest sources"]]

@@ -120,6 +120,17 @@ def test_pages_of_one_list_are_refreshed_together(server, ingest):
     assert query("SELECT count(*) FROM ratings GROUP BY as_of") == [(2,), (2,)]
 
 
+def test_an_address_that_has_changed_is_named_and_holds_up_no_other(server, ingest, cli):
+    for name in ("cut", "grown"):
+        server.on(f"/{name}", RESULTS)
+        ingest("file", f"{server.url}/{name}", "--pool", name, "--decimal", ".", "--replace")
+    server.on("/cut", "".join(RESULTS.splitlines(keepends=True)[:-1]))
+    server.on("/grown", RESULTS + "Ann,Bob\n")
+    run = cli("ingest")
+    assert run.code == 1 and f"ratings ingest file {server.url}/cut --pool cut --decimal ." in run.err
+    assert query("SELECT pool, count(*) FROM matches GROUP BY pool ORDER BY pool") == [("cut", 2), ("grown", 3)]
+
+
 def test_a_growing_file(server, ingest, db):
     db.unlink()
     server.on("/old", Answer(status=301, headers={"Location": "/r.gz"}))

@@ -1,16 +1,19 @@
-"""Files that are edited and loaded again."""
+"""Files that are loaded again: grown, corrected, cut off, rolled on, copied, or new under an old name."""
 
 import io
+import random
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ratings
+from ratings.loading.corrections import could_repeat
 from ratings.store.database import writing
-from tests.ingest.loading import put, query, stored
+from tests.ingest.loading import put, query
 
 DAYS = [
     f"2024-03-{day},{winner},{loser}" for day, (winner, loser) in enumerate(["ab", "cd", "ac", "bd", "ad", "cb"], 14)
@@ -41,94 +44,228 @@ def forget_digests(db):
         con.execute("UPDATE ingests SET sha256 = NULL, encoding = NULL, details = '{}'")
 
 
-def test_a_corrected_row_takes_the_place_of_the_old(caplog):
+def stop(content, name="file", **options):
+    """Return the message with which a load stops. It must leave the database as it was."""
+    everything = "FROM matches JOIN participants USING (arrival) ORDER BY ALL", "FROM ratings", "FROM ingests"
+    before = [ratings.sql(rows).to_csv() for rows in everything]
+    with pytest.raises(ratings.DataError, match="--replace") as error:
+        put(content, name, **options)
+    assert [ratings.sql(rows).to_csv() for rows in everything] == before
+    return str(error.value)
+
+
+def test_a_correction_stops_the_load_and_under_replace_takes_the_place_of_the_old_row():
     put(undated("ab", "cd", "ac"))
     put(undated("xy"), "other")
-    assert put(undated("ab", "dc", "ac", "bd")) == (4, 2, 2, 0)
+    message = stop(undated("ab", "dc", "ac", "bd"))
+    assert (
+        "not now (1):\n    1. c, 2. d\n" in message and "not before (2):\n    1. d, 2. c\n    1. b, 2. d\n" in message
+    )
+    assert put(undated("ab", "dc", "ac", "bd"), replace=True) == (4, 2, 2, 0)
     assert pairs() == ["ab", "dc", "ac", "xy", "bd"]
-    assert "removed 1 stored record that it has corrected" in caplog.text
     assert query("SELECT count(*) FROM participants") == [(10,)]
 
 
 def test_a_row_struck_out_makes_measures_stale_and_a_file_saved_again_does_not():
     put(dated(*DAYS))
     before = revision()
-    assert put(dated(*DAYS) + "\n\n") == (6, 0, 6, 0)
+    assert put(dated(*DAYS[::-1]) + "\n\n") == put(dated(*DAYS), replace=True) == (6, 0, 6, 0)
     assert revision() == before
-    assert put(dated(*DAYS[:2], *DAYS[3:])) == (5, 0, 5, 0)
+    assert put(dated(*DAYS[:2], *DAYS[3:]), replace=True) == (5, 0, 5, 0)
     assert revision() > before and pairs() == ["ab", "cd", "bd", "ad", "cb"]
 
 
-@pytest.mark.parametrize(
-    "later",
-    [
-        ["2024-03-14,b,a", *DAYS[1:]],
-        [*DAYS[:2], "2014-03-16,a,c", *DAYS[3:]],
-        [row.replace(",a", ",e").replace(",c", ",f") for row in DAYS],
-        [DAYS[5], DAYS[0], "2024-03-15,d,c", DAYS[4], DAYS[2], DAYS[3]],
-    ],
-    ids=["the first row", "a date", "most rows", "sorted anew"],
-)
-def test_edits_and_their_undoing(later):
-    for rows in (DAYS, later, DAYS):
-        put(dated(*rows))
-        assert pairs() == ["".join(row.split(",")[1:]) for row in sorted(rows)]
+EDITS = {
+    "the first row": ["2024-03-14,b,a", *DAYS[1:]],
+    "a date": [*DAYS[:2], "2014-03-16,a,c", *DAYS[3:]],
+    "the first date": [*DAYS[1:3], "2024-03-16,a,b", *DAYS[3:]],
+    "every date": [row.replace("2024", "2025") for row in DAYS],
+    "most rows": [row.replace(",a", ",e").replace(",c", ",f") for row in DAYS],
+    "sorted anew": [DAYS[5], DAYS[0], "2024-03-15,d,c", DAYS[4], DAYS[2], DAYS[3]],
+    "cut off": DAYS[:4],
+}
+
+
+@pytest.mark.parametrize("later", EDITS.values(), ids=EDITS)
+def test_an_edit_needs_replace(later):
+    put(dated(*DAYS))
+    stop(dated(*later))
+    put(dated(*later), replace=True)
+    assert pairs() == ["".join(row.split(",")[1:]) for row in sorted(later, key=lambda row: row[:10])]
 
 
 def test_a_file_that_has_only_grown_is_not_compared_match_by_match(monkeypatch):
     put(dated(*DAYS[:3], ""))
     with monkeypatch.context() as patch:
-        patch.delattr("ratings.loading.corrections._describe")
+        patch.delattr("ratings.loading.corrections.plan")
         assert put(dated(*DAYS, "")) == (6, 3, 3, 0)
-    put(dated("2024-03-14,b,a", *DAYS[1:], DAYS[0], ""))
-    put(dated("2024-03-14,b,x", *DAYS[1:], DAYS[0], ""))
-    assert pairs()[:2] == ["bx", "ab"] and len(pairs()) == 7
+    stop(dated("2024-03-14,b,x", *DAYS[1:], "2024-04-01,x,y", ""))
 
 
-def test_a_row_that_was_added_later_is_corrected():
-    for rows in (DAYS[:3], [*DAYS[:3], "2024-04-01,x,y"], [*DAYS[:3], "2024-04-01,y,x"]):
-        put(dated(*rows))
-    assert pairs() == ["ab", "cd", "ac", "yx"]
-
-
-def test_a_correction_under_an_id_or_of_an_attribute():
-    table = "match,winner,loser,handicap\nx7Kq2mPz9,{},0\nb3Rt8wLn4,c,d,{}\n"
-    put(table.format("a,b", 0))
-    assert put(table.format("b,a", 0)) == (2, 1, 1, 0)
-    put(table.format("b,a", 3))
-    assert pairs() == ["ba", "cd"] and query("SELECT sum(handicap) FROM matches") == [(3,)]
-
-
-@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
-@pytest.mark.parametrize("timed", [True, False])
-def test_a_file_of_the_latest_results_loses_none(step, timed, caplog):
-    for start in range(4):
-        rows = DAYS[start : start + 3][::step]
-        put(dated(*rows) if timed else undated(*(row.split(",")[1:] for row in rows)))
-    assert sorted(pairs()) == ["ab", "ac", "ad", "bd", "cb", "cd"]
-    assert "They stay; if they were wrong, give --replace" in caplog.text
-
-
-def test_exports_of_different_players_under_one_name_add_up():
-    put(dated(DAYS[0], DAYS[2], DAYS[4], "2024-04-01,a,e"))
-    put(dated("2024-03-01,c,e", DAYS[1], DAYS[2], DAYS[5]))
-    assert len(pairs()) == 7
+def test_a_rematch_at_the_top_of_a_file_is_the_new_match():
+    put("winner,loser,handicap\na,b,1\n")
+    assert put("winner,loser,handicap\na,b,2\na,b,1\n") == (2, 1, 1, 0)
+    assert query("SELECT handicap, match_id[17:] FROM matches ORDER BY 1") == [(1, ""), (2, "-2")]
 
 
 @pytest.mark.parametrize(
-    ("first", "later", "expected"),
+    ("table", "old", "new", "shown"),
     [
-        (dated(DAYS[0]), dated("2024-03-14,b,a"), ["ba"]),
-        (undated("ab", "cd", "ac", "bd"), undated("bd", "da", "ab"), ["bd", "da", "ab"]),
+        ("match,winner,loser\nx7Kq2mPz9,{}\nb3Rt8wLn4,c,d\n", "a,b", "b,a", "1. b, 2. a"),
+        ("winner,loser,handicap\na,b,0\nc,d,{}\n", 0, 3, "handicap 3"),
+        ("date,match,player,place,net\n2024-03-01,1,Ann,1,{0}\n2024-03-01,1,Bob,2,-{0}\n", 5, 6, "amount 6"),
+        ("date,name,rating\n2024-03-01,a,1500\n2024-03-01,b,{}\n", 1600, 1650, "2024-03-01: b 1650"),
     ],
+    ids=["under an id", "an attribute", "an amount", "a list"],
 )
-def test_what_could_be_new_or_corrected_needs_the_flag(first, later, expected):
-    before = stored(first)
-    with pytest.raises(ratings.DataError, match="give --replace"):
-        put(later)
-    assert len(pairs()) == len(before)
-    put(later, replace=True)
-    assert pairs() == expected
+def test_any_stored_cell_is_compared(table, old, new, shown):
+    put(table.format(old))
+    assert shown in stop(table.format(new))
+    assert put(table.format(new), replace=True)[1] == 1
+    assert put(table.format(new) + "\n")[1] == 0
+
+
+def test_a_column_that_was_not_stored_is_filled_in_only_by_replace(caplog):
+    table = "winner,loser,handicap\na,b,2\n"
+    put(table, columns={"handicap": ""})
+    assert put(table) == (1, 0, 1, 0) and "To fill them in, give --replace" in caplog.text
+    put(table, replace=True)
+    assert query("SELECT handicap FROM matches") == [(2,)]
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
+@pytest.mark.parametrize("known_by", ["dates", "days with two matches", "ids"])
+def test_a_rolling_export_needs_no_flag(step, known_by):
+    results = [row.split(",", 1)[1] for row in DAYS]
+    header, rows = {
+        "dates": ("date", DAYS),
+        "days with two matches": ("date", [f"2024-03-2{n // 2},{result}" for n, result in enumerate(results)]),
+        "ids": ("match", [f"x7Kq2mPz{result[::2]},{result}" for result in results]),
+    }[known_by]
+    for start in (0, 2) if known_by == "dates" else (0, 1, 2):
+        put("\n".join([f"{header},winner,loser", *rows[start : start + 4][::step]]))
+    assert sorted(pairs()) == ["ab", "ac", "ad", "bd", "cb", "cd"]
+
+
+def test_next_weeks_undated_file_is_appended_and_may_then_grow_and_be_corrected():
+    put(undated("ab", "cd", "ac", "bd"))
+    week = ["ab", "dc", "ac", "db"]
+    assert "--append" in stop(undated(*week))
+    assert put(undated(*week), append=True) == (4, 4, 0, 0)
+    assert put(undated(*week)) == (4, 0, 4, 0)
+    assert put(undated(*week, "cd", "ab") + "\n") == (6, 2, 4, 0)
+    stop(undated("bd", "ac"))
+    put(undated("bd", "ac"), replace=True)
+    assert put(undated("bd", "ac", "cd")) == (3, 1, 2, 0)
+    assert pairs() == ["ab", "cd", "ac", "bd", "bd", "ac", "cd"]
+    assert query("SELECT count(DISTINCT match_id) FROM matches") == [(7,)]
+
+
+def test_append_adds_only_the_new_files_of_a_folder_and_what_others_gained():
+    Path("f").mkdir()
+    Path("f/1.csv").write_text(undated("ab", "cd"))
+    ratings.ingest_file("f", pool="p")
+    Path("f/2.csv").write_text(undated("ab", "cd"))
+    with pytest.raises(ratings.DataError, match=r"2\.csv repeats or nearly repeats .*1\.csv"):
+        ratings.ingest_file("f", pool="p")
+    Path("f/1.csv").write_text(undated("ab", "cd", "xy"))
+    assert [ratings.ingest_file("f", pool="p", append=True)["added"][0] for _ in range(2)] == [3, 0]
+
+
+def test_a_rematch_in_another_file_of_the_same_day():
+    Path("morning").write_text(dated("2024-03-21,a,b", "2024-03-21,c,d"))
+    Path("evening").write_text(dated("2024-03-21,a,b", "2024-03-21,d,c"))
+    with pytest.raises(ratings.DataError, match="load only one of them"):
+        ratings.ingest_file(["morning", "evening"], pool="p")
+    ratings.ingest_file(["morning", "evening"], pool="p", append=True)
+    assert put(dated("2024-03-21,a,b", "2024-03-21,c,d", "2024-03-21,a,b", "2024-03-21,d,c"), "day") == (4, 0, 4, 0)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (dated(*DAYS[:4]), dated(DAYS[0], "2024-03-15,d,c", *DAYS[2:4]), "ab dc ac bd"),
+        (dated(*DAYS[:4]), dated(DAYS[0], "2024-03-15,c,e", *DAYS[2:4]), "ab ce ac bd"),
+        (undated("ab", "cd", "ac", "bd"), undated("ab", "cd", "ac", "bd", "da"), "ab cd ac bd da"),
+        (undated("ab", "cd", "ac", "bd"), undated("da", "ab", "cd", "ac", "bd"), "da ab cd ac bd"),
+        (undated("ab", "cd"), undated("ab", "cd"), "ab cd"),
+    ],
+    ids=["a result", "a name", "grown", "grown at the top", "a copy"],
+)
+def test_a_version_under_another_name_stops_and_replaces_only_its_original(first, second, expected):
+    put(first)
+    put(dated("2024-04-01,x,y"), "other")
+    assert "nearly repeats" in stop(second, "second")
+    put(second, "second", replace=True)
+    assert pairs() == (["xy", *expected.split()] if "date" not in first else [*expected.split(), "xy"])
+
+
+def test_files_that_only_overlap_need_no_flag():
+    put(dated(DAYS[0], DAYS[2], DAYS[4], "2024-04-01,a,e"), "a")
+    assert put(dated("2024-03-01,c,e", DAYS[1], DAYS[2], DAYS[5]), "c") == (4, 3, 1, 0)
+    put(undated("ab", "cd", "ac", "bd"), "week 1")
+    assert put(undated("ab", "dc", "ac", "db"), "week 2") == (4, 4, 0, 0)
+
+
+@pytest.mark.parametrize(("results", "size"), [(2, 200), (2, 30), (12, 10), (90, 300)])
+def test_independent_files_are_seldom_taken_for_repeats_and_corrected_copies_always(results, size):
+    draw = random.Random(size)
+
+    def file():
+        return pd.DataFrame({"outcome": draw.choices(range(results), [5, *[1] * (results - 1)], k=size)})
+
+    assert sum(could_repeat(file(), file()) for _ in range(100)) <= 1
+    original = pd.DataFrame({"outcome": [number % results for number in range(size)]})
+    assert could_repeat(original, original.drop(size // 2))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"query": "select date, loser as winner, winner as loser from file"}, {"query": "from file"}),
+        ({"dates": "month-first"}, {"dates": "day-first"}),
+    ],
+    ids=["a query", "the order of dates"],
+)
+def test_a_file_is_compared_whatever_its_flags(first, second):
+    content = dated("02/01/2024,a,b", "03/01/2024,c,d") if "dates" in first else dated(*DAYS[:2])
+    put(content, **first)
+    stop(content, **second)
+    put(content, replace=True, **second)
+    assert pairs() == ["ab", "cd"]
+    stop(content, **first)
+
+
+def test_replace_reaches_only_the_pools_that_the_load_writes(caplog):
+    put(dated(*DAYS))
+    put(dated(*DAYS), pool="p/some", query="from file limit 2")
+    put(dated(*DAYS[1:]), replace=True)
+    assert pairs("p/some") == ["ab", "cd"]
+    table = "game,winner,loser\ngo,a,b\n{},c,d\n"
+    put(table.format("hxe"), "games", pool="q")
+    put(table.format("hex"), "games", pool="q", replace=True)
+    assert pairs("q/hxe") == ["cd"] and "'q/hxe' has results that this file no longer has" in caplog.text
+
+
+def test_a_best_of_three_won_two_to_nil_is_not_cut_to_one_game():
+    content = "match,winner,loser\n1,a,b\n1,a,b\n"
+    with pytest.raises(ratings.DataError, match="--append"):
+        put(content)
+    assert put(content, pool="copies", query="SELECT DISTINCT * FROM file") == (1, 1, 0, 0)
+    assert [put(content, append=True), put(content)] == [(2, 2, 0, 0), (2, 0, 2, 0)]
+
+
+def test_the_flags_contradict_each_other():
+    with pytest.raises(ratings.UsageError, match="contradict"):
+        put(undated("ab"), replace=True, append=True)
+
+
+def test_warnings_come_after_the_counts(cli, monkeypatch):
+    Path("file").write_bytes(undated("ab", ["Zoë", "b"]).encode("cp1252"))
+    with monkeypatch.context() as patch:
+        patch.setattr("ratings.cli.ingest.print_rows", lambda *_: print("the counts", file=sys.stderr))
+        lines = cli("ingest", "file", "file", "--pool", "p").err.splitlines()
+    assert lines[-3:-1] == ["the counts", ""] and lines[-1].startswith("warning: file is not UTF-8")
 
 
 @settings(max_examples=12, suppress_health_check=list(HealthCheck), deadline=None, derandomize=True)
@@ -160,27 +297,12 @@ def test_replace_on_standard_input_and_with_a_respelt_name(monkeypatch):
     assert (pairs(), pairs("q")) == (["Ab"], ["Xy"])
 
 
-def test_replace_drops_a_game_that_the_file_no_longer_has(caplog):
-    table = "game,winner,loser\ngo,a,b\n{},c,d\n"
-    put(table.format("hxe"))
-    put(table.format("hex"))
-    assert "that it gave to 'p/hxe'" in caplog.text
-    put(table.format("hex"), replace=True)
-    assert list(ratings.pools()["pool"]) == ["p/go", "p/hex"]
-
-
-def test_a_list_is_corrected_and_another_page_of_it_is_added():
-    put("name,rating\na,1500\nb,1600\nc,1700\n", as_of="2024")
-    assert put("name,rating\na,1500\nb,1650\nd,1700\n", as_of="2024") == (3, 2, 1, 0)
-    put("name,rating\ne,1400\n", as_of="2024")
-    assert query("SELECT player, rating FROM ratings ORDER BY 1") == [
-        ("a", 1500),
-        ("b", 1650),
-        ("d", 1700),
-        ("e", 1400),
-    ]
-    put("name,rating\ne,1400\n", as_of="2024", replace=True)
-    assert query("SELECT player FROM ratings") == [("e",)]
+def test_another_page_of_a_list_is_appended_and_another_date_needs_no_flag():
+    put("name,rating\na,1500\nb,1600\n", as_of="2024")
+    stop("name,rating\ne,1400\n", as_of="2024")
+    put("name,rating\ne,1400\n", as_of="2024", append=True)
+    put("name,rating\na,1510\n", as_of="2025")
+    assert query("SELECT year(as_of), count(*) FROM ratings GROUP BY 1 ORDER BY 1") == [(2024, 3), (2025, 1)]
 
 
 @pytest.mark.parametrize(
@@ -197,7 +319,7 @@ def test_a_load_without_a_digest_whose_records_are_not_found_again_needs_the_fla
     assert query("SELECT (SELECT count(*) FROM matches) + (SELECT count(*) FROM ratings)") == [(read,)]
 
 
-def test_replace_takes_a_renamed_file_for_the_pools_only_one_and_for_none_of_several(tmp_path, caplog):
+def test_replace_takes_a_renamed_file_for_the_pools_only_one_and_for_none_of_several(tmp_path):
     def load(name, *rows, **options):
         (tmp_path / name).write_text(undated(*rows))
         ratings.ingest_file(tmp_path / name, pool="p", **options)
@@ -207,12 +329,4 @@ def test_replace_takes_a_renamed_file_for_the_pools_only_one_and_for_none_of_sev
     assert pairs() == ["ba", "cd"]
     load("second.csv", "ef")
     load("third.csv", "gh", replace=True)
-    assert pairs() == ["ba", "cd", "ef", "gh"] and "found no earlier load" in caplog.text
-
-
-def test_a_copy_of_an_undated_file_is_not_counted_twice_in_silence(caplog):
-    put(undated("ab", "cd"))
-    put(undated("ab", "cd"))
-    assert "count twice" not in caplog.text
-    put(undated("ab", "cd"), "copy")
-    assert "count twice" in caplog.text
+    assert pairs() == ["ba", "cd", "ef", "gh"]

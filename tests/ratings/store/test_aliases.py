@@ -74,8 +74,19 @@ def test_a_merge_holds_for_old_and_new_files(rows):
     assert query("SELECT revision FROM pools")[0] > before and query("FROM ratings") == []
     assert put(CLUB)[1] == put(CLUB, aliases="names.csv")[1] == 0
     assert put("winner,loser\nCELO,Ada\nCelo,Cleo\n", "later") == (2, 1, 0, 1)
-    put(CLUB.replace("Celo", "Cleo"))
+    put(CLUB.replace("Celo", "Cleo"), replace=True)
     assert players() == ["Ada", "Bram", "Cleo", "Dov"] and query("SELECT count(*) FROM matches") == [(4,)]
+
+
+def test_a_merge_removes_the_duplicates_that_it_reveals_and_no_rematch(caplog):
+    first = CLUB + "2024-03-16,Cleo,Ada\n2024-03-16,Celo,Ada\n"
+    second = CLUB.replace("Cleo", "C. Cole")
+    put(first)
+    put(second, "second")
+    ratings.merge_players("p", aliases={"C. Cole": "Cleo", "Celo": "Cleo"})
+    assert "removed 2 duplicates" in caplog.text
+    assert put(first)[1] == put(second, "second")[1] == put(second + "\n", "second")[1] == 0
+    assert query("SELECT count(*), (SELECT sum(added) FROM ingests) FROM matches") == [(5, 5)]
 
 
 def test_merges_follow_each_other():
