@@ -350,25 +350,25 @@ def _suspects(records: Records, history: History, unknown: list[int]) -> list[tu
         if Path(origins[only_load]).is_absolute():  # the pool's only file has a new name
             return [(unknown[0], suspect(only_load, could_correct, replaceable=True))]
 
-    if records.are_lists:
-        return []
-    adding = {number for number in unknown if records.tallies[number].added}
-    first_with_digest = {
-        load.sha256: load.ingest_id
-        for loads in history.by_origin.values()
-        for load in loads
-        if load.part == history.reload.part
-    }
+    adding = {number for number in unknown if records.are_lists or records.tallies[number].added}
+    stored = [load for loads in history.by_origin.values() for load in loads if load.part == history.reload.part]
+    first_with_digest = {load.sha256: load.ingest_id for load in stored}
+    read_otherwise = {load.sha256 for load in stored if load.flags != history.reload.flags}
     pairs = []
     for number, tally in records.tallies.items():
-        original = first_with_digest.setdefault(tally.file.sha256, number)
-        is_copy = tally.file.sha256 and tally.records > 1 and origins[original] != tally.origin
-        if is_copy and number in adding:
-            pairs.append((number, suspect(original, lambda *_: True)))
-    if adding:
+        digest = tally.file.sha256
+        original = first_with_digest.setdefault(digest, number)
+        # Two files of one match each may well have the same bytes.
+        if digest and number in adding and (tally.records > 1 or digest in read_otherwise):
+            pairs.append((number, suspect(original, _has_other_rows if records.are_lists else lambda *_: True)))
+    if adding and not records.are_lists:
         pairs += [(number, suspect(load, could_correct)) for number, load in records.sharing_matches(adding)]
         pairs += [(number, suspect(load, could_repeat)) for number, load in records.sharing_results(adding)]
     return [(number, other) for number, other in pairs if other.origin != origins[number]]
+
+
+def _has_other_rows(other: pd.DataFrame, now: pd.DataFrame) -> bool:
+    return not now["outcome"].isin(other["outcome"]).all()
 
 
 def _add(decision: Decision, tally: SpoolCounts, earlier: pd.DataFrame, now: pd.DataFrame, add: pd.DataFrame) -> None:

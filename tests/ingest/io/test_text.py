@@ -75,12 +75,14 @@ def test_a_format_may_declare_its_encoding(text):
         ("as_of,player,rating\n2024-01-01,Иванов,1500\n2024-01-01,Петров,1600\n", "ratings"),
     ],
 )
-def test_the_same_bytes_in_another_encoding_replace_the_earlier_load(text, table, caplog):
+def test_the_same_bytes_in_another_encoding_need_replace(text, table, caplog):
     content = text.encode("cp1251")
     put(content, pool="other")
     first = put(content)
     assert "'Èâàíîâ'" in caplog.text
-    assert put(content, "moved", encoding="windows-1251") == first
+    with pytest.raises(ratings.DataError, match="--replace"):
+        put(content, "moved", encoding="windows-1251")
+    assert put(content, "moved", encoding="windows-1251", replace=True) == first
     assert put(content, "moved", encoding="cp1251")[1] == 0
     players = {player for (player,) in query(f"SELECT player FROM {table} WHERE pool = 'p'")}
     assert {"Иванов", "Петров"} <= players <= {"Иванов", "Петров", "Сидоров"}

@@ -166,7 +166,9 @@ def test_an_unclear_decimal_mark_stops_only_a_load_that_rests_on_it(caplog):
         put("Night;Player;Net\n1;Ann;1.200\n1;Bob;-1.200\n")
     assert put("match;player;place;net\n1;Ann;1;1.200\n1;Bob;2;-1.200\n") == (1, 1, 0, 0)
     assert "without amounts" in caplog.text
-    assert nets("match;player;place;net\n1;Ann;1;1.200\n1;Bob;2;-1.200\n", decimal=",") == [{"Ann": 1200, "Bob": -1200}]
+    assert nets("match;player;place;net\n1;Ann;1;1.200\n1;Bob;2;-1.200\n", decimal=",", replace=True) == [
+        {"Ann": 1200, "Bob": -1200}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -210,12 +212,13 @@ def test_an_export_loads_back_with_its_money(ending):
     assert terms() == [(0.25, 0.125, "EUR"), (1, None, None)] * 2
 
 
-def test_a_corrected_amount_replaces_the_old_one_but_another_file_does_not():
+def test_a_corrected_amount_replaces_the_old_one_but_another_file_does_not(caplog):
     content = "date,match,player,place,net\n2024-03-01,1,Ann,1,{0}\n2024-03-01,1,Bob,2,-{0}\n"
     put(content.format(5))
-    assert put(content.format(6)) == (1, 1, 0, 0)
+    assert put(content.format(6), replace=True) == (1, 1, 0, 0)
     assert put(content.format(7), name="other") == (1, 0, 1, 0)
     assert nets() == [{"Ann": 6, "Bob": -6}]
+    assert "other amounts" in caplog.text
 
 
 def test_the_last_night_alone_may_show_the_order_of_the_dates():
