@@ -281,6 +281,9 @@ def decide(con: DuckDBPyConnection, records: Records, history: History) -> Decis
         tally = tallies[number]
         earlier = rows_of(loads)
         now = rows_of([number])
+        if np.array_equal(now["whole"], earlier["whole"]):
+            decision.stored.append(now["n"].to_numpy())
+            continue
         if reload.replace and not _starts_with(now["whole"], earlier["whole"]):
             _replace(con, decision, history, tally, loads, earlier, now)
             if tally.all_new:
