@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 # A spooled match's id, given `repeats`, which numbers the matches of one file that would otherwise share an id.
 MATCH_ID = "coalesce(id, printf('%016x', content)) || coalesce('-' || occurrence, '')"
 FEWEST_TO_TELL = 3  # results that must agree before one undated file is taken for a repeat of another
-_LAST_ROW = np.iinfo(np.int64).max
 
 
 def match_hashes(batch: pa.RecordBatch, origin: pa.DictionaryArray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -113,7 +112,7 @@ class Records:
         """Read the records of some loads. Return a function that gives the frame of any of them, in order."""
         if not loads:
             return lambda _: pd.DataFrame()
-        frame = self._hashes(pd.DataFrame({"load": list(loads), "first": 0, "last": _LAST_ROW}))
+        frame = self._hashes(pd.DataFrame({"load": list(loads)}))
         positions = frame.groupby("load").indices
 
         def rows_of(some: list[int]) -> pd.DataFrame:
@@ -128,8 +127,9 @@ class Records:
         player = f"concat(place, '. ', player, ' (' || nullif(concat_ws(', ', name, {extras}), '') || ')')"
         attributes = ", ".join(f"'{name} ' || {name}" for name in ATTRIBUTES.names if name != "played_at")
         words = f"concat(replace(played_at::VARCHAR, ' 00:00:00', '') || ': ', concat_ws('; ', sides, {attributes}))"
-        ranges = rows[["load"]].assign(first=rows["n"], last=rows["n"])
-        frame = self._select(ranges, f"string_agg({player}, ', ' ORDER BY place, player) AS sides", f"{words} AS words")
+        frame = self._select(
+            rows[["load", "n"]], f"string_agg({player}, ', ' ORDER BY place, player) AS sides", f"{words} AS words"
+        )
         return frame["words"].tolist()
 
     def sharing_matches(self, loads: Collection[int]) -> list[tuple[int, int]]:
@@ -160,9 +160,9 @@ class Records:
             FROM matches WHERE pool = ? {long_enough}"""
         files = pd.concat([self._con.execute(query, [self._pool]).df(), spooled])
         run = FEWEST_TO_TELL
-        starts = files.assign(last=files["first"] + 2 * run - 1)
-        ends = files.assign(first=files["last"] - run + 1)
-        outcomes = self._hashes(pd.concat([starts, ends])).groupby("load")["outcome"].agg(tuple)
+        probed = [files.assign(n=files["first"] + offset) for offset in range(2 * run)]
+        probed += [files.assign(n=files["last"] - offset) for offset in range(run)]
+        outcomes = self._hashes(pd.concat(probed)[["load", "n"]]).groupby("load")["outcome"].agg(tuple)
         pairs = []
         latest: dict[tuple[int, ...], int] = {}  # by a run of results
         for load, results in zip(outcomes.index.tolist(), outcomes, strict=True):
@@ -172,11 +172,11 @@ class Records:
             latest.update(dict.fromkeys(runs, load))
         return pairs
 
-    def _hashes(self, ranges: pd.DataFrame) -> pd.DataFrame:
+    def _hashes(self, wanted: pd.DataFrame) -> pd.DataFrame:
         """Describe matches. `content` leaves out the columns that no stored match among them has, and `whole` none."""
-        self._con.register("ranges", ranges)
+        self._con.register("wanted", wanted)
         counts = ", ".join(f'count("{name}") AS "{name}"' for name in (*PLAYER.names, *ATTRIBUTES.names))
-        query = f"SELECT {counts} FROM matches JOIN participants USING (arrival) SEMI JOIN ranges ON ingest_id = load"
+        query = f"SELECT {counts} FROM matches JOIN participants USING (arrival) SEMI JOIN wanted ON ingest_id = load"
         filled = self._con.execute(query).df().iloc[0]
         of_player, of_match = (
             ", ".join(name for name in names if filled[name] or not filled.any() or name in ("player", "played_at"))
@@ -189,23 +189,22 @@ class Records:
             hash(if(has_id, match_id, match_id[:16])) AS key, hash(key, sides, {of_match}) AS content,
             hash(key, all_sides, {", ".join(ATTRIBUTES.names)}) AS whole,
             outcome, hash(players, played_at, round) AS pairing, played_at, fresh"""
-        return self._select(ranges, sums, columns).drop_duplicates(["load", "id"])
+        return self._select(wanted, sums, columns).drop_duplicates(["load", "id"])
 
-    def _select(self, ranges: pd.DataFrame, sums: str, columns: str) -> pd.DataFrame:
-        """Select `columns` of the matches in some ranges of `load, first, last`, given `sums` over their players."""
+    def _select(self, wanted: pd.DataFrame, sums: str, columns: str) -> pd.DataFrame:
+        """Select `columns` of some matches, given `sums` over their players. `wanted` has `load`, and may have `n`."""
         attributes = ", ".join(ATTRIBUTES.names)
         players = ", ".join(PLAYER.names)
-        self._con.register("ranges", ranges)
+        chosen = f"SEMI JOIN wanted USING ({', '.join(wanted.columns)})"
+        self._con.register("wanted", wanted)
         with self._spool.scanned(self._con, "matches", "players"):
             return self._con.execute(
-                f"""WITH both_kinds AS (
-                    SELECT ingest_id AS load, arrival AS n, false AS spooled, match_id, false AS fresh, {attributes}
-                    FROM matches WHERE pool = $pool
-                    UNION ALL
-                    SELECT origin + $first, n, true, {MATCH_ID}, n NOT IN (SELECT n FROM rejected), {attributes}
-                    FROM spooled_matches LEFT JOIN repeats USING (n) ANTI JOIN unfit USING (n)
-                ), chosen AS MATERIALIZED (
-                    FROM both_kinds SEMI JOIN ranges ON both_kinds.load = ranges.load AND n BETWEEN first AND last
+                f"""WITH chosen AS MATERIALIZED (
+                    SELECT load, n, false AS spooled, match_id, false AS fresh, {attributes}
+                    FROM (SELECT *, ingest_id AS load, arrival AS n FROM matches WHERE pool = $pool) {chosen}
+                    UNION ALL SELECT load, n, true, {MATCH_ID}, n NOT IN (SELECT n FROM rejected), {attributes}
+                    FROM (SELECT *, origin + $first AS load FROM spooled_matches) {chosen}
+                    LEFT JOIN repeats USING (n) ANTI JOIN unfit USING (n)
                 ), summed AS (
                     SELECT n, spooled, {sums} FROM (
                         SELECT arrival AS n, false AS spooled, {players} FROM participants
@@ -225,25 +224,23 @@ class ListRecords(Records):
     def in_words(self, rows: pd.DataFrame) -> list[str]:
         """Spell out some described rows, as in `2024-03-01: Ann 1500`."""
         table = self._spool.list_table
-        ranges = rows[["load"]].assign(first=rows["n"], last=rows["n"])
         words = f"concat(as_of::DATE || ': ', {table.key}, ' ', {table.value}) AS words"
-        return self._rows(ranges, words)["words"].tolist()
+        return self._rows(rows[["load", "n"]], words)["words"].tolist()
 
-    def _hashes(self, ranges: pd.DataFrame) -> pd.DataFrame:
+    def _hashes(self, wanted: pd.DataFrame) -> pd.DataFrame:
         table = self._spool.list_table
         columns = f"""false AS has_id, true AS fresh, as_of AS played_at, hash(as_of, {table.key}) AS key, key AS id,
             hash(key, {table.value}) AS content, content AS pairing, hash(key, {table.columns}) AS whole,
             hash({table.key}, {table.value}) AS outcome"""
-        return self._rows(ranges, columns).drop_duplicates(["load", "id"])
+        return self._rows(wanted, columns).drop_duplicates(["load", "id"])
 
-    def _rows(self, ranges: pd.DataFrame, columns: str) -> pd.DataFrame:
+    def _rows(self, wanted: pd.DataFrame, columns: str) -> pd.DataFrame:
         table = self._spool.list_table
-        self._con.register("ranges", ranges)
+        self._con.register("wanted", wanted)
         return self._con.execute(
-            f"""SELECT both_kinds.load, n, {columns} FROM (
+            f"""SELECT load, n, {columns} FROM (
                 SELECT ingest_id AS load, rowid AS n, as_of, {table.columns} FROM {table.name} WHERE pool = $pool
                 UNION ALL SELECT origin + $first, n, as_of, {table.columns} FROM staged
-            ) AS both_kinds SEMI JOIN ranges ON both_kinds.load = ranges.load AND n BETWEEN first AND last
-            ORDER BY n""",
+            ) SEMI JOIN wanted USING ({", ".join(wanted.columns)}) ORDER BY n""",
             {"pool": self._pool, "first": self._first_load},
         ).df()
