@@ -38,7 +38,7 @@ FileSource = str | os.PathLike[str] | pd.DataFrame
 
 NAMELESS = ("frame ", "standard input ")  # how the origins begin that are named after their content
 
-_PASSED_FILES_SHOWN = 5
+_PASSED_FILES_SHOWN = 1
 
 # A text goes to the first format that recognises its start, and else is CSV. A reader yields items, or tables as grids.
 _FORMATS: list[tuple[Callable[[str], bool], Callable[[Text, Options], Iterable[Item | Grid]]]] = [

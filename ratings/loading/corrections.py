@@ -102,7 +102,7 @@ def _rolled_off(earlier: pd.DataFrame, found: pd.Series, now: pd.DataFrame, add:
     if found.any():
         # A new record among the old ones, with the result of one that is gone, is that one with its date corrected.
         redated = earlier["outcome"].isin(fresh["outcome"][fresh["played_at"] < time.max()])
-        outside = (time < start) & ~redated
+        outside: pd.Series = (time < start) & ~redated
     else:
         outside = (time < start) | (time > now["played_at"].max())
     if fresh.empty:
@@ -277,15 +277,15 @@ def decide(con: DuckDBPyConnection, records: Records, history: History) -> Decis
 
     decision = Decision()
     stops: dict[int, _Stop] = {}
-    for number, loads in own.items():
+    for number, ingest_ids in own.items():
         tally = tallies[number]
-        earlier = rows_of(loads)
+        earlier = rows_of(ingest_ids)
         now = rows_of([number])
         if np.array_equal(now["whole"], earlier["whole"]):
             decision.stored.append(now["n"].to_numpy())
             continue
         if reload.replace and not _starts_with(now["whole"], earlier["whole"]):
-            _replace(con, decision, history, tally, loads, earlier, now)
+            _replace(con, decision, history, tally, ingest_ids, earlier, now)
             if tally.all_new:
                 decision.new_files.append(number)
             continue

@@ -122,7 +122,7 @@ def _report_equal_rows(con: DuckDBPyConnection, spool: Spool, history: History |
     ).fetchall()
     for origin, count, are_the_rule in files:
         tally = spool.tallies[origin]
-        if are_the_rule and history and not history.is_unchanged(tally):
+        if are_the_rule and tally.may_hold_series and history and not history.is_unchanged(tally):
             raise DataError(
                 f"{Path(tally.origin).name}: {count:,} of the rows equal an earlier one under the same match. If they "
                 "are games of a series, as in a best of three won 2-0, give --append. If they are copies, give "

@@ -31,8 +31,8 @@ from ratings.common.periods import period, written
 from ratings.common.public import public
 from ratings.errors import DataError, UsageError
 from ratings.loading.corrections import History, Reload
-from ratings.loading.stage import Counts, Staged, skipped_lines, stage, warn_of_skipped
-from ratings.store.aliases import AliasSource, alias_pairs, held_spellings, store_aliases, stored_aliases
+from ratings.loading.stage import Counts, Staged, report_skipped, skipped_lines, stage
+from ratings.store.aliases import AliasSource, alias_pairs, check_aliases, held_spellings, store_aliases, stored_aliases
 from ratings.store.database import Location, locate, reading, writing
 from ratings.store.pools import all_pools, pool_family
 from ratings.store.sources import recall, save_source
@@ -110,6 +110,8 @@ def ingest_file(
             return _understanding(staged)
         _check_not_empty(staged)
         with writing(db) as con:
+            if names.aliases and not replace:
+                check_aliases(con, pool, names.aliases)  # a clearer reason than that the file seems to have changed
             counts = staged.write(con, pool=pool, game=pool_game, source="file", reload=reload)
             if names.aliases or staged.fide_ids:
                 for row in counts:
@@ -338,7 +340,7 @@ def _check_not_empty(staged: Staged) -> None:
 
 def _understanding(staged: Staged) -> pd.DataFrame:
     """Return the rows of a dry run: the header and an example of each role in each file."""
-    warn_of_skipped(staged.tallies())
+    report_skipped(staged.tallies())
     log.info("%s usable records. Nothing was stored.", f"{sum(tally.records for tally in staged.tallies()):,}")
     rows = [
         (layout.name, layout.shape, role, header, example)

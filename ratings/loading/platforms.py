@@ -15,8 +15,8 @@ from urllib.parse import urlsplit
 import pandas as pd
 
 from ingest.platforms import chesscom, fide, lichess, lichess_dumps
+from ingest.values.speeds import SPEEDS
 from ingest.values.variants import letters
-from ingest.web.filters import SPEEDS
 from ingest.web.sources import Source
 from ratings.common.arguments import Day, as_list, one_of
 from ratings.common.periods import period

@@ -53,6 +53,7 @@ class SpoolCounts:
     removed: int = 0  # records of its earlier loads that `--replace` took away
     renewed: int = 0  # records that `--replace` stored afresh, and that count as duplicates
     rewritten: bool = False  # whether its records were stored afresh
+    may_hold_series: bool = False  # whether equal rows under one number could be the games of a series
     appended: bool = False  # whether this load takes it for a new file, whatever its name
     all_new: bool = False  # whether it was ever appended, so that nothing in it is a duplicate of another file's
     skipped: dict[str, Skipped] = dataclasses.field(default_factory=dict)

@@ -40,6 +40,7 @@ log = logging.getLogger(__name__)
 
 MAX_GAMES = 200
 MONEY = "money"  # what a match is played for, unless its currency is one of NOT_MONEY
+_ROUTINE_SHARE = 0.1  # of the records read; a reason that skips fewer needs no action
 _MOST_NAMED = 5  # currencies, stakes or variants in a warning
 
 
@@ -122,6 +123,7 @@ class Staged:
         left_out = []
         unit = origin.unit
         file = Fingerprint()
+        may_hold_series = False
 
         def spool_of(part: PoolPart) -> Spool:
             spool = self._spool(part, origin.name)
@@ -134,6 +136,7 @@ class Staged:
             if isinstance(item, Layout):
                 self.layouts.append(item)
                 unit = item.unit
+                may_hold_series |= _may_hold_series(item)
             elif isinstance(item, Note):
                 self.notes[item.remark] += item.records
             elif isinstance(item, Skipped):
@@ -149,6 +152,7 @@ class Staged:
             next(iter(tallies.values())).skip(item)
         for tally in tallies.values():
             tally.file = file
+            tally.may_hold_series = may_hold_series
 
     def _spool(self, part: PoolPart, origin: str) -> Spool:
         """Return the spool of a part, which is made at its first use."""
@@ -204,7 +208,7 @@ class Staged:
             totals.setdefault(name, []).extend(tally.counts() for tally in spool.tallies)
         if reload:
             refuse_new_reading(self.tallies(), list(histories.values()))
-        warn_of_skipped(self.tallies())
+        report_skipped(self.tallies())
         if reload and reload.every_game:
             histories[pool].warn_of_lost_games(con, self.tallies(), list(totals))
         for name in dict.fromkeys(names[part] for part, spool in self.spools.items() if spool.has_amounts):
@@ -230,6 +234,12 @@ class Staged:
         apart = f"{pool}/{game_name(part.played_for)}"
         log.warning("'%s' is for %s, so what was played for %s goes to '%s'.", pool, played_for, part.played_for, apart)
         return apart
+
+
+def _may_hold_series(layout: Layout) -> bool:
+    """Return whether a table has a row for each game, under a number that its header does not call an id."""
+    header, _ = layout.columns.get("match", ("id", ""))
+    return "player" not in layout.columns and not header.lower().endswith("id")
 
 
 def _pool_within(pool: str, game: str, pools: Mapping[str, Pool]) -> str:
@@ -329,21 +339,22 @@ def _warn_of_mixed_amounts(con: DuckDBPyConnection, pool: str) -> None:
         log.warning(message, pool, len(values), plural, named, column, literal)
 
 
-def skipped_lines(tallies: Iterable[SpoolCounts]) -> list[str]:
-    """Return one line for each reason why records were left out, with the first places."""
+def skipped_lines(tallies: Iterable[SpoolCounts]) -> dict[str, int]:
+    """Return a line for each reason why records were left out, with the first places, and the number of those."""
     total = SpoolCounts("", "")
     for tally in tallies:
         for item in tally.skipped.values():
             total.skip(item._replace(places=tuple(f"{Path(tally.origin).name} {place}" for place in item.places)))
-    lines = []
+    lines = {}
     for reason, count, places in total.skipped.values():
         more = ", ..." if count > len(places) else ""
         where = f": {', '.join(places)}{more}" if places else ""
-        lines.append(f"skipped {count:,} ({reason}){where}")
+        lines[f"skipped {count:,} ({reason}){where}"] = count
     return lines
 
 
-def warn_of_skipped(tallies: Iterable[SpoolCounts]) -> None:
-    """Log why records were left out."""
-    for line in skipped_lines(tallies):
-        log.warning("%s", line)
+def report_skipped(tallies: list[SpoolCounts]) -> None:
+    """Log why records were left out. Only a reason that takes a good part of them is a warning."""
+    read = sum(tally.records + sum(item.records for item in tally.skipped.values()) for tally in tallies)
+    for line, count in skipped_lines(tallies).items():
+        log.log(logging.INFO if count < _ROUTINE_SHARE * read else logging.WARNING, "%s", line)

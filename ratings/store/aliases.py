@@ -72,14 +72,19 @@ def stored_aliases(con: DuckDBPyConnection, pool: str, merged: bool | None = Non
     return [(alias, player) for alias, player in con.execute(query, [pool, merged]).fetchall()]
 
 
-def store_aliases(con: DuckDBPyConnection, pool: str, aliases: Mapping[str, str]) -> None:
-    """Remember a load's aliases. Refuse any that the pool holds as a player, whose matches could then load twice."""
+def check_aliases(con: DuckDBPyConnection, pool: str, aliases: Mapping[str, str]) -> None:
+    """Refuse any of a load's aliases that the pool holds as a player, whose matches could then load twice."""
     clashing = [player for player in _stored_players(con, [pool]) if aliases.get(player, player) != player]
     if clashing:
         raise UsageError(
             f"the pool '{pool}' already has the player '{min(clashing)}', which is now an alias. Merge stored players "
             f"with 'ratings pools merge {pool} --aliases FILE'."
         )
+
+
+def store_aliases(con: DuckDBPyConnection, pool: str, aliases: Mapping[str, str]) -> None:
+    """Check a load's aliases, and remember them."""
+    check_aliases(con, pool, aliases)
     _remember(con, pool, aliases, merged=False)
 
 
