@@ -47,9 +47,9 @@ USUAL_HEADERS = {
     "players": ("regulars", "n", "players"),
 }
 
-_FIGURE = re.compile(
-    r"[$€£]?\s*(?P<number>[-+\u2212]?[.,]?\d[\d.,'\u2019\s]*(?:[eE][-+]?\d+)?½?)\s*(?:(?P<percent>%)|[$€£])?"
-)
+# A number in any notation, with full-width signs too, and perhaps with a currency or a percent sign.
+_NUMBER = r"[-+\u2212\uff0d]?[.,]?\d[\d.,\uff0c\uff0e'\u2019\s]*(?:[eE][-+]?\d+)?½?"
+_FIGURE = re.compile(rf"[$€£]?\s*(?P<number>{_NUMBER})\s*(?:(?P<percent>%)|[$€£])?")
 _NO_FIGURE = {"", "na", "nan", "null", "none"}  # as `letters` writes them, so that a dash and #N/A count too
 _SUMMARY_ROWS = {"total", "totals", "grandtotal", "sum", "mean", "average", "median"}
 _WORKED_OUT_HERE = (CHESS_SHARE, HALF_CHESS, FORECAST.method)  # other code relies on the details of such rows

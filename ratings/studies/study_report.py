@@ -11,6 +11,7 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from ratings.common.progress import task
+from ratings.loading.figures import is_own_source
 from ratings.loading.published import citations
 from ratings.stats.elo_replay import best_fit
 from ratings.stats.match_log import Array
@@ -48,10 +49,16 @@ def write_report(out: Path, db: Location, named_games: Sequence[str] = ()) -> Wr
 
     The `named_games`, and any from a file or from OpenSpiel, are placed among the rest as the user's own.
     """
-    measures = current_measures(db)
+    measures = _without_own_figures(current_measures(db))
     with task("The report") as progress:
         data = _gather(db, measures, named_games)
         return WrittenReport(write_page(out.expanduser(), data, progress), data)
+
+
+def _without_own_figures(measures: pd.DataFrame) -> pd.DataFrame:
+    """Leave out what `ingest figures` loaded. It may be of thousands of games, and its measures may be anything."""
+    own_sources = [source for source in set(measures["source"]) if is_own_source(source)]
+    return measures[measures["pool"].notna() | ~measures["source"].isin(own_sources)]
 
 
 def reference_frame() -> pd.DataFrame:

@@ -34,6 +34,7 @@ def load(text, **options):
         "Weights of my games\n\n" + WEIGHTS.to_csv(index=False, sep=";", decimal=",") + "Average;2,16\n",
         WEIGHTS.assign(Note="good").to_csv(index=False, sep="\t") + "Hex\tn/a\t\n",
         WEIGHTS.rename(columns={"Game": "Gioco"}).to_csv(index=False),
+        WEIGHTS.to_csv(index=False).replace("3.91", "\uff13\uff0e\uff19\uff11"),
         WEIGHTS.to_json(orient="records"),
         WEIGHTS.to_html(index=False),
     ],
@@ -125,6 +126,14 @@ def test_spreads_without_players_are_judged_with_a_caution_and_nothing_is_played
     assert list(rows["verdict"]) == ["skill", "chance"] and "assumes 100" in rows["cautions"][0][0]
     assert ratings.verdict("bgg", series=5)["chess_share"][0] > rows["chess_share"][0]
     assert ratings.pools().empty and query("SELECT game FROM ranking WHERE n ISNULL") == [("azul",), ("bingo",)]
+
+
+@pytest.mark.slow
+def test_the_report_on_all_games_leaves_out_loaded_figures():
+    ratings.ingest()
+    load("game,spread,balance,drama\ngo,200,0.5,0.1\nbingo,5,0.5,0.2\n", method="elo-fit")
+    page = Path(ratings.report(out="report")["path"][0]).read_text()
+    assert "shepherd2026" in page and "bingo" not in page
 
 
 def test_a_frame_of_measures_adds_to_the_stored_rows_for_one_call():
