@@ -1,4 +1,4 @@
-"""A log as a sparse linear model: one row per two sides that met, whose value is the first one's lead.
+"""A match log as a sparse linear model, with one row for each two sides that met. A row's value is the first's lead.
 
 Both Bradley-Terry and the latent spread come down to solving (prior + X' W X) x = b for this matrix X.
 """
@@ -10,69 +10,108 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from ratings.stats.match_log import Array, MatchLog, spans, starts
 
-MOST_STEPS = 5000
+MOST_STEPS = 5000  # of conjugate gradients
 
 
 class Design:
-    """The columns are the players, and last the first seat's advantage. A team has the mean of its players' skills.
+    """The design matrix of a log. Its columns are the players, and last the first seat's advantage.
 
-    A tie within a larger match has no row. It mostly says that the game does not rank its losers. `sides` is
-    one more than the opponents that each side of a row's match is paired with.
+    A team has the mean of its players' skills. A tie within a larger match has no row, since it mostly says that the
+    game does not rank its losers.
+
+    Attributes:
+        first: Each row's first side.
+        second: Each row's second side.
+        results: Each row's result for its first side: 1, 0.5 or 0.
+        sides: For each row, one more than the opponents that a side of its match is paired with.
+        rematches: For each row, the number of rows between the same two players.
+        seated: Whether any row has an advantage to fit.
     """
 
     def __init__(self, log: MatchLog, advantage: bool) -> None:
         first, second = log.pairs()
-        results, sides = log.results(first, second), 1 + log.opponents()[log.match_of_side()[first]]
+        results = log.results(first, second)
+        sides = 1 + log.opponents()[log.match_of_side()[first]]
         kept = (sides == 2) | (results != 0.5)
-        self.first, self.second, self.results, self.sides = first[kept], second[kept], results[kept], sides[kept]
-        home = (log.home[self.first] - log.home[self.second]) * advantage
+        self.players = log.players
+        self.first = first[kept]
+        self.second = second[kept]
+        self.results = results[kept]
+        self.sides = sides[kept]
+        self.rematches = _rematches(log, self.first, self.second)
+
+        home = log.home[self.first] - log.home[self.second]
+        if not advantage:
+            home = np.zeros_like(home)
         self.seated = bool(home.any())
-        self.rematches, self.players = _rematches(log, self.first, self.second), log.players
-        size = np.diff(log.first_entry)
-        parts = (size[self.first], size[self.second], (home != 0).astype(np.int32))
-        offsets = starts(parts[0] + parts[1] + parts[2])
-        columns, values = np.full(offsets[-1], log.players, np.int32), np.zeros(offsets[-1])
-        values[offsets[1:][home != 0] - 1] = home[home != 0]
-        for side, count, at, sign in ((self.first, parts[0], 0, 1), (self.second, parts[1], parts[0], -1)):
-            cells = spans(offsets[:-1] + at, count)
-            columns[cells] = log.player[spans(log.first_entry[side], count)]
-            values[cells] = np.repeat(sign / count, count)
-        self.matrix = sparse.csr_array((values, columns, offsets), (len(self.results), log.players + 1))
+        self.matrix = _matrix(log, self.first, self.second, home)
 
     def times(self, weights: Array, x: Array) -> Array:
-        """X' W X x."""
+        """Return X' W X x, where W has the rows' `weights` on its diagonal."""
         leads = self.matrix @ x
-        return np.asarray(np.multiply(leads, weights, out=leads) @ self.matrix)
+        leads *= weights
+        return np.asarray(leads @ self.matrix)
 
     def diagonal(self, weights: Array) -> Array:
-        """The diagonal of X' W X."""
+        """Return the diagonal of X' W X."""
         matrix = self.matrix
-        return np.asarray(weights @ sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape))
+        squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+        return np.asarray(weights @ squares)
+
+    def dense(self, weights: Array) -> Array:
+        """Return X' W X as a dense matrix, which suits few players only."""
+        return np.asarray((self.matrix.T @ (sparse.diags_array(weights) @ self.matrix)).toarray())
 
     def solve(self, prior: Array, weights: Array, b: Array, guess: Array, tolerance: float) -> tuple[Array, bool]:
-        """Solve by conjugate gradients, scaled by the diagonal. Also says whether the residual fell by `tolerance`."""
-        scale, shape = (prior + self.diagonal(weights)) ** -0.5, (self.players + 1,) * 2
+        """Solve (prior + X' W X) x = b by conjugate gradients, scaled by the diagonal.
+
+        Returns x, and whether the residual of `guess` was reduced to the share `tolerance` of itself.
+        """
+        scale = (prior + self.diagonal(weights)) ** -0.5
+        columns = self.players + 1
 
         def times(x: Array) -> Array:
             product: Array = prior * x + self.times(weights, x)
             return product
 
-        matrix = LinearOperator(shape, lambda x: scale * times(scale * x), dtype=np.float64)
+        scaled_matrix = LinearOperator((columns, columns), lambda x: scale * times(scale * x), dtype=np.float64)
         image = times(guess)
-        stretch = float(guess @ b) / max(float(guess @ image), 1e-300)
-        stretch = stretch if stretch < 0.5 else 1.0  # only a guess from a far wider prior needs shrinking
-        step, failed = cg(matrix, scale * (b - stretch * image), rtol=tolerance, maxiter=MOST_STEPS)
-        return stretch * guess + scale * step, not failed
+        shrink = float(guess @ b) / max(float(guess @ image), 1e-300)
+        if shrink >= 0.5:  # only a guess from a far wider prior needs shrinking
+            shrink = 1.0
+        step, failed = cg(scaled_matrix, scale * (b - shrink * image), rtol=tolerance, maxiter=MOST_STEPS)
+        return shrink * guess + scale * step, not failed
 
-    def dense(self, weights: Array) -> Array:
-        """X' W X in full, for few players."""
-        return np.asarray((self.matrix.T @ (sparse.diags_array(weights) @ self.matrix)).toarray())
+
+def _matrix(log: MatchLog, first: Array, second: Array, home: Array) -> sparse.csr_array:
+    """Build the matrix. A row's cells are the first side's players, the second side's, and any advantage."""
+    team_size = np.diff(log.first_entry)
+    has_advantage = home != 0
+    offsets = starts(team_size[first] + team_size[second] + has_advantage.astype(np.int32))
+    columns = np.full(offsets[-1], log.players, np.int32)
+    values = np.zeros(offsets[-1])
+    values[offsets[1:][has_advantage] - 1] = home[has_advantage]
+
+    def fill(side: Array, first_cell: Array, sign: int) -> None:
+        size = team_size[side]
+        cells = spans(first_cell, size)
+        columns[cells] = log.player[spans(log.first_entry[side], size)]
+        values[cells] = np.repeat(sign / size, size)
+
+    fill(first, offsets[:-1], 1)
+    fill(second, offsets[:-1] + team_size[first], -1)
+    return sparse.csr_array((values, columns, offsets), (len(first), log.players + 1))
 
 
 def _rematches(log: MatchLog, first: Array, second: Array) -> Array:
-    """For each row, how many rows are between the same two players. Teams are taken never to meet again."""
-    a, b = (log.player[log.first_entry[side]] for side in (first, second))
-    size = np.diff(log.first_entry)
-    pair = pd.factorize(np.minimum(a, b).astype(np.int64) * log.players + np.maximum(a, b))[0]
-    alone = size[first] + size[second] == 2
-    return np.where(alone, np.bincount(pair, alone)[pair], 1).astype(np.float32)
+    """For each row, count the rows between the same two players. Teams are taken never to meet again."""
+    pair = pair_numbers(log.player[log.first_entry[first]], log.player[log.first_entry[second]], log.players)
+    team_size = np.diff(log.first_entry)
+    is_single = team_size[first] + team_size[second] == 2
+    return np.where(is_single, np.bincount(pair, is_single)[pair], 1).astype(np.float32)
+
+
+def pair_numbers(one: Array, other: Array, players: int) -> Array:
+    """Number the pairs of players from 0, so that the same two have the same number in either order."""
+    numbers: Array = pd.factorize(np.minimum(one, other).astype(np.int64) * players + np.maximum(one, other))[0]
+    return numbers

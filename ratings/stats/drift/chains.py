@@ -15,13 +15,17 @@ from simulate.compiler.jit import entry
 
 # A skill must last to be one. The shortest half-life is the time that these many matches take, or these many days if
 # that is longer, but never more than this share of the history.
-LEAST_MATCHES, LEAST_DAYS, LEAST_SHARE = 5, 7.0, 1 / 12
-# Periods to the shortest half-life, and to a fitted one. Ten make the spread read under 1% low.
-SEARCH_PERIODS, PERIODS = 2, 10
+LEAST_MATCHES = 5
+LEAST_DAYS = 7.0
+LEAST_SHARE = 1 / 12
+# The periods to the shortest half-life, and to a fitted one. Ten make the spread read under 1% low.
+SEARCH_PERIODS = 2
+PERIODS = 10
+TELLING_GAMES = 20  # a career needs about this many to show a change
 
 
 class Drift(NamedTuple):
-    """The variance of skills at one moment, the share of it that lasts, and how fast the rest fades, per day."""
+    """The variance of skills at one moment, how fast their changing part fades per day, and the share that lasts."""
 
     variance: float
     rate: float = 0.0
@@ -30,94 +34,137 @@ class Drift(NamedTuple):
     @property
     def half_life(self) -> float | None:
         """The days after which the fading part's correlation is a half, or None if nothing fades."""
-        return math.log(2) / self.rate if self.rate > 0 and self.lasting < 1 else None
+        if self.rate > 0 and self.lasting < 1:
+            return math.log(2) / self.rate
+        return None
 
     @property
     def longest_period(self) -> float:
         """The days for which a skill can be taken as constant."""
-        return self.half_life / PERIODS / (1 - self.lasting) if self.half_life else math.inf
+        if self.half_life is None:
+            return math.inf
+        return self.half_life / PERIODS / (1 - self.lasting)
 
 
 class Chains:
-    """The nodes of a dated log, by player and then by time. Rates run from 0 to `fastest`.
+    """The nodes of a dated log, by player and then by time. A period is at most `longest` days.
 
-    A period is at most `longest` days. `slow` is about the rate from which change begins to show in a career.
+    Attributes:
+        period: The length of a period, in days.
+        fastest: The highest rate of fading that may be fitted.
+        slow: About the rate from which change begins to show in a career.
+        node_of_entry: The node of each of the log's entries.
+        player: Each node's player.
+        day: Each node's day.
+        first: The first node of each chain, and one more to end the last.
     """
 
     def __init__(self, log: MatchLog, longest: float = math.inf) -> None:
         days = np.repeat(log.day, np.diff(log.first_entry[log.first_side]))
-        began, games = float(days.min()), log.games()
-        first, last = np.full(log.players, np.inf), np.full(log.players, -np.inf)
-        np.minimum.at(first, log.player, days)
-        np.maximum.at(last, log.player, days)
-        career = np.where(games > 0, last - first, 0)
-        active = games * (career > 0) + 1e-9
-        interval = np.quantile(career / np.maximum(games - 1, 1), 0.5, weights=active, method="inverted_cdf")
+        began = float(days.min())
         history = float(days.max()) - began or 1.0
-        shortest = min(max(LEAST_MATCHES * float(interval), LEAST_DAYS), LEAST_SHARE * history)
-        self.fastest, self.period = math.log(2) / shortest, min(shortest / SEARCH_PERIODS, longest)
-        self.slow = min(self.fastest / 4, 20 / float(np.average(career * np.maximum(games, 20), weights=active) or 1))
+        games = log.games()
+        career = _careers(log, days)
+        activity = np.where(career > 0, games, 0) + 1e-9
+
+        days_per_game = career / np.maximum(games - 1, 1)
+        usual_gap = float(np.quantile(days_per_game, 0.5, weights=activity, method="inverted_cdf"))
+        shortest_half_life = min(max(LEAST_MATCHES * usual_gap, LEAST_DAYS), LEAST_SHARE * history)
+        self.fastest = math.log(2) / shortest_half_life
+        self.period = min(shortest_half_life / SEARCH_PERIODS, longest)
+        exposure = float(np.average(career * np.maximum(games, TELLING_GAMES), weights=activity)) or 1.0
+        self.slow = min(self.fastest / 4, TELLING_GAMES / exposure)
+
         self._periods = round(history / self.period) + 1
-        keys = log.player.astype(np.int64) * self._periods + np.rint((days - began) / self.period).astype(np.int64)
-        keys, node = np.unique(keys, return_inverse=True)
+        period_of_entry = np.rint((days - began) / self.period).astype(np.int64)
+        keys, node = np.unique(log.player.astype(np.int64) * self._periods + period_of_entry, return_inverse=True)
         self.node_of_entry = node.astype(np.int32)
-        self.player, period = (part.astype(np.int32) for part in np.divmod(keys, self._periods))
-        self.day = began + self.period * period
+        self.player = (keys // self._periods).astype(np.int32)
+        period_of_node = (keys % self._periods).astype(np.int32)
+        self.day = began + self.period * period_of_node
         self.first = starts(np.bincount(self.player, minlength=log.players)[games > 0])
-        self._gap = np.where(np.diff(self.player, prepend=-1), self._periods, np.diff(period, prepend=0))
+        # The periods since the node before. A chain's first node gets the gap that `_decay_by_gap` turns into 0.
+        starts_chain = np.diff(self.player, prepend=-1) != 0
+        self._gap = np.where(starts_chain, self._periods, np.diff(period_of_node, prepend=0))
 
     def evidence(self, drift: Drift, precision: Array, shift: Array) -> tuple[float, float]:
-        """y' (K^-1 + D)^-1 y and log det(I + K D). Half their difference is the log marginal likelihood."""
+        """Return y' (K^-1 + D)^-1 y and log det(I + K D). Half their difference is the log marginal likelihood."""
         lasting = drift.variance * drift.lasting
-        decays = self._decays(drift.rate)
+        decays = self._decay_by_gap(drift.rate)
         return _evidence(self.first, self._gap, decays, drift.variance - lasting, lasting, precision, shift)
 
     def product(self, rate: float, left: Array, right: Array) -> float:
-        """The mean of a' C b over the rows a and b of two arrays, where C is the correlation at this rate."""
-        return _product(self._gap, self._decays(rate), left, right) / len(left)
+        """Return the mean of a' C b over the rows a and b of two arrays, where C is the correlation at this rate."""
+        return _product(self._gap, self._decay_by_gap(rate), left, right) / len(left)
 
     def decay(self, rate: float) -> Array:
-        """For each node, the fading part's correlation with the node before it. It is 0 where a chain starts."""
-        decay: Array = self._decays(rate)[self._gap]
+        """For each node, return the fading part's correlation with the node before it: 0 where a chain starts."""
+        decay: Array = self._decay_by_gap(rate)[self._gap]
         return decay
 
-    def _decays(self, rate: float) -> Array:
+    def _decay_by_gap(self, rate: float) -> Array:
         return np.append(np.exp(-rate * self.period * np.arange(self._periods)), 0.0)
 
 
+def _careers(log: MatchLog, day_of_entry: Array) -> Array:
+    """Return the days from each player's first match to their last."""
+    first = np.full(log.players, np.inf)
+    last = np.full(log.players, -np.inf)
+    np.minimum.at(first, log.player, day_of_entry)
+    np.maximum.at(last, log.player, day_of_entry)
+    return np.where(last >= first, last - first, 0)
+
+
 class Smoother:
-    """(K^-1 + D)^-1, the covariance of the nodes given their likelihoods. The lasting part adds a rank to a chain."""
+    """The matrix (K^-1 + D)^-1, which is the covariance of the nodes given their likelihoods.
+
+    The Kalman filter handles the fading part. The lasting part adds a term of rank one to each chain.
+    """
 
     def __init__(self, chains: Chains, drift: Drift, precision: Array) -> None:
-        self._chains, self._precision, lasting = chains, precision, drift.variance * drift.lasting
-        self._decay, (self._predicted, self._kept) = chains.decay(drift.rate), np.empty((2, len(precision)))
+        lasting = drift.variance * drift.lasting
+        self._chains = chains
+        self._precision = precision
+        self._decay = chains.decay(drift.rate)
+        self._predicted = np.empty(len(precision))
+        self._kept = np.empty(len(precision))
         _predict(self._decay, drift.variance - lasting, precision, self._predicted, self._kept)
-        self._level: tuple[Array, Array] | None = None
-        if lasting > 0:
-            response = 1 - self(precision)
-            self._level = response, response * (lasting / (1 + lasting * self._per_chain(precision * response)))
+
+        self._lasts = lasting > 0
+        if self._lasts:
+            self._response = 1 - self._fading_means(precision)  # of each node, to its chain's lasting part
+            lasting_variance = lasting / (1 + lasting * self._sum_per_chain(precision * self._response))
+            self._gain = self._response * lasting_variance
 
     def __call__(self, shift: Array) -> Array:
-        """The means that these shifts give."""
-        means = np.empty_like(shift)
-        _smooth(self._decay, self._predicted, self._kept, self._precision, shift, means)
-        if self._level is not None:
-            means += self._level[1] * self._per_chain(self._level[0] * shift)
+        """Return the nodes' means, given the shifts of their likelihoods."""
+        means = self._fading_means(shift)
+        if self._lasts:
+            means += self._gain * self._sum_per_chain(self._response * shift)
         return means
 
     def variances(self) -> Array:
-        """The diagonal."""
+        """Return the nodes' variances, which are the diagonal of the matrix."""
         variances = np.empty_like(self._kept)
         _variances(self._decay, self._predicted, self._kept, self._precision, variances)
-        return variances if self._level is None else variances + self._level[0] * self._level[1]
+        if self._lasts:
+            variances += self._response * self._gain
+        return variances
 
-    def _per_chain(self, values: Array) -> Array:
-        return np.repeat(np.add.reduceat(values, self._chains.first[:-1]), np.diff(self._chains.first))
+    def _fading_means(self, shift: Array) -> Array:
+        means = np.empty_like(shift)
+        _smooth(self._decay, self._predicted, self._kept, self._precision, shift, means)
+        return means
+
+    def _sum_per_chain(self, values: Array) -> Array:
+        """For each node, sum the values of its chain."""
+        first = self._chains.first
+        return np.repeat(np.add.reduceat(values, first[:-1]), np.diff(first))
 
 
 @entry
 def _predict(decay: Array, variance: float, precision: Array, predicted: Array, kept: Array) -> None:
-    """Each node's variance given the earlier ones, and the share of it that is kept once its own likelihood is in."""
+    """Fill in each node's variance given the earlier nodes, and the share of it that its own likelihood leaves."""
     filtered = 0.0
     for node in range(len(decay)):
         predicted[node] = variance + decay[node] * decay[node] * (filtered - variance)
@@ -127,63 +174,86 @@ def _predict(decay: Array, variance: float, precision: Array, predicted: Array, 
 
 @entry
 def _smooth(decay: Array, predicted: Array, kept: Array, precision: Array, shift: Array, means: Array) -> None:
-    """The filter, then the Bryson-Frazier pass back, which divides by no variance and so allows a rate of 0."""
-    filtered = later = 0.0
+    """Fill in the nodes' means, by the Kalman filter and then the Bryson-Frazier pass back.
+
+    That pass divides by no variance, and so allows a rate of 0.
+    """
+    filtered = 0.0
     for node in range(len(decay)):
         means[node] = decay[node] * filtered
         filtered = kept[node] * (means[node] + predicted[node] * shift[node])
+    from_later = 0.0
     for node in range(len(decay) - 1, -1, -1):
-        pull = kept[node] * (shift[node] - precision[node] * means[node] + later)
+        pull = kept[node] * (shift[node] - precision[node] * means[node] + from_later)
         means[node] += predicted[node] * pull
-        later = decay[node] * pull
+        from_later = decay[node] * pull
 
 
 @entry
 def _variances(decay: Array, predicted: Array, kept: Array, precision: Array, variances: Array) -> None:
-    later = 0.0
+    """Fill in the nodes' variances given all the likelihoods, by the Bryson-Frazier pass back."""
+    from_later = 0.0
     for node in range(len(decay) - 1, -1, -1):
-        stiffness = kept[node] * (precision[node] + kept[node] * later)
-        variances[node] = predicted[node] * (1 - predicted[node] * stiffness)
-        later = decay[node] * decay[node] * stiffness
+        curvature = kept[node] * (precision[node] + kept[node] * from_later)
+        variances[node] = predicted[node] * (1 - predicted[node] * curvature)
+        from_later = decay[node] * decay[node] * curvature
 
 
 @entry
 def _evidence(
-    first: Array, gap: Array, decays: Array, fading: float, lasting: float, precision: Array, shift: Array
+    first: Array, gap: Array, decays: Array, fading: float, lasting: float, precisions: Array, shifts: Array
 ) -> tuple[float, float]:
-    """`echo` is what the filter would make of a constant 1: the part of the lasting skill that it takes for fading.
+    """Work out `Chains.evidence` in one pass, given the variances of the `fading` and the `lasting` part.
 
+    `absorbed` is what the filter would make of a constant 1: the part of the lasting skill that it takes for fading.
     The variance is carried times the determinant so far, so that no step waits for the last one's division.
     """
     square = log_determinant = 0.0
     for player in range(len(first) - 1):
-        mean = scaled = echo = level_shift = level_precision = 0.0
+        mean = scaled_variance = absorbed = lasting_shift = lasting_precision = 0.0
         determinant = 1.0
         for node in range(first[player], first[player + 1]):
-            decay, d, y = decays[gap[node]], precision[node], shift[node]
-            scaled = fading * (1 - decay * decay) * determinant + decay * decay * scaled
-            before, determinant = determinant, determinant + scaled * d
+            decay = decays[gap[node]]
+            precision = precisions[node]
+            shift = shifts[node]
+
+            # Predict the node from the one before.
+            scaled_variance = fading * (1 - decay * decay) * determinant + decay * decay * scaled_variance
+            mean *= decay
+            absorbed *= decay
+
+            # Take in its likelihood.
+            old_determinant = determinant
+            determinant += scaled_variance * precision
             inverse = 1 / determinant
-            kept, variance, mean, echo = before * inverse, scaled * inverse, decay * mean, decay * echo
-            surprise = kept * (y - d * mean)
-            square += variance * y * y + mean * (kept * y + surprise)
-            level_shift += surprise * (1 - echo)
-            level_precision += kept * d * (1 - echo) * (1 - echo)
-            mean, echo = kept * mean + variance * y, kept * echo + variance * d
-            if determinant > 1e100:
-                log_determinant, scaled, determinant = log_determinant + math.log(determinant), variance, 1.0
-        square += lasting * level_shift * level_shift / (1 + lasting * level_precision)
-        log_determinant += math.log(determinant * (1 + lasting * level_precision))
+            kept = old_determinant * inverse
+            variance = scaled_variance * inverse
+            surprise = kept * (shift - precision * mean)
+            square += variance * shift * shift + mean * (kept * shift + surprise)
+            lasting_shift += surprise * (1 - absorbed)
+            lasting_precision += kept * precision * (1 - absorbed) * (1 - absorbed)
+            mean = kept * mean + variance * shift
+            absorbed = kept * absorbed + variance * precision
+
+            if determinant > 1e100:  # before it overflows
+                log_determinant += math.log(determinant)
+                scaled_variance = variance
+                determinant = 1.0
+        square += lasting * lasting_shift * lasting_shift / (1 + lasting * lasting_precision)
+        log_determinant += math.log(determinant * (1 + lasting * lasting_precision))
     return square, log_determinant
 
 
 @entry
 def _product(gap: Array, decays: Array, left: Array, right: Array) -> float:
+    """Sum a' C b over the rows a of `left` and b of `right`, by carrying each one's decayed sum along the chains."""
     total = 0.0
     for row in range(len(left)):
-        a = b = 0.0
+        left_so_far = right_so_far = 0.0
         for node in range(len(gap)):
-            a, b = decays[gap[node]] * a, decays[gap[node]] * b + right[row, node]
-            total += left[row, node] * b + right[row, node] * a
-            a += left[row, node]
+            decay = decays[gap[node]]
+            left_so_far *= decay
+            right_so_far = decay * right_so_far + right[row, node]
+            total += left[row, node] * right_so_far + right[row, node] * left_so_far
+            left_so_far += left[row, node]
     return total

@@ -1,4 +1,4 @@
-"""What drifting skills foretell of each match, from earlier matches alone."""
+"""Forecasts of each match from earlier matches alone, under skills that drift."""
 
 import math
 
@@ -7,97 +7,126 @@ import numpy as np
 from ratings.stats.drift.chains import Drift
 from ratings.stats.drift.posterior import DriftingPosterior
 from ratings.stats.elo_replay import opponent, opponents, pairs_led, result
+from ratings.stats.logistic import derivatives, smoothed
 from ratings.stats.match_log import Array, MatchLog
-from ratings.stats.posterior import derivatives, smoothed
 from simulate.compiler.jit import entry, inlined, kernel
 
 # A player's record: the means of the lasting and the fading part, their covariances, and the day that these are for.
-LASTING, FADING, LASTING_VARIANCE, COVARIANCE, FADING_VARIANCE, DAY, RECORD = range(7)
+LASTING, FADING, LASTING_VARIANCE, COVARIANCE, FADING_VARIANCE, DAY, RECORD_SIZE = range(7)
 CORRELATION = 0.4  # between two pairs of one match that share a side
 
 
 def forecasts(past: DriftingPosterior, log: MatchLog, start: int, end: int) -> Array:
-    """The first side's expected score in the pairs of the matches from `start` to `end`, each learned from in turn."""
-    drift, book = past.drift, np.zeros((log.players, RECORD))
-    book[:, LASTING_VARIANCE] = drift.variance * drift.lasting
-    book[:, FADING_VARIANCE] = drift.variance * (1 - drift.lasting)
-    book[:, DAY] = past.chains.day.min()
-    _catch_up(past.chains.player, past.chains.day, *past.messages(), drift, book)
+    """Return the first side's expected score in each pair of the matches from `start` up to `end`.
+
+    `past` is the fit to the matches before `start`. Each later match is learned from once it has been forecast.
+    """
+    drift = past.drift
+    records = np.zeros((log.players, RECORD_SIZE))
+    records[:, LASTING_VARIANCE] = drift.variance * drift.lasting
+    records[:, FADING_VARIANCE] = drift.variance * (1 - drift.lasting)
+    records[:, DAY] = past.chains.day.min()
+    precision, shift = past.messages()
+    _learn_from_past(past.chains.player, past.chains.day, precision, shift, drift, records)
+
     sides = np.diff(log.first_side)
-    expected, scratch = np.zeros((sides * log.opponents())[start:end].sum() // 2), np.zeros((4, sides.max()))
-    _foretell(log, (start, end), drift, float(past.means[-1]), float(past.threshold), book, scratch, expected)
+    expected = np.zeros((sides * log.opponents())[start:end].sum() // 2)
+    scratch = np.zeros((4, sides.max()))
+    advantage = float(past.means[-1])
+    _forecast(log, start, end, drift, advantage, float(past.threshold), records, scratch, expected)
     return expected
 
 
 @entry
-def _catch_up(player: Array, day: Array, precision: Array, shift: Array, drift: Drift, book: Array) -> None:
+def _learn_from_past(player: Array, day: Array, precision: Array, shift: Array, drift: Drift, records: Array) -> None:
+    """Take the likelihood of each node of a past fit into its player's record."""
     for node in range(len(player)):
-        mean, variance = _skill(book[player[node]], day[node], drift)
+        record = records[player[node]]
+        mean, variance = _skill_on(record, day[node], drift)
         kept = 1 / (1 + variance * precision[node])
-        _revise(book[player[node]], kept * (shift[node] - precision[node] * mean), kept * precision[node])
+        _revise(record, kept * (shift[node] - precision[node] * mean), kept * precision[node])
 
 
 @entry
-def _foretell(
+def _forecast(
     log: MatchLog,
-    matches: tuple[int, int],
+    start: int,
+    end: int,
     drift: Drift,
     advantage: float,
     threshold: float,
-    book: Array,
+    records: Array,
     scratch: Array,
     expected: Array,
 ) -> None:
-    strength, doubt, pulls, stiffnesses = scratch[0], scratch[1], scratch[2], scratch[3]
+    """Fill in `expected`, updating the records after each match. `scratch` has four rows with room for every side."""
+    strengths = scratch[0]
+    variances = scratch[1]
+    slopes = scratch[2]
+    curvatures = scratch[3]
     pair = 0
-    for match in range(matches[0], matches[1]):
-        first, n = log.first_side[match], log.first_side[match + 1] - log.first_side[match]
-        margin, weight = threshold * (n == 2), 1 / (1 + (opponents(n) - 1) * CORRELATION)
-        for i in range(n):
-            strength[i] = advantage * log.home[first + i]
-            doubt[i] = pulls[i] = stiffnesses[i] = 0.0
-            size = log.first_entry[first + i + 1] - log.first_entry[first + i]
-            for member in range(log.first_entry[first + i], log.first_entry[first + i + 1]):
-                mean, variance = _skill(book[log.player[member]], log.day[match], drift)
-                strength[i] += mean / size
-                doubt[i] += variance / (size * size)
-        for i in range(n):
-            for step in range(pairs_led(n, i)):
-                j = opponent(match, n, i, step)
-                lead, sd = strength[i] - strength[j], math.sqrt(doubt[i] + doubt[j])
-                expected[pair] = (smoothed(lead - margin, sd)[0] + smoothed(lead + margin, sd)[0]) / 2
+    for match in range(start, end):
+        first = log.first_side[match]
+        sides = log.first_side[match + 1] - first
+        margin = threshold if sides == 2 else 0.0
+        weight = 1 / (1 + (opponents(sides) - 1) * CORRELATION)
+
+        # Each side's strength on the day.
+        for side in range(sides):
+            strengths[side] = advantage * log.home[first + side]
+            variances[side] = slopes[side] = curvatures[side] = 0.0
+            size = log.first_entry[first + side + 1] - log.first_entry[first + side]
+            for member in range(log.first_entry[first + side], log.first_entry[first + side + 1]):
+                mean, variance = _skill_on(records[log.player[member]], log.day[match], drift)
+                strengths[side] += mean / size
+                variances[side] += variance / (size * size)
+
+        # Each pair's forecast, and what its result says of the two sides.
+        for side in range(sides):
+            for step in range(pairs_led(sides, side)):
+                other = opponent(match, sides, side, step)
+                lead = strengths[side] - strengths[other]
+                sd = math.sqrt(variances[side] + variances[other])
+                win, _, _ = smoothed(lead - margin, sd)
+                no_loss, _, _ = smoothed(lead + margin, sd)
+                expected[pair] = (win + no_loss) / 2
                 pair += 1
-                scored = result(log.place[first + i], log.place[first + j])
-                if n == 2 or scored != 0.5:
-                    pull, stiffness, _, _ = derivatives(scored, lead, sd, margin)
-                    pulls[i], pulls[j] = pulls[i] + weight * pull, pulls[j] - weight * pull
-                    stiffnesses[i] += weight * stiffness
-                    stiffnesses[j] += weight * stiffness
-        for i in range(n):
-            size = log.first_entry[first + i + 1] - log.first_entry[first + i]
-            stiffness = min(max(stiffnesses[i], 0.0), 0.9 / doubt[i])
-            for member in range(log.first_entry[first + i], log.first_entry[first + i + 1]):
-                _revise(book[log.player[member]], pulls[i] / size, stiffness / (size * size))
+                scored = result(log.place[first + side], log.place[first + other])
+                if sides == 2 or scored != 0.5:
+                    slope, curvature, _, _ = derivatives(scored, lead, sd, margin)
+                    slopes[side] += weight * slope
+                    slopes[other] -= weight * slope
+                    curvatures[side] += weight * curvature
+                    curvatures[other] += weight * curvature
+
+        # The players' new records.
+        for side in range(sides):
+            size = log.first_entry[first + side + 1] - log.first_entry[first + side]
+            curvature = min(max(curvatures[side], 0.0), 0.9 / variances[side])
+            for member in range(log.first_entry[first + side], log.first_entry[first + side + 1]):
+                _revise(records[log.player[member]], slopes[side] / size, curvature / (size * size))
 
 
 @kernel
-def _skill(record: Array, day: float, drift: Drift) -> tuple[float, float]:
-    """Bring a record up to a day. Returns the mean and the variance of the skill."""
-    decay, steady = math.exp(-drift.rate * max(day - record[DAY], 0.0)), drift.variance * (1 - drift.lasting)
+def _skill_on(record: Array, day: float, drift: Drift) -> tuple[float, float]:
+    """Bring a player's record up to a day, and return the mean and the variance of the skill then."""
+    decay = math.exp(-drift.rate * max(day - record[DAY], 0.0))
+    steady_variance = drift.variance * (1 - drift.lasting)
     record[FADING] *= decay
     record[COVARIANCE] *= decay
-    record[FADING_VARIANCE] = steady + decay * decay * (record[FADING_VARIANCE] - steady)
+    record[FADING_VARIANCE] = steady_variance + decay * decay * (record[FADING_VARIANCE] - steady_variance)
     record[DAY] = max(day, record[DAY])
     variance = record[LASTING_VARIANCE] + 2 * record[COVARIANCE] + record[FADING_VARIANCE]
     return record[LASTING] + record[FADING], variance
 
 
 @inlined
-def _revise(record: Array, pull: float, stiffness: float) -> None:
-    """Take in a result, given the slope and the negative curvature of its log probability in the skill's mean."""
-    lasting, fading = record[LASTING_VARIANCE] + record[COVARIANCE], record[FADING_VARIANCE] + record[COVARIANCE]
-    record[LASTING] += lasting * pull
-    record[FADING] += fading * pull
-    record[LASTING_VARIANCE] -= lasting * lasting * stiffness
-    record[COVARIANCE] -= lasting * fading * stiffness
-    record[FADING_VARIANCE] -= fading * fading * stiffness
+def _revise(record: Array, slope: float, curvature: float) -> None:
+    """Take a result into a record, given the slope and negative curvature of its log probability in the mean skill."""
+    lasting = record[LASTING_VARIANCE] + record[COVARIANCE]  # each part's covariance with the whole skill
+    fading = record[FADING_VARIANCE] + record[COVARIANCE]
+    record[LASTING] += lasting * slope
+    record[FADING] += fading * slope
+    record[LASTING_VARIANCE] -= lasting * lasting * curvature
+    record[COVARIANCE] -= lasting * fading * curvature
+    record[FADING_VARIANCE] -= fading * fading * curvature

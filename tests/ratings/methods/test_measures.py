@@ -23,8 +23,8 @@ from ratings.methods import Method
 from ratings.methods.elo_fit import matches_needed
 from ratings.results.cautions import about_log
 from ratings.stats.elo_replay import best_fit, best_fit_near
+from ratings.stats.logistic import smoothed
 from ratings.stats.match_log import LOGIT, duel_log
-from ratings.stats.posterior import smoothed
 
 RUN, QUICK = Run(1, 1), Run(1, 1, interval=False)
 
