@@ -1,5 +1,7 @@
 """Files that are loaded again: grown, corrected, cut off, rolled on, copied, or new under an old name."""
 
+import collections
+import contextlib
 import io
 import random
 import sys
@@ -330,3 +332,19 @@ def test_replace_takes_a_renamed_file_for_the_pools_only_one_and_for_none_of_sev
     load("second.csv", "ef")
     load("third.csv", "gh", replace=True)
     assert pairs() == ["ba", "cd", "ef", "gh"]
+
+
+@pytest.mark.parametrize("with_dates", [True, False])
+def test_without_a_flag_no_edit_loses_a_stored_match_or_stores_one_twice(with_dates):
+    draw = random.Random(with_dates)
+    rows = [f"2024-03-{day},p{day},q{day}" for day in range(10, 30)]  # no two have the same result
+    held = collections.Counter()
+    for _ in range(12):
+        start = draw.randrange(3) * draw.randrange(2) + len(held) // 2 * with_dates * draw.randrange(2)
+        version = rows[start : max(start + 1, len(held) + draw.randrange(-2, 4))]
+        if draw.random() < 0.3:
+            draw.shuffle(version)
+        with contextlib.suppress(ratings.DataError):
+            put(dated(*version) if with_dates else undated(*(row.split(",")[1:] for row in version)))
+            held |= collections.Counter("".join(row.split(",")[1:]) for row in version)
+        assert collections.Counter(pairs()) == held
