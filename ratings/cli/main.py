@@ -1,5 +1,6 @@
 """The `ratings` command: its subcommands, and how errors and messages reach the terminal."""
 
+import io
 import logging
 import sys
 from typing import Annotated
@@ -41,6 +42,8 @@ def main() -> None:
         logger = logging.getLogger(package)
         logger.setLevel(logging.INFO)
         logger.addHandler(MESSAGES)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may hold characters that the terminal's encoding lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="ratings")
     except RatingsError as error:

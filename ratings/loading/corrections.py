@@ -29,7 +29,6 @@ log = logging.getLogger(__name__)
 
 _COINCIDENCE = 0.001  # agreement that is less likely than this is not chance
 _SHOWN = 3  # differences of each kind
-_REPLACE = "If it is to take the place of what was loaded before, give --replace."
 
 
 class Plan(NamedTuple):
@@ -151,15 +150,41 @@ class FileLoad(NamedTuple):
     appended: bool
 
 
+class _Versions(NamedTuple):
+    """Some earlier loads, the records that they stored, and those of the file that is compared with them."""
+
+    loads: list[int]
+    earlier: pd.DataFrame
+    now: pd.DataFrame
+
+
+class _Suspect(NamedTuple):
+    """Another file, of which a new one may be a version. `test` tells from the records of both."""
+
+    origin: str
+    loads: list[int]
+    test: Callable[[pd.DataFrame, pd.DataFrame], bool]
+
+
+class _Stop(NamedTuple):
+    """Why a file needs a flag, how it differs from what came before, and what to do if it is a correction."""
+
+    problem: str
+    changes: Plan
+    advice: str
+
+
 @dataclasses.dataclass
 class Decision:
     """What is to become of the spooled records, each given by its number `n`, beyond what their ids say."""
 
     stored: list[np.ndarray] = dataclasses.field(default_factory=list)  # duplicates, whatever their ids
     new: list[np.ndarray] = dataclasses.field(default_factory=list)  # no duplicates, unless the source gave their ids
-    new_files: list[int] = dataclasses.field(default_factory=list)  # the loads all of whose records are so
+    new_files: list[int] = dataclasses.field(default_factory=list)  # the files all of whose records are `new`
     slots: list[pd.DataFrame] = dataclasses.field(default_factory=list)  # `n`, and the `arrival` that it takes over
     removed_loads: list[int] = dataclasses.field(default_factory=list)  # whose records are to be deleted first
+    superseded: list[int] = dataclasses.field(default_factory=list)  # those of them that read another file or sheet
+    stops: dict[int, _Stop] = dataclasses.field(default_factory=dict)  # by the load of the file that needs a flag
 
 
 class History:
@@ -261,80 +286,73 @@ def refuse_new_reading(tallies: list[SpoolCounts], histories: list[History]) -> 
 
 def decide(con: DuckDBPyConnection, records: Records, history: History) -> Decision:
     """Compare each file of a load with what came before it. Raise a `ChangedFileError` if a flag is needed."""
-    reload = history.reload
-    tallies = records.tallies
-    own: dict[int, list[int]] = {}
+    own: dict[int, list[int]] = {}  # for a file that the pool knows, its earlier loads
     unknown = []
-    for number, tally in tallies.items():
+    for number, tally in records.tallies.items():
         loads = history.of(tally.origin)
         if not loads and not tally.appended:
             unknown.append(number)
-        elif loads and not tally.appended and (reload.replace or not history.has_only_grown(tally)):
+        elif loads and not tally.appended and (history.reload.replace or not history.has_only_grown(tally)):
             own[number] = [load.ingest_id for load in loads]
     suspects = _suspects(records, history, unknown)
     compared = [*own.items(), *((number, suspect.loads) for number, suspect in suspects)]
     rows_of = records.describe({load for number, loads in compared for load in (number, *loads)})
 
     decision = Decision()
-    stops: dict[int, _Stop] = {}
     for number, ingest_ids in own.items():
-        tally = tallies[number]
-        earlier = rows_of(ingest_ids)
-        now = rows_of([number])
-        if np.array_equal(now["whole"], earlier["whole"]):
-            decision.stored.append(now["n"].to_numpy())
-            continue
-        if reload.replace and not _starts_with(now["whole"], earlier["whole"]):
-            _replace(con, decision, history, tally, ingest_ids, earlier, now)
-            if tally.all_new:
-                decision.new_files.append(number)
-            continue
-        if now["played_at"].isna().any() and records.are_lists:  # each undated list is a snapshot of its own
-            continue
-        changes = plan(earlier, now)
-        # A file that has all that its last load read has not changed, whatever the loads before that left behind.
-        if changes.remove.empty or len(now) - len(changes.add) >= history.of(tally.origin)[-1].records > 0:
-            _add(decision, tally, earlier, now, changes.add)
-        elif reload.append:
-            tally.appended = tally.all_new = True
-        else:
-            stops[number] = _Stop(f"has changed since it was loaded into '{history.pool}'", changes, _REPLACE)
-
+        _decide_known(decision, records, history, number, _Versions(ingest_ids, rows_of(ingest_ids), rows_of([number])))
     for number, suspect in suspects:
-        earlier = rows_of(suspect.loads)
-        now = rows_of([number])
-        if earlier.empty or not (suspect.test(earlier, now) or (suspect.replaceable and reload.replace)):
-            continue
-        if now["played_at"].isna().all():  # the keys of undated matches rest on their file's name
-            earlier, now = (rows.assign(content=rows["outcome"]) for rows in (earlier, now))
-        if reload.replace and suspect.loads[0] not in tallies:
-            _replace(con, decision, history, tallies[number], suspect.loads, earlier, now)
-        else:
-            advice = (
-                "If it is a version of that file, load only one of them." if suspect.loads[0] in tallies else _REPLACE
-            )
-            stops.setdefault(number, _Stop(f"repeats or nearly repeats {suspect.origin}", plan(earlier, now), advice))
-    if stops:
-        raise ChangedFileError(_stop_message(records, stops), reload.flags)
-    decision.new_files += [number for number, tally in tallies.items() if tally.appended]
+        versions = _Versions(suspect.loads, rows_of(suspect.loads), rows_of([number]))
+        _decide_new(decision, records, history, number, suspect, versions)
+    if decision.stops:
+        raise ChangedFileError(_stop_message(records, decision.stops), history.reload.flags)
+    decision.new_files += [number for number, tally in records.tallies.items() if tally.appended]
+    con.execute("DELETE FROM ingests WHERE ingest_id IN (SELECT unnest(?::BIGINT[]))", [decision.superseded])
     return decision
 
 
-class _Stop(NamedTuple):
-    """Why a file needs a flag, how it differs from what came before, and what to do if it is a correction."""
+def _decide_known(decision: Decision, records: Records, history: History, number: int, versions: _Versions) -> None:
+    """Decide about a file that was loaded before, which is to be the load `number`."""
+    tally = records.tallies[number]
+    _, earlier, now = versions
+    if np.array_equal(now["whole"], earlier["whole"]):
+        decision.stored.append(now["n"].to_numpy())
+    elif history.reload.replace and not _starts_with(now["whole"], earlier["whole"]):
+        _replace(decision, history, tally, versions)
+        if tally.all_new:
+            decision.new_files.append(number)
+    elif not (records.are_lists and now["played_at"].isna().any()):  # each undated list is a snapshot of its own
+        changes = plan(earlier, now)
+        # A database may hold several undated files under one name. One that has all that its last load read is whole.
+        undated = changes.remove["played_at"].isna().all() and not changes.remove["has_id"].any()
+        is_whole = len(now) - len(changes.add) >= history.of(tally.origin)[-1].records > 0
+        if changes.remove.empty or (undated and is_whole):
+            _add(decision, tally, versions, changes.add)
+        elif history.reload.append:
+            tally.appended = tally.all_new = True
+        else:
+            problem = f"has changed since it was loaded into '{history.pool}'"
+            decision.stops[number] = _Stop(problem, changes, _replace_advice(versions, changes))
 
-    problem: str
-    changes: Plan
-    advice: str
 
-
-class _Suspect(NamedTuple):
-    """Another file, of which a new one may be a version. `test` tells from the records of both."""
-
-    origin: str
-    loads: list[int]
-    test: Callable[[pd.DataFrame, pd.DataFrame], bool]
-    replaceable: bool = False  # whether `--replace` takes the new file for a version of it, whatever the test says
+def _decide_new(
+    decision: Decision, records: Records, history: History, number: int, suspect: _Suspect, versions: _Versions
+) -> None:
+    """Decide about a file that the pool does not know, and that may be a version of another."""
+    loads, earlier, now = versions
+    if earlier.empty or loads[0] in decision.removed_loads or not suspect.test(earlier, now):
+        return
+    if now["played_at"].isna().all():  # the keys of undated matches rest on their file's name
+        versions = _Versions(loads, earlier.assign(content=earlier["outcome"]), now.assign(content=now["outcome"]))
+    in_this_load = any(tally.origin == suspect.origin for tally in records.tallies.values())
+    if history.reload.replace and not in_this_load:
+        _replace(decision, history, records.tallies[number], versions)
+        return
+    changes = plan(versions.earlier, versions.now)
+    advice = _replace_advice(versions, changes)
+    if in_this_load:
+        advice = "If it is a version of that file, load only one of them."
+    decision.stops.setdefault(number, _Stop(f"repeats or nearly repeats {suspect.origin}", changes, advice))
 
 
 def _suspects(records: Records, history: History, unknown: list[int]) -> list[tuple[int, _Suspect]]:
@@ -344,14 +362,14 @@ def _suspects(records: Records, history: History, unknown: list[int]) -> list[tu
     origins = {load.ingest_id: origin for origin, loads in history.by_origin.items() for load in loads}
     origins |= {number: tally.origin for number, tally in records.tallies.items()}
 
-    def suspect(load: int, test: Callable[[pd.DataFrame, pd.DataFrame], bool], replaceable: bool = False) -> _Suspect:
+    def suspect(load: int, test: Callable[[pd.DataFrame, pd.DataFrame], bool]) -> _Suspect:
         loads = [load] if load in records.tallies else [earlier.ingest_id for earlier in history.of(origins[load])]
-        return _Suspect(origins[load], loads, test, replaceable)
+        return _Suspect(origins[load], loads, test)
 
     if history.reload.replace and len(records.tallies) == len(history.by_origin) == 1:
         only_load = min(origins)
         if Path(origins[only_load]).is_absolute():  # the pool's only file has a new name
-            return [(unknown[0], suspect(only_load, could_correct, replaceable=True))]
+            return [(unknown[0], suspect(only_load, lambda *_: True))]
 
     adding = {number for number in unknown if records.are_lists or records.tallies[number].added}
     stored = [load for loads in history.by_origin.values() for load in loads if load.part == history.reload.part]
@@ -374,8 +392,9 @@ def _has_other_rows(other: pd.DataFrame, now: pd.DataFrame) -> bool:
     return not now["outcome"].isin(other["outcome"]).all()
 
 
-def _add(decision: Decision, tally: SpoolCounts, earlier: pd.DataFrame, now: pd.DataFrame, add: pd.DataFrame) -> None:
+def _add(decision: Decision, tally: SpoolCounts, versions: _Versions, add: pd.DataFrame) -> None:
     """Note that a file only adds to what it stored."""
+    _, earlier, now = versions
     stored = now.drop(add.index)
     decision.stored.append(stored["n"].to_numpy())
     new = add if tally.all_new else add[add["id"].isin(earlier["id"])]  # its id may be that of a stored rematch
@@ -388,16 +407,9 @@ def _add(decision: Decision, tally: SpoolCounts, earlier: pd.DataFrame, now: pd.
         log.warning(message, _name(tally.origin))
 
 
-def _replace(
-    con: DuckDBPyConnection,
-    decision: Decision,
-    history: History,
-    tally: SpoolCounts,
-    loads: list[int],
-    earlier: pd.DataFrame,
-    now: pd.DataFrame,
-) -> None:
+def _replace(decision: Decision, history: History, tally: SpoolCounts, versions: _Versions) -> None:
     """Note that a file is stored afresh in place of some loads. Its matches are replayed where theirs were."""
+    loads, earlier, now = versions
     tally.renewed = len(now) - len(plan(earlier, now).add)
     count = min(len(earlier), len(now))
     decision.removed_loads += loads
@@ -405,12 +417,15 @@ def _replace(
     tally.removed += len(earlier) - tally.renewed
     tally.rewritten = True
     if tally.removed:
-        log.info(
-            "--replace removed %s stored records that %s does not have.", f"{tally.removed:,}", _name(tally.origin)
-        )
-    # The record of another file's load, or of another sheet's, goes with what it stored.
+        log.info("%s: --replace removed %s of the stored records.", _name(tally.origin), f"{tally.removed:,}")
     own = {load.ingest_id for load in history.of(tally.origin) if load.part == history.reload.part}
-    con.execute("DELETE FROM ingests WHERE ingest_id IN (SELECT unnest(?::BIGINT[]))", [list(set(loads) - own)])
+    decision.superseded += [load for load in loads if load not in own]
+
+
+def _replace_advice(versions: _Versions, changes: Plan) -> str:
+    """Offer `--replace`, with the number of stored records that would go. Those that have rolled off count too."""
+    lost = len(versions.earlier) - (len(versions.now) - len(changes.add))
+    return f"If it takes the place of the earlier one, give --replace, which removes {lost:,} of the stored records."
 
 
 def _stop_message(records: Records, stops: Mapping[int, _Stop]) -> str:

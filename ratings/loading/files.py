@@ -104,7 +104,7 @@ def ingest_file(
         return pd.DataFrame([Counts(pool, 0, 0, 0, 0)])
 
     origins = _as_loaded(addresses.origins(choices.options(pool_game)), pool_game if game else None)
-    with stage(origins, names.aliases, names.spellings) as staged:
+    with stage(origins, names.aliases, names.spellings, pool_game) as staged:
         _check_tables_only(staged, choices)
         if dry_run:
             return _understanding(staged)

@@ -80,15 +80,19 @@ def load(
 
 @contextlib.contextmanager
 def stage(
-    origins: Iterable[Origin], aliases: Mapping[str, str] | None = None, spellings: Spellings | None = None
+    origins: Iterable[Origin],
+    aliases: Mapping[str, str] | None = None,
+    spellings: Spellings | None = None,
+    game: str = "",
 ) -> Iterator["Staged"]:
     """Read `origins` to their end without touching the database. `aliases` maps spellings to players.
 
-    Without `spellings`, letter case tells players apart, as it must for a platform's ids.
+    Without `spellings`, letter case tells players apart, as it must for a platform's ids. Records that name `game`,
+    the pool's own, go together with those that name none.
     """
     with contextlib.ExitStack() as stack:
         try:
-            staged = Staged(stack.enter_context(scratch_folder()))
+            staged = Staged(stack.enter_context(scratch_folder()), game)
             screen = Screen(aliases or {}, spellings)
             with staged.files:
                 for origin in screened(origins, screen, spellings):
@@ -108,7 +112,7 @@ def stage(
 class Staged:
     """Records that are ready to be written: a spool for each part of them."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, game: str) -> None:
         self.spools: dict[PoolPart, Spool] = {}
         self.layouts: list[Layout] = []
         self.notes: collections.Counter[str] = collections.Counter()
@@ -116,6 +120,7 @@ class Staged:
         self.files = contextlib.ExitStack()  # the spools' files, to be closed once all is read
         self._folder = folder
         self._games = GameNames()
+        self._own_game = game
 
     def read(self, origin: Origin) -> None:
         """Spool the records of an origin that has been screened, and count those that it left out."""
@@ -144,7 +149,7 @@ class Staged:
             elif isinstance(item, Fingerprint):
                 file = item
             else:
-                for part, batch in _parts(item, self._games):
+                for part, batch in _parts(item, self._games, self._own_game):
                     spool_of(part).add(batch)
         if not tallies:
             spool_of(next(iter(self.spools), PoolPart()))
@@ -251,9 +256,9 @@ def _pool_within(pool: str, game: str, pools: Mapping[str, Pool]) -> str:
     return f"{pool}/{game}"
 
 
-def _parts(batch: pa.RecordBatch, names: GameNames) -> Iterator[tuple[PoolPart, pa.RecordBatch]]:
+def _parts(batch: pa.RecordBatch, names: GameNames, own_game: str) -> Iterator[tuple[PoolPart, pa.RecordBatch]]:
     """Split a batch by its games, and by what its matches were played for."""
-    for game, rows in _by_game(batch, names):
+    for game, rows in _by_game(batch, names, own_game):
         has_currency = "currency" in rows.schema.names and rows["currency"].null_count < rows.num_rows
         if not has_currency or set(NOT_MONEY).isdisjoint(rows["currency"].unique().to_pylist()):
             yield PoolPart(game), rows
@@ -263,12 +268,15 @@ def _parts(batch: pa.RecordBatch, names: GameNames) -> Iterator[tuple[PoolPart, 
             yield PoolPart(game, kind), rows.filter(pc.equal(kinds, kind))
 
 
-def _by_game(batch: pa.RecordBatch, names: GameNames) -> Iterator[tuple[str | None, pa.RecordBatch]]:
+def _by_game(batch: pa.RecordBatch, names: GameNames, own_game: str) -> Iterator[tuple[str | None, pa.RecordBatch]]:
     if batch["game"].null_count == batch.num_rows:
         yield None, batch
         return
     coded = pc.fill_null(batch["game"], "").dictionary_encode()
-    games = pa.array([names.name_of(text) for text in coded.dictionary.to_pylist()]).take(coded.indices)
+    named = [
+        "" if game_key(text) == game_key(own_game) else names.name_of(text) for text in coded.dictionary.to_pylist()
+    ]
+    games = pa.array(named).take(coded.indices)
     for game in games.unique().to_pylist():
         yield game or None, batch.filter(pc.equal(games, game))
 

@@ -149,6 +149,26 @@ def test_a_rolling_export_needs_no_flag(step, known_by):
     assert sorted(pairs()) == ["ab", "ac", "ad", "bd", "cb", "cd"]
 
 
+def test_a_correction_is_seen_after_a_shorter_file_and_replace_counts_what_has_rolled_off():
+    put(dated(*DAYS[:4]))
+    put(dated(*DAYS[4:]))
+    assert "removes 1 of" in stop(dated("2024-03-14,b,a", *DAYS[1:]))
+    assert "removes 5 of" in stop(dated(DAYS[4], "2024-03-19,b,c"))
+
+
+def test_rows_that_name_the_pools_game_and_rows_that_name_none_are_one_file():
+    table = "game,winner,loser\ngo,a,b\n,c,d\n"
+    put(table, game="go")
+    assert put(table + "go,e,f\n", game="go") == (3, 1, 2, 0)
+
+
+def test_replace_does_not_choose_between_two_versions_in_one_load():
+    put(dated(*DAYS))
+    Path("second").write_text(dated("2024-03-14,b,a", *DAYS[1:]))
+    with pytest.raises(ratings.DataError, match="load only one of them"):
+        ratings.ingest_file(["file", "second"], pool="p", replace=True)
+
+
 def test_next_weeks_undated_file_is_appended_and_may_then_grow_and_be_corrected():
     put(undated("ab", "cd", "ac", "bd"))
     week = ["ab", "dc", "ac", "db"]

@@ -1,5 +1,6 @@
 """The database file, and SQL on it."""
 
+import io
 import subprocess
 import sys
 
@@ -184,6 +185,15 @@ def test_a_bad_query_changes_nothing(cli, rows, query, message):
     result = cli("sql", query)
     assert result.code == 2 and message in result.err
     assert rows("sql", "SELECT count(*) AS n FROM measures") == [{"n": 110}]
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(cli, rows, monkeypatch):
+    rows("ingest")
+    terminal = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", terminal)
+        assert cli("sql", "SELECT '柯洁' AS player").code == 0
+    assert rb"\u67ef\u6d01" in terminal.buffer.getvalue()
 
 
 def test_a_query_makes_no_database(cli, db):
