@@ -15,7 +15,7 @@ from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.measures import Key, Measure, measured, save_measures
 from ratings.store.recipes import PlayRecipe
-from simulate.agents import load_agent
+from simulate.agents import agent_options, load_agent
 from simulate.core.game import Game
 from simulate.estimates import Estimate
 from simulate.experiments import NO_LIMIT, Budget, load_experiment
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 # A measure plays its matches as it goes, so beside another limit a huge `matches` may stand for "no end".
 OPEN_ENDED = {"matches": (1, LARGEST)}
+SHORTEST_SEARCH = 2  # iterations, nodes or rollouts; a ladder needs two
 
 
 class GameMeasure:
@@ -63,6 +64,15 @@ class GameMeasure:
         setting = "" if self._agent.name == usual_agent.name else self._agent.name
         self.key = Key(game.name, None, method, setting, SOURCE)
         self.refusal = self._experiment.refuses(game, self._agent)
+
+    def shorten_search(self, factor: float) -> None:
+        """Let the agent search only `factor` times as long, for a rough figure under the same key. Call it first."""
+        if self._agent.budget is None:
+            return
+        size = agent_options(self._agent.name)[self._agent.budget]
+        shorter = max(SHORTEST_SEARCH, round(size * factor))
+        if shorter < size:
+            self._agent = load_agent(self._agent.name, **{self._agent.budget: shorter})
 
     @functools.cached_property
     def recipe(self) -> PlayRecipe:

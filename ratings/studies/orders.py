@@ -23,7 +23,7 @@ from ratings.store.matches import Selection
 from ratings.store.measures import Key, Measure, store_rows, stored_measures
 from ratings.store.pools import all_pools
 from ratings.store.recipes import PlayRecipe, PoolRecipe, why_stale
-from ratings.studies.plan import Order, scaled_training
+from ratings.studies.plan import Order, scaled_training, search_factor
 from ratings.verdicts import half_chess
 from ratings.verdicts.reference import Reference
 from reports.ranking.columns import EFFORT
@@ -81,6 +81,7 @@ class OrderRunner:
             # This agent trains for the occasion, and leaves the kept weights alone.
             agent = f"{TD.agent}:matches={scaled_training(TD.plan.matches, self._run.effort)}"
         job = GameMeasure(game, method, agent, order.budget, self._run.seed)
+        job.shorten_search(search_factor(self._run.effort))
         if not job.refusal and not self._keeps(self._rows.get(job.key), job, order.budget):
             self._mark_if_rough(job.run(self._db, self._run, checkpoints))
 

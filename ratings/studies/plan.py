@@ -74,6 +74,7 @@ TABLE_ROW = Budget(MATCHES, 400_000_000)
 TABLE_POOL = Budget(MATCHES, POOL_WORK)
 
 FEWEST_MATCHES = 20  # however small the effort
+FULL_SEARCH = 0.1  # the least effort on which agents search as long as usual
 LEAST_TRAINING = 0.001  # the least effort on which an agent is trained
 HOLDEM_PLAYERS = 60
 
@@ -105,6 +106,15 @@ def scaled(budget: Budget, effort: float) -> Budget:
     work = None if budget.work is None else math.ceil(budget.work * effort)
     precision = None if budget.precision is None else budget.precision / math.sqrt(effort)
     return Budget(matches, work, precision)
+
+
+def search_factor(effort: float) -> float:
+    """Return the share of their usual search that agents get on this `effort`.
+
+    A match is always played to its end, and one match of a long game can cost more than a small effort's whole budget.
+    So below `FULL_SEARCH`, the further saving is split evenly between fewer matches and shorter searches.
+    """
+    return min(1.0, math.sqrt(effort / FULL_SEARCH))
 
 
 def scaled_training(length: int, effort: float) -> int:

@@ -58,6 +58,13 @@ def test_a_rough_row_never_replaces_a_better_one(db, order, first_effort):
     assert play(db, order, 0.25, seed=2)["details"] == better["details"]
 
 
+def test_a_tiny_effort_shortens_the_search_and_keeps_the_usual_setting(db):
+    order = Order("tic-tac-toe", ("balance",), Budget(200))
+    rough = play(db, order, 0.001)
+    assert rough["setting"] == "" and "--agent mcts:iterations=100 " in rough["details"]["command"]
+    assert "--agent mcts " in play(db, order, 0.1)["details"]["command"]
+
+
 def test_a_shipped_row_comes_before_a_rough_one(db):
     load_shipped(db)
     play(db, ORDERS[0], 0.25)
