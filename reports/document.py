@@ -18,7 +18,8 @@ MOST_NAMED = 8  # names in a list within a sentence
 class TableBlock:
     """A table with its caption, and the `command` that gives its numbers again.
 
-    The columns `X low` and `X high` are shown in the cell of `X`. A `folded` table is shown only on demand.
+    The columns `X low` and `X high` are shown in the cell of `X`. A `folded` table is shown only on demand. One
+    that `has_files` is also written beside the page, in each format.
     """
 
     name: str
@@ -26,6 +27,16 @@ class TableBlock:
     frame: pd.DataFrame
     command: str = ""
     folded: bool = False
+    has_files: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class DataFile:
+    """A table that is too long for the page. It is written as a CSV file, which the caption links to."""
+
+    name: str
+    caption: str
+    frame: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +44,8 @@ class Plot:
     """A figure that is yet to be drawn, by `draw(*arguments)`.
 
     The arguments are frames or plain values, so that their digest shows whether the figure has changed. If the figure
-    has a `narrow` form for phones, `draw` takes one more argument, and draws that form when it is True.
+    has a `narrow` form for phones, `draw` takes one more argument, and draws that form when it is True. A figure
+    that `has_files` is also written beside the page, as PNG and as PDF.
     """
 
     name: str
@@ -42,6 +54,7 @@ class Plot:
     arguments: tuple[Any, ...]
     command: str = ""
     narrow: bool = False
+    has_files: bool = True
 
 
 @dataclass(frozen=True)
@@ -92,7 +105,7 @@ class Section:
     """A heading and the parts under it, of which a string is a paragraph.
 
     A section's `answers` go to the top of the page. The section that is the whole report may have an `opening`, which
-    comes even before the answers.
+    comes even before the answers. A `folded` section shows only its title, in print too, until the reader opens it.
     """
 
     name: str
@@ -100,6 +113,7 @@ class Section:
     parts: Sequence["Part"]
     answers: Sequence[str] = ()
     opening: Sequence["Part"] = ()
+    folded: bool = False
 
     def walk(self) -> Iterator["Part"]:
         """Yield every part in order, going into nested sections and galleries."""
@@ -112,7 +126,7 @@ class Section:
                 yield part
 
 
-Part = str | TableBlock | Plot | Gallery | Notes | Commands | Glossary | Section
+Part = str | TableBlock | DataFile | Plot | Gallery | Notes | Commands | Glossary | Section
 
 
 def slug(text: str) -> str:

@@ -2,7 +2,7 @@
 
 
 class ColumnError(Exception):
-    """A column of a comparison is malformed, or fits several rows of one game."""
+    """A column of a comparison is malformed."""
 
 
 class OutputError(Exception):

@@ -38,6 +38,8 @@ class ReportData:
     """All that the report on the stored measures is written from."""
 
     measures: pd.DataFrame
+    ranking: pd.DataFrame
+    """The rows of the database's view `ranking`, the most skill first."""
     overview: Comparison
     """The comparison of people's spreads with the measures of skill from self-play."""
     citations: Mapping[str, str]
@@ -56,11 +58,11 @@ class ReportData:
     @property
     def shown(self) -> pd.DataFrame:
         """The measures without variants, except for the user's games and the rules by which people played."""
-        return without_variants(self.measures, but=[*self.own_games, *self.reference["spec"]])
+        return without_variants(self.measures, but=self.own_games)
 
     def lined_up(self, columns: Sequence[Column], games: Collection[str] = ()) -> Comparison:
-        """Compare some columns without variants, taking the largest pool of each game."""
-        return line_up(without_variants(self.measures), columns, games=games, largest_pool=True)
+        """Compare some columns without variants, taking the best evidence on each game."""
+        return line_up(without_variants(self.measures), columns, games=games)
 
     def rows(self, column: Column) -> pd.DataFrame:
         """Return a column's usable rows by game, without variants."""

@@ -30,10 +30,9 @@ def study(
     style: Style,
     **options: Any,
 ) -> None:
-    """Run the whole study, on your own pools too, and write its report.
+    """Rank every game and each of your pools by its chess share, and write the report.
 
-    It sets each game's forecast from its rules beside people's results. It plays 50%-chess and two games, or else
-    the games that you name, and takes the rest from the shipped table.
+    It plays 50%-chess and two games, or else the games that you name, and takes the rest from the shipped table.
 
     Example: ratings study ./my_game.py
     """
@@ -42,7 +41,7 @@ def study(
 
 def _print_study(rows: "pd.DataFrame", style: Style) -> None:
     """Print the study's rows between its sentences. Unless the format is a table, sentences go to standard error."""
-    from reports.ranking.forecasts import KEY, in_short
+    from reports.ranking.headline import KEY, around, in_short, why_no_share
 
     print_text = print_paragraph if style == Style.table else print_message
     summaries = rows.attrs["summaries"]
@@ -52,9 +51,12 @@ def _print_study(rows: "pd.DataFrame", style: Style) -> None:
     if style.for_programs:
         print_rows(rows, style)
     else:
-        print_rows(in_short(rows, rows.attrs["pools"], near=list(summaries)), style)
+        ranking = around(rows.dropna(subset="verdict"), summaries)
+        print_rows(in_short(ranking), style)
         print_text("")
         print_text(KEY)
+        for sentence in why_no_share(ranking):
+            print_text(f"{sentence}.")
     for sentence in rows.attrs["findings"]:
         print_text(sentence)
 
@@ -64,7 +66,7 @@ def _print_study(rows: "pd.DataFrame", style: Style) -> None:
 def compare(
     columns: Annotated[
         list[str] | None,
-        typer.Argument(help="METHOD[:SETTING][@SOURCE]. Default: the spreads and the recommended measures."),
+        typer.Argument(help="METHOD[:SETTING][@SOURCE]. Default: people's chess share and the recommended measures."),
     ] = None,
     games: Annotated[str, typer.Option(help="Only these games, between commas.")] = "",
     min_players: Annotated[int, typer.Option(help="Leave out spreads of fewer players.")] = 0,
@@ -80,12 +82,16 @@ def compare(
     if agreement:
         print_rows(ratings.agreement(columns or (), games=games, min_players=min_players, **options), style)
     else:
-        _print_ordering(ratings.compare(columns or (), games=games, min_players=min_players, **options), style)
+        ordering = ratings.compare(columns or (), games=games, min_players=min_players, **options)
+        _print_ordering(ordering, style, is_default=not columns)
 
 
-def _print_ordering(ordering: "pd.DataFrame", style: Style) -> None:
-    """Print a comparison. Formats for people get one cell per column, and a table gets the agreement under it."""
-    from reports.ranking.comparison import for_reading, pairs_of
+def _print_ordering(ordering: "pd.DataFrame", style: Style, is_default: bool) -> None:
+    """Print a comparison. Formats for people get one cell per column, and a table gets the agreement under it.
+
+    Under the default comparison, that is a sentence on the agreement of each column with the first.
+    """
+    from reports.ranking.comparison import agreement_in_words, for_reading, pairs_of
     from reports.ranking.shipped import MARK_MEANS
 
     print_rows(ordering if style.for_programs else for_reading(ordering), style)
@@ -94,8 +100,13 @@ def _print_ordering(ordering: "pd.DataFrame", style: Style) -> None:
     if "shipped" in ordering:
         print_paragraph(f"{MARK_MEANS}.")
     pairs = pairs_of(ordering).dropna(subset="spearman")
-    if not pairs.empty:
-        print()
+    if pairs.empty:
+        return
+    print()
+    if is_default:
+        for _, pair in pairs[pairs["left"] == ordering.columns[1]].iterrows():
+            print_paragraph(agreement_in_words(pair))
+    else:
         print_rows(pairs, style)
 
 

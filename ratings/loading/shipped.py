@@ -9,9 +9,10 @@ from typing import Any
 from ratings.common.game_names import shipped_table
 from ratings.store.database import Location, writing
 from ratings.store.measures import ESTIMATE_COLUMNS, FIGURES, Key, Measure, save_measures, stored_measures
-from reports.ranking.columns import SHIPPED
+from reports.ranking.columns import FITTED, SHIPPED
 from reports.ranking.method_info import BY_RULES, FORECAST
 from simulate.estimates import Estimate
+from simulate.forecast.reference import reference_games
 
 FILE = "shipped_measures.csv"
 DIGITS = 6  # significant ones, to which the table's numbers are rounded
@@ -27,7 +28,7 @@ def load_shipped(db: Location) -> None:
 
     The verdict on a shipped forecast is not in the table, and stays for as long as the forecast does.
     """
-    rows = shipped_measures()
+    rows = _with_fair_forecasts(shipped_measures())
     with writing(db) as con:
         stored = {key: row for key, row in stored_measures(con).items() if key.source == SHIPPED}
         dropped = stored.keys() - {row.key for row in rows}
@@ -36,6 +37,20 @@ def load_shipped(db: Location) -> None:
         }
         dropped -= {Key(game, None, BY_RULES.method, BY_RULES.setting, SHIPPED) for game in unchanged_forecasts}
         save_measures(con, [row for row in rows if stored.get(row.key) != row], dropped)
+
+
+def _with_fair_forecasts(rows: list[Measure]) -> list[Measure]:
+    """Give each game that the forecast was fitted to the forecast that was made without it."""
+    known_games = {Key(game.spec, None, FORECAST.method, "", SHIPPED): game for game in reference_games()}
+    fair_rows = []
+    for key, estimate in rows:
+        if key in known_games:
+            game = known_games[key]
+            fair = estimate._replace(value=game.forecast, low=game.low, high=game.high)
+            fair_rows.append(Measure(key, fair.noting(**{FITTED: estimate.value})))
+        else:
+            fair_rows.append(Measure(key, estimate))
+    return fair_rows
 
 
 def from_table(records: Iterable[dict[str, str]]) -> list[Measure]:

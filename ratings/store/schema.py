@@ -240,6 +240,7 @@ RELATIONS = {
             ("n", "BIGINT", "The size of the sample behind the spread: players, or for a forecast, matches."),
             ("source", "VARCHAR", "file, a platform, a published source; for a forecast, selfplay or shipped."),
             ("cautions", "VARCHAR[]", "What to bear in mind about the verdict, as sentences."),
+            ("reason", "VARCHAR", "Why the row has no chess share."),
             ("position", "BIGINT", "The row's place in the ranking, from 1. Rows without a share come last."),
         ],
         views.RANKING,

@@ -3,6 +3,8 @@
 A view is stored in the database and runs in any DuckDB client, so it can use nothing but SQL.
 """
 
+from reports.ranking.rated_rules import RATED_RULES
+
 RESULTS = "SELECT * FROM matches JOIN participants USING (arrival) LEFT JOIN pools USING (pool)"
 
 # A match of one player has no order of finishing, so there the sign of the amount decides.
@@ -52,9 +54,16 @@ GROUP BY pool, own.player, other.player"""
 # The conditions under `verdicts` are those of `recipes.why_stale`, as far as SQL can tell: it cannot see that the rules
 # of a game have changed. Every verdict of an older release lacks `evidence`. Between a row that was played here and a
 # shipped one, `preference` chooses as `reports.ranking.columns.local_first` does.
-RANKING = """
+# Games are named as in `reports.ranking.rated_rules`. An `unlisted` verdict only gives other rows their forecast.
+_RENAMINGS = " ".join(
+    f"WHEN game = '{rules.rated}' THEN '{rules.game}' "
+    f"WHEN game = '{rules.game}' AND source IN ('selfplay', 'shipped') THEN '{rules.usual}'"
+    for rules in RATED_RULES
+)
+RANKING = f"""
 WITH preferred AS (
-    SELECT *, CASE WHEN source = 'shipped' THEN 2 WHEN (details->>'effort') ISNULL THEN 1 ELSE 3 END AS preference
+    SELECT * REPLACE (CASE {_RENAMINGS} ELSE game END AS game),
+        CASE WHEN source = 'shipped' THEN 2 WHEN (details->>'effort') ISNULL THEN 1 ELSE 3 END AS preference
     FROM measures WHERE method IN ('chess-share', 'forecast')
 ), verdicts AS (
     SELECT preferred.*, (preferred.details->>'evidence') AS evidence
@@ -66,7 +75,7 @@ WITH preferred AS (
             AND pools.revision = (preferred.details->>'$.recipe.revision')::BIGINT))
         AND ((preferred.details->>'$.recipe.reference_revision') ISNULL
             OR ((preferred.details->>'$.recipe.reference_revision')::BIGINT IN (SELECT revision FROM pools)
-                AND (preferred.details->>'$.recipe.version')::INTEGER = {verdict_version}))
+                AND (preferred.details->>'$.recipe.version')::INTEGER = {{verdict_version}}))
 ), forecasts AS (
     SELECT DISTINCT ON (game) game, source, value, details FROM preferred
     WHERE method = 'forecast' AND setting = '' AND source IN ('selfplay', 'shipped') ORDER BY game, preference
@@ -80,12 +89,15 @@ WITH preferred AS (
         (verdicts.details->>'break_even')::BIGINT AS break_even,
         coalesce(spread, (verdicts.details->>'spread_low')::DOUBLE)
             / nullif((verdicts.details->>'$.curve."1.0"')::DOUBLE, 0) AS times_chess,
-        (verdicts.details->>'$.cautions[*]') AS cautions
+        (verdicts.details->>'$.cautions[*]') AS cautions,
+        (verdicts.details->>'reason') AS reason,
+        (verdicts.details->>'unlisted') NOTNULL AS is_unlisted
     FROM verdicts LEFT JOIN forecasts USING (game)
     WHERE evidence <> 'rules' OR (verdicts.source = forecasts.source
         AND (verdicts.details->>'spread')::DOUBLE IS NOT DISTINCT FROM forecasts.value)
+), with_forecasts AS (
+    SELECT *, max(chess_share) FILTER (evidence = 'rules') OVER (PARTITION BY game) AS forecast_share FROM lines
 )
 SELECT *,
-    max(chess_share) FILTER (evidence = 'rules') OVER (PARTITION BY game) AS forecast_share,
     row_number() OVER (ORDER BY chess_share DESC NULLS LAST, times_chess DESC NULLS LAST, game, pool) AS position
-FROM lines ORDER BY position"""
+FROM with_forecasts WHERE NOT is_unlisted ORDER BY position"""

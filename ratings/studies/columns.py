@@ -14,23 +14,29 @@ from ratings.store.measures import measure_frame, stored_measures
 from ratings.store.pools import all_pools
 from ratings.store.recipes import respelled, why_stale
 from ratings_data.catalogue import MEASURES, Family
+from reports.document import counted, listing
 from reports.ranking.agreement import FEWEST_GAMES
-from reports.ranking.columns import Column, by_engines
-from reports.ranking.comparison import Comparison, Note, line_up
+from reports.ranking.columns import FITTED, SELFPLAY, Column, by_engines
+from reports.ranking.comparison import MOST_NAMED, Comparison, Note, line_up
 from reports.ranking.method_info import (
     FORECAST,
     HALF_CHESS,
+    PEOPLE,
     SHEPHERD,
     beside_people,
+    elo_columns,
     recommended_columns,
     simulated_columns,
     without_variants,
 )
 from simulate.errors import unknown
+from simulate.forecast.reference import reference_games
 
 log = logging.getLogger(__name__)
 
 MOST_WARNINGS = 5  # on stale rows, each with its command; the rest are only counted
+DEFAULT_COLUMNS = 3  # as many as fit a terminal
+FEW_NAMED = 4  # games or measures in a note that is to fit one line
 
 
 def current_measures(db: Location) -> pd.DataFrame:
@@ -73,51 +79,104 @@ def overview(measures: pd.DataFrame, own_games: Collection[str] = ()) -> Compari
     measures = without_variants(measures, but=own_games)
     measured_here = measures[measures["pool"].notna() | by_engines(measures)]
     columns, left_out = beside_people(measures, simulated_columns(measures))
-    comparison = line_up(measures, columns, games=sorted(set(measured_here["game"])), largest_pool=True)
+    comparison = line_up(measures, columns, games=sorted(set(measured_here["game"])))
     return dataclasses.replace(comparison, notes=[*map(Note, left_out), *comparison.notes])
 
 
 def compared(db: Location, column_names: Sequence[str], games: Collection[str], min_players: int) -> Comparison:
     """Make the comparison that a user asks for, and log what it leaves out. A name that matches nothing is an error."""
     measures = current_measures(db)
+    wanted_games = [_stored_game(game, measures) for game in games]
     if column_names:
         columns = list(dict.fromkeys(_stored_column(Column.parse(name), measures) for name in column_names))
-        left_out: list[str] = []
+        measures = _with_fair_forecasts(measures, columns)
+        comparison = line_up(measures, columns, games=wanted_games, min_players=min_players)
+        _log_notes(comparison)
     else:
-        columns, left_out = _default_columns(measures)
-    wanted_games = [_stored_game(game, measures) for game in games]
+        measures = _with_fair_forecasts(measures, [PEOPLE])
+        comparison = _default_comparison(without_variants(measures, but=wanted_games), wanted_games, min_players)
 
-    comparison = line_up(measures, columns, games=wanted_games, min_players=min_players, largest_pool=not column_names)
-    for text in [*left_out, *(note.text for note in comparison.notes)]:
-        log.info("%s", text)
+    if not comparison.games:
+        raise DataError(
+            f"no game is left that {' and '.join(comparison.chosen)} have in common. "
+            "Measure the same games in each way."
+        )
+    _warn_about_agreement(comparison)
+    return comparison
+
+
+def _with_fair_forecasts(measures: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+    """Beside people's results, let a forecast that was made without its game come before one that was played here."""
+    if all(by_engines(column.rows(measures)).all() for column in columns):
+        return measures
+    is_forecast = (measures["method"] == FORECAST.method) & (measures["setting"] == "")
+    is_fair = is_forecast & measures["details"].map(lambda details: FITTED in details)
+    is_displaced = is_forecast & (measures["source"] == SELFPLAY) & measures["game"].isin(measures["game"][is_fair])
+    return measures[~is_displaced]
+
+
+def _log_notes(comparison: Comparison) -> None:
+    """Log a comparison's notes. A game without a partner gets a warning, as it may only have another name there."""
+    for note in comparison.notes:
+        log.log(logging.WARNING if note.kind == "no partner" else logging.INFO, "%s", note.text)
     shipped_columns = comparison.shipped_columns()
     if shipped_columns:
         log.info("Figures that were not played here are from the shipped table in: %s", ", ".join(shipped_columns))
-    if not comparison.games:
-        raise DataError(
-            f"no game is left that {' and '.join(map(str, columns))} have in common. "
-            "Measure the same games in each way."
-        )
-    _warn_about_agreement(columns, comparison)
-
-    if column_names:
-        return comparison
-    filled = {name: rows for name, rows in comparison.chosen.items() if rows.index.isin(comparison.games).any()}
-    return dataclasses.replace(comparison, chosen=filled)
 
 
-def _default_columns(measures: pd.DataFrame) -> tuple[list[Column], list[str]]:
-    """Choose people's spreads and the recommended measures from self-play, or the others if none of those is stored.
+def _default_comparison(measures: pd.DataFrame, games: Sequence[str], min_players: int) -> Comparison:
+    """Set people's ordering against the best-filled of the other orderings, and log in two lines what is left out."""
+    candidates = _default_columns(measures)
+    everything = line_up(measures, candidates, games=games, min_players=min_players)
+    first, *others = everything.chosen
+    first_games = everything.chosen[first].index
+    games_shared = {name: len(first_games.intersection(everything.chosen[name].index)) for name in others}
+    well_filled = [name for name in others if 2 * games_shared[name] > max(games_shared.values())]
+    names = [first, *(well_filled or others)][:DEFAULT_COLUMNS]
 
-    Returns the columns, and notes on the measures that are left out.
+    comparison = line_up(measures, [Column.parse(name) for name in names], games=games, min_players=min_players)
+    if not games:
+        comparison = dataclasses.replace(comparison, games=[game for game in comparison.games if game in first_games])
+    for note in comparison.notes:
+        if note.kind == "row chosen":
+            log.info("%s.", note.text)
+    left_out = _left_out_by_default(comparison, [name for name in others if name not in names])
+    if left_out:
+        log.info("Left out: %s.", "; ".join(left_out))
+    return comparison
+
+
+def _default_columns(measures: pd.DataFrame) -> list[Column]:
+    """List people's best ordering, and then the recommended measures from self-play, or the others if none is stored.
+
+    People's best ordering is by the chess share, and before any verdict by a spread. Without anything from self-play,
+    their spreads are set against each other.
     """
-    usual_games = without_variants(measures)
-    simulated = recommended_columns(usual_games) or simulated_columns(usual_games)
-    columns, left_out = beside_people(usual_games, simulated)
+    spreads = elo_columns(measures)
+    people = [PEOPLE] if PEOPLE.rows(measures)["value"].notna().any() else spreads[:1]
+    simulated = recommended_columns(measures) or simulated_columns(measures)
+    columns = [*people, *simulated] if simulated else spreads or people
     if not columns:
         methods = ", ".join(sorted(set(measures["method"])))
         raise UsageError(f"name the columns to compare. The database holds: {methods}")
-    return columns, left_out
+    return columns
+
+
+def _left_out_by_default(comparison: Comparison, other_columns: Sequence[str]) -> list[str]:
+    """Say briefly which games and columns a default comparison lacks. All the first column's games are named."""
+    first, *_ = comparison.chosen
+    first_games = set(comparison.chosen[first].index)
+    all_games = {game for rows in comparison.chosen.values() for game in rows.index}
+    without_partner = sorted(first_games - set(comparison.games))
+    without_first = sorted(all_games - first_games - set(comparison.games))
+    clauses = []
+    if without_partner:
+        clauses.append(f"{listing(without_partner, MOST_NAMED)}, with only {first}")
+    if without_first:
+        clauses.append(f"{counted(len(without_first), 'game')} without {first} ({listing(without_first, FEW_NAMED)})")
+    if other_columns:
+        clauses.append(f"{listing(other_columns, FEW_NAMED)}, for lack of games or of room")
+    return clauses
 
 
 def _stored_game(name: str, measures: pd.DataFrame) -> str:
@@ -152,10 +211,15 @@ def _stored_column(column: Column, measures: pd.DataFrame) -> Column:
     raise DataError(f"{column.method} has not been measured yet. Run '{command}'.")
 
 
-def _warn_about_agreement(columns: Sequence[Column], comparison: Comparison) -> None:
+def _warn_about_agreement(comparison: Comparison) -> None:
     """Warn where the columns' agreement would mislead, or cannot be worked out."""
-    methods = {column.method for column in columns}
-    if FORECAST.method in methods and SHEPHERD.method in methods:
+    rows = pd.concat([rows[rows.index.isin(comparison.games)] for rows in comparison.chosen.values()])
+    forecasts = rows[(rows["method"] == FORECAST.method) & by_engines(rows)]
+    rated_games = {game.game for game in reference_games()}
+    has_seen_its_game = any(
+        game in rated_games and FITTED not in details for game, details in forecasts["details"].items()
+    )
+    if has_seen_its_game and (rows["source"] == SHEPHERD.source).any():
         log.warning(
             "the forecast was fitted to shepherd2026, so its agreement with that here flatters it. "
             "'ratings study' predicts each game without itself"

@@ -1,5 +1,6 @@
 """`compare` and `agreement`: lining up measures that are made already, whether stored or brought in a frame."""
 
+import logging
 import re
 from collections.abc import Sequence
 
@@ -11,7 +12,10 @@ from ratings.errors import UsageError
 from ratings.store.database import Location
 from ratings.studies.columns import compared
 from ratings.studies.frame_measures import with_measures
-from reports.ranking.comparison import pairs_of, values_of
+from reports.document import listing
+from reports.ranking.comparison import MOST_NAMED, pairs_of, values_of
+
+log = logging.getLogger(__name__)
 
 _BETWEEN_GAMES = re.compile(r",(?!\s*\w+=)")  # a comma, unless one more option of the same game follows it
 
@@ -28,8 +32,8 @@ def compare(
     """Line up the orderings of games that several measures give. Nothing is played or measured.
 
     Args:
-        columns: The measures, each as `METHOD[:SETTING][@SOURCE]`. By default, people's spreads and the recommended
-            measures from self-play.
+        columns: The measures, each as `METHOD[:SETTING][@SOURCE]`. By default, people's chess share and the
+            recommended measures from self-play. Of a game's rows in a column, that with the best evidence is taken.
         games: The games to show, as a list or between commas. By default, those that two columns have.
         min_players: The fewest players that a spread must rest on to be shown.
         measures: A frame of measure rows to compare along with the stored ones. It needs only `game, method, value`.
@@ -77,4 +81,7 @@ def agreement(
     ordering = compare(columns, games=games, min_players=min_players, measures=measures, db=db)
     if len(values_of(ordering).columns) < 2:
         raise UsageError("agreement is between two columns or more. Name another.")
+    for name, values in values_of(ordering).items():
+        if values.isna().any():
+            log.warning("%s has no figure for %s", name, listing(ordering["game"][values.isna()], MOST_NAMED))
     return pairs_of(ordering)

@@ -2,14 +2,12 @@
 
 import dataclasses
 import functools
-import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from ratings.benchmark.assumptions import MEASURED_AS
 from ratings.common.arguments import GameSpec, engine_games
 from ratings.common.progress import in_steps
 from ratings.common.public import public
@@ -20,9 +18,9 @@ from ratings.loading.published import load_published
 from ratings.loading.shipped import load_shipped
 from ratings.methods import Method
 from ratings.results.pool_measure import SOURCE, PoolMeasure
-from ratings.store.database import Location, reading
+from ratings.store.database import Location, reading, writing
 from ratings.store.matches import Selection
-from ratings.store.measures import Measure, store_rows, stored_measures
+from ratings.store.measures import Key, Measure, save_measures, store_rows, stored_measures
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import why_stale
 from ratings.studies import plan
@@ -34,15 +32,15 @@ from ratings.verdicts.judge import PoolJudge, verdict_method
 from ratings.verdicts.own_spreads import own_spreads, own_verdicts
 from ratings.verdicts.published import judge_published
 from ratings.verdicts.reference import Reference
-from reports.ranking.columns import EFFORT, SHIPPED, Column
+from reports.ranking.columns import EFFORT, SHIPPED, UNLISTED, Column
 from reports.ranking.comparison import line_up
-from reports.ranking.forecasts import COLUMNS, forecast_table, pool_verdicts
-from reports.ranking.method_info import CHOICE_SHARE, FORECAST, without_variants
+from reports.ranking.forecasts import COLUMNS, forecast_table
+from reports.ranking.headline import has_pool
+from reports.ranking.method_info import AGT, CHESS_SHARE, CHOICE_SHARE, FORECAST, without_variants
+from reports.ranking.rated_rules import ranked_name
 from reports.report_data import ReportData
 from reports.sections.forecast_words import agreement_with_shipped, how_accurate, summary
 from simulate.forecast.reference import reference_games
-
-log = logging.getLogger(__name__)
 
 
 @public(ranges={"effort": (1e-6, 100)})
@@ -57,7 +55,7 @@ def study(
     scheduler: str | None = None,
     db: Location = None,
 ) -> pd.DataFrame:
-    """Set each game's forecast from its rules beside people's results, judge all your pools, and write the report.
+    """Rank every game and each of your pools by its chess share, and write the report.
 
     By default the study plays 50%-chess and two games, and takes the rest from the shipped table. Stored measures are
     reused, so a study that was stopped goes on where it was.
@@ -74,10 +72,11 @@ def study(
         db: The database. By default, `RATINGS_DB` or else `./ratings.duckdb`.
 
     Returns:
-        A row for each game, the highest forecast first. It has the columns of `compare`, and then `people` (their
-        published spread), `forecast` and `choice-share` (each with its `low` and `high`), `forecast from`, `unlike`,
-        `verdict` and `verdict from`. The frame's `attrs` hold `summaries` (a paragraph on each of `games`), `pools`
-        (the verdicts on your pools) and `findings` (sentences).
+        The rows of the view `ranking`, the most skill first: `game, pool, evidence, spread, chess_share, low, high,
+        verdict, break_even, forecast` and its further columns. Then come `people` (the spread among them), `verdict
+        from`, the game's `forecast low`, `forecast high`, `choice-share` with its interval, `forecast from` and
+        `unlike`, and its columns of `compare`. A game without a verdict has a row at the end. The frame's `attrs`
+        hold `summaries` (a paragraph on each of `games`) and `findings` (sentences).
 
     Example:
         rows = ratings.study("./my_game.py")
@@ -92,7 +91,7 @@ def study(
     reports: list[WrittenReport] = []
 
     def judge_games_and_report() -> None:
-        _judge_games(db)
+        _judge_games(db, own_names)
         reports.append(write_report(Path(out), db, own_names))
 
     in_steps(
@@ -103,13 +102,8 @@ def study(
         ]
     )
     (report,) = reports
-    for note in report.data.overview.notes:
-        if note.kind == "pool chosen":
-            log.info("%s", note.text)
-
     rows = _study_rows(report.data, own_names)
     rows.attrs["summaries"] = {name: summary(report.data.measures, report.data.reference, name) for name in own_names}
-    rows.attrs["pools"] = pool_verdicts(report.data.measures)
     rows.attrs["findings"] = _findings(report, effort)
     return rows
 
@@ -141,9 +135,9 @@ def _steps_to_judge_pools(db: Location, run: Run, runner: OrderRunner) -> list[t
     return [(f"Judging {pool.name}", functools.partial(judge, pool)) for pool in pools]
 
 
-def _judge_games(db: Location) -> None:
+def _judge_games(db: Location, own_games: Collection[str]) -> None:
     """Store the verdicts on the published games and on the forecasts, against the benchmark at hand."""
-    benchmarks = {source: at_hand(source, db) for source in MEASURED_AS}
+    benchmark = at_hand(SCALE, db)
     with reading(db) as con:
         stored = stored_measures(con)
         pools = all_pools(con)
@@ -151,35 +145,74 @@ def _judge_games(db: Location) -> None:
     def rests_on_local_chess(row: Measure | None) -> bool:
         return row is not None and "reference_revision" in row.recipe and not why_stale(row, pools)
 
+    published = judge_published(benchmark)
     verdicts = []
-    for benchmark in benchmarks.values():
-        for verdict in judge_published(benchmark):
-            # The shipped benchmark does not displace a verdict that rests on chess played here.
-            if benchmark.key.source != SHIPPED or not rests_on_local_chess(stored.get(verdict.key)):
-                verdicts.append(verdict)
+    for verdict in published:
+        # The shipped benchmark does not displace a verdict that rests on chess played here.
+        if benchmark.key.source != SHIPPED or not rests_on_local_chess(stored.get(verdict.key)):
+            verdicts.append(verdict)
 
-    rated_by_people = {game.spec for game in reference_games()}
+    with_share = {verdict.key.game for verdict in published if verdict.estimate.value is not None}
+    rated_specs = {game.spec for game in reference_games()}
     for key, forecast in stored.items():
-        if key.method != FORECAST.method or key.setting:
+        if key.method != FORECAST.method or key.setting or why_stale(forecast, pools):
             continue
-        if (key.source == SHIPPED and key.game in rated_by_people) or why_stale(forecast, pools):
-            continue
-        verdict = by_rules(forecast, stored.get(key._replace(method=CHOICE_SHARE.method)), benchmarks[SCALE])
-        if EFFORT in forecast.estimate.details:  # the verdict has the forecast's warning already
-            verdict = verdict._replace(estimate=verdict.estimate.noting(**{EFFORT: forecast.estimate.details[EFFORT]}))
-        verdicts.append(verdict)
-    store_rows(db, [verdict for verdict in verdicts if verdict != stored.get(verdict.key)])
+        is_own = key.game in own_games
+        verdict = _by_forecast(forecast, stored, benchmark)
+        earlier = stored.get(verdict.key)
+        was_listed = earlier is not None and _is_listed(earlier)
+        if is_own or was_listed:
+            verdicts.append(verdict)
+        elif ranked_name(key.game) in with_share:  # people's row in the ranking shows this forecast
+            verdicts.append(verdict._replace(estimate=verdict.estimate.noting(**{UNLISTED: True})))
+        elif key.game in rated_specs or ":" not in key.game:  # a sweep leaves many variants behind
+            verdicts.append(verdict)
+
+    # No verdict can rest on the lists of 2021. Those that an older release stored have shares all the same.
+    unfounded = [
+        key
+        for key, row in stored.items()
+        if (key.method, key.source) == (CHESS_SHARE, AGT.source) and "evidence" not in row.estimate.details
+    ]
+    with writing(db) as con:
+        save_measures(con, [verdict for verdict in verdicts if verdict != stored.get(verdict.key)], unfounded)
     for spreads in own_spreads(db).values():
         own_verdicts(db, spreads)
 
 
+def _by_forecast(forecast: Measure, stored: Mapping[Key, Measure], benchmark: Measure) -> Measure:
+    verdict = by_rules(forecast, stored.get(forecast.key._replace(method=CHOICE_SHARE.method)), benchmark)
+    if EFFORT in forecast.estimate.details:  # the verdict has the forecast's warning already
+        verdict = verdict._replace(estimate=verdict.estimate.noting(**{EFFORT: forecast.estimate.details[EFFORT]}))
+    return verdict
+
+
+def _is_listed(verdict: Measure) -> bool:
+    """Tell whether a stored verdict on a forecast has its own row in the ranking, as one that a user asked for does."""
+    return "evidence" in verdict.estimate.details and UNLISTED not in verdict.estimate.details
+
+
 def _study_rows(data: ReportData, own_games: Sequence[str]) -> pd.DataFrame:
-    """Join the report's comparison and its table of forecasts, in the order of the forecasts."""
+    """Join the ranking with each game's forecast and its columns of the report's comparison."""
     forecasts = forecast_table(data.shown, data.reference)[COLUMNS]
-    games = list(dict.fromkeys([*forecasts.index, *data.overview.games, *own_games]))
+    ranking = data.ranking
+    is_of_pool = has_pool(ranking)
+    judged_by = ranking["evidence"].map({"published": "people", "rules": "rules"})
+    ranking = ranking.assign(
+        people=ranking["spread"].where(~ranking["evidence"].isin(["amounts", "rules"])),
+        **{"verdict from": judged_by.mask(is_of_pool, "pool " + ranking["pool"])},
+    )
+    all_games = dict.fromkeys([*forecasts.index, *data.overview.games, *map(ranked_name, own_games)])
+    unjudged = [game for game in all_games if game not in set(ranking["game"])]
+    rows = ranking.astype({"position": "Int64"}).reindex(range(len(ranking) + len(unjudged)))
+    rows.loc[len(ranking) :, "game"] = unjudged
+    rows["forecast"] = rows["forecast"].fillna(rows["game"].map(forecasts["forecast"]))
+    rows = rows.join(forecasts.drop(columns=["people", "forecast"]), on="game")
+
+    games = list(rows["game"].unique())
     columns = [Column.parse(name) for name in data.overview.chosen]
-    comparison = line_up(without_variants(data.measures, but=data.own_games), columns, games=games, largest_pool=True)
-    return dataclasses.replace(comparison, games=games).ordering().join(forecasts, on="game")
+    comparison = line_up(without_variants(data.measures, but=data.own_games), columns, games=games)
+    return rows.join(dataclasses.replace(comparison, games=games).ordering().set_index("game"), on="game")
 
 
 def _findings(report: WrittenReport, effort: float) -> list[str]:

@@ -25,6 +25,8 @@ from ratings.studies.columns import current_measures, overview
 from reports.html.page import write_page
 from reports.ranking.columns import SELFPLAY
 from reports.ranking.forecasts import forecast_table
+from reports.ranking.method_info import FORECAST
+from reports.ranking.rated_rules import under_rated_names
 from reports.report_data import Distribution, GameTraits, ReportData
 from simulate.errors import SpecError
 from simulate.forecast.model import SHARE
@@ -77,6 +79,7 @@ def _gather(db: Location, measures: pd.DataFrame, named_games: Sequence[str]) ->
         measured_pools = set(measures["pool"])
         distributions = [_distribution(con, pool) for pool in pools.values() if pool.name in measured_pools]
         external_games = _external_games(stored_measures(con).values(), pools, set(measures["game"]))
+        ranking = _current_ranking(con, measures)
     own_games = list(dict.fromkeys([*named_games, *external_games]))
     reference = reference_frame()
 
@@ -88,6 +91,7 @@ def _gather(db: Location, measures: pd.DataFrame, named_games: Sequence[str]) ->
 
     return ReportData(
         measures=measures,
+        ranking=ranking,
         overview=overview(measures, own_games),
         citations=citations(),
         traits=traits,
@@ -96,6 +100,19 @@ def _gather(db: Location, measures: pd.DataFrame, named_games: Sequence[str]) ->
         accuracy=vars(accuracy()),
         own_games=own_games,
     )
+
+
+def _current_ranking(con: DuckDBPyConnection, measures: pd.DataFrame) -> pd.DataFrame:
+    """Read the view `ranking`, without the forecasts of games whose rules have changed, which SQL cannot tell."""
+    ranking = con.execute("FROM ranking").df()
+    texts = ["game", "pool", "evidence", "verdict", "method", "source", "reason"]
+    ranking = ranking.astype(dict.fromkeys(texts, "str") | {"break_even": "Int64", "n": "Int64"})
+    ranking["cautions"] = ranking["cautions"].map(list)
+
+    has_current_forecast = ranking["game"].isin(FORECAST.rows(under_rated_names(measures))["game"])
+    ranking.loc[~has_current_forecast, ["forecast", "forecast_share"]] = np.nan
+    ranking = ranking[has_current_forecast | (ranking["evidence"] != "rules")].reset_index(drop=True)
+    return ranking.assign(position=ranking.index + 1)
 
 
 def _external_games(

@@ -1,4 +1,4 @@
-"""The headline figure: what the rules forecast against what people show."""
+"""The figure of what the rules forecast against what people show."""
 
 from typing import Any
 

@@ -1,10 +1,7 @@
 """Figures that show many games at once. Shapes and dashes say all that colours do, so that they print in grey."""
 
-import itertools
-
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -13,59 +10,31 @@ from reports.confidence import SIGNIFICANCE
 from reports.figures.labels import LONGEST_NAME, label_points
 from reports.figures.style import BLUE, FAINT, GREEN, GREY, LIGHT_GREY, PAGE_WIDTH, RED, SKY, literal, wide_figure
 
-SERIES_MARKS = (("o", BLUE), ("s", GREEN), ("^", "black"))
-SERIES_GAP = 0.28  # between the marks of two series, as a share of a game's row
 ROW_HEIGHT = 0.21  # inches
 MANY_PLAYERS = 10_000
 DARK_CELL = 0.65  # a correlation whose cell is too dark for black text
 
 
-def scale(
-    games: list[str], people: pd.DataFrame, engines: pd.DataFrame, unit: str, lines: dict[str, float], ends: str
-) -> Figure:
-    """Draw people's chess shares beside the engines' spreads, with a row for each game. An empty panel is left out.
+def engine_spreads(rows: pd.DataFrame, unit: str, lines: dict[str, float]) -> Figure:
+    """Draw the engines' spreads with their intervals, with a row for each game from the top down.
 
     Args:
-        games: The games, from the top down.
-        people: The chess shares: `game, value, low, high`, and the `series` that each belongs to.
-        engines: The engines' spreads: `game, value, low, high`.
-        unit: The unit of the engines' spreads.
+        rows: The spreads, as `game, value, low, high`.
+        unit: The unit of the spreads.
         lines: The engines' own 50%-chess and noise floor, by their labels.
-        ends: What the two ends of the scale stand for.
     """
-    panels = []
-    if len(people):
-        panels.append((people, "People's results", "Chess share", {"50%-chess": 0.5, "noise floor": 0.0}))
-    if len(engines):
-        panels.append((engines.assign(series=""), "Engine self-play", unit, lines))
-    figure, all_axes = _panels_by_game(games, len(panels), extra_height=0.5)
-    legend: dict[str, Artist] = {}
-    for axes, (rows, title, label, benchmarks) in zip(all_axes, panels, strict=True):
-        legend |= _mark_series(axes, games, rows)
-        for (name, value), dashes, colour in zip(benchmarks.items(), ("--", ":"), (RED, "black"), strict=False):
-            if np.isfinite(value):
-                legend[name] = axes.axvline(value, color=colour, linestyle=dashes, linewidth=1.2, zorder=1)
-        axes.set_title(title, loc="left")
-        axes.set_xlabel(f"{label}\n{ends}")
-    if legend:
-        figure.legend(legend.values(), map(literal, legend), loc="outside upper center", ncols=5, frameon=False)
-    return figure
-
-
-def _mark_series(axes: Axes, games: list[str], rows: pd.DataFrame) -> dict[str, Artist]:
-    """Mark each value with its interval in its game's row. Return the legend's entries for the named series."""
-    series = list(dict.fromkeys(rows["series"]))
+    figure, (axes,) = _panels_by_game(list(rows["game"]), 1, extra_height=0.2)
+    heights = np.arange(len(rows))
     right_edge = rows[["value", "high"]].max(axis=None)  # where an interval without an upper end stops
-    legend: dict[str, Artist] = {}
-    for index, (name, series_mark) in enumerate(zip(series, itertools.cycle(SERIES_MARKS))):
-        members = rows[rows["series"] == name]
-        heights = members["game"].map(games.index) + SERIES_GAP * (index - (len(series) - 1) / 2)
-        marker, colour = series_mark if name else ("D", GREY)
-        axes.hlines(heights, members["low"], members["high"].fillna(right_edge), colour, linewidth=1)
-        (marks,) = axes.plot(members["value"], heights, marker, color=colour, markersize=3.8)
-        if name:
-            legend[name] = marks
-    return legend
+    axes.hlines(heights, rows["low"], rows["high"].fillna(right_edge), GREY, linewidth=1)
+    axes.plot(rows["value"], heights, "D", color=GREY, markersize=3.8)
+    known_lines = {name: value for name, value in lines.items() if np.isfinite(value)}
+    for (name, value), dashes, colour in zip(known_lines.items(), ("--", ":"), (RED, "black"), strict=False):
+        axes.axvline(value, color=colour, linestyle=dashes, linewidth=1.2, zorder=1, label=name)
+    axes.set_xlabel(unit)
+    if known_lines:
+        figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    return figure
 
 
 def side_by_side(games: list[str], *panels: pd.DataFrame) -> Figure:

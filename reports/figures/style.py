@@ -38,30 +38,41 @@ LONGEST_LABEL = 36  # characters
 NEARLY_WHITE = 250  # a level of red, green or blue, out of 255
 
 
-def png_and_pdf(draw: Callable[..., Figure], *arguments: Any) -> tuple[bytes, bytes]:
-    """Draw a figure by `draw(*arguments)`, and return it as a PNG and as a PDF.
+def png(draw: Callable[..., Figure], *arguments: Any) -> bytes:
+    """Draw a figure by `draw(*arguments)`, and return it as a PNG."""
+    with _our_style():
+        return _small_png(draw(*arguments))
 
-    The user's own settings of Matplotlib are ignored, so the same figure always gives the same bytes.
-    """
-    pixels = io.BytesIO()
+
+def png_and_pdf(draw: Callable[..., Figure], *arguments: Any) -> tuple[bytes, bytes]:
+    """Draw a figure by `draw(*arguments)`, and return it as a PNG and as a PDF."""
     pdf = io.BytesIO()
-    with style.context(["default", {"font.size": 9, "figure.dpi": DPI}]), _one_warning_for_missing_letters():
+    with _our_style():
         figure = draw(*arguments)
-        figure.savefig(pixels, format="rgba")
+        image = _small_png(figure)
         figure.set_layout_engine("none")
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return image, pdf.getvalue()
+
+
+@contextlib.contextmanager
+def _our_style() -> Iterator[None]:
+    """Ignore the user's own settings of Matplotlib, so that the same figure always gives the same bytes."""
+    with style.context(["default", {"font.size": 9, "figure.dpi": DPI}]), _one_warning_for_missing_letters():
+        yield
+
+
+def _small_png(figure: Figure) -> bytes:
+    """Encode a figure with a palette, which takes a third of the bytes."""
+    pixels = io.BytesIO()
+    figure.savefig(pixels, format="rgba")
     image = Image.frombytes("RGBA", figure.canvas.get_width_height(), pixels.getvalue())
-    return _small_png(image), pdf.getvalue()
-
-
-def _small_png(image: Image.Image) -> bytes:
-    """Encode an image with a palette, which takes a third of the bytes."""
     with_palette = image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
     levels = with_palette.getpalette() or []
     with_palette.putpalette([255 if level > NEARLY_WHITE else level for level in levels])  # quantizing tinges white
-    png = io.BytesIO()
-    with_palette.save(png, "png", dpi=(DPI, DPI))
-    return png.getvalue()
+    encoded = io.BytesIO()
+    with_palette.save(encoded, "png", dpi=(DPI, DPI))
+    return encoded.getvalue()
 
 
 def save(figure: Figure, path: Path) -> None:

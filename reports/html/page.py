@@ -1,9 +1,11 @@
-"""Writing a report: one HTML file that needs nothing else, with each table and figure also in files beside it."""
+"""Writing a report: one HTML file that needs nothing else, with its main tables and figures in files beside it."""
 
 import base64
+import dataclasses
 import functools
 import hashlib
 import io
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +16,7 @@ import pandas as pd
 from PIL import Image
 
 from reports import tables
-from reports.document import Glossary, Plot, Section, TableBlock
+from reports.document import DataFile, Glossary, Plot, Section, TableBlock
 from reports.figures import style
 from reports.html.folder import PAGE, TITLE, Folder, filling
 from reports.html.terms import Wording
@@ -22,11 +24,27 @@ from reports.ranking.columns import SHIPPED
 from reports.ranking.comparison import for_reading
 from reports.ranking.shipped import MARK_MEANS
 from reports.report_data import ReportData
-from reports.sections import backgammon_xii, forecast, games, holdem, orderings, own_games, scale, sources, study
+from reports.sections import (
+    backgammon_xii,
+    forecast,
+    games,
+    holdem,
+    orderings,
+    own_games,
+    ranking,
+    sources,
+    spreads,
+    study,
+)
 
-SECTIONS = (forecast, own_games, scale, orderings, backgammon_xii, holdem, study, games, sources)
-PREFACE = "The sections below have the grounds. Intervals are 95% intervals. A column's heading sorts its table."
+OPEN_SECTIONS = (ranking, forecast, own_games)
+FOLDED_SECTIONS = (spreads, orderings, backgammon_xii, holdem, study, games, sources)
+PREFACE = (
+    "The sections below have the grounds. Open a folded one to read or print it. A heading sorts its table."
+)
 NAMING = ("measure", "method", "source", "from", "left", "right")  # the columns whose cells are methods or sources
+
+_EMBEDDED_FIGURE = re.compile(r'<img data-digest="(\w+)" src="data:image/png;base64,([A-Za-z0-9+/=]+)"')
 
 
 class HtmlTable(NamedTuple):
@@ -39,18 +57,20 @@ class HtmlTable(NamedTuple):
 
 
 class HtmlImage(NamedTuple):
-    """A figure as the template takes it: a PNG in base64, and its size in pixels."""
+    """A figure as the template takes it: a PNG in base64, the digest of its input, and its size in pixels."""
 
     data: str
+    digest: str
     width: int
     height: int
 
 
 def write_page(out: Path, data: ReportData, progress: Callable[[float], None] = lambda share: None) -> list[Path]:
     """Write the report on all stored measures in the folder `out`, and return its files, the page first."""
-    sections = [module.section(data) for module in SECTIONS]
+    sections = [module.section(data) for module in OPEN_SECTIONS]
+    sections += [dataclasses.replace(module.section(data), folded=True) for module in FOLDED_SECTIONS]
     filled_sections = [section for section in sections if section.parts]
-    report = Section("report", TITLE, [PREFACE, *filled_sections], opening=forecast.opening(data))
+    report = Section("report", TITLE, [PREFACE, *filled_sections], opening=ranking.opening(data))
     return write_document(out, report, progress)
 
 
@@ -60,20 +80,25 @@ def write_document(out: Path, report: Section, progress: Callable[[float], None]
     The page begins with the report's opening and its sections' answers. The report's own paragraphs follow those.
     """
     table_blocks = [part for part in report.walk() if isinstance(part, TableBlock)]
+    data_files = [part for part in report.walk() if isinstance(part, DataFile)]
     plots = [part for part in report.walk() if isinstance(part, Plot)]
     plots += [_for_phones(plot) for plot in plots if plot.narrow]
 
     digests = {PAGE: ""}
-    for table in table_blocks:
+    for table in (*table_blocks, *data_files):
         digests |= dict.fromkeys(_file_names(table), "")
     for plot in plots:
         digests |= dict.fromkeys(_file_names(plot), _digest(plot))
 
     with filling(out, digests) as folder:
         html_tables = {table.name: _write_table(table, folder) for table in table_blocks}
+        for data_file in data_files:
+            (csv_name,) = _file_names(data_file)
+            folder.write(csv_name, tables.render(data_file.frame, "csv").encode())
+        earlier_figures = _figures_in(out / PAGE)
         images = {}
         for plot in plots:
-            images[plot.name] = _write_figure(plot, folder)
+            images[plot.name] = _write_figure(plot, folder, earlier_figures)
             progress(len(images) / len(plots))
         folder.write(PAGE, _render_page(report, html_tables, images).encode())
     return [out / name for name in digests]
@@ -97,23 +122,28 @@ def _render_page(report: Section, html_tables: Mapping[str, HtmlTable], images: 
 
 
 def _for_phones(plot: Plot) -> Plot:
-    return Plot(f"{plot.name}-narrow", plot.caption, plot.draw, (*plot.arguments, True))
+    return Plot(f"{plot.name}-narrow", plot.caption, plot.draw, (*plot.arguments, True), has_files=False)
 
 
-def _file_names(part: TableBlock | Plot) -> list[str]:
+def _file_names(part: TableBlock | DataFile | Plot) -> list[str]:
+    if isinstance(part, DataFile):
+        return [f"tables/{part.name}.csv"]
+    if not part.has_files:
+        return []
     if isinstance(part, TableBlock):
         return [f"tables/{part.name}.{suffix}" for suffix in ("csv", "md", "tex")]
     return [f"figures/{part.name}.{suffix}" for suffix in ("png", "pdf")]
 
 
 def _write_table(table: TableBlock, folder: Folder) -> HtmlTable:
-    """Write a table's files, and return it for the page."""
+    """Write a table's files if it has any, and return it for the page."""
     frame = table.frame.reset_index(drop=True)
     readable = for_reading(frame)
-    csv_name, markdown_name, latex_name = _file_names(table)
-    folder.write(csv_name, tables.render(frame, "csv").encode())
-    folder.write(markdown_name, tables.render(readable, "markdown").encode())
-    folder.write(latex_name, tables.render(readable, "latex").encode())
+    if table.has_files:
+        csv_name, markdown_name, latex_name = _file_names(table)
+        folder.write(csv_name, tables.render(frame, "csv").encode())
+        folder.write(markdown_name, tables.render(readable, "markdown").encode())
+        folder.write(latex_name, tables.render(readable, "latex").encode())
 
     values = frame[readable.columns]
     numeric = tables.numeric(values)
@@ -129,17 +159,28 @@ def _sort_key(value: float, is_numeric: bool) -> str:
     return f"{value:.8g}" if is_numeric and pd.notna(value) else ""
 
 
-def _write_figure(plot: Plot, folder: Folder) -> HtmlImage:
-    """Draw a figure's files unless the folder holds them already, and return it for the page."""
-    png_name, pdf_name = _file_names(plot)
-    if folder.holds(png_name) and folder.holds(pdf_name):
-        png = (folder.path / png_name).read_bytes()
-    else:
+def _figures_in(page: Path) -> dict[str, str]:
+    """Read the figures that an earlier report's page holds, as base64 by their digests."""
+    if not page.exists():
+        return {}
+    return dict(_EMBEDDED_FIGURE.findall(page.read_text(encoding="utf-8", errors="replace")))
+
+
+def _write_figure(plot: Plot, folder: Folder, earlier_figures: Mapping[str, str]) -> HtmlImage:
+    """Draw a figure and write its files, unless an earlier report has done so. Return it for the page."""
+    digest = _digest(plot)
+    names = _file_names(plot)
+    if digest in earlier_figures and all(map(folder.holds, names)):
+        png = base64.b64decode(earlier_figures[digest])
+    elif names:
+        png_name, pdf_name = names
         png, pdf = style.png_and_pdf(plot.draw, *plot.arguments)
         folder.write(png_name, png)
         folder.write(pdf_name, pdf)
+    else:
+        png = style.png(plot.draw, *plot.arguments)
     width, height = Image.open(io.BytesIO(png)).size
-    return HtmlImage(base64.b64encode(png).decode(), width, height)
+    return HtmlImage(base64.b64encode(png).decode(), digest, width, height)
 
 
 def _digest(plot: Plot) -> str:

@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ratings_data.catalogue import Family, measure_names
 from reports.errors import ColumnError
 from reports.verdict import Verdict
 
 SELFPLAY = "selfplay"  # the source of engines' measures that were played here
 SHIPPED = "shipped"  # the source of engines' measures that come with the package
 EFFORT = "effort"  # a key in the details of a row that a study played on less than its usual budget
+FITTED = "fitted"  # a key in the details of a forecast that was made without its game: the full model's figure
+UNLISTED = "unlisted"  # a key in the details of a verdict on a forecast that has no row of its own in the ranking
 
 
 class Column(NamedTuple):
@@ -37,12 +40,17 @@ class Column(NamedTuple):
         return text
 
     def rows(self, measures: pd.DataFrame) -> pd.DataFrame:
-        """Select the measures that fit. Shipped rows stand in for those of self-play, but never join other sources."""
+        """Select the measures that fit. Shipped rows stand in for those of self-play, but never join other sources.
+
+        A measure of people's results leaves out the engines' pools, which have a scale of their own.
+        """
         rows = measures[(measures["method"] == self.method) & (measures["setting"] == self.setting)]
         if self.source == SELFPLAY or (self.source is None and by_engines(rows).all()):
             return local_first(rows[by_engines(rows)])
         if self.source:
             return rows[(rows["source"] == self.source) | (rows["pool"] == self.source)]
+        if self.method in measure_names(Family.RESULTS):
+            return rows[~by_engines(rows)]
         return rows[rows["source"] != SHIPPED]
 
 

@@ -4,28 +4,32 @@ An *ordering* is the frame that `ratings.compare` returns: a row for each game, 
 comparison, whose headings end as in `SUFFIXES`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from reports.errors import ColumnError
+from reports.document import listing
 from reports.ranking import shipped
 from reports.ranking.agreement import rank_correlations
-from reports.ranking.columns import SHIPPED, Column
+from reports.ranking.columns import SHIPPED, Column, by_engines
+from reports.ranking.evidence import best_first, why_untrusted
 from reports.ranking.ranks import moves, standings, tied_ranks
+from reports.ranking.rated_rules import NAME_OF_RATED, NAME_OF_USUAL, under_rated_names
 from reports.tables import decimals, rounded
 
 SUFFIXES = ("", " rank", " low", " high", " tied rank")
 MOST_MOVERS = 2  # the games that are named as moving most between two columns
+MOST_NAMED = 100  # the games that a note names
 
 
 class Note(NamedTuple):
-    """A remark on what a comparison left out, on which of a game's pools it chose, or on a row's warnings."""
+    """A remark on what a comparison left out, on which of a game's rows it chose, or on a row's warnings."""
 
     text: str
-    kind: Literal["left out", "pool chosen", "warning"] = "left out"
+    kind: Literal["left out", "no partner", "row chosen", "warning"] = "left out"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,25 +64,24 @@ class Comparison:
 
 
 def line_up(
-    measures: pd.DataFrame,
-    columns: Sequence[Column],
-    *,
-    games: Collection[str] = (),
-    min_players: int = 0,
-    largest_pool: bool = False,
+    measures: pd.DataFrame, columns: Sequence[Column], *, games: Collection[str] = (), min_players: int = 0
 ) -> Comparison:
     """Compare the given `games`, or else those that have a value in at least two columns.
 
-    Rows that count fewer players than `min_players` are left out. Where several rows of a game fit a column,
-    `largest_pool` takes the one of the most matches or players. Without it, that is an error.
+    Rows that count fewer players than `min_players` are left out. Where several rows of a game fit a column, the one
+    with the best evidence is taken. Where people meet engines, a name stands for the rules by which people played.
     """
+    if _sets_people_against_engines(measures, columns):
+        measures = under_rated_names(measures)
+        measures = measures[~measures["game"].isin(list(NAME_OF_USUAL.values()))]
+        games = list(dict.fromkeys(NAME_OF_RATED.get(game, game) for game in games))
     if games:
         measures = measures[measures["game"].isin(list(games))]
     notes: list[Note] = []
     chosen = {}
     for column in columns:
         usable = _usable_rows(column, measures, min_players, notes)
-        chosen[str(column)] = _one_row_per_game(usable, column, largest_pool, notes)
+        chosen[str(column)] = _one_row_per_game(usable, column, notes)
 
     values = pd.DataFrame({name: rows["value"] for name, rows in chosen.items()}).sort_index()
     fewest_values = 1 if games else min(2, len(chosen))
@@ -86,54 +89,69 @@ def line_up(
     for name in values:
         only_here = list(values.index[~is_shown & values[name].notna()])
         if only_here:
-            notes.append(Note(f"Left out, as only {name} has them: {', '.join(only_here)}"))
+            notes.append(Note(f"Left out, as only {name} has them: {listing(only_here, MOST_NAMED)}", "no partner"))
     nowhere = [game for game in games if game not in values.index]
     if nowhere:
-        notes.append(Note(f"Left out, as no column has them: {', '.join(nowhere)}"))
+        notes.append(Note(f"Left out, as no column has them: {listing(nowhere, MOST_NAMED)}", "no partner"))
 
-    in_order = values[is_shown].sort_values(list(chosen), ascending=False, kind="stable")
-    return Comparison(list(in_order.index), chosen, notes)
+    sort_keys = pd.DataFrame({name: _sort_keys(rows) for name, rows in chosen.items()}).reindex(values.index[is_shown])
+    return Comparison(list(sort_keys.sort_values(list(chosen), ascending=False, kind="stable").index), chosen, notes)
+
+
+def _sets_people_against_engines(measures: pd.DataFrame, columns: Sequence[Column]) -> bool:
+    kinds = {is_by_engines for column in columns for is_by_engines in by_engines(column.rows(measures))}
+    return len(kinds) > 1
+
+
+def _sort_keys(rows: pd.DataFrame) -> pd.Series:
+    """Return the values, with a chess share that is capped at 1 replaced by its spread as a multiple of chess's."""
+    keys = []
+    for value, details in zip(rows["value"], rows["details"], strict=True):
+        if details.get("wider_than_chess") and details.get("curve"):
+            spread = details.get("spread") or details.get("spread_low") or 0
+            keys.append(max(value, spread / max(details["curve"].values())))
+        else:
+            keys.append(value)
+    return pd.Series(keys, rows.index, float)
 
 
 def _usable_rows(column: Column, measures: pd.DataFrame, min_players: int, notes: list[Note]) -> pd.DataFrame:
-    """Select the column's rows that can be ranked. Add to `notes` which were left out, and which have warnings."""
+    """Select the column's rows that can be ranked. Add to `notes` which were left out, and why."""
     rows = column.rows(measures)
-    counts_players = rows["details"].map(lambda details: details.get("unit") == "players").astype(bool)
-    unusable = {
-        "with no value": rows["value"].isna(),
-        "as saturated": rows["details"].map(lambda details: details.get("saturated", False)).astype(bool),
-        f"with under {min_players:,} players": counts_players & (rows["n"] < min_players).fillna(False),
-    }
-    for reason, applies in unusable.items():
-        dropped = rows[applies.reindex(rows.index)]
-        if len(dropped):
-            notes.append(Note(f"Left out of {column}, {reason}: {', '.join(dropped['game'].unique())}"))
-            rows = rows.drop(dropped.index)
+    cells = zip(rows["value"], rows["n"], rows["details"], strict=True)
+    reasons = pd.Series([_why_unusable(*row, min_players) for row in cells], rows.index, object)
+    names = rows["game"].mask(rows["pool"].notna() & ~by_engines(rows), rows["pool"])
+    for reason, dropped in names.groupby(reasons, sort=False):
+        notes.append(Note(f"Left out of {column}: {listing(dropped.unique(), MOST_NAMED)} ({reason})"))
+    return rows[reasons.isna()]
 
-    has_warnings = rows["details"].map(lambda details: bool(details.get("warnings"))).astype(bool)
-    if has_warnings.any():
-        warned_games = ", ".join(rows["game"][has_warnings].unique())
-        notes.append(Note(f"Kept in {column}, with warnings in their details: {warned_games}", "warning"))
+
+def _why_unusable(value: float, n: int, details: Mapping[str, Any], min_players: int) -> str | None:
+    """Give the reason why a measure row cannot be ranked, if there is one."""
+    if pd.isna(value):
+        return str(details.get("reason") or "no value").removesuffix(".")
+    if details.get("saturated"):
+        return "saturated"
+    if details.get("unit") == "players" and pd.notna(n) and n < min_players:
+        return f"under {min_players:,} players"
+    return why_untrusted(details)
+
+
+def _one_row_per_game(rows: pd.DataFrame, column: Column, notes: list[Note]) -> pd.DataFrame:
+    """Index by game the rows with the best evidence. Add to `notes` which were taken, and which have warnings."""
+    rows = best_first(rows.assign(origin=rows["pool"].fillna(rows["source"])))
+    has_rivals = rows.duplicated("game", keep=False)
+    is_best = ~rows.duplicated("game")
+    choices = [f"{origin} for {game}" for game, origin in rows[has_rivals & is_best][["game", "origin"]].values]
+    if choices:
+        notes.append(Note(f"By the best evidence, {column} takes {listing(choices, MOST_NAMED)}", "row chosen"))
+
+    rows = rows[is_best].set_index("game")
+    warned = [game for game, details in rows["details"].items() if details.get("warnings")]
+    if warned:
+        text = f"Kept in {column}, with warnings in their details: {listing(warned, MOST_NAMED)}"
+        notes.append(Note(text, "warning"))
     return rows
-
-
-def _one_row_per_game(rows: pd.DataFrame, column: Column, largest_pool: bool, notes: list[Note]) -> pd.DataFrame:
-    """Index the rows by game. Add to `notes` which pool was taken for a game that has several."""
-    rows = largest_first(rows.assign(origin=rows["pool"].fillna(rows["source"])))
-    for game, rivals in rows[rows.duplicated("game", keep=False)].groupby("game"):
-        if not largest_pool:
-            choices = ", ".join(str(column._replace(source=origin)) for origin in rivals["origin"])
-            raise ColumnError(f"several rows of {game} fit the column {column}. Name one of: {choices}")
-        largest, *others = rivals["origin"]
-        text = f"For {game}, {column} takes the largest pool, {largest}, and not {', '.join(others)}"
-        notes.append(Note(text, "pool chosen"))
-    return rows.drop_duplicates("game").set_index("game")
-
-
-def largest_first(rows: pd.DataFrame) -> pd.DataFrame:
-    """Sort measure rows by the number of their matches, or else of their players."""
-    sizes = [details.get("matches", n) for details, n in zip(rows["details"], rows["n"], strict=True)]
-    return rows.assign(size=sizes).sort_values("size", ascending=False, kind="stable")
 
 
 def values_of(ordering: pd.DataFrame) -> pd.DataFrame:
@@ -156,6 +174,14 @@ def pairs_of(ordering: pd.DataFrame) -> pd.DataFrame:
         furthest = moves(by_column[left], by_column[right]).head(MOST_MOVERS)
         movers.append(", ".join(f"{game} {before} to {after}" for game, before, after, _ in furthest.itertuples()))
     return pairs.assign(moves_most=movers)
+
+
+def agreement_in_words(pair: pd.Series) -> str:
+    """Write a row of `pairs_of` as a sentence."""
+    return (
+        f"{pair['left']} and {pair['right']}: a rank correlation of {pair['spearman']:.2f} "
+        f"[{pair['low']:.2f}, {pair['high']:.2f}] over {pair['n']} games."
+    )
 
 
 def _standings_in(ordering: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -188,7 +214,7 @@ def _joined_cells(frame: pd.DataFrame, name: str) -> pd.Series:
         cells = [_with_interval(value, low, high, decimals([value, low, high])) for value, low, high in figures]
         return pd.Series(cells, rows.index, str)
 
-    places = 0 if (rows[name].abs() >= 100).any() else decimals(figures.ravel())
+    places = _decimal_places(figures)
     ranks = frame[f"{name} tied rank"].dropna()
     value_widths = [len(rounded(value, places)) for value in rows[name]]
     rank_width = len(f"#{len(frame)}: ")
@@ -200,6 +226,13 @@ def _joined_cells(frame: pd.DataFrame, name: str) -> pd.Series:
         prefix = f"{sign}{rank}:".ljust(rank_width + max(value_widths) - value_width)  # so that the values line up
         cells.append(prefix + _with_interval(value, low, high, places))
     return pd.Series(cells, rows.index, str)
+
+
+def _decimal_places(figures: np.ndarray) -> int:
+    """Choose the decimal places for rows of a value and the ends of its interval."""
+    if (np.abs(figures[:, 0]) >= 100).any():
+        return 0
+    return decimals(figures.ravel())
 
 
 def _with_interval(value: float, low: float, high: float, places: int) -> str:

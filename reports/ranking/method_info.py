@@ -6,6 +6,8 @@ import pandas as pd
 
 from ratings_data.catalogue import MEASURES, Family, Ranks, measure_names
 from reports.ranking.columns import SELFPLAY, Column, by_engines
+from reports.ranking.evidence import trusted
+from reports.ranking.rated_rules import NAME_OF_RATED
 
 HALF_CHESS = "half-chess"  # the method of the row that holds a published source's benchmark
 CHESS_SHARE = "chess-share"
@@ -16,6 +18,7 @@ CHOICE_SHARE = Column("choice-share", source=SELFPLAY)
 BALANCE = Column("balance", source=SELFPLAY)
 BY_RULES = Column(CHESS_SHARE, "method=forecast", SELFPLAY)  # the verdict on a forecast
 ENGINES = Column("selfplay-spread", source=SELFPLAY)
+PEOPLE = Column(CHESS_SHARE)  # the verdicts on people's results, from any pool or published source
 SHEPHERD = Column("elo-fit", source="shepherd2026")
 SHEPHERD_VERDICTS = Column(CHESS_SHARE, source=SHEPHERD.source)
 AGT = Column("rating-sd", source="agt2021")
@@ -27,7 +30,7 @@ FEWEST_SIMULATED_COLUMNS = 2
 def without_variants(measures: pd.DataFrame, but: Collection[str] = ()) -> pd.DataFrame:
     """Leave out the games with other options than the usual ones, unless people played them or `but` names them."""
     is_variant = measures["game"].str.contains(":")
-    return measures[~is_variant | of_people(measures) | measures["game"].isin(list(but))]
+    return measures[~is_variant | of_people(measures) | measures["game"].isin([*but, *NAME_OF_RATED])]
 
 
 def of_people(measures: pd.DataFrame) -> pd.Series:
@@ -38,7 +41,7 @@ def of_people(measures: pd.DataFrame) -> pd.Series:
 def elo_columns(measures: pd.DataFrame) -> list[Column]:
     """List the columns of the published spreads, and then those that hold the best spread of each pool of people."""
     columns = [column for column in (SHEPHERD, AGT) if len(column.rows(measures))]
-    remaining = measures[of_people(measures) & (measures["setting"] == "") & measures["value"].notna()]
+    remaining = trusted(measures[of_people(measures) & (measures["setting"] == "")])
     for method in measure_names(ranks=Ranks.SPREAD):
         rows = remaining[remaining["method"] == method]
         columns += [Column(method, source=source) for source in sorted(set(rows["source"]))]

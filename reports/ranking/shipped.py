@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from reports.ranking.columns import SELFPLAY, SHIPPED
+from reports.ranking.columns import FITTED, SELFPLAY, SHIPPED
 
 MARK = "*"
 MARK_MEANS = f"{MARK} marks a figure from the shipped table, which was not played here"
@@ -51,10 +51,11 @@ def _sampled_figures(measures: pd.DataFrame, source: str, heading: str) -> pd.Da
     """Tabulate one source's values with their intervals of sampling, by game, method and setting."""
     key = ["game", "method", "setting"]
     rows = measures[measures["source"] == source].dropna(subset="value").drop_duplicates(key).set_index(key)
-    figures = pd.DataFrame({heading: rows["value"]})
+    values = [details.get(FITTED, value) for details, value in zip(rows["details"], rows["value"], strict=True)]
+    figures = pd.DataFrame({heading: pd.Series(values, rows.index, float)})
     for end in ("low", "high"):
         ends = [
             details.get(f"measured_{end}", usual) for details, usual in zip(rows["details"], rows[end], strict=True)
         ]
-        figures[f"{heading} {end}"] = pd.Series(ends, rows.index, float).fillna(rows["value"])
+        figures[f"{heading} {end}"] = pd.Series(ends, rows.index, float).fillna(figures[heading])
     return figures

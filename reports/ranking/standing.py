@@ -38,7 +38,7 @@ def placings(measures: pd.DataFrame, game: str, own_games: Collection[str] = ())
     As in the report's table of orderings, the only variants that count are those among `own_games`.
     """
     measures = without_variants(measures, but=[game, *own_games])
-    comparison = line_up(measures, simulated_columns(measures), largest_pool=True)
+    comparison = line_up(measures, simulated_columns(measures))
     places = []
     for measure, rows in comparison.chosen.items():
         ranked = standings(rows).sort_values("value", ascending=False, kind="stable")

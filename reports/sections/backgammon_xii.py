@@ -7,7 +7,7 @@ import pandas as pd
 from reports.document import Part, Section, TableBlock, compare_command, counted, estimates, listing
 from reports.ranking import shipped
 from reports.ranking.columns import SELFPLAY, Column
-from reports.ranking.comparison import largest_first
+from reports.ranking.evidence import best_first
 from reports.ranking.method_info import ENGINES, simulated_columns
 from reports.ranking.plain_names import plain_name
 from reports.ranking.ranks import bounds
@@ -45,7 +45,7 @@ def _measures_of_both(measures: pd.DataFrame) -> pd.DataFrame:
     """Tabulate each `measure` that has both games: their two estimates, and which has `more skill`."""
     records = []
     for column in simulated_columns(measures):
-        rows = largest_first(column.rows(measures).dropna(subset="value")).drop_duplicates("game").set_index("game")
+        rows = best_first(column.rows(measures).dropna(subset="value")).drop_duplicates("game").set_index("game")
         if len(rows) < len(GAMES) or column.method in REPEATED_MEASURES:
             continue
         record = {"measure": str(column._replace(source=None))}

@@ -8,7 +8,7 @@ import pandas as pd
 from reports.document import listing
 from reports.ranking.columns import local_first, verdicts_in
 from reports.ranking.forecasts import with_value
-from reports.ranking.method_info import BALANCE, BY_RULES, CHOICE_SHARE, FORECAST, HALF_CHESS
+from reports.ranking.method_info import BALANCE, BY_RULES, FORECAST, HALF_CHESS
 from reports.ranking.plain_names import plain_name
 from reports.ranking.shipped import played_again
 from reports.verdict import Verdict
@@ -46,9 +46,6 @@ def summary(measures: pd.DataFrame, reference: pd.DataFrame, game: str) -> str:
     """Write a paragraph on one game: its forecast and verdict, the nearest known games, and its balance."""
     rows = local_first(measures[measures["game"] == game])
     sentences = _on_the_forecast(rows, reference["people"], game)
-    for share in with_value(rows, CHOICE_SHARE)["value"]:
-        ending = ", and chance the rest." if share < 1 else "."
-        sentences.append(f"Choices settle {share:.0%} of a match's uncertainty{ending}")
     for _, balance in with_value(rows, BALANCE).iterrows():
         sentences.append(_on_the_balance(balance))
         sentences += _on_the_warnings(balance["details"])
@@ -75,6 +72,11 @@ def _on_the_forecast(rows: pd.DataFrame, people: pd.Series, game: str) -> list[s
         *_on_the_warnings(details),
     ]
     for verdict in verdicts_in(BY_RULES.rows(rows)):
+        if verdict.share is not None and not verdict.no_choices:
+            sentences.append(
+                f"That is a chess share of {verdict.share:.2f} ({verdict.low:.2f} to {verdict.high:.2f}), where 0 is "
+                "pure chance and 1 is chess."
+            )
         sentences.append(_on_the_verdict(verdict, has_chance=details["chance"], is_unlike=details["unlike"]))
     nearest = [f"{name} ({people[name]:.0f})" for name in details["nearest"]]
     if nearest:
@@ -87,8 +89,8 @@ def _on_the_verdict(verdict: Verdict, *, has_chance: bool, is_unlike: bool) -> s
         return "No choice bears on the result, so it is a game of chance."
     if verdict.outcome == "undecided" and not has_chance:
         return "It has no chance, so it is no game of chance, but how much there is to learn in it is undecided."
-    if is_unlike:
-        return "On so unusual a game there is no verdict."
+    if is_unlike or verdict.share is None:
+        return "On so unusual a game there is no chess share, and no verdict."
     line = f"50%-chess ({verdict.half_chess:.0f}), which is chess with half its results decided at random"
     if verdict.outcome == "undecided":
         return f"It could lie on either side of {line}, so whether skill or chance prevails is undecided."

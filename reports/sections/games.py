@@ -1,5 +1,6 @@
 """A section for each game and its variants: its small figures, and every measure with how it was made."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -7,26 +8,25 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ratings_data.catalogue import MEASURES
-from reports.document import Gallery, Notes, Part, Plot, Section, TableBlock, slug
+from reports.document import DataFile, Gallery, Notes, Part, Plot, Section, TableBlock, slug
 from reports.figures import one_game
 from reports.ranking.columns import SELFPLAY, SHIPPED, Column, by_engines, local_first
 from reports.ranking.method_info import CHESS_SHARE, ENGINES
-from reports.ranking.plain_names import plain_name
 from reports.report_data import Distribution, ReportData
-from reports.sections.pool_money import spread_unit
-from reports.sections.scale import LOADED_POOLS, OUTCOME_WORDS, chess_shares
 
 Row = Any  # a measure row from `itertuples`
 
 METHOD_ORDER = list(dict.fromkeys([ENGINES.method, CHESS_SHARE, *MEASURES]))  # in a game's table
+ONLY_IN_THE_FILE = ["game", "seed", "command"]
 
 
 def section(data: ReportData) -> Section:
-    """Make a subsection for each game that has a measure."""
-    shares = chess_shares(data.measures)
-    parts = []
+    """Make a folded subsection for each game that was played or has a pool, and a file of every game's measures."""
+    caption = "One file has every measure of every game, with its source, settings, seed and command:"
+    parts: list[Part] = [DataFile("measures", caption, _provenance(data.measures))]
     for game, measures in data.measures.groupby(data.measures["game"].map(_base_game)):
-        parts.append(_game_section(data, str(game), measures, shares[shares.index.isin(measures.index)]))
+        if measures["pool"].notna().any() or by_engines(measures).any():
+            parts.append(_game_section(data, str(game), measures))
     return Section("games", "Each game", parts)
 
 
@@ -35,50 +35,28 @@ def _base_game(game: str) -> str:
     return game.partition(":")[0] or game
 
 
-def _game_section(data: ReportData, game: str, measures: pd.DataFrame, shares: pd.DataFrame) -> Section:
+def _game_section(data: ReportData, game: str, measures: pd.DataFrame) -> Section:
     engine_rows: list[Row] = list(local_first(measures[by_engines(measures)]).itertuples())
     pools = [pool for pool in data.distributions if _base_game(pool.game) == game]
     plots = [
         *(_distribution_plot(pool) for pool in pools if pool.counts),
-        *_chess_curve_plots(shares),
         *_selfplay_plots(game, engine_rows),
         *_plots_by_players(data, game, engine_rows),
     ]
 
     parts: list[Part] = []
-    if len(shares):
-        findings = [f"{OUTCOME_WORDS[outcome]} by {origin}" for outcome, origin in shares[["outcome", "origin"]].values]
-        parts.append(f"Against 50%-chess: {'; '.join(findings)}.")
     if plots:
-        parts.append(Gallery(plots))
+        parts.append(Gallery([dataclasses.replace(plot, has_files=False) for plot in plots]))
     parts.append(Notes([f"{pool.pool}: {pool.description}: {pool.command}" for pool in pools if not pool.counts]))
-    caption = f"Every measure of {game}, with its source, settings, seed and command"
-    parts.append(TableBlock(slug(f"measures-{game}"), caption, _provenance(measures), folded=True))
-    return Section(slug(f"game-{game}"), game, parts)
+    table = _provenance(measures).drop(columns=ONLY_IN_THE_FILE)
+    parts.append(TableBlock(slug(f"measures-{game}"), f"The measures of {game}.", table, has_files=False))
+    return Section(slug(f"game-{game}"), game, parts, folded=True)
 
 
 def _distribution_plot(pool: Distribution) -> Plot:
     caption = f"Rating distribution: {pool.description}."
     arguments = (f"{pool.pool}: ratings", pool.edges, pool.counts)
     return Plot(slug(f"ratings-{pool.pool}"), caption, one_game.distribution, arguments, pool.command)
-
-
-def _chess_curve_plots(shares: pd.DataFrame) -> Iterator[Plot]:
-    """Plot the curve of x%-chess for each loaded pool, and for the best published source."""
-    is_loaded = shares["series"] == LOADED_POOLS
-    rows: list[Row] = [*shares[is_loaded].itertuples(), *shares[~is_loaded].head(1).itertuples()]
-    for row in rows:
-        verdict = row.verdict
-        if verdict.spread is None:
-            continue
-        share = (verdict.share, verdict.low, verdict.high)
-        yield Plot(
-            slug(f"chess-curve-{row.game}-{row.origin}"),
-            f"The x%-chess curve for the {plain_name(verdict.method)} of {row.origin}.",
-            one_game.chess_curve,
-            (f"{row.game}: x%-chess", verdict.curve, verdict.spread, share, spread_unit(verdict)),
-            row.details["command"],
-        )
 
 
 def _selfplay_plots(game: str, engine_rows: Sequence[Row]) -> Iterator[Plot]:
@@ -155,6 +133,7 @@ def _provenance(measures: pd.DataFrame) -> pd.DataFrame:
     rows: list[Row] = sorted(measures.itertuples(), key=place)
     table = pd.DataFrame(
         {
+            "game": row.game,
             "of": row.game if pd.isna(row.pool) else row.pool,
             "measure": str(Column(row.method, row.setting)),
             "source": row.source,
@@ -189,4 +168,4 @@ def _remarks(details: Mapping[str, Any]) -> str:
     if details.get("reason"):
         remarks.append(details["reason"])
     remarks += details.get("warnings", [])
-    return "; ".join(remarks)
+    return "; ".join(dict.fromkeys(remarks))

@@ -43,8 +43,8 @@ def section(data: ReportData) -> Section:
 
     of_chance = [Column(method, source=SELFPLAY) for method in measure_names(Family.SELFPLAY, ranks=Ranks.CHANCE)]
     all_columns = [*people, *simulated, *(column for column in of_chance if len(data.rows(column)))]
-    parts = [*headline, *_overview(data), *_agreement_of_all(data, all_columns)]
-    return Section("orderings", "People against other measures", parts, [answer])
+    parts = [answer, *headline, *_overview(data), *_agreement_of_all(data, all_columns)]
+    return Section("orderings", "People against other measures", parts)
 
 
 def in_figures(pair: pd.Series) -> str:
@@ -71,7 +71,7 @@ def _first_headline(data: ReportData, people: Sequence[Column], simulated: Seque
         ordering = data.lined_up([people_column, engine_column]).ordering()
         if len(ordering) and rank_correlations(values_of(ordering))["spearman"].notna().all():
             return _headline(data, ordering, people_column, engine_column)
-    return NOT_KNOWN, [NOT_KNOWN]
+    return NOT_KNOWN, []
 
 
 def _headline(data: ReportData, ordering: pd.DataFrame, people: Column, engines: Column) -> tuple[str, list[Part]]:

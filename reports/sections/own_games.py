@@ -10,6 +10,7 @@ from reports.ranking.columns import by_engines, local_first
 from reports.ranking.standing import Placing, in_a_sentence, placings
 from reports.report_data import ReportData
 
+MOST_WITH_FILES = 8  # games whose tables are also written beside the page
 INTRODUCTION = (
     "These measures describe a game as engines play it. They rank it, and are no verdict on how people play it."
 )
@@ -20,16 +21,14 @@ def section(data: ReportData) -> Section:
     parts: list[Part] = []
     if data.own_games:
         parts.append(INTRODUCTION + shipped.remark(local_first(data.measures[by_engines(data.measures)])))
-    answers = []
-    for game in data.own_games:
+    for number, game in enumerate(data.own_games):
         places = placings(data.measures, game, data.own_games)
-        answer = in_a_sentence(game, places)
-        answers.append(answer)
-        parts.append(Section(f"standing-{slug(game)}", game, [answer, *_table_and_warnings(game, places)]))
-    return Section("your-games", "Your games", parts, answers)
+        grounds = _table_and_warnings(game, places, has_files=number < MOST_WITH_FILES)
+        parts.append(Section(f"standing-{slug(game)}", game, [in_a_sentence(game, places), *grounds], folded=True))
+    return Section("your-games", "Your games in other measures", parts)
 
 
-def _table_and_warnings(game: str, places: Sequence[Placing]) -> list[Part]:
+def _table_and_warnings(game: str, places: Sequence[Placing], has_files: bool) -> list[Part]:
     if not places:
         return []
     table = pd.DataFrame(
@@ -48,4 +47,5 @@ def _table_and_warnings(game: str, places: Sequence[Placing]) -> list[Part]:
     )
     caption = f"Where {game} stands. It is clearly above or below a game where their intervals do not overlap."
     warnings = [f"{place.measure}: {warning}" for place in places for warning in place.warnings]
-    return [TableBlock(f"standing-{slug(game)}", caption, table, compare_command(table["measure"])), Notes(warnings)]
+    command = compare_command(table["measure"])
+    return [TableBlock(f"standing-{slug(game)}", caption, table, command, has_files=has_files), Notes(warnings)]

@@ -7,7 +7,7 @@ import pandas as pd
 from ratings_data.catalogue import MEASURES
 from reports.document import Glossary, Notes, Part, Section, Term
 from reports.ranking.columns import SELFPLAY, SHIPPED
-from reports.ranking.method_info import CHOICE_SHARE, FORECAST, SHEPHERD, of_people
+from reports.ranking.method_info import CHESS_SHARE, CHOICE_SHARE, FORECAST, SHEPHERD, of_people
 from reports.ranking.plain_names import plain_name
 from reports.report_data import ReportData
 
@@ -32,6 +32,7 @@ TERMS = (
         "Skill where a game's spread is clearly wider than that of 50%-chess, chance where it is clearly narrower, and "
         "otherwise undecided",
     ),
+    Term("break-even", "The fewest matches that, taken as one contest, have a chess share of 0.5 or more"),
     Term("noise floor", "The spread that a method finds in results that are all decided at random"),
     Term(
         "rank correlation",
@@ -56,20 +57,20 @@ SOURCES = {
     SHIPPED: "Engines played these matches in advance, and the figures come with this program. "
     "A figure that was played here takes their place",
 }
-IN_THE_OPENING = {FORECAST.method, CHOICE_SHARE.method, SHEPHERD.source, SHIPPED}  # these are explained in any report
+ALWAYS_EXPLAINED = {FORECAST.method, CHESS_SHARE, CHOICE_SHARE.method, SHEPHERD.source, SHIPPED}
 
 
 def section(data: ReportData) -> Section:
     """Explain the terms, and those measures and sources that the report uses."""
-    used = {*data.measures["method"], *data.measures["source"], *IN_THE_OPENING}
+    used = {*data.measures["method"], *data.measures["source"], *ALWAYS_EXPLAINED}
     meanings = {measure.name: measure.meaning for measure in MEASURES.values()}
     parts: list[Part] = [
         Section("terms", "Terms", [Glossary(TERMS)]),
         Section("measures", "Measures", [_glossary(meanings, used)]),
         Section("published", "Sources", [_glossary({**data.citations, **SOURCES}, used)]),
-        "In commands, a measure is written METHOD:SETTING@SOURCE, with the names in grey above. Each game's section "
-        "has the source, settings, seed and command of every measure. The commands work on the database that this "
-        "report was written from.",
+        "In commands, a measure is written METHOD:SETTING@SOURCE, with the names in grey above. The file under "
+        "'Each game' has the source, settings, seed and command of every measure. The commands work on the database "
+        "that this report was written from.",
     ]
     warnings = _pool_warnings(data.measures)
     if warnings:
