@@ -94,7 +94,7 @@ def _print_ordering(ordering: "pd.DataFrame", style: Style, is_default: bool) ->
     from reports.ranking.comparison import agreement_in_words, for_reading, pairs_of
     from reports.ranking.shipped import MARK_MEANS
 
-    print_rows(ordering if style.for_programs else for_reading(ordering), style)
+    print_rows(ordering if style.for_programs else for_reading(ordering, brief=is_default), style)
     if style != Style.table:
         return
     if "shipped" in ordering:

@@ -31,7 +31,7 @@ from ratings.store.games import stored_game_names
 from ratings.store.measures import Key, Measure, save_measures, stored_measures
 from ratings.store.pools import all_pools
 from reports.ranking.columns import SELFPLAY, SHIPPED
-from reports.ranking.forecasts import RULES
+from reports.ranking.evidence import RULES
 from reports.ranking.method_info import CHESS_SHARE, FORECAST, HALF_CHESS
 from simulate.errors import unknown
 from simulate.estimates import Estimate

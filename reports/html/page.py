@@ -39,9 +39,7 @@ from reports.sections import (
 
 OPEN_SECTIONS = (ranking, forecast, own_games)
 FOLDED_SECTIONS = (spreads, orderings, backgammon_xii, holdem, study, games, sources)
-PREFACE = (
-    "The sections below have the grounds. Open a folded one to read or print it. A heading sorts its table."
-)
+PREFACE = "The sections below have the grounds. Open a folded one to read or print it. A heading sorts its table."
 NAMING = ("measure", "method", "source", "from", "left", "right")  # the columns whose cells are methods or sources
 
 _EMBEDDED_FIGURE = re.compile(r'<img data-digest="(\w+)" src="data:image/png;base64,([A-Za-z0-9+/=]+)"')

@@ -4,11 +4,11 @@ An *ordering* is the frame that `ratings.compare` returns: a row for each game, 
 comparison, whose headings end as in `SUFFIXES`.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+import functools
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from reports.document import listing
@@ -189,16 +189,17 @@ def _standings_in(ordering: pd.DataFrame, name: str) -> pd.DataFrame:
     return standings(rows.set_axis(["value", "low", "high"], axis=1))
 
 
-def for_reading(frame: pd.DataFrame) -> pd.DataFrame:
+def for_reading(frame: pd.DataFrame, brief: bool = False) -> pd.DataFrame:
     """Join each value's columns in one cell, as `#rank: value [low, high]`.
 
-    A rank that games share has `=` in place of `#`. A figure from the shipped table is marked.
+    A rank that games share has `=` in place of `#`. A figure from the shipped table is marked. A `brief` ordering
+    ranks by the values alone, and not by their intervals, and gives shares to two decimals.
     """
     table = frame.drop(columns=SHIPPED, errors="ignore")
     for name in frame.columns:
         if f"{name} low" not in frame:
             continue
-        table[name] = _joined_cells(frame, name).reindex(frame.index, fill_value="")
+        table[name] = _joined_cells(frame, name, brief).reindex(frame.index, fill_value="")
         if SHIPPED in frame:
             is_shipped = [name in names.split(shipped.SEPARATOR) for names in frame[SHIPPED]]
             table.loc[is_shipped, name] += f" {shipped.MARK}"
@@ -206,17 +207,26 @@ def for_reading(frame: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _joined_cells(frame: pd.DataFrame, name: str) -> pd.Series:
+def _joined_cells(frame: pd.DataFrame, name: str, brief: bool) -> pd.Series:
     """Write the cells of one column, for the rows that have a value."""
     rows = frame[[name, f"{name} low", f"{name} high"]].dropna(subset=name)
     figures = rows.to_numpy(float)
     if f"{name} tied rank" not in frame:  # each row may be of another measure, so each is rounded by itself
-        cells = [_with_interval(value, low, high, decimals([value, low, high])) for value, low, high in figures]
+        cells = [
+            _with_interval(value, low, high, functools.partial(rounded, places=decimals([value, low, high])))
+            for value, low, high in figures
+        ]
         return pd.Series(cells, rows.index, str)
 
-    places = _decimal_places(figures)
-    ranks = frame[f"{name} tied rank"].dropna()
-    value_widths = [len(rounded(value, places)) for value in rows[name]]
+    write: Callable[[float], str]
+    if brief and rows[name].between(0, 1).all():
+        write = "{:.2f}".format
+    elif (rows[name].abs() >= 100).any():
+        write = functools.partial(rounded, places=0)
+    else:
+        write = functools.partial(rounded, places=decimals(figures.ravel()))
+    ranks = frame[f"{name} rank" if brief else f"{name} tied rank"].dropna()
+    value_widths = [len(write(value)) for value in rows[name]]
     rank_width = len(f"#{len(frame)}: ")
     cells = []
     for rank, is_shared, value_width, (value, low, high) in zip(
@@ -224,19 +234,12 @@ def _joined_cells(frame: pd.DataFrame, name: str) -> pd.Series:
     ):
         sign = "=" if is_shared else "#"
         prefix = f"{sign}{rank}:".ljust(rank_width + max(value_widths) - value_width)  # so that the values line up
-        cells.append(prefix + _with_interval(value, low, high, places))
+        cells.append(prefix + _with_interval(value, low, high, write))
     return pd.Series(cells, rows.index, str)
 
 
-def _decimal_places(figures: np.ndarray) -> int:
-    """Choose the decimal places for rows of a value and the ends of its interval."""
-    if (np.abs(figures[:, 0]) >= 100).any():
-        return 0
-    return decimals(figures.ravel())
-
-
-def _with_interval(value: float, low: float, high: float, places: int) -> str:
+def _with_interval(value: float, low: float, high: float, write: Callable[[float], str]) -> str:
     if pd.isna(low):
-        return rounded(value, places)
-    upper_end = "∞" if pd.isna(high) else rounded(high, places)
-    return f"{rounded(value, places)} [{rounded(low, places)}, {upper_end}]"
+        return write(value)
+    upper_end = "∞" if pd.isna(high) else write(high)
+    return f"{write(value)} [{write(low)}, {upper_end}]"

@@ -7,7 +7,8 @@ import pandas as pd
 
 from reports.ranking.columns import by_engines
 
-BEST_FIRST = {"matches": 0, "amounts": 0, "published": 1, "list": 2, "rules": 3}
+RULES = "rules"  # the evidence of a forecast, which in the ranking also stands for its pool
+BEST_FIRST = {"matches": 0, "amounts": 0, "published": 1, "list": 2, RULES: 3}
 
 
 def why_untrusted(details: Mapping[str, Any]) -> str | None:
@@ -39,7 +40,7 @@ def best_first(rows: pd.DataFrame) -> pd.DataFrame:
 def _evidence(pool: Any, details: Mapping[str, Any], is_by_engines: bool) -> str:
     """Name the kind of data behind a row. A verdict states it, and other rows show it by their pool and counts."""
     if is_by_engines:
-        return "rules"
+        return RULES
     if details.get("evidence"):
         return str(details["evidence"])
     if pd.isna(pool):

@@ -22,7 +22,7 @@ NAMES = {"<script>$x^$": "<b>$\\bad$", "=1+1": "50%_&", "'; DROP": "../柯洁-é
 SKILL = [name for name in measure_names(Family.SELFPLAY, ranks=Ranks.SKILL) if name not in ("forecast", "choice-share")]
 CHANCE = measure_names(Family.SELFPLAY, ranks=Ranks.CHANCE)
 SHARES = np.linspace(0, 1, 5)
-CURVES = {"shepherd2026": [4, 38, 85, 150, 249], "agt2021": [44, 52, 70, 92, 116]}
+CHESS_CURVE = [4, 38, 85, 150, 249]
 
 
 def row(game, method, value, half_width=0.0, setting="", **details):
@@ -41,12 +41,11 @@ def store(db, rows):
 
 def verdicts():
     """Yield the verdict on each published game, against a made-up curve of chess."""
-    for source, spreads in CURVES.items():
-        curves = [ChessCurve(Curve(SHARES, np.array(spreads, float)), 0.03, 0.25)]
-        for spread in published_spreads(source):
-            verdict = decide(spread.key.game, "published", spread.estimate, spread.key.method, curves, [], "made up")
-            key = spread.key._replace(method="chess-share")
-            yield verdict_row(key, verdict, {"seed": 1}, f"ratings verdict {source}")
+    curves = [ChessCurve(Curve(SHARES, np.array(CHESS_CURVE, float)), 0.03, 0.25)]
+    for spread in published_spreads("shepherd2026"):
+        verdict = decide(spread.key.game, "published", spread.estimate, spread.key.method, curves, [], "made up")
+        key = spread.key._replace(method="chess-share")
+        yield verdict_row(key, verdict, {"seed": 1}, "ratings verdict shepherd2026")
 
 
 def load_matches(db, pool, game, players=40, matches=600):

@@ -2,50 +2,80 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import ratings
 from ratings.studies import plan as study_plan
+from ratings.studies import study_report
 from ratings_data.catalogue import Family, measure_names
 from simulate.experiments import experiment_names
+from simulate.forecast.reference import reference_games
 from simulate.games import game_names, load_game
 from simulate.play.population import wide_ladder
-from tests.reports.made_up import HUMAN
+from tests.reports.made_up import HUMAN, load_matches
 
 
 @pytest.mark.slow
-def test_the_study_takes_in_a_loaded_pool_and_reuses_its_measures(cli, rows, tmp_path):
+def test_the_study_takes_in_a_loaded_pool_and_reuses_its_measures(cli, rows, db, tmp_path):
     """With a smaller chess pool. `make wheel-check` runs it whole."""
     rows("selfplay", "chess", "--matches", 400, *(word for agent in wide_ladder() for word in ("--agent", agent.name)))
     result = cli("study", "--out", "out")
     lines = result.out.splitlines()
     assert len(result.err.splitlines()) <= 20 and max(map(len, lines)) <= 100 and lines[-1].endswith("out/index.html")
-    assert re.split("  +", lines[0])[:5] == ["game", "people's spread", "forecast", "share of choice", "verdict"]
+    assert re.split("  +", lines[0]) == ["game", "chess share", "verdict", "forecast", "evidence"]
     table = {line.split()[0]: line for line in lines[2 : lines.index("")]}
-    assert set(HUMAN) <= set(table) and [game for game in table if "*" not in table[game]] == list(
-        study_plan.ON_THE_SPOT
-    )
+    assert set(HUMAN) <= set(table) and "*" in table["chess"] and "*" not in table["connect-four"]
     assert "connect-four and kuhn-poker agree with the shipped table" in " ".join(lines)
-    assert "Verdicts" in (tmp_path / "out" / "index.html").read_text()
+    assert len([path for path in (tmp_path / "out").rglob("*") if path.is_file()]) <= 150
 
     first = rows("study", "--out", "out")
     by_game = {row["game"]: row for row in first}
     assert by_game["connect-four"]["rating-sd@agt2021"] == 108.4 and by_game["connect-four"]["order@selfplay"] > 0.9
     assert "order@selfplay" in by_game["connect-four"]["shipped"]
-    assert [by_game[game]["verdict"] for game in ("chess", "yahtzee")] == ["skill", "chance"]
-    assert by_game["ur"]["verdict from"] == "rules" and table["tic-tac-toe"].endswith("undecided  a guess")
     times = rows("sql", "SELECT max(measured_at) AS last FROM measures")
     assert (
         rows("study", "--out", "out") == first and rows("sql", "SELECT max(measured_at) AS last FROM measures") == times
     )
 
-    for pool, size in (("club", 9), ("league", 12)):
-        frame = pd.DataFrame({"player": [f"p{index}" for index in range(size)], "rating": range(size)})
-        ratings.ingest_file(frame, pool=pool, game="darts")
-    again = cli("study", "--out", "out", "--format", "csv")
-    assert f"{np.std(range(12), ddof=1):.6f}"[:-1] in again.out and "takes the largest pool, league" in again.err
+    load_matches(db, "club", "backgammon")
+    (club,) = [row for row in rows("study", "--out", "out") if row["pool"] == "club"]
+    assert (club["evidence"], club["verdict from"], club["people"]) == ("matches", "pool club", club["spread"])
+    assert club["forecast"] == by_game["backgammon"]["forecast"]
+
+
+@pytest.fixture
+def without_playing(monkeypatch):
+    """Make the study take everything from the shipped table, and draw nothing."""
+    monkeypatch.setattr(study_plan, "orders", lambda *arguments: [])
+    monkeypatch.setattr(study_report, "write_page", lambda out, data, progress: [out / "index.html"])
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("without_playing")
+def test_the_study_has_the_rows_of_the_view_and_each_known_games_fair_forecast(db):
+    study = ratings.study().dropna(subset="verdict")
+    view = ratings.sql("FROM ranking")
+    for column in ("game", "pool", "evidence", "chess_share", "low", "high", "verdict", "forecast", "forecast_share"):
+        assert study[column].dropna().to_list() == view[column].dropna().to_list()
+    assert study["chess_share"].dropna().is_monotonic_decreasing and study["game"][0] == "go"
+
+    published = study[study["evidence"] == "published"].set_index("game")
+    assert published["forecast"].to_dict() == {game.game: game.forecast for game in reference_games()}
+    assert published["forecast_share"].notna().all()
+    with_share = study.dropna(subset="chess_share").set_index("game")
+    assert with_share.index.is_unique
+    assert list(with_share["verdict"][["chess", "yahtzee"]]) == ["skill", "chance"]
+    assert list(with_share["verdict from"][["hearts", "hearts:target=0", "ur"]]) == ["people", "rules", "rules"]
+    assert ratings.sql("FROM measures WHERE method = 'chess-share' AND source = 'agt2021'").empty
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("without_playing")
+def test_a_game_without_a_share_has_an_empty_cell_and_the_reason(cli):
+    table, notes = cli("study").out.split("\n\n")
+    assert re.search(r"\ntic-tac-toe +undecided +rules\n", table + "\n")
+    assert re.search(r"No share for .*tic-tac-toe.*unlike the known ones", " ".join(notes.split()))
 
 
 def test_the_full_study_plans_every_method_for_every_game_and_the_published_rows():

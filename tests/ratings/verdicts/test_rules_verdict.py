@@ -67,9 +67,9 @@ def test_a_known_game_has_the_forecast_made_without_it_unless_it_was_played_here
     rows = [forecast(game, 1, 0, source="shipped") for game in ("chess", "go", "ur")]
     rows += [forecast("go", 2, 0), forecast("hearts", 3, 0)]  # people played whole matches, and this is one deal
     table = forecast_table(measure_frame(rows), known)
-    assert dict(table["forecast"].drop(["go", "ur"])) == dict(known["forecast"].drop("go"))
+    assert dict(table["forecast"].drop(["go", "ur", "hearts:target=0"])) == dict(known["forecast"].drop("go"))
     assert list(table["forecast"][["go", "ur"]]) == [2, 1]
-    assert list(table.index[table["forecast from"] == "played here"]) == ["go"]
+    assert list(table.index[table["forecast from"] == "played here"]) == ["hearts:target=0", "go"]
     assert agreement_with_shipped(measure_frame(rows)) == [
         "Played here, go differs from the shipped figures by more than their intervals."
     ]

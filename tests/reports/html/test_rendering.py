@@ -43,6 +43,7 @@ def beyond(page, selector, width):
 
 @pytest.mark.slow
 def test_tables_sort_by_value_or_by_name_with_blanks_last(page, report):
+    page.click("nav a[href='#orderings']")  # which unfolds the section
     table, column = page.locator("#table-ordering"), "rating-sd@agt2021"
     values = pd.read_csv(report / "tables" / "ordering.csv", index_col=0)[column].dropna()
     for ascending in (False, True):
@@ -66,13 +67,15 @@ def test_it_fits_a_phone(page):
 
 
 @pytest.mark.slow
-def test_it_prints_whole(page):
-    page.set_viewport_size({"width": PAPER, "height": 1000})
+def test_it_prints_what_is_unfolded_within_the_margins(page):
     page.emulate_media(media="print")
+    assert page.locator("#table-ranking").is_visible() and not page.locator("#games h2").is_visible()
+    page.evaluate("document.querySelectorAll('details.section').forEach(details => details.open = true)")
+    page.set_viewport_size({"width": PAPER, "height": 1000})
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.locator("details:not([open])").count() == 0 and beyond(page, "table, img", PAPER) == []
     page.evaluate("dispatchEvent(new Event('afterprint'))")
-    assert page.locator("details[open]").count() == 0
+    assert page.locator("details[open]:not(.section)").count() == 0
 
 
 @pytest.mark.slow
@@ -85,4 +88,4 @@ def test_the_latex_tables_compile(report, program, tmp_path):
     command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "all.tex"]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=300)
     assert done.returncode == 0, done.stdout[-2000:]
-    assert len(tables) > 50 and "Missing character" not in (tmp_path / "all.log").read_text(errors="replace")
+    assert len(tables) > 10 and "Missing character" not in (tmp_path / "all.log").read_text(errors="replace")

@@ -16,15 +16,15 @@ from ratings.common.game_names import game_name
 from ratings.store.measures import measure_frame
 from ratings.studies import study_report as reporting
 from ratings.studies.columns import current_measures, overview
-from reports.document import Plot
 from reports.figures import many_games, style
 from reports.report_data import GameTraits, ReportData
-from reports.sections import backgammon_xii, orderings, scale
+from reports.sections import backgammon_xii, orderings, spreads
 from simulate.forecast.reference import reference_games
 from tests.reports.made_up import HUMAN, NAMES, load_matches, row, store
 
 DICE = [game.game for game in reference_games() if game.chance]
-BASELINE = stats.spearmanr(list(HUMAN.values()), [game not in DICE for game in HUMAN])[0]
+ALIKE = [game for game in HUMAN if game != "hearts"]  # the games that people played by the engine's usual rules
+BASELINE = stats.spearmanr([HUMAN[game] for game in ALIKE], [game not in DICE for game in ALIKE])[0]
 
 
 def page_of(folder):
@@ -38,21 +38,17 @@ def table_of(folder, name):
 def answer(section, rows, published=None):
     measures = pd.concat([measure_frame(rows), published], ignore_index=True)
     traits = {game: GameTraits(2, game in DICE) for game in HUMAN}
-    return " ".join(
-        section.section(
-            ReportData(measures, overview(measures), {}, traits, [], reporting.reference_frame(), {})
-        ).answers
-    )
+    data = ReportData(measures, pd.DataFrame(), overview(measures), {}, traits, [], reporting.reference_frame(), {})
+    return " ".join(part for part in section.section(data).parts if isinstance(part, str))
 
 
 @pytest.mark.slow
-def test_it_stands_alone_and_links_to_every_table_and_figure(report):
+def test_it_stands_alone_and_links_to_every_file(report):
     page = page_of(report)
     links = [tag["href"] for tag in page.select("a")]
     files = {str(path.relative_to(report)) for path in report.glob("*/*")}
-    files -= {"figures/forecast-narrow.png", "figures/forecast-narrow.pdf"}
     assert {link for link in links if link[0] != "#"} == files
-    assert len(files) == 3 * len(page.select("table")) + 2 * len(page.select("img"))
+    assert {"tables/ranking.tex", "figures/ranking.pdf", "tables/measures.csv"} <= files
     ids = [tag["id"] for tag in page.select("[id]")]
     assert len(ids) == len(set(ids)) and {link[1:] for link in links if link[0] == "#"} <= set(ids)
     assert all(tag["src"].startswith("data:") for tag in page.select("[src]"))
@@ -61,13 +57,14 @@ def test_it_stands_alone_and_links_to_every_table_and_figure(report):
 
 @pytest.mark.slow
 def test_the_engines_spread_has_its_baseline_and_the_games_without_chance(report):
-    headline, spreads = table_of(report, "headline"), table_of(report, "selfplay-spreads")["spread"]
-    plain = [game for game in HUMAN if game not in DICE]
-    expected = [stats.spearmanr([HUMAN[game] for game in games], spreads[games])[0] for games in (list(HUMAN), plain)]
-    assert list(headline["n"]) == [46, len(plain), 46]
+    headline = table_of(report, "headline")
+    engines = table_of(report, "selfplay-spreads")["spread"]
+    plain = [game for game in ALIKE if game not in DICE]
+    expected = [stats.spearmanr([HUMAN[game] for game in games], engines[games])[0] for games in (ALIKE, plain)]
+    assert list(headline["n"]) == [len(ALIKE), len(plain), len(ALIKE)]
     assert list(headline["spearman"][:2]) == pytest.approx(expected)
     assert headline["spearman"].iloc[2] == pytest.approx(BASELINE)
-    opening = page_of(report).select_one("#answer").text
+    opening = page_of(report).select_one("#orderings p").text
     assert f"{expected[0]:.2f}" in opening and f"chance gives {BASELINE:.2f}" in opening
 
 
@@ -75,17 +72,19 @@ def test_the_engines_spread_has_its_baseline_and_the_games_without_chance(report
 def test_it_opens_with_one_paragraph_and_one_figure_in_plain_words(report):
     opening = page_of(report).select_one("h1 + #opening")
     assert [tag.name for tag in opening.find_all(recursive=False)] == ["p", "figure"]
-    assert {"spread", "Elo points", "50%-chess", "forecast"} <= {link.text for link in opening.select("p a")}
-    assert f"{sum(HUMAN[game] < 85 for game in DICE)} fall below" in opening.text and "shipped table" in opening.text
+    assert {"chess share", "50%-chess"} <= {link.text for link in opening.select("p a")}
+    ranking = table_of(report, "ranking")
+    assert list(ranking.index) == sorted(HUMAN, key=HUMAN.get, reverse=True)
+    assert f"{(ranking['verdict'] == 'chance').sum()} are mostly chance" in opening.text
 
 
 @pytest.mark.slow
-def test_no_game_without_chance_is_on_the_scale_from_chance_to_skill(report):
-    measures = current_measures(report / "ratings.duckdb")
-    traits = {game: GameTraits(2, game in DICE) for game in HUMAN}
-    data = ReportData(measures, overview(measures), {}, traits, [], reporting.reference_frame(), {})
-    drawn = {part.name: part.arguments for part in scale.section(data).parts if isinstance(part, Plot)}
-    assert set(drawn["scale"][0]) & set(HUMAN) == set(DICE) and "chance" not in drawn["scale-without-chance"][-1]
+def test_it_is_short_until_it_is_unfolded(report):
+    assert len([path for path in report.rglob("*") if path.is_file()]) <= 150
+    page = page_of(report)
+    for folded in page.select("details > :not(summary), script, style"):
+        folded.extract()
+    assert len(page.get_text(" ").split()) < 2000
 
 
 @pytest.mark.slow
@@ -100,14 +99,13 @@ def test_the_studys_tables_stand_beside_the_new_figures(report):
 
 
 @pytest.mark.slow
-def test_variants_are_in_their_games_section_and_not_on_the_scale(report):
+def test_variants_are_in_their_games_section_and_not_in_the_orderings(report):
     page = page_of(report)
     assert "agram:players=3" in page.select_one("#game-agram").text
-    assert "agram:" not in page.select_one("#scale").text + page.select_one("#orderings").text
+    assert "agram:" not in page.select_one("#ranking").text + page.select_one("#orderings").text
     kinds = [figure["id"].split("-")[1] for figure in page.select("#game-agram figure")]
     assert kinds == ["ratings", "budget", "branching", "tricks", "lead", "players"]
-    assert page.select("#game-go #figure-chess-curve-go-shepherd2026")
-    ladder = table_of(report, "measures-agram").set_index("measure").loc["ladder"]
+    ladder = table_of(report, "measures").loc["agram"].set_index("measure").loc["ladder"]
     assert (ladder["source"], ladder["seed"]) == ("selfplay", 1) and "--method ladder" in ladder["command"]
 
 
@@ -131,9 +129,9 @@ def test_the_commands_under_the_tables_give_their_numbers(report, rows):
 def test_prose_and_headings_use_plain_names_that_lead_to_their_meaning(report):
     page = page_of(report)
     meanings = {f"#{term['id']}": term.find_next("dd").text for term in page.select("dt")}
-    links = {link.text: meanings[link["href"]] for link in page.select("#answer a.term")}
+    links = {link.text: meanings[link["href"]] for link in page.select("#orderings a.term")}
     assert "Shepherd" in links["Board Game Arena 2026"] and "population of engines" in links["spread among engines"]
-    for typed in page.select("code, pre, dl, #sources > p"):
+    for typed in page.select("code, pre, dl, #sources > details > p"):
         typed.decompose()
     text = re.sub("'ratings [^']*'", "", " ".join(tag.text for tag in page.select("p, li, th, figcaption, summary")))
     assert re.findall(r"\S*(?:@\w|shepherd2026|agt2021|selfplay-spread|elo-fit)\S*", text) == []
@@ -153,9 +151,9 @@ def test_names_stay_text(report):
     [
         (
             lambda game: HUMAN[game],
-            ["is strong over 46 games", "without chance it is strong", f"gives {BASELINE:.2f}."],
+            [f"is strong over {len(ALIKE)} games", "without chance it is strong", f"gives {BASELINE:.2f}."],
         ),
-        (lambda game: 300 - HUMAN[game], ["is reversed over 46", "no better than that", "differ most on"]),
+        (lambda game: 300 - HUMAN[game], ["is reversed", "no better than that", "differ most on"]),
         (lambda game: 50 * (game not in DICE) + len(game), ["without chance it cannot be told from none", "no better"]),
     ],
 )
@@ -210,9 +208,9 @@ def test_the_agreement_of_only_two_methods_fills_its_cell():
 
 def test_engines_are_set_against_their_own_half_chess():
     rows = [row(game, "selfplay-spread", value, 10) for game, value in {"chess": 400, "ur": 115, "pasa": 5}.items()]
-    assert "No game has been set against" in answer(scale, rows)
+    assert "50%-chess" not in answer(spreads, rows)
     rows.append(row("chess", "selfplay-spread", 100, 10, "skill=0.5"))
-    assert "in 1 of 3 games, and clearly less far in 1 (pasa)" in answer(scale, rows)
+    assert "in 1 of 3 games, and clearly less far in 1 (pasa)" in answer(spreads, rows)
 
 
 @pytest.mark.slow
@@ -223,34 +221,39 @@ def test_an_empty_database_or_one_game_says_what_to_do(cli, db, tmp_path):
     for method in ("branching", "order", "selfplay-spread"):
         store(db, [row("ur", method, 1, 0.1)])
         assert cli("report").code == 0
-        assert "takes 3 games or more" in page_of(tmp_path / "study").select_one("#answer").text
+        assert "No game has been set against" in page_of(tmp_path / "study").select_one("#opening").text
 
 
 @pytest.mark.slow
 def test_a_later_report_redraws_what_changed_and_removes_only_its_own(rows, db, tmp_path, monkeypatch):
-    out, drawn, draw = tmp_path / "out", [], style.png_and_pdf
-    monkeypatch.setattr(style, "png_and_pdf", lambda *given: drawn.append(given[1]) or draw(*given))
-    load_matches(db, "club", "darts")
+    out = tmp_path / "out"
+    drawn = []
+
+    def spy_on(name):
+        write = getattr(style, name)
+        monkeypatch.setattr(style, name, lambda *given: drawn.append(given[0].__name__) or write(*given))
+
+    spy_on("png")
+    spy_on("png_and_pdf")
     store(db, [row(game, "branching", 2, by_move=[3, 1]) for game in ("ur", "pig", "hex")])
-    ratings.spread("club", method="elo-fit")
+    store(db, [row("ur", "selfplay-spread", 50, 5)])
     first = [Path(found["path"]) for found in rows("report", "--out", out)]
-    assert first[0] == out / "index.html" and any("darts" in path.name for path in first)
+    assert first[0] == out / "index.html" and out / "figures" / "selfplay-spreads.pdf" in first
 
     mine = [out / "figures" / "mine.png", out / "notes.txt"]
     for path in mine:
         path.write_text("mine")
     listed = json.loads((out / "report-files.json").read_text())
     (out / "report-files.json").write_text(json.dumps({"files": listed["files"] | {"notes.txt": ""}}))
-    (out / "figures" / "branching-hex.pdf").unlink()
-    ratings.drop_pool("club")
-    store(db, [row("pig", "branching", 2, by_move=[2, 2])])
+    (out / "figures" / "forecast.pdf").unlink()
+    store(db, [row("pig", "branching", 2, by_move=[2, 2]), row("ur", "selfplay-spread", None)])
     drawn.clear()
     second = [Path(found["path"]) for found in rows("report", "--out", out)]
-    assert drawn == ["hex: branching", "pig: branching"] and not any("darts" in path.name for path in second)
+    assert drawn == ["against_people", "branching"] and out / "figures" / "selfplay-spreads.pdf" not in second
     assert set(filter(Path.is_file, out.rglob("*"))) == {*second, *mine, out / "report-files.json"}
 
 
-@pytest.mark.parametrize("name", ["index.html", "tables/measures-ur.csv"])
+@pytest.mark.parametrize("name", ["index.html", "tables/measures.csv"])
 def test_a_file_that_is_not_ours_is_never_overwritten(cli, db, tmp_path, name):
     store(db, [row("ur", "order", 0.9, 0.1)])
     theirs = tmp_path / "out" / name

@@ -8,13 +8,20 @@ import pytest
 from scipy import stats
 
 import ratings
+from ratings.loading.shipped import load_shipped
 from ratings.store.database import writing
-from ratings.store.measures import measure_frame
+from ratings.store.measures import Key, Measure, measure_frame
 from ratings.studies.columns import overview
 from reports.ranking.agreement import rank_correlations
+from reports.ranking.columns import Column
+from reports.ranking.comparison import line_up, values_of
 from reports.ranking.ranks import tied_ranks
+from reports.ranking.rated_rules import NAME_OF_RATED, RATED_RULES
 from reports.ranking.standing import Placing, in_a_sentence, placings
-from tests.reports.made_up import row, store
+from simulate.estimates import Estimate
+from simulate.forecast.reference import reference_games
+from simulate.games import load_game
+from tests.reports.made_up import row, store, verdicts
 
 TABLE_5 = ("compare", "rating-sd@agt2021", "random-vs-search@agt2021")
 
@@ -60,11 +67,84 @@ def test_settings_games_and_aliases(rows):
     ]
 
 
-def test_several_rows_for_a_game_are_refused_and_a_pool_settles_it(cli, rows):
+def of_pool(game, pool, method, value, n=50, **details):
+    return Measure(Key(game, pool, method, "", "file"), Estimate(value, None, None, n, details))
+
+
+def test_of_several_rows_the_best_evidence_is_taken_and_named(cli, rows):
     load_list("club", "chess", [1400, 1500, 1600])
     result = cli("compare", "rating-sd", "elo-fit")
-    assert result.code == 2 and "rating-sd@agt2021" in result.err and "rating-sd@club" in result.err
+    assert result.code == 0 and "rating-sd takes agt2021 for chess" in result.err
     assert rows("compare", "rating-sd@club", "elo-fit")[0]["rating-sd@club"] == 100
+
+
+def test_matches_come_before_published_figures_and_those_before_lists():
+    best_first = [
+        of_pool("go", "many matches", "latent", 1, matches=900),
+        of_pool("go", "few matches", "latent", 2, n=500, matches=800),
+        of_pool("go", None, "latent", 3),
+        of_pool("go", "long list", "latent", 4, n=10**6),
+        of_pool("go", "short list", "latent", 5),
+    ]
+    engines = row("go", "latent", 9, matches=10**6)
+    for start, best in enumerate(best_first):
+        comparison = line_up(measure_frame([engines, *reversed(best_first[start:])]), [Column("latent")])
+        assert comparison.ordering()["latent"].to_list() == [best.estimate.value]
+
+
+def test_a_spread_on_which_both_verdicts_are_ruled_out_is_not_ranked():
+    measures = [
+        of_pool("go", "sorted", "latent", 400, hides_skill=["it is narrow"], feigns_skill=["it is sorted"]),
+        of_pool("hex", "champions", "latent", 90, hides_skill=["it is narrow"]),
+    ]
+    comparison = line_up(measure_frame(measures), [Column("latent")])
+    assert comparison.games == ["hex"]
+    assert [note.text for note in comparison.notes] == ["Left out of latent: sorted (it is sorted)"]
+
+
+def test_chess_shares_are_ordered_beyond_their_cap():
+    curve = {"0.0": 0, "1.0": 200}
+    measures = [
+        of_pool(game, game, "chess-share", 1, spread=spread, curve=curve, wider_than_chess=True)
+        for game, spread in {"a": 210, "b": 400, "c": 300}.items()
+    ]
+    assert line_up(measure_frame(measures), [Column("chess-share")]).games == ["b", "c", "a"]
+
+
+def test_a_game_without_a_partner_is_named_in_a_warning(caplog):
+    weights = pd.DataFrame({"game": ["chess", "go", "hex", "xianqi"], "method": "weight", "value": [3, 4, 2, 3]})
+    with caplog.at_level("WARNING"):
+        assert ratings.agreement(["weight", "elo-fit"], measures=weights)["n"][0] == 3
+        assert "only weight has them: xianqi" in caplog.text
+        ratings.agreement(["weight", "elo-fit"], games="chess,go,hex,xiangqi", measures=weights)
+        assert "weight has no figure for xiangqi" in caplog.text
+
+
+def test_the_rated_rules_are_those_of_the_reference_games():
+    assert {game.spec: game.game for game in reference_games() if game.spec != game.game} == NAME_OF_RATED
+    assert all(load_game(rules.usual).spec == rules.game for rules in RATED_RULES)
+
+
+def test_beside_people_a_name_stands_for_the_rules_that_they_played(db):
+    store(db, [row("hearts", "order", 0.1), row("hearts:target=75", "order", 0.7)])
+    assert ratings.compare(["elo-fit", "order"])[["game", "order"]].values.tolist() == [["hearts", 0.7]]
+    assert ratings.compare("order")[["game", "order"]].values.tolist() == [["hearts:target=75", 0.7], ["hearts", 0.1]]
+
+
+def test_the_default_comparison_is_narrow_and_fair_and_ends_with_the_agreement(cli, db, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    load_shipped(db)
+    store(db, [*verdicts(), row("go", "forecast", 1), row("go", "borm", 1), row("hex", "borm", 1)])
+    ordering = ratings.compare().set_index("game")
+    assert list(values_of(ordering)) == ["chess-share", "forecast@selfplay", "choice-share@selfplay"]
+    assert ordering["forecast@selfplay"].to_dict() == {game.game: game.forecast for game in reference_games()}
+
+    result = cli("compare")
+    lines = result.out.splitlines()
+    assert max(map(len, lines)) <= 100 and result.out.count("\ngame ") == 0
+    assert lines[-2].startswith("chess-share and forecast@selfplay: a rank correlation of 0.89")
+    (note,) = result.err.splitlines()
+    assert "games without chess-share (agram" in note and "borm@selfplay" in note
 
 
 def test_a_measure_of_a_pool_that_has_changed_is_left_out(cli):
@@ -147,26 +227,18 @@ def store_for_four_games(db, *methods):
     store(db, [row(game, method, len(game), 0.1) for game in ("chess", "go", "hex", "senet") for method in methods])
 
 
-def test_the_default_columns_are_the_recommended_ones(cli, db, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "200")
+def test_before_any_verdict_a_spread_stands_beside_the_recommended_measures(cli, db):
     store_for_four_games(db, "selfplay-spread", "ladder", "balance", "dreef", "borm", "choice-share", "forecast")
     result = cli("compare")
-    assert result.out.splitlines()[0].split() == [
-        *("game", "elo-fit@shepherd2026", "rating-sd@agt2021"),
-        *("forecast@selfplay", "choice-share@selfplay", "borm@selfplay"),
-    ]
-    for note in ("narrow: dreef@selfplay", "not recommended: ladder, selfplay-spread", "do not rank skill: balance"):
-        assert note in result.err
+    headings = result.out.splitlines()[0].split()
+    assert headings == ["game", "elo-fit@shepherd2026", "forecast@selfplay", "choice-share@selfplay"]
+    assert "borm@selfplay and dreef@selfplay, for lack" in result.err and "yahtzee, with only elo-fit" in result.err
 
 
-def test_without_a_recommended_measure_the_default_columns_are_others_that_rank_skill(cli, db, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "200")
-    store_for_four_games(db, "order", "branching", "weak-link", "ladder", "selfplay-spread")
-    store(db, [row("hex", "dilution", 1), row("senet", "order", 0.5, saturated=True)])
-    result = cli("compare")
-    assert result.out.splitlines()[0].split()[3:] == ["selfplay-spread@selfplay", "ladder@selfplay", "order@selfplay"]
-    for note in ("narrow: weak-link@selfplay, dilution@selfplay", "rank skill: branching", "as saturated: senet"):
-        assert note in result.err
+def test_without_a_recommended_measure_the_default_columns_are_others_that_rank_skill(cli, db):
+    store_for_four_games(db, "order", "branching", "ladder")
+    store(db, [row("hex", "selfplay-spread", 1)])
+    assert cli("compare").out.splitlines()[0].split()[2:] == ["ladder@selfplay", "order@selfplay"]
 
 
 def test_one_game_or_none_in_common_says_what_to_do(cli, db):
