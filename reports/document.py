@@ -19,7 +19,7 @@ class TableBlock:
     """A table with its caption, and the `command` that gives its numbers again.
 
     The columns `X low` and `X high` are shown in the cell of `X`. A `folded` table is shown only on demand. One
-    that `has_files` is also written beside the page, in each format.
+    that `has_files` is also written beside the page, in each format. A `brief` one shows shares to two decimals.
     """
 
     name: str
@@ -28,6 +28,7 @@ class TableBlock:
     command: str = ""
     folded: bool = False
     has_files: bool = True
+    brief: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ from ratings.verdicts.published import published_verdicts
 from ratings.verdicts.reference import read_reference
 from ratings.verdicts.rows import verdict_frame
 from ratings.verdicts.sensitivity import AS_GIVEN, labelled, other_choices
-from reports.ranking.forecasts import RULES
+from reports.ranking.evidence import RULES
 from simulate.errors import unknown
 
 

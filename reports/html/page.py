@@ -42,7 +42,7 @@ FOLDED_SECTIONS = (spreads, orderings, backgammon_xii, holdem, study, games, sou
 PREFACE = "The sections below have the grounds. Open a folded one to read or print it. A heading sorts its table."
 NAMING = ("measure", "method", "source", "from", "left", "right")  # the columns whose cells are methods or sources
 
-_EMBEDDED_FIGURE = re.compile(r'<img data-digest="(\w+)" src="data:image/png;base64,([A-Za-z0-9+/=]+)"')
+_EMBEDDED_FIGURE = re.compile(r' data-digest="(\w+)" src(?:set)?="data:image/png;base64,([A-Za-z0-9+/=]+)"')
 
 
 class HtmlTable(NamedTuple):
@@ -83,8 +83,10 @@ def write_document(out: Path, report: Section, progress: Callable[[float], None]
     plots += [_for_phones(plot) for plot in plots if plot.narrow]
 
     digests = {PAGE: ""}
-    for table in (*table_blocks, *data_files):
+    for table in table_blocks:
         digests |= dict.fromkeys(_file_names(table), "")
+    for data_file in data_files:
+        digests |= dict.fromkeys(_file_names(data_file), "")
     for plot in plots:
         digests |= dict.fromkeys(_file_names(plot), _digest(plot))
 
@@ -136,7 +138,7 @@ def _file_names(part: TableBlock | DataFile | Plot) -> list[str]:
 def _write_table(table: TableBlock, folder: Folder) -> HtmlTable:
     """Write a table's files if it has any, and return it for the page."""
     frame = table.frame.reset_index(drop=True)
-    readable = for_reading(frame)
+    readable = for_reading(frame, table.brief)
     if table.has_files:
         csv_name, markdown_name, latex_name = _file_names(table)
         folder.write(csv_name, tables.render(frame, "csv").encode())

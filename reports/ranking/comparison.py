@@ -192,12 +192,14 @@ def _standings_in(ordering: pd.DataFrame, name: str) -> pd.DataFrame:
 def for_reading(frame: pd.DataFrame, brief: bool = False) -> pd.DataFrame:
     """Join each value's columns in one cell, as `#rank: value [low, high]`.
 
-    A rank that games share has `=` in place of `#`. A figure from the shipped table is marked. A `brief` ordering
-    ranks by the values alone, and not by their intervals, and gives shares to two decimals.
+    A rank that games share has `=` in place of `#`. A figure from the shipped table is marked. A `brief` table gives
+    shares to two decimals, and ranks by the values alone, whatever their intervals.
     """
     table = frame.drop(columns=SHIPPED, errors="ignore")
     for name in frame.columns:
         if f"{name} low" not in frame:
+            if brief and name in table and _holds_shares(frame[name]):
+                table[name] = frame[name].map(_two_decimals, na_action="ignore")
             continue
         table[name] = _joined_cells(frame, name, brief).reindex(frame.index, fill_value="")
         if SHIPPED in frame:
@@ -211,7 +213,12 @@ def _joined_cells(frame: pd.DataFrame, name: str, brief: bool) -> pd.Series:
     """Write the cells of one column, for the rows that have a value."""
     rows = frame[[name, f"{name} low", f"{name} high"]].dropna(subset=name)
     figures = rows.to_numpy(float)
-    if f"{name} tied rank" not in frame:  # each row may be of another measure, so each is rounded by itself
+    is_brief_share = brief and _holds_shares(rows[name])
+    if f"{name} tied rank" not in frame:
+        if is_brief_share:
+            cells = [_with_interval(value, low, high, _two_decimals) for value, low, high in figures]
+            return pd.Series(cells, rows.index, str)
+        # Each row may be of another measure, so each is rounded by itself.
         cells = [
             _with_interval(value, low, high, functools.partial(rounded, places=decimals([value, low, high])))
             for value, low, high in figures
@@ -219,8 +226,8 @@ def _joined_cells(frame: pd.DataFrame, name: str, brief: bool) -> pd.Series:
         return pd.Series(cells, rows.index, str)
 
     write: Callable[[float], str]
-    if brief and rows[name].between(0, 1).all():
-        write = "{:.2f}".format
+    if is_brief_share:
+        write = _two_decimals
     elif (rows[name].abs() >= 100).any():
         write = functools.partial(rounded, places=0)
     else:
@@ -236,6 +243,14 @@ def _joined_cells(frame: pd.DataFrame, name: str, brief: bool) -> pd.Series:
         prefix = f"{sign}{rank}:".ljust(rank_width + max(value_widths) - value_width)  # so that the values line up
         cells.append(prefix + _with_interval(value, low, high, write))
     return pd.Series(cells, rows.index, str)
+
+
+def _holds_shares(column: pd.Series) -> bool:
+    return pd.api.types.is_float_dtype(column) and bool(column.dropna().between(0, 1).all())
+
+
+def _two_decimals(value: float) -> str:
+    return f"{value:.2f}"
 
 
 def _with_interval(value: float, low: float, high: float, write: Callable[[float], str]) -> str:

@@ -11,6 +11,7 @@ BIG_BLIND = 2  # chips
 FIELD_PREFIX = "agents="  # begins the setting of a field of engines
 TITLE = "How many hands of hold'em?"
 PEOPLE = "For people online, Potter van Loon et al. (2015) give about 1,500 hands, by another definition."
+STRICTER = "This horizon asks more than the verdict does: by it, chess itself needs about four games."
 PUBLISHED = pd.DataFrame(
     [
         (
@@ -48,7 +49,7 @@ def section(data: ReportData) -> Section:
     rows = _field_horizons(data.measures)
     if rows.empty:
         return Section("holdem", TITLE, [])
-    answer = f"{_answer(rows.dropna(subset='value'))} {PEOPLE}"
+    answer = f"{_answer(rows.dropna(subset='value'))} {STRICTER} {PEOPLE}"
     parts: list[Part] = [
         "Skill adds up with every hand, while the luck of the cards partly cancels. The horizon is the number of hands "
         "after which the two count equally in players' totals. The better of two players drawn at random is then ahead "

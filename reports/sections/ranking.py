@@ -50,7 +50,7 @@ def section(data: ReportData) -> Section:
     is_long = len(data.ranking) > MOST_DRAWN
     parts: list[Part] = [
         HOW_TO_READ,
-        TableBlock("ranking", caption, _table(data.ranking), COMMAND, folded=is_long),
+        TableBlock("ranking", caption, _table(data.ranking), COMMAND, folded=is_long, brief=True),
         Notes([*why_no_share(data.ranking), *_other_notes(data)]),
         Section("grounds", "What each verdict assumes, and its cautions", [Notes(_grounds(data))], folded=True),
     ]
