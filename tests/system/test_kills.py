@@ -43,9 +43,10 @@ class Scene:
         draw = random.Random(1)
         duels = (",".join(map(str, draw.sample(range(90), 2))) for _ in range(3000))
         (root / "duels.csv").write_text("winner,loser\n" + "\n".join(duels))
-        places = (f"{n},{name},{place + 1}" for n in range(500) for place, name in enumerate(draw.sample(range(90), 3)))
-        (root / "races.csv").write_text("match,player,place\n" + "\n".join(places))
-        shutil.copy(root / "races.csv", root / "earlier.csv")
+        for name in ("races.csv", "earlier.csv"):
+            races = (enumerate(draw.sample(range(90), 3), 1) for _ in range(500))
+            places = (f"{number},{player},{place}" for number, race in enumerate(races) for place, player in race)
+            (root / name).write_text("match,player,place\n" + "\n".join(places))
         files = [str(root / "duels.csv"), str(root / "races.csv")]
         play = {"matches": MATCHES, "jobs": 2}
         self.calls = {
