@@ -18,6 +18,7 @@ MOSTLY = 0.5  # a pool is one of amounts if at least this share of its results h
 STAKES = "stakes"
 BIG_BLINDS = "big blinds"
 
+_LARGEST_AMOUNT = 1e50  # far above any sum of money, and far below what would overflow in the statistics
 _MOST_NAMED = 5  # currencies or stakes in a message
 _SMALL_BLIND_SHARE = 0.02  # in poker, more than this share of the results lose less than one big blind
 
@@ -27,7 +28,7 @@ class Unit(NamedTuple):
 
     name: str
     cautions: list[str]
-    refusal: str | None = None  # why the amounts cannot be added up, if they have no unit in common
+    refusal: str | None = None  # why the amounts cannot be added up, such as that they have no unit in common
     is_money: bool = True
 
 
@@ -79,6 +80,13 @@ def read_winnings(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> 
     if stakes.min() > 0:
         amount /= stakes.repeat(seats)
         unit = unit._replace(name=_kind_of_stake(amount, like_hands))
+    largest = np.argmax(abs(amount))
+    if abs(amount[largest]) > _LARGEST_AMOUNT:
+        reason = (
+            f"a result of {names[player[largest]]} is {amount[largest]:.3g} {unit.name}, which is too large to be an "
+            "amount of money. Correct the file, and load it again with --replace"
+        )
+        unit = unit._replace(refusal=reason)
     without_amount = int(chosen.sum()) - len(order)
     if without_amount:
         unit.cautions.insert(0, f"{without_amount:,} results have no amount, and are left out")

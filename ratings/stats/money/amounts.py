@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from ratings.stats.match_log import Array, MatchLog, spans, starts
 
@@ -58,6 +59,40 @@ class Amounts(NamedTuple):
         """Add up a value that every entry has, for each match."""
         sums: Array = np.add.reduceat(values, self.log.first_side[:-1])
         return sums
+
+    def of_opponents(self, by_player: Array) -> Array:
+        """For each entry, average a value that every player has over the others in the match. With none it is 0."""
+        seats = self.seats()
+        own = by_player[self.log.player]
+        means: Array = (np.repeat(self.by_match(own), seats) - own) / np.repeat(np.maximum(seats - 1, 1), seats)
+        return means
+
+    def by_match_and_player(self, values: Array) -> sparse.csr_array:
+        """Lay out a value that every entry has as a matrix. It shares the log's arrays, so it must not be sorted."""
+        log = self.log
+        return sparse.csr_array((values, log.player, log.first_side), (log.matches, log.players))
+
+    def careers(self, values: Array) -> sparse.csc_array:
+        """Lay out a value that every entry has with a column for each player, which holds their matches in order."""
+        return self.by_match_and_player(values).tocsc()
+
+    def without_players(self, players: Array, closed: bool) -> "Amounts":
+        """Leave out the players that a mask marks.
+
+        At `closed` tables, where the others lose what one player wins, what was won from them goes too. The rest then
+        play as if at a smaller table with the same rake, and a player who is left alone is dropped.
+        """
+        kept = ~players[self.log.player]
+        if not closed:
+            return self.only(kept)
+        seats = self.seats()
+        seats_left = self.by_match(kept.astype(np.int32))
+        mean = self.by_match(self.amount) / seats
+        mean_left = self.by_match(np.where(kept, self.amount, 0)) / np.maximum(seats_left, 1)
+        # At a table of n, a result is n / (n - 1) times the player's lead over the table's mean.
+        stretch = seats_left / np.maximum(seats_left - 1, 1) * (seats - 1) / seats
+        amount = (self.amount - np.repeat(mean_left, seats)) * np.repeat(stretch, seats) + np.repeat(mean, seats)
+        return self._replace(amount=amount).only(kept & np.repeat(seats_left > 1, seats))
 
     def only(self, kept: Array) -> "Amounts":
         """Keep the entries that a mask marks, and renumber the players who are left."""

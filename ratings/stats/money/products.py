@@ -126,12 +126,15 @@ class Products:
         squared_error = max(observed_scatter, normal_scatter) / triples.sum() ** 2
         return float(skew / (1 + squared_error)), float(np.sqrt(squared_error / (1 + squared_error)))
 
-    def inflation(self, variance: float) -> float:
-        """Return how many times more the sum of the terms varies than for independent players with normal skills."""
+    def scatter(self, variance: float) -> float:
+        """Return how many times more the players' terms vary than they would with normal skills, and at least 1."""
         terms = self.terms(variance)
-        scatter = float(terms.excess.var() * len(terms.excess) / (2 * terms.scales @ terms.scales))
+        return max(float(terms.excess.var() * len(terms.excess) / (2 * terms.scales @ terms.scales)), 1)
+
+    def dependence(self, variance: float) -> float:
+        """Return how many times more the sum of the terms varies than it would if the players were independent."""
         repeat_players = np.count_nonzero(self._pairs)
-        return max(scatter, 1) * (1 + self._shared_luck(terms.scales) + self.openness / (repeat_players - 1))
+        return float(1 + self._shared_luck(self.terms(variance).scales) + self.openness / (repeat_players - 1))
 
     def _trust(self, variance: float) -> Array:
         """Return the weight of one result of each player.

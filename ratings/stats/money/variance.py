@@ -16,6 +16,7 @@ TAIL = 0.025  # the chance beyond each end of the interval
 POWER = 0.8  # how surely more matches are to show an edge
 GRID_POINTS = 30  # trial variances above 0, between which the roots are sought
 GREATEST_TRIAL = 1e4  # as a multiple of the variance of one result
+MANY_PLAYERS = 10_000  # so many rule out a variance far above that of one result
 LOG_GROWTH_LIMIT = 40  # the search for a number of matches spans this many powers of e each way
 
 
@@ -60,6 +61,8 @@ class Variance:
         self._trial = functools.cache(self._run_trial)
         too_small_to_show = 0.1 / products.games.max() / np.sqrt(len(products.games))
         self._grid = np.append(0, np.geomspace(too_small_to_show, GREATEST_TRIAL, GRID_POINTS))
+        if np.count_nonzero(products.games > 1) > MANY_PLAYERS:
+            self._drop_hopeless_trials()
 
     @functools.cached_property
     def best(self) -> float:
@@ -76,6 +79,11 @@ class Variance:
             return 0.0
         return self._root(lambda variance: self._trial(variance).excess, highest)
 
+    @functools.cached_property
+    def dependence(self) -> float:
+        """The factor by which the luck that players share multiplies the variance of the estimate."""
+        return self._products.dependence(self.best)
+
     def rejects(self, variance: float = 0.0) -> bool:
         """Return whether the results call for a greater variance than this."""
         return self._excess_beyond_luck(variance, TAIL) > 0
@@ -86,7 +94,8 @@ class Variance:
         It is quicker than `rejects`, as it takes the inflation at this variance instead of at the best one.
         """
         trial = self._trial(variance)
-        return trial.excess > trial.luck.exceeded(TAIL, self._products.inflation(variance))
+        inflation = self._products.scatter(variance) * self._products.dependence(variance)
+        return trial.excess > trial.luck.exceeded(TAIL, inflation)
 
     def low(self) -> float:
         """Return the least variance that the results do not reject."""
@@ -132,7 +141,13 @@ class Variance:
 
     @functools.cached_property
     def _inflation(self) -> float:
-        return self._products.inflation(self.best)
+        return self._products.scatter(self.best) * self.dependence
+
+    def _drop_hopeless_trials(self) -> None:
+        """End the grid at its first point above the variance of one result, if the results put the truth far below."""
+        last = np.searchsorted(self._grid, 1)
+        if self._trial(self._grid[last]).excess < -self._grid[last] / 2:
+            self._grid = self._grid[: last + 1]
 
     def _run_trial(self, variance: float) -> Trial:
         terms = self._products.terms(variance)

@@ -2,24 +2,10 @@
 
 import itertools
 import math
-from typing import NamedTuple
 
 from scipy.stats import pearson3
 
-from simulate.estimates import Z
-
-
-class Interval(NamedTuple):
-    """An estimate and the ends of its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-
-    @classmethod
-    def around(cls, value: float, error: float) -> "Interval":
-        """Make the normal interval of an estimate with this standard error."""
-        return cls(value, value - Z * error, value + Z * error)
+from ratings.stats.money.interval import Interval
 
 
 def winners(mean: Interval, edge: Interval, skew: Interval) -> Interval:

@@ -10,6 +10,7 @@ from scipy import stats
 from benchmarks import money_pools as made_up
 from ratings.common.run import Run
 from ratings.methods import Method
+from ratings.stats.money import changing
 from ratings.stats.money.amounts import Amounts
 from ratings.stats.money.win_rate import win_rate
 
@@ -50,7 +51,7 @@ def test_the_edge_comes_back_despite_tails_volumes_rake_and_quitting(rng, luck, 
         {"luck": made_up.habits, "seats": 1, "stop": 5},
         {"luck": made_up.rare_losses, "seats": 1},
         {"luck": made_up.prizes, "seats": 1, "stop": 3},
-        {"luck": made_up.normal, "seats": 2, "fixed": True, "uneven": 0},
+        {"luck": made_up.normal, "seats": 2, "seating": made_up.fixed_tables, "uneven": 0},
     ],
 )
 def test_a_lottery_reaches_zero_whatever_the_habits(rng, options):
@@ -88,7 +89,7 @@ def test_a_little_skill_is_not_credited_with_the_spread_that_the_rake_makes(rng)
 
 
 def test_tables_with_unlike_rakes_are_no_skill(rng):
-    fair = made_up.pool(rng, 120, 500, 0, fixed=True)
+    fair = made_up.pool(rng, 120, 500, 0, seating=made_up.fixed_tables)
     assert edge(fair._replace(amount=fair.amount - 0.2 * (fair.log.player < 60))).high < 0.05
 
 
@@ -97,6 +98,111 @@ def test_those_who_have_yet_to_meet_their_loss_are_not_called_skilled(rng):
     results[:10] = 1
     found = edge(alone(results))
     assert found.low == 0 and "(10 of 100)" in found.cautions[0].text
+
+
+@pytest.mark.parametrize("losses", [0, 1, 2])
+@pytest.mark.parametrize(("players", "games", "share"), [(30, 20, 0.5), (30, 8, 0.5), (200, 5, 0.3)])
+def test_a_fair_lottery_shows_no_skill_however_often_its_rare_loss_has_come(rng, players, games, share, losses):
+    found = [edge(made_up.unmet_losses(rng, players, games, share, losses)) for _ in range(5)]
+    assert sum(one.low > 0 for one in found) <= 1 and np.median([one.value for one in found]) < 0.3
+
+
+def test_nor_does_one_in_which_everyone_always_won_something(rng):
+    found = edge(alone(rng.choice([1, 5], (30, 1)) * rng.uniform(1, 2, (30, 20))))
+    assert found.low == 0 and "(30 of 30)" in found.cautions[0].text
+
+
+def test_those_who_paid_the_steady_winners_are_not_called_unskilled(rng):
+    fair = made_up.pool(rng, 120, 50, 0, seating=made_up.fixed_tables)
+    won = fair.amount.reshape(-1, 6).copy()
+    insured = fair.log.player[::6] < 60
+    won[insured, 1:] -= won[insured, 1:].mean(axis=1, keepdims=True) + 0.5
+    won[insured, 0] = 2.5
+    found = edge(fair._replace(amount=won.ravel()))
+    assert found.low == 0 and found.value < 0.1
+
+
+def test_rare_large_losses_do_not_drown_the_edge_of_the_other_players(rng):
+    for _ in range(4):
+        found = edge(made_up.pool(rng, 300, 60, 0.2, made_up.rare_losses, seats=1, uneven=0.8))
+        assert found.value == pytest.approx(0.2, rel=0.2) and 0.1 < found.low < 0.21
+
+
+def test_nor_do_rare_large_losses_that_everyone_risks(rng):
+    found = [edge(made_up.pool(rng, 300, 60, 0.2, made_up.rare_losses_for_all, seats=1)) for _ in range(7)]
+    assert sum(one.value == pytest.approx(0.2, rel=0.2) for one in found) >= 5
+
+
+def test_great_skill_is_not_taken_for_a_habit_of_always_winning(rng):
+    found = edge(made_up.pool(rng, 300, 20, 2, seats=1))
+    assert found.value == pytest.approx(2, rel=0.1) and found.low > 1.6 and not found.cautions
+
+
+@pytest.mark.parametrize("seats", [1, 6])
+@pytest.mark.parametrize("change", [made_up.seasons(20), made_up.drift(10)])
+def test_changing_skills_are_measured_at_one_moment(rng, change, seats):
+    found = edge(made_up.pool(rng, 180, 100, 0.4, seats=seats, change=change, dated=True))
+    assert found.value == pytest.approx(0.4, rel=0.12) and found.low > 0.3 and found.details["skills_change"]
+    assert found.details["noise"] == pytest.approx(1 if seats == 1 else (1.2 + 0.16 / 5) ** 0.5, rel=0.03)
+
+
+def test_without_dates_changing_skills_only_raise_the_upper_end(rng):
+    found = edge(made_up.pool(rng, 120, 100, 0.4, change=made_up.drift(5)))
+    assert found.value < 0.25 and found.high > 0.37 and "dates" in found.cautions[0].text
+
+
+def test_luck_that_lasts_a_day_is_no_skill(rng):
+    results = rng.normal(size=(60, 40)).repeat(3, axis=1) + rng.normal(size=(60, 120))
+    amounts = alone(results)
+    found = edge(amounts._replace(log=amounts.log._replace(day=np.arange(40.0).repeat(3 * 60))))
+    assert found.value < 0.25 and "skills_change" not in found.details
+
+
+def test_a_house_edge_that_changes_for_everyone_is_no_skill(rng):
+    amounts = made_up.pool(rng, 100, 100, 0, seats=1, dated=True)
+    assert edge(amounts._replace(amount=amounts.amount + np.linspace(-0.5, 0.5, 10_000))).low == 0
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 20), st.integers(-3, 3)), min_size=1, max_size=15))
+def test_the_lagged_products_are_those_of_all_pairs(rows):
+    player, day, value = np.array(rows).T
+    player = pd.factorize(player)[0].astype(np.int32)
+    amounts = Amounts.of(np.ones(len(rows), int), player, value.astype(float))
+    found = changing._lagged_products(amounts, amounts.amount, day.astype(np.int32))
+    expected = np.zeros((3, *found.pairs.shape))
+    for later in range(len(rows)):
+        for earlier in np.flatnonzero(player[:later] == player[later]):
+            product = value[earlier] * value[later]
+            expected[:, player[later], int(abs(day[later] - day[earlier])).bit_length()] += 1, product, product**2
+    assert np.array_equal([found.pairs, found.products, found.squared_products], expected)
+
+
+@pytest.mark.parametrize(("seats", "blur"), [(6, 1), (6, 0.3), (2, 0.5)])
+def test_tables_sorted_by_skill_give_the_edge_of_random_ones(rng, seats, blur):
+    skills = stats.zscore(rng.normal(size=120))
+    found = edge(made_up.pool(rng, 120, 200, 0.4, seats=seats, skills=skills, seating=made_up.by_skill(blur)))
+    assert found.value == pytest.approx(0.4, rel=0.15) and 0.25 < found.low < 0.4 < found.high < 0.55
+    assert found.details["sorted_tables"]
+
+
+def test_levels_that_hardly_meet_leave_room_for_a_large_edge(rng):
+    skills = np.repeat([-1.0, 1.0], 30) + rng.normal(0, 0.01, 60)
+    found = edge(made_up.pool(rng, 60, 100, 0.4, skills=skills, seating=made_up.by_skill(0.4)))
+    assert found.high > 0.4
+
+
+def test_a_ladder_makes_no_skill_of_luck_and_hides_none(rng):
+    fair = [edge(made_up.pool(rng, 60, 100, 0, seating=made_up.by_winnings)) for _ in range(3)]
+    assert all(one.low == 0 and one.value < 0.13 for one in fair)
+    skills = stats.zscore(rng.normal(size=120))
+    found = edge(made_up.pool(rng, 120, 100, 0.4, skills=skills, seating=made_up.by_winnings))
+    assert found.value == pytest.approx(0.4, rel=0.2) and found.low > 0.2
+
+
+@pytest.mark.parametrize("options", [{"seats": 2, "stop": 8}, {"seats": 6}, {"seats": 1, "stop": 8}])
+def test_fixed_skills_at_random_tables_get_no_correction(rng, options):
+    found = edge(made_up.pool(rng, 300, 60, 0.2, made_up.heavy, uneven=0.8, dated=True, **options))
+    assert not {"skills_change", "sorted_tables"} & set(found.details) and not found.cautions
 
 
 def test_least_games_makes_no_skill_of_the_luck_that_kept_players_going(rng):
@@ -140,6 +246,24 @@ def test_any_few_results_give_an_ordered_interval_in_their_unit_or_a_reason(rows
     else:
         assert 0 <= found.low <= found.value <= (found.high or np.inf)
         assert scaled.value / unit == pytest.approx(found.value, abs=1e-3)
+
+
+@given(
+    st.lists(
+        st.tuples(st.permutations(range(5)), st.sampled_from([-3, -1, 0, 1, 2, 500]), st.integers(0, 3)),
+        min_size=1,
+        max_size=30,
+    )
+)
+def test_any_few_dated_duels_give_an_ordered_interval_or_a_reason(rows):
+    player = pd.factorize(np.array([order[:2] for order, _, _ in rows]).ravel())[0]
+    amount = np.array([(won, -won) for _, won, _ in rows], float).ravel()
+    day = np.cumsum([wait for _, _, wait in rows], dtype=float)
+    found = edge(Amounts.of(np.full(len(rows), 2), player, amount, day=day))
+    if found.value is None:
+        assert found.details["reason"]
+    else:
+        assert 0 <= found.low <= found.value <= (found.high or np.inf)
 
 
 def test_a_win_rate_has_students_interval_and_a_longer_one_towards_rare_prizes(rng):

@@ -83,10 +83,26 @@ def test_amounts_with_no_common_unit_get_no_figure_but_a_way_forward(store, rng,
     assert verdict(where=way)["value"] > 0
 
 
+def test_an_amount_too_large_for_money_gets_a_reason_that_names_it(store, rng):
+    amounts = made_up.pool(rng, 10, 10, 0, seats=2)
+    amounts.amount[:2] = 1e300, -1e300
+    store(amounts)
+    row = verdict()
+    assert pd.isna(row["value"]) and row["verdict"] == "undecided" and said(row, "of p0 is 1e+300")
+
+
+@pytest.mark.parametrize(
+    ("file", "outcome"), [("fair-lottery", "undecided"), ("changing-edge", "skill"), ("sorted-tables", "skill")]
+)
+def test_awkward_ledgers_get_the_right_verdict(store, shared, file, outcome):
+    ratings.ingest_file(shared / "stress" / f"{file}.csv", pool="p")
+    assert verdict()["verdict"] == outcome
+
+
 def test_tournament_chips_are_not_money(store, rng):
     store(made_up.pool(rng, 30, 60, 0.02, seats=2), currency="tournament chips", stake=1.0)
     row = verdict()
-    assert row["high"] < 0.5 and row["verdict"] == "undecided" and said(row, "not money")
+    assert pd.isna(row["chess_share"]) and row["verdict"] == "undecided" and said(row, "not money")
 
 
 def test_results_without_amounts_are_counted_and_left_out(store):
