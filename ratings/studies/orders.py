@@ -13,6 +13,7 @@ from ratings.benchmark.assumptions import MEASURED_AS
 from ratings.common.game_names import game_name
 from ratings.common.progress import only_from
 from ratings.common.run import Run
+from ratings.defaults import SEED
 from ratings.engine.game_measure import GameMeasure
 from ratings.engine.selfplay_pools import SELFPLAY_SPREAD, field_job, is_short_ladder, kept_pool, pool_name, spread_job
 from ratings.methods import Method
@@ -23,16 +24,24 @@ from ratings.store.matches import Selection
 from ratings.store.measures import Key, Measure, store_rows, stored_measures
 from ratings.store.pools import all_pools
 from ratings.store.recipes import PlayRecipe, PoolRecipe, why_stale
-from ratings.studies.plan import Order, scaled_training, search_factor
+from ratings.studies.plan import FROM_RULES, Order, scaled_training, search_factor
 from ratings.verdicts import half_chess
 from ratings.verdicts.reference import Reference
 from reports.ranking.columns import EFFORT
 from reports.ranking.method_info import HALF_CHESS
 from reports.ranking.plain_names import plain_name
+from simulate.agents import load_agent
 from simulate.core.game import Game
 from simulate.experiments import Budget, load_experiment
 from simulate.games import load_game
 from simulate.learning.td_loop import TD
+from simulate.play.series import PlayConditions
+
+# A cap on work is checked only between matches. So on a small effort, a game is left out if one match would cost more
+# than both this many times the cap, and this many simulated moves.
+MOST_OVERRUN = 100
+ALWAYS_AFFORDABLE = 1_500_000
+SAMPLED_MATCHES = 8  # the random matches from which that cost is estimated
 
 
 class OrderRunner:
@@ -42,6 +51,8 @@ class OrderRunner:
         self._db = db
         self._run = run
         self._is_rough = run.effort < 1
+        self.too_long: set[str] = set()
+        """The games whose searches were left out, because a small effort cannot pay for one match."""
         with writing(db) as con:  # which also creates a new database
             self._rows = stored_measures(con)
             self._pools = all_pools(con)
@@ -61,6 +72,9 @@ class OrderRunner:
     def carry_out(self, order: Order) -> None:
         """Play and store the rows that an order asks for. A method that does not apply to the game has none."""
         game = load_game(order.game)
+        if self._is_rough and _is_too_long(game, order):
+            self.too_long.add(game.name)
+            return
         with Checkpoints(self._db) as checkpoints:
             for method in order.methods:
                 if method == HALF_CHESS:
@@ -137,6 +151,26 @@ def marked_as_rough(row: Measure, effort: float) -> Measure:
     """Note in a row that its engines played on a small effort, both as a figure and as a warning."""
     warning = f"the engines played on a small effort ({effort:g}), so the figure is rough"
     return row._replace(estimate=row.estimate.noting(**{EFFORT: effort}, warnings=[*row.warnings, warning]))
+
+
+def _is_too_long(game: Game, order: Order) -> bool:
+    """Tell whether one match between searches would cost far more than the order's cap on work."""
+    if order.budget.work is None or order.methods[0] in (*FROM_RULES, HALF_CHESS):
+        return False
+    return _cost_of_searching(game.spec) > max(MOST_OVERRUN * order.budget.work, ALWAYS_AFFORDABLE)
+
+
+@functools.cache
+def _cost_of_searching(spec: str) -> float:
+    """Estimate the simulated moves in one match, if every legal move at every turn gets one random playout."""
+    game = load_game(spec)
+    branching = load_experiment("branching")
+    agent = load_agent(branching.agent(game))
+    if branching.refuses(game, agent):
+        return 0.0
+    legal_moves = branching.measure(game, agent, Budget(SAMPLED_MATCHES), PlayConditions(SEED, jobs=1))[""]
+    length: float = legal_moves.details["work"] / SAMPLED_MATCHES
+    return length * (legal_moves.value or 0) * length
 
 
 def _exceeds(played: PlayRecipe, budget: Budget) -> bool:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import logging
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
@@ -41,6 +42,8 @@ from reports.ranking.rated_rules import ranked_name
 from reports.report_data import ReportData
 from reports.sections.forecast_words import agreement_with_shipped, how_accurate, summary
 from simulate.forecast.reference import reference_games
+
+log = logging.getLogger(__name__)
 
 
 @public(ranges={"effort": (1e-6, 100)})
@@ -101,6 +104,8 @@ def study(
             ("Writing the report", judge_games_and_report),
         ]
     )
+    if runner.too_long:
+        log.warning("this effort is too small for one match between searches in %s", ", ".join(sorted(runner.too_long)))
     (report,) = reports
     rows = _study_rows(report.data, own_names)
     rows.attrs["summaries"] = {name: summary(report.data.measures, report.data.reference, name) for name in own_names}

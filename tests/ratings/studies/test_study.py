@@ -100,7 +100,7 @@ def test_every_game_of_the_full_study_loads():
 
 @pytest.mark.slow
 def test_the_full_study_runs_to_its_end_on_a_small_effort(rows, tmp_path):
-    shown = {row["game"] for row in rows("study", "--full", "--effort", 0.0001, "--out", "out")}
+    shown = {row["game"] for row in rows("study", "--full", "--effort", 0.000001, "--out", "out")}
     assert set(game_names()) <= shown
 
     played = pd.DataFrame(rows("sql", "SELECT game, method, details FROM measures WHERE source = 'selfplay'"))
