@@ -106,6 +106,7 @@ class Layout(NamedTuple):
     columns: Mapping[str, tuple[str, str]]
     unit: str = "line"  # what the column `record` counts from here on
     unused: tuple[str, ...] | None = None  # of a table, the headers of the columns that have no role
+    lowest_wins: bool = False  # whether the game is known to be won by the lowest score
 
 
 class Fingerprint(NamedTuple):

@@ -28,9 +28,9 @@ from ingest.io.streams import Stream
 from ingest.io.text import Text, copy_whole, encodable
 from ingest.options import Options
 from ingest.small_files import SMALL, PendingFile, together
-from ingest.tables.columns import SHAPES
 from ingest.tables.grid import Grid
 from ingest.tables.read import read_table
+from ingest.tables.reading import ROLES_OF_SHAPE
 
 log = logging.getLogger(__name__)
 
@@ -239,7 +239,7 @@ def _of_one_shape(items: Iterable[Item], shapes: dict[str, str]) -> Iterator[Ite
     shape.
     """
     for item in items:
-        if isinstance(item, Layout) and item.shape in SHAPES:
+        if isinstance(item, Layout) and item.shape in ROLES_OF_SHAPE:
             shapes.setdefault(item.shape, item.name)
             if len(shapes) > 1:
                 contrast = " but ".join(f"{name} has {shape}" for shape, name in shapes.items())

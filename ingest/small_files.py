@@ -20,7 +20,7 @@ from ingest.formats import ludii, pgn, sgf
 from ingest.formats.poker import phh, site_text
 from ingest.io.streams import HEAD, Stream
 from ingest.io.text import Text
-from ingest.tables.columns import PLAYERS
+from ingest.tables.reading import PLAYERS
 
 SMALL = HEAD // 4  # bytes
 FEWEST_JOINED = 50  # files

@@ -16,9 +16,8 @@ from ingest.errors import IngestError, Unrecognised
 from ingest.io.streams import MIB
 from ingest.io.text import Text
 from ingest.options import Options
-from ingest.tables.columns import is_header
-from ingest.tables.grid import TITLE_ROWS, Chunk, Grid, Row, are_pairs, chunked, header_at, likely_header
-from ingest.tables.roles.sample import sampled
+from ingest.tables.grid import TITLE_ROWS, Chunk, Grid, Row, are_pairs, chunked, header_at, likely_header, peek
+from ingest.tables.usual import is_header
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +74,7 @@ class Delimited:
         lines_above = line_numbers[start - 1] if any(header) else line_numbers[start] - 1
         grid = self._grid(separator, lines_above, header)
         try:
-            grid, _ = sampled(grid)
+            grid, _ = peek(grid)
         except IngestError as error:  # it may well be prose
             raise Unrecognised(str(error)) from error
         return grid

@@ -11,11 +11,11 @@ from ingest.errors import IngestError
 from ingest.io.text import encodable
 from ingest.options import Options
 from ingest.tables.as_text import text_chunks
-from ingest.tables.columns import is_header
 from ingest.tables.grid import CHUNK_ROWS, Grid
+from ingest.tables.judge import choose
 from ingest.tables.reshape.nested import records_grid
-from ingest.tables.roles.guess import find_reading
-from ingest.tables.roles.sample import sampled
+from ingest.tables.sample import Sample
+from ingest.tables.usual import is_header
 
 FRAME = "the frame"
 
@@ -39,8 +39,12 @@ def read_frame(frame: pd.DataFrame, options: Options) -> Grid:
     chunks = text_chunks([_array(column.iloc[start : start + CHUNK_ROWS]) for column in columns] for start in starts)
     grid = Grid(FRAME, header, chunks, "row", typed=True)
     if not options.query and (rounded := [index for index, column in enumerate(columns) if _rounded(column)]):
-        grid, sample = sampled(grid)
-        roles = find_reading(sample, options.columns).columns
+        sample = Sample(grid, options)
+        grid = sample.grid
+        try:
+            roles = choose(sample).reading.columns
+        except IngestError:
+            return grid  # reading it says what is wrong
         rounded_ids = [index for role in _IDS for index in roles.get(role, ()) if index in rounded]
         if rounded_ids:
             raise IngestError(

@@ -13,7 +13,7 @@ from ingest.batches import BOT, COMPUTER, Item, Layout, duels, flags, replaced, 
 from ingest.formats.pgn_tags import TaggedGames, read_games
 from ingest.io.text import Text
 from ingest.options import Options
-from ingest.tables.cells import blank_as_null
+from ingest.tables.rows.reader import blank_as_null
 from ingest.values.dates import STAMP, Dates
 from ingest.values.fide_ids import PREFIX
 from ingest.values.outcomes import Results

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from ingest.tables.columns import is_header
 from ingest.tables.grid import Chunk, Grid
 from ingest.tables.reshape.nested import records_grid
+from ingest.tables.usual import is_header
 
 
 def text_chunks(batches: Iterable[list[pa.Array]]) -> Iterator[Chunk]:
-    """A chunk for each batch of columns. Rows are counted from 1."""
+    """Yield a chunk for each batch of columns. Rows are counted from 1."""
     done = 0
     for columns in batches:
         yield Chunk([_as_text(column) for column in columns], np.arange(1, len(columns[0]) + 1) + done)
@@ -23,7 +23,7 @@ def text_chunks(batches: Iterable[list[pa.Array]]) -> Iterator[Chunk]:
 
 
 def typed_grid(name: str, batches: Iterator[pa.RecordBatch]) -> Grid:
-    """The table in some batches, of which the first is empty. Lists and structs are read as those of JSON are."""
+    """Return the table in some batches, of which the first is empty. Lists and structs are read as in JSON."""
     schema = next(batches).schema
 
     def native(con: DuckDBPyConnection, _: Path) -> DuckDBPyRelation:
@@ -37,7 +37,8 @@ def typed_grid(name: str, batches: Iterator[pa.RecordBatch]) -> Grid:
 
 
 def _as_text(column: pa.Array) -> pa.Array:
-    column = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
     if pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us"), safe=False)
     elif pa.types.is_floating(column.type):  # ids beside a blank become floats, and must not turn into 1e+10

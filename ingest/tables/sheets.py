@@ -6,40 +6,45 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ingest.errors import IngestError, Unrecognised
 from ingest.options import Options
-from ingest.tables.columns import BINS, LIST, Doubt, listed
 from ingest.tables.grid import Grid
-from ingest.tables.roles.guess import find_reading
-from ingest.tables.roles.sample import CROSS_TABLE, WIDE, Sample, sampled
+from ingest.tables.headers import quoted_list
+from ingest.tables.judge import choose
+from ingest.tables.offers import NoShape
+from ingest.tables.reading import BINS, CROSS_TABLE, LIST, WIDE, Doubt
+from ingest.tables.sample import Sample
 
 log = logging.getLogger(__name__)
 
 Table = tuple[str, Callable[[], Grid]]  # what --sheet calls it, and how to open it
 
-# Only tables of the best kind are loaded, since the others are mostly worked out from them.
-_RANKS = {WIDE: 1, CROSS_TABLE: 1, LIST: 2, BINS: 2}
+# Only the tables of the best rank are loaded, since the others are mostly worked out from them.
+_MATCHES, _DERIVED, _TOTALS, _DOUBTED_TOTALS, _EMPTY, _UNKNOWN = range(6)
+_RANKS = {WIDE: _DERIVED, CROSS_TABLE: _DERIVED, LIST: _TOTALS, BINS: _TOTALS}
 
 
 def of_many(tables: Sequence[Table], name: str, options: Options) -> Iterator[Grid]:
-    """The tables of results among several, with a word on those that are passed over."""
+    """Yield the tables of results among several, and warn of those that are passed over."""
     chosen = best_of(tables, name, options)
     yield from chosen.values()
-    if not options.sheet and (passed := [title for title, _ in tables if title not in chosen]):
-        log.warning("%s: passed over its sheets or tables %s. To load one, give --sheet.", name, listed(passed))
+    passed_over = [title for title, _ in tables if title not in chosen]
+    if passed_over and not options.sheet:
+        log.warning(
+            "%s: passed over its sheets or tables %s. To load one, give --sheet.", name, quoted_list(passed_over)
+        )
 
 
 def best_of(tables: Sequence[Table], name: str, options: Options) -> dict[str, Grid]:
-    """The tables of results among several, or the one that the user chose, by title. There must be one."""
-    titles = [title for title, _ in tables]
+    """Return by title the tables of results among several, or the one that the user chose.
+
+    If none has a known shape, return the longest, so that reading it tells the user why.
+    """
     if not tables:
         raise Unrecognised(f"{name} holds no table. Check that it is the right file.")
     if options.sheet:
-        wanted = options.sheet.casefold()
-        found = [at for at, title in enumerate(titles) if title.casefold() == wanted]
-        if not (found := found or [at for at in range(len(tables)) if str(at + 1) == wanted]):
-            raise Unrecognised(f"{name} has no sheet '{options.sheet}'. It has {listed(titles)}.")
-        return {titles[found[0]]: tables[found[0]][1]()._replace(chosen=True)}
+        title, open_table = _named(tables, name, options.sheet)
+        return {title: open_table()._replace(chosen=True)}
     if len(tables) == 1:
-        return {titles[0]: tables[0][1]()}
+        return {title: open_table() for title, open_table in tables}
     if options.all_tables:
         grids = {}
         for title, open_table in tables:
@@ -47,30 +52,44 @@ def best_of(tables: Sequence[Table], name: str, options: Options) -> dict[str, G
                 grids[title] = open_table()
         return grids
     if options.query:
-        raise IngestError(f"{name} has several sheets or tables: {listed(titles)}. Give --sheet the query's.")
-    ranked: list[tuple[float, str, Grid]] = []
-    refusals: list[tuple[int, Unrecognised]] = []
-    for title, opened in tables:
-        rows = 0
+        titles = quoted_list([title for title, _ in tables])
+        raise IngestError(f"{name} has several sheets or tables: {titles}. Give --sheet the query's.")
+    samples = {}
+    errors = []
+    for title, open_table in tables:
         try:
-            grid, sample = sampled(opened())
-            rows = sample.size
-            ranked.append((_rank(sample, options), title, grid))
+            samples[title] = Sample(open_table(), options)
         except Unrecognised as error:
-            refusals.append((rows, error))
-    if not ranked:
-        raise max(refusals, key=lambda refusal: refusal[0])[1]
-    best = min(rank for rank, _, _ in ranked)
-    return {title: grid for rank, title, grid in ranked if rank == best}
+            errors.append(error)
+    if not samples:
+        raise errors[0]
+    ranks = {title: _rank(sample) for title, sample in samples.items()}
+    best = [title for title, rank in ranks.items() if rank == min(ranks.values())]
+    if ranks[best[0]] == _UNKNOWN:
+        best = [max(best, key=lambda title: samples[title].size)]
+    return {title: samples[title].grid for title in best}
 
 
-def _rank(sample: Sample, options: Options) -> int:
+def _named(tables: Sequence[Table], name: str, wanted: str) -> Table:
+    """Return the table that has a title, or else a number."""
+    titles = [title for title, _ in tables]
+    for keys in ([title.casefold() for title in titles], [str(number + 1) for number in range(len(tables))]):
+        if wanted.casefold() in keys:
+            return tables[keys.index(wanted.casefold())]
+    raise Unrecognised(f"{name} has no sheet '{wanted}'. It has {quoted_list(titles)}.")
+
+
+def _rank(sample: Sample) -> int:
     if not sample.size:
-        return len(_RANKS)
+        return _EMPTY
     try:
-        reading = find_reading(sample, options.columns, len(options.players) == 1)
-    except Doubt as doubt:  # it is raised again if the table is read
-        return _RANKS.get(doubt.shape, 0)
-    if reading.keys == () and "date" not in reading.columns:  # money without a day or a match may be a season's
-        return 1 if "buy_in" in reading.columns else 2
-    return _RANKS.get(reading.shape, 0)
+        reading = choose(sample).reading
+    except NoShape:
+        return _UNKNOWN
+    except Doubt as doubt:  # this and any other error is raised again if the table is read
+        return _DOUBTED_TOTALS if doubt.shape == LIST else _RANKS.get(doubt.shape, _MATCHES)
+    except IngestError:
+        return _MATCHES
+    if reading.keys == () and not reading.has("date"):  # money without a day or a match may be a season's
+        return _DERIVED if reading.has("buy_in") else _TOTALS
+    return _RANKS.get(reading.shape, _MATCHES)

@@ -14,6 +14,8 @@ from ingest.batches import Item, Layout, kind_of
 log = logging.getLogger(__name__)
 
 MAX_LAYOUTS = 5
+_MAX_PLAYERS = 6
+_MAX_UNUSED = 12
 
 
 class Shown:
@@ -21,87 +23,113 @@ class Shown:
 
     def __init__(self) -> None:
         self._seen: set[object] = set()
-        self._last: object = None  # the last layout, without its file's name
+        self._last: Layout | None = None  # without its file's name
 
     def __call__(self, items: Iterable[Item]) -> Iterator[Item]:
-        """`items`, unchanged."""
-        waiting = False
+        """Yield `items`, unchanged."""
+        awaits_record = False
         for item in items:
             if isinstance(item, Layout):
-                waiting = self._is_new(item)
-            elif waiting and isinstance(item, pa.RecordBatch) and item.num_rows and kind_of(item) != "histogram":
-                log.info("  first: %s", _printable(in_words(item[:1].to_pylist()[0])))
-                waiting = False
+                awaits_record = self._show_if_new(item)
+            elif awaits_record and isinstance(item, pa.RecordBatch) and item.num_rows and kind_of(item) != "histogram":
+                log.info("  first: %s", printable(in_words(item[:1].to_pylist()[0])))
+                awaits_record = False
             yield item
 
-    def _is_new(self, layout: Layout) -> bool:
-        last, self._last = self._last, layout[1:]
-        if last == self._last:
+    def _show_if_new(self, layout: Layout) -> bool:
+        nameless = layout._replace(name="")
+        if nameless == self._last:  # a shortcut for folders of many small files
             return False
-        roles = tuple(f"{role} = {'+'.join(_once(header.split('+')))}" for role, (header, _) in layout.columns.items())
-        if (key := (layout.shape, roles, layout.unused)) in self._seen:
+        self._last = nameless
+        roles = [f"{role} = {'+'.join(_once(header.split('+')))}" for role, (header, _) in layout.columns.items()]
+        key = (layout.shape, tuple(roles), layout.unused)
+        if key in self._seen:
             return False
         self._seen.add(key)
         if len(self._seen) > MAX_LAYOUTS:
             if len(self._seen) == MAX_LAYOUTS + 1:
                 log.info("More files are read in other ways. --dry-run lists them all.")
             return False
-        log.info("%s is read as %s.", _printable(PurePath(layout.name).name), layout.shape)
+        log.info("%s is read as %s.", printable(PurePath(layout.name).name), layout.shape)
         if layout.unused is not None:
-            log.info("  columns: %s", _printable(", ".join(roles)))
+            log.info("  columns: %s", printable(", ".join(roles)))
         if layout.unused:
-            log.info("  unused: %s", _printable(_some(_once(layout.unused), 12)))
-        if advice := _if_lowest_wins(layout):
-            log.info("  the highest score wins; if the lowest does, give %s", _printable(advice))
+            log.info("  unused: %s", printable(_first_few(_once(layout.unused), _MAX_UNUSED)))
+        if direction := _direction(layout):
+            log.info("  %s", printable(direction))
         return True
 
 
-def _if_lowest_wins(layout: Layout) -> str | None:
-    """The flags for that, where scores alone decide. No table says which way they count."""
+def _direction(layout: Layout) -> str | None:
+    """Say which way the scores count, if they alone decide. No table says so, but some games are known to."""
     headers = {role: header for role, (header, _) in layout.columns.items()}
     if layout.unused is None or headers.keys() & {"place", "result", "winner", "amount"}:
         return None
+    if layout.lowest_wins:
+        return "the lowest score wins, as it does in this game"
     if "score" in headers:
-        return shlex.join(["--column", f"place={headers['score']}"])
-    if {"score1", "score2"} <= headers.keys():
-        return shlex.join(["--column", f"score1={headers['score2']}", "--column", f"score2={headers['score1']}"])
-    return None
+        flags = ["--column", f"place={headers['score']}"]
+    elif "score1" in headers and "score2" in headers:
+        flags = ["--column", f"score1={headers['score2']}", "--column", f"score2={headers['score1']}"]
+    else:
+        return None
+    return f"the highest score wins; if the lowest does, give {shlex.join(flags)}"
 
 
 def in_words(record: dict[str, Any]) -> str:
-    """A match or a rating: `2024-03-01: Ann beat Bob`."""
-    if "players" not in record:
-        return f"{record['name'] or record['player']} is rated {record['rating']:g}"
-    sides: dict[object, list[dict[str, Any]]] = {}
-    for seat, player in enumerate(sorted(record["players"], key=lambda player: player["place"] or 0)):
-        sides.setdefault(player["team"] or seat, []).append(player)
-    names = [" & ".join(player["name"] or player["player"] or "?" for player in side) for side in sides.values()]
-    places, scores = ([side[0][field] for side in sides.values()] for field in ("place", "score"))
-    if record["players"][0]["amount"] is not None:
-        everyone = (player for side in sides.values() for player in side)
-        told = _some([f"{player['name'] or player['player']} {player['amount']:+,.12g}" for player in everyone], 6)
-        told += f" ({record['currency']})" * bool(record["currency"])
-    elif len(sides) == 2:
-        told = f"{names[0]} {'drew with' if places[0] == places[1] else 'beat'} {names[1]}"
-        if None not in scores and sum(scores) != 1:
-            told += f", {scores[0]:g} to {scores[1]:g}"
+    """Put a row of a batch into words: `2024-03-01: Ann beat Bob`, or `Ann is rated 1500`."""
+    if "rating" in record:
+        return f"{_name(record)} is rated {record['rating']:g}"
+    if "low" in record:
+        return f"{record['players']} players are rated from {record['low']:g}"
+    players = sorted(record["players"], key=lambda player: player["place"] or 0)
+    if players[0]["amount"] is None:
+        text = _order_in_words(players)
     else:
-        each = zip(places, names, scores, strict=True)
-        told = _some(
-            [f"{place}. {name}" + ("" if score is None else f" ({score:g})") for place, name, score in each], 6
-        )
-    time = record["played_at"]
-    return f"{time:%Y-%m-%d %H:%M}: ".replace(" 00:00", "") + told if time else told
+        text = _first_few([f"{_name(player)} {player['amount']:+,.12g}" for player in players], _MAX_PLAYERS)
+        if record["currency"]:
+            text += f" ({record['currency']})"
+    if not record["played_at"]:
+        return text
+    time = f"{record['played_at']:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+    return f"{time}: {text}"
+
+
+def _order_in_words(players: list[dict[str, Any]]) -> str:
+    """Put the result of a match into words, given its players from the first place to the last."""
+    sides: dict[object, list[dict[str, Any]]] = {}
+    for index, player in enumerate(players):
+        sides.setdefault(player["team"] or index, []).append(player)
+    names = [" & ".join(map(_name, side)) for side in sides.values()]
+    places = [side[0]["place"] for side in sides.values()]
+    scores = [side[0]["score"] for side in sides.values()]
+    if len(sides) != 2:
+        entries = [
+            f"{place}. {name}" if score is None else f"{place}. {name} ({score:g})"
+            for place, name, score in zip(places, names, scores, strict=True)
+        ]
+        return _first_few(entries, _MAX_PLAYERS)
+    verb = "drew with" if places[0] == places[1] else "beat"
+    text = f"{names[0]} {verb} {names[1]}"
+    if None not in scores and sum(scores) != 1:
+        text += f", {scores[0]:g} to {scores[1]:g}"
+    return text
+
+
+def _name(player: dict[str, Any]) -> str:
+    return str(player["name"] or player["player"] or "?")
 
 
 def _once(headers: Iterable[str]) -> list[str]:
-    """With `players[].name` for that key in all the objects of a list."""
+    """Return distinct headers, with `players[].name` for that key in all the objects of a list."""
     return list(dict.fromkeys(re.sub(r"\[\d+\](?=[^[]*$)", "[]", header) for header in headers))
 
 
-def _some(texts: list[str], most: int) -> str:
-    return ", ".join(texts[:most]) + f" and {len(texts) - most:,} more" * (len(texts) > most)
+def _first_few(texts: list[str], most: int) -> str:
+    text = ", ".join(texts[:most])
+    return f"{text} and {len(texts) - most:,} more" if len(texts) > most else text
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
+    """Return the start of a text, with its control characters spelt out."""
     return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text[:600])

@@ -4,7 +4,7 @@ import datetime
 import logging
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 import pyarrow as pa
@@ -39,10 +39,14 @@ class Dates:
     """A parser for one column of dates, which is called with chunk after chunk of it.
 
     Unless `order` is given, the first chunk with dates such as 03/04/2024 must show whether the day or the month comes
-    first. `others` are further cells of the column that may show it. `name` names the column in messages.
+    first. `others` are further cells of the column that may show it. `name` names the column in messages,
+    and `warn` takes the warnings.
     """
 
-    def __init__(self, name: str, order: str | None = None, others: Sequence[str] = ()) -> None:
+    def __init__(
+        self, name: str, order: str | None = None, others: Sequence[str] = (), warn: Callable[[str], None] = log.warning
+    ) -> None:
+        self._warn = warn
         self._others = others
         self._name = name
         self._order = order
@@ -149,7 +153,7 @@ class Dates:
     def _warn_once(self, message: str, example: str) -> None:
         if message not in self._warnings_given:
             self._warnings_given.add(message)
-            log.warning("%s " + message, self._name, example)
+            self._warn(f"{self._name} {message % example}")
 
 
 def is_date(text: str) -> bool:

@@ -35,7 +35,7 @@ class ResultWords(NamedTuple):
 def word(text: str) -> str:
     """Normalise a result's spelling: lower case, plain dashes, decimal points and no needless decimals."""
     text = re.sub(r"[\u2010-\u2015\u2212]", "-", " ".join(text.lower().split())).replace(",", ".").removeprefix("'")
-    return re.sub(r"(?<=\d)\.0+$|(?<=\.5)0+$", "", text)
+    return re.sub(r"(?<=\d)\.0*$|(?<=\.5)0+$", "", text)
 
 
 def scoreline(text: str) -> tuple[float, float] | None:

@@ -24,6 +24,11 @@ BYE = rf"(?i)^[-(\[*<\s]*((half|full|zero|[01½]|1/2)[- ]?(point|pt\.?)?[- ])?{B
 DISAGREEING = 0.2  # the share of matches in which two columns may name different winners, by mistakes in typing
 LAST = "DNF"  # how every non-finisher's place or score is written
 
+# What a site writes as one player's own result, beside `win` for the other or the same word for both.
+WAYS_TO_LOSE = {"resigned", "checkmated", "mated", "timeout", "outoftime", "flagged", "abandoned"}
+WAYS_TO_DRAW = {"agreed", "repetition", "stalemate", "insufficient", "50move", "timevsinsufficient"}
+
+_DRAW_WITH_REMARK = re.compile(r"(game )?(draw|drawn|tie|tied|remis)(\.| ?[-:(]| by | due | agreed| on | after ).*")
 _WALKOVER = re.compile(
     r"w[./]?o\.?|walk[- ]?over|forfeit(ed|ure)?|forfait|ff|no[- ]?show|kampflos|awarded|by default"
     r"|[-+] ?[-:/] ?\+|\+ ?[-:/] ?-|- ?[:/] ?-|[01]f ?[-:] ?[01]f?|[01] ?[-:] ?[01] ?(ff?|k)"
@@ -97,6 +102,8 @@ def plain_result(text: str) -> str:
     spelt = word(text[:200])
     if spelt in _RESULT_OF:
         return _RESULT_OF[spelt]
+    if _DRAW_WITH_REMARK.fullmatch(spelt):
+        return "draw"
     if _STOPPED.search(spelt):  # the score does not tell who gave up
         return text
     if _SETS.fullmatch(spelt):
@@ -111,6 +118,19 @@ def plain_result(text: str) -> str:
     if re.fullmatch(r"(1/2|½)[-:](1/2|½) .*", spelt):
         return "draw"
     return text
+
+
+def says_draw(text: str) -> bool:
+    """Return whether a status says in a word that a match was drawn."""
+    spelt = word(plain_result(text))
+    return spelt in WAYS_TO_DRAW or (spelt in DRAWS and len(spelt) > 2 and spelt.isalpha())
+
+
+def plain_rating(text: str) -> str:
+    """Rewrite a rating without a margin or a mark for a provisional one: `1475P12`, `1500?`, `1500 ± 30`."""
+    mark = r"[Pp]\d*|[?*!†]+|/\d\d?|\((?:[Pp?*]|prov\w*\.?|[-+]?\d+)\)|prov\w*\.?|(?:±|\+/?-) ?[\d.,]+"
+    match = re.fullmatch(rf"[*~]?(-?\d[\d.,]*) ?(?:{mark})?|\((\d{{3,4}})\)", text)
+    return match[1] or match[2] if match else text
 
 
 def winner_in(text: str) -> str:

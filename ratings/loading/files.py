@@ -19,7 +19,7 @@ from ingest.batches import Item, Layout, Origin, sifted
 from ingest.files import NAMELESS, FileSource, all_origins
 from ingest.options import Options
 from ingest.platforms import url
-from ingest.tables.columns import ROLES
+from ingest.tables.reading import ROLES
 from ingest.tables.shown import Shown
 from ingest.values.dates import ORDERS
 from ingest.values.spellings import Spellings, folded

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from ingest.batches import ATTRIBUTES, PLAYER
 from ingest.io.temp_folders import scratch_folder
-from ingest.tables.columns import ESCAPED
+from ingest.tables.vocabulary import ESCAPED
 from ratings.common.public import public
 from ratings.errors import DataError, UsageError
 from ratings.store.database import MEMORY_LIMIT, Location, reading

@@ -1,8 +1,8 @@
 """Files in the shapes that clubs, leagues and game groups keep. All names and results are invented.
 
 `cases/cases.json` gives each `file`, its `flags`, the file that `then` takes its place, and what the pool must hold at
-the end: `matches` as players and places (with their `dates`, or as `teams`), `ratings`, or nothing, the file being
-`refused` with one of some words. A file that `stops` the load with a word is loaded as the message advises.
+the end: `matches` as players and places (with their `dates` and `amounts`, or as `teams`), `ratings`, or nothing, the
+file being `refused` with one of some words. A file that `stops` the load with a word is loaded as the message advises.
 """
 
 import datetime
@@ -27,8 +27,10 @@ def ordered(match):
 
 @pytest.mark.parametrize("case", CASES, ids=[case["file"] for case in CASES])
 def test_case(case, cli, db):
-    expect, name = case["expect"], Path(case["file"]).name
-    for file in filter(None, [case["file"], case.get("then")]):
+    expect = case["expect"]
+    name = Path(case["file"]).name
+    files = [case["file"], case["then"]] if "then" in case else [case["file"]]
+    for file in files:
         shutil.copyfile(FOLDER / file, name)
         run = cli("ingest", "file", name, "--pool=p", *case.get("flags", []))
         if "stops" in case:
@@ -46,7 +48,12 @@ def test_case(case, cli, db):
             FROM matches JOIN participants USING (arrival) GROUP BY arrival"""
         )
         dates = [str(datetime.datetime.fromisoformat(date)) for date in expect.get("dates", [])]
-        found = [(ordered(list(zip(names, places, strict=True))), dates and date) for names, places, date, _ in rows]
-        wanted = [(ordered(match), dates and dates[at]) for at, match in enumerate(expect["matches"])]
-        assert sorted(found) == sorted(wanted)
+        stored = [ordered(list(zip(names, places, strict=True))) for names, places, _, _ in rows]
+        wanted = [ordered(match) for match in expect["matches"]]
+        assert sorted(stored) == sorted(wanted)
+        if dates:
+            stored_dates = [date for _, _, date, _ in rows]
+            assert sorted(zip(stored, stored_dates, strict=True)) == sorted(zip(wanted, dates, strict=True))
+        if "amounts" in expect:
+            assert sorted(amount for (amount,) in query("SELECT amount FROM results")) == sorted(expect["amounts"])
         assert {teams for *_, teams in rows} == {2 if expect.get("teams") else 0}

@@ -54,7 +54,7 @@ def read_site_text(text: Text, options: Options) -> Iterator[Item]:
     """Read the hands in a text, each in the words of its own site. A single name in --players is the name of Hero."""
     if not _FIRST.search(_with_plain_spaces(text.start)):
         raise Unrecognised(
-            f"{text.name} is a poker site's summary of a tournament, which has no hands and is not read. To measure "
+            f"{text.name} is the summary of a poker tournament, which has no hands and is not read. To measure "
             "tournaments, load a table with each player's buy-in and prize."
         )
     hero = options.players[0] if len(options.players) == 1 else HERO

@@ -1,1 +1,1 @@
-"""From the shapes in which people keep results to the rows that the readers of matches take."""
+"""Making a flat table of something else: nested records, the logs of apps, or the result of a query."""

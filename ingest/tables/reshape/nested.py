@@ -1,8 +1,9 @@
 """Nested records as a flat table: `white.name` for a key within an object, `players[2].score` for one within a list."""
 
 import itertools
+import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,22 +11,23 @@ import pyarrow as pa
 
 from ingest.errors import IngestError, Unrecognised
 from ingest.io.text import encodable
-from ingest.tables.grid import CHUNK_ROWS, Chunk, Grid
-from ingest.tables.roles.headers import parse
+from ingest.tables.grid import CHUNK_ROWS, Chunk, Grid, LazyColumns
+from ingest.tables.headers import parse
 
 MAX_DEPTH = 100
 MAX_KEYS = 20_000
 
+Record = dict[str, Any]
 Flat = dict[str, str]
 
 
 def too_deep(name: str) -> IngestError:
-    """The error for a document that nests without end."""
+    """Return the error for a document that nests without end."""
     return IngestError(f"{name} is nested more than {MAX_DEPTH} deep. Save the results as a flat table.")
 
 
-def flat(record: dict[str, Any], name: str, prefix: str = "", depth: int = 0) -> Flat:
-    """An object's values. Of its lists, only those are kept that could hold players or their results."""
+def flat(record: Record, name: str, prefix: str = "", depth: int = 0) -> Flat:
+    """Flatten an object into cells. Of its lists, only those are kept that could hold players or their results."""
     if depth > MAX_DEPTH:
         raise too_deep(name)
     cells: Flat = {}
@@ -41,38 +43,35 @@ def flat(record: dict[str, Any], name: str, prefix: str = "", depth: int = 0) ->
 
 
 def _of_players(key: str, first: Any) -> bool:
+    """Return whether a list could hold players or their results, by its key and its first item."""
     header = parse(key)
     named = isinstance(first, dict) and any(parse(inner).noun == "name" and inner != "id" for inner in first)
     return header.noun != "other" or "set" in header.words or (named and "]" not in key)
 
 
 def cell(value: Any) -> str:
-    """A value as text."""
+    """Return a value as the text of a cell."""
     if isinstance(value, str):
         return value if value.isascii() else encodable(value)
-    if isinstance(value, float):
-        return "" if value != value else str(int(value)) if value.is_integer() else repr(value)
-    return (
-        str(value).lower() if isinstance(value, bool) else "" if isinstance(value, dict | list | None) else str(value)
-    )
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, dict | list | None) or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
 
 
-class _Columns(Sequence[pa.Array]):
-    """The columns of some records, each made only when it is wanted."""
+def _chunk(batch: list[tuple[int, Flat]], header: list[str]) -> Chunk:
+    def column(index: int) -> pa.Array:
+        key = header[index]
+        return pa.array([record.get(key, "") for _, record in batch], pa.string())
 
-    def __init__(self, records: list[Flat], header: list[str]) -> None:
-        self._records, self._header = records, header
-
-    def __len__(self) -> int:
-        return len(self._header)
-
-    def __getitem__(self, at: Any) -> pa.Array:
-        key = self._header[at]
-        return pa.array([record.get(key, "") for record in self._records], pa.string())
+    return Chunk(LazyColumns(len(header), column), np.array([number for number, _ in batch]))
 
 
 def records_grid(records: Iterable[tuple[int, Any]], name: str, unit: str) -> Grid:
-    """The table of some objects, each given with its number. The first chunk must show all the keys that matter."""
+    """Return the table of some objects, each with its number. The first chunk must show all the keys that matter."""
 
     def flattened() -> Iterator[tuple[int, Flat]]:
         for number, record in records:
@@ -89,11 +88,11 @@ def records_grid(records: Iterable[tuple[int, Any]], name: str, unit: str) -> Gr
         raise Unrecognised(f"{name} has more than {MAX_KEYS:,} different keys. Save the results as a flat table.")
     header = list(known)
 
-    def chunks(some: list[tuple[int, Flat]]) -> Iterator[Chunk]:
-        while some:
-            yield Chunk(_Columns([record for _, record in some], header), np.array([number for number, _ in some]))
-            some = list(itertools.islice(rows, CHUNK_ROWS))
-            for number, record in some:
+    def chunks(batch: list[tuple[int, Flat]]) -> Iterator[Chunk]:
+        while batch:
+            yield _chunk(batch, header)
+            batch = list(itertools.islice(rows, CHUNK_ROWS))
+            for number, record in batch:
                 for key in record.keys() - known.keys():
                     if parse(key).noun != "other" or re.search(r"(?i)date|time|status|draw|round", key):
                         raise IngestError(
@@ -101,4 +100,5 @@ def records_grid(records: Iterable[tuple[int, Any]], name: str, unit: str) -> Gr
                         )
                     known[key] = None
 
-    return Grid(name, header, chunks(top), unit, typed=True)
+    is_nested = any("." in key or "[" in key for key in header)
+    return Grid(name, header, chunks(top), unit, typed=True, flattened=is_nested)

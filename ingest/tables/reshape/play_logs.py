@@ -2,25 +2,24 @@
 
 from typing import Any
 
-from ingest.tables.reshape.nested import cell
+from ingest.tables.reshape.nested import Record, cell
 from ingest.values.outcomes import word
 from ingest.values.wording import YES
 
-Record = dict[str, Any]
-
 
 def logged_plays(document: Any) -> list[Record] | None:
-    """The plays in an export of either, or None if the document is something else."""
+    """Return the plays in an export of BG Stats or BoardGameGeek, or None if the document is something else."""
     plays = document.get("plays") if isinstance(document, dict) else None
     if isinstance(plays, dict) and any("item" in play for play in _objects(plays.get("play"))):
-        return [_of_geek(play) for play in _objects(plays["play"])]
+        return [_of_boardgamegeek(play) for play in _objects(plays["play"])]
     if not any("playerScores" in play for play in _objects(plays)):
         return None
-    players, games = ({_key(row.get("id")): row for row in _objects(document.get(key))} for key in ("players", "games"))
-    return [_of_app(play, players, games.get(_key(play.get("gameRefId")), {})) for play in _objects(plays)]
+    players = {_key(player.get("id")): player for player in _objects(document.get("players"))}
+    games = {_key(game.get("id")): game for game in _objects(document.get("games"))}
+    return [_of_bg_stats(play, players, games.get(_key(play.get("gameRefId")), {})) for play in _objects(plays)]
 
 
-def _of_app(play: Record, players: dict[str, Record], game: Record) -> Record:
+def _of_bg_stats(play: Record, players: dict[str, Record], game: Record) -> Record:
     entries = []
     for entry in _objects(play.get("playerScores")):
         player = players.get(_key(entry.get("playerRefId")), {})
@@ -39,14 +38,14 @@ def _of_app(play: Record, players: dict[str, Record], game: Record) -> Record:
     }
 
 
-def _of_geek(play: Record) -> Record:
+def _of_boardgamegeek(play: Record) -> Record:
     entries = [
         _entry(player.get("name") or player.get("username"), player.get("score"), player.get("win"))
         for group in _objects(play.get("players"))
         for player in _objects(group.get("player"))
     ]
     return {
-        "match_id": play.get("id") and f"bgg:{cell(play['id']):0>8}",
+        "match_id": f"bgg:{cell(play['id']):0>8}" if play.get("id") else None,
         "date": play.get("date"),
         "game": next((item.get("name") for item in _objects(play.get("item"))), None),
         "count": play.get("quantity"),
@@ -56,19 +55,25 @@ def _of_geek(play: Record) -> Record:
 
 
 def _entry(name: Any, score: Any, won: Any) -> Record:
-    """An anonymous player is many people, and so is nobody."""
+    """Return a player's part in a play. An anonymous player is many people, and so is nobody."""
     known = name and not cell(name).lower().startswith("anonymous")
     return {"name": name if known else "?", "score": score, "won": _yes(won) or None}
 
 
 def _status(entries: list[Record], ignored: bool, cooperative: bool) -> str:
-    """Where all won despite their scores, or nothing sets them apart, the players were on one side against the game."""
-    winners, scores = sum(bool(entry["won"]) for entry in entries), {cell(entry["score"]) for entry in entries}
-    together = (
-        winners in (0, len(entries)) and len(entries) > 1 and (scores <= {"", "0"} or (winners and len(scores) > 1))
-    )
-    together = together and len({entry.get("place") for entry in entries}) == 1
-    return "incomplete" if ignored else "cooperative" if cooperative else "no result" if together else ""
+    """Return why a play is no match between its players, or the empty text if it is one."""
+    if ignored:
+        return "incomplete"
+    if cooperative:
+        return "cooperative"
+    if len(entries) < 2 or len({entry.get("place") for entry in entries}) > 1:
+        return ""
+    # Where all won despite their scores, or nothing sets them apart, the players were on one side against the game.
+    outcomes = {bool(entry["won"]) for entry in entries}
+    scores = {cell(entry["score"]) for entry in entries}
+    are_alike = len(outcomes) == 1 and scores <= {"", "0"}
+    all_won_anyway = outcomes == {True} and len(scores) > 1
+    return "no result" if are_alike or all_won_anyway else ""
 
 
 def _objects(value: Any) -> list[Record]:

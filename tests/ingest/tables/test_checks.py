@@ -60,6 +60,13 @@ STRESS = Path(__file__).parents[1] / "cases/stress"
         ("player1,player2,score1,score2,champ\na,b,1,2,a\nc,a,5,2,c\n", "disagree", 0, ["a > b", "c > a"]),
         ("p1,p2,p3,p4,winning_team\na,b,c,d,1\nc,a,d,b,2\n", "two sides", 0, ["a+b > c+d", "b+d > a+c"]),
         ("Date,Winner,Al,Bo,Cy\n2024-01-13,Bo,x,x,\n2024-01-14,Cy,x,,x\n", "per player", 0, ["Bo > Al", "Cy > Al"]),
+        ("2024-01-13,a,b,0.\n2024-01-14,b,c,1.\n", "no header", 0, ["b > a", "b > c"]),
+        (
+            "WO,WD,LO,LD,Score\na,b,c,d,9\nc,a,d,b,2\nd,c,b,a,4\nb,d,a,c,0\n",
+            "first side",
+            0,
+            ["a+b > c+d", "a+c > b+d", "c+d > a+b", "b+d > a+c"],
+        ),
         ("Home,Score,,Away\na,1,2,b\nb,3,0,c\n", "two scores", 0, ["b > a", "b > c"]),
         ("player1,player2,wins1,wins2,draws\na,b,2,1,1\n", "counts wins", 0, ["a > b", "a > b", "b > a", "a = b"]),
         ("player1,player2,wins1,wins2,draws\na,b,2,1,1\n", "counts wins", 1, ["a > b"]),
@@ -96,7 +103,7 @@ def test_the_advice_in_a_refusal_leads_to_a_right_load(content, cause, choice, e
         ("winner,loser,count\na,b,99999999\n", "more than 10,000,000"),
         ((STRESS / "far-row.xlsx").read_bytes(), "beyond 1,048,576"),
         ('<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities"),
-        ("when,who,what\nnow,me,this\n", """--query 'SELECT "when", who, what FROM file'"""),
+        ("when,who,what\nnow,me,this\n", "from the columns 'when', 'who', 'what'. Name the columns"),
     ],
 )
 def test_a_refusal_names_its_cause(content, cause, db):

@@ -136,6 +136,11 @@ def test_a_role_takes_several_columns(columns, expected):
     assert told("W,X,Y,Z,m,n\na,b,c,d,1,2\n", columns=columns) == [expected]
 
 
+def test_a_role_needs_a_column_for_each_player():
+    with pytest.raises(ratings.DataError, match="each of the 3 players"):
+        put("p1,p2,p3,winner,x\na,b,c,a,1\n", columns={"seat": "x"})
+
+
 def test_lists_in_a_frame_and_in_parquet():
     frame = pd.DataFrame({"players": [["Al", "Bo", "Cy"], ["Al", "Bo"]], "scores": [[1, 9, 5], [4, 3]]})
     assert told(frame.to_parquet()) == THREE

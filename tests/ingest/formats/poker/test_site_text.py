@@ -295,7 +295,7 @@ def test_a_hand_of_thousands_of_players_is_refused():
 
 
 def test_the_summary_of_a_tournament_is_named():
-    with pytest.raises(ratings.DataError, match="summary of a tournament"):
+    with pytest.raises(ratings.DataError, match="summary of a poker tournament"):
         put("PokerStars Tournament #7, No Limit Hold'em\nBuy-In: $4.50/$0.50 USD\n  1: Al (Greece), $9.00\n")
 
 
