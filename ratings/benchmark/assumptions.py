@@ -40,6 +40,14 @@ BY_SKILL = Assumption(
     "compared by skill's share of the variance of one result",
 )
 
+# A spread of true skills does not depend on how much people play. Ratings count a draw as half a win.
+TRUE_SKILLS = Assumption(
+    ASSUMED_GAMES[0],
+    Method("latent", draws="half"),
+    Anchor("shepherd2026", MEASURED_AS["shepherd2026"]),
+    "compared by the spread of true skills",
+)
+
 
 def assumptions(data: MatchLog | Array | None, method: Method) -> list[Assumption]:
     """Say how to play and measure x%-chess so that it is like a game: first the way to go by, then any other guesses.

@@ -35,8 +35,8 @@ METHOD_OPTIONS = (
         "--advantage/--no-advantage",
         help="For latent and drifting: fit the first seat's edge (the default).",
     ),
-    option("system", str | None, help="For rating-sd: the rating system. Default: elo."),
-    option("k", str | None, help="For rating-sd: Elo's K. Default: 20."),
+    option("system", str | None, help="The rating system that made a list, or the one that rating-sd replays."),
+    option("k", str | None, help="The K that made a list, or the one that rating-sd replays (default: 20)."),
 )
 
 
@@ -48,7 +48,7 @@ def spread(
         list[str] | None,
         typer.Option(
             help=f"The measure. Repeat it for several. {describe_measures(MEASURES)} "
-            "Default: latent for matches, edge for amounts, rating-sd for a list.",
+            "Default: edge for amounts, latent for other matches and for a list.",
             autocompletion=lambda: MEASURES,
         ),
     ] = None,
@@ -99,8 +99,8 @@ def verdict(
     method: Annotated[
         list[str] | None,
         typer.Option(
-            help="A spread. Default: edge for amounts, drifting for other dated matches, latent for the rest, "
-            "rating-sd for a list."
+            help="A spread. Default: edge for amounts, drifting for other dated matches, and latent for the rest "
+            "and for a list."
         ),
     ] = None,
     *,

@@ -60,6 +60,7 @@ def _spread(row: dict[str, str], size_column: str) -> Estimate:
     if "k" in row:
         details |= {"k": float(row["k"]), "matches": int(row["matches"])}
         details["mixed_players"] = row["mixed_players"] == "yes"
+        details["partnerships"] = row["partnerships"] == "yes"
     return Estimate(float(row["spread"]), None, None, int(row[size_column]), details)
 
 

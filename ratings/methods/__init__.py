@@ -1,7 +1,7 @@
 """The measures from results: one module each, found by its name.
 
 A module's `estimate(log, run, *, ...)` takes the measure's options as keywords, and returns an `Estimate`. Its `TRAITS`
-say what kind of measure it is.
+say what kind of measure it is. One that takes rating lists too has `estimate_list(listed, run, *, ...)` for them.
 """
 
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ratings.common.blas import one_thread
 from ratings.common.by_name import ByName
 from ratings.common.run import Run
+from ratings.stats.lists.listed import Listed
 from ratings.stats.match_log import MatchLog
 from ratings.stats.money.amounts import Amounts
 from simulate.estimates import Estimate
@@ -44,8 +45,14 @@ class Method(ByName):
         """Return the names of the measures that give a spread of skills, which a verdict can go by."""
         return [name for name in cls.names() if cls(name).traits.spread]
 
-    def __call__(self, log: MatchLog | Amounts, run: Run) -> Estimate:
-        """Apply the measure to a pool's matches, or to its amounts."""
+    def __call__(self, data: MatchLog | Amounts | Listed, run: Run) -> Estimate:
+        """Apply the measure to a pool's matches, its amounts or its rating list."""
         with one_thread():
-            estimate: Estimate = self.module.estimate(log, run, **self.options)
+            estimate: Estimate = getattr(self.module, self.function)(data, run, **self.options)
         return estimate
+
+
+class ListMethod(Method):
+    """A measure of a rating list or a histogram, with the options that it has for those."""
+
+    function = "estimate_list"

@@ -10,14 +10,15 @@ import numpy as np
 
 from ratings.common.arguments import one_of
 from ratings.common.run import Run
-from ratings.methods import MethodTraits
+from ratings.methods import MethodTraits, _list_spread
 from ratings.stats.drift.profile import DriftProfile
+from ratings.stats.lists.listed import Listed
 from ratings.stats.match_log import LOGIT, MatchLog
 from ratings.stats.posterior import Posterior
 from ratings.stats.profile import MOST, Point, Profile
 from simulate.estimates import Caution, Estimate
 
-TRAITS = MethodTraits("Elo points", spread=True, fitted=True)
+TRAITS = MethodTraits("Elo points", spread=True, fitted=True, pools=("matches", "ratings", "histogram"))
 PLAIN_CHANGE = 8.0  # the gain in log likelihood from letting skills drift, above which they plainly do
 TESTED_ENTRIES = 2_000_000  # a larger log is thinned to this size for the test of change, to save memory
 
@@ -111,3 +112,13 @@ def _skills_plainly_change(log: MatchLog, profile: Profile, peak: Point, half_dr
     if np.ptp(log.day) == 0 or peak.at == profile.top:
         return False
     return DriftProfile(log, profile, peak).gain > PLAIN_CHANGE
+
+
+def estimate_list(
+    listed: Listed, run: Run, *, min_games: int = 1, system: str = "elo", k: str | float = ""
+) -> Estimate:
+    """Estimate the spread of true skills behind a rating list, from its players with `min_games`.
+
+    `system` and `k` say how the list was made. What they leave open is worked out from the list.
+    """
+    return _list_spread.estimate(listed.regulars(min_games), run, system, k)

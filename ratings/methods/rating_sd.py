@@ -11,14 +11,16 @@ import numpy as np
 
 from ratings.common.run import Run, repeats
 from ratings.methods import MethodTraits
+from ratings.methods._list_spread import one_k
 from ratings.stats.elo_replay import best_fit
+from ratings.stats.lists.fit import USUAL_K
+from ratings.stats.lists.listed import Listed
 from ratings.stats.match_log import Array, MatchLog
 from ratings.stats.resampling import simulator
 from ratings.systems import Rated, System
 from simulate.estimates import Caution, Estimate, Z
 
 TRAITS = MethodTraits("Elo points", spread=True, pools=("matches", "ratings", "histogram"))
-USUAL_K = 20.0
 LEAST_FOR_INTERVAL = 5
 LEAST_FOR_REPLAYS = 30  # fewer players are too poor a sample to draw others from
 
@@ -41,6 +43,23 @@ def estimate(log: MatchLog, run: Run, *, min_games: int = 1, system: str = "elo"
     log_spreads = run.repeat(log_spread_of_other_players, repeats(log.matches, 5_000_000, 40, 100))
     factor = math.exp(Z * float(np.std(log_spreads, ddof=1)))
     return spread._replace(low=spread.value / factor, high=spread.value * factor)
+
+
+def estimate_list(
+    listed: Listed, run: Run, *, min_games: int = 1, system: str = "elo", k: str | float = ""
+) -> Estimate:
+    """Give the standard deviation of a list's ratings, among the players with `min_games`.
+
+    The noise floor is that of `k`, or else of the mean of the players' own. `system` tells a verdict how to rate chess.
+    """
+    listed = listed.regulars(min_games)
+    if k != "":
+        floor_k = one_k(k)
+    elif listed.k is not None and np.isfinite(listed.k).any():
+        floor_k = one_k(float(np.nanmean(listed.k)))
+    else:
+        floor_k = USUAL_K
+    return of_ratings(listed.ratings, listed.players, floor_k, listed.width)
 
 
 def _steady_k(rule: System, rated: Rated) -> float | None:

@@ -5,8 +5,8 @@ import numpy as np
 from ratings.benchmark.diluted_chess import SAMPLE, pairing_correlation
 from ratings.results.hidden_skill import hides_skill
 from ratings.stats import selection
+from ratings.stats.lists.listed import Listed
 from ratings.stats.match_log import MatchLog
-from ratings.store.matches import RatingList
 from simulate.estimates import Caution
 
 # The typical number of games below which a fitted method gets shaky, and below which any other reads low.
@@ -73,34 +73,17 @@ def few_players(players: int) -> list[Caution]:
     return [Caution(text)]
 
 
-def about_list(rating_list: RatingList, called_top: bool) -> list[Caution]:
-    """Return what to bear in mind about a list's spread. `called_top` is whether its source calls it a leaderboard."""
+def about_plain_spread(listed: Listed) -> list[Caution]:
+    """Return what to bear in mind about the plain standard deviation of a list. `latent` allows for it all."""
     cautions = []
-    players = int(rating_list.players.sum())
-    if piles := selection.piles(rating_list.ratings, rating_list.players):
-        share = rating_list.players[np.isin(rating_list.ratings, piles)].sum() / players
+    piles = selection.piles(listed.ratings, listed.players)
+    if piles:
+        share = listed.players[np.isin(listed.ratings, piles)].sum() / listed.size
         floors = " and ".join(f"{rating:g}" for rating in piles)
-        cautions.append(
-            Caution(
-                f"{share:.0%} of the ratings are piled at a floor ({floors}), so this is not a spread in Elo points. "
-                "Go by the matches, if you have them"
-            )
-        )
-    if called_top or looks_like_leaderboard(rating_list):
-        text = f"these {players:,} seem to be only the top of a population, and say nothing of its spread. Load all"
+        text = f"{share:.0%} of the ratings are piled at a floor ({floors}), so this is not a spread in Elo points"
+        cautions.append(Caution(f"{text}. Use --method latent"))
+    has_shape = not (piles or listed.width.any()) and listed.size >= FEW_PLAYERS
+    if listed.is_top or (has_shape and selection.is_top(listed.ratings)):
+        text = f"these {listed.size:,} seem to be only the top of a population, and say nothing of its spread. Load all"
         cautions.append(Caution(text, rules_out=("skill", "chance")))
-    return cautions + few_players(players)
-
-
-def looks_like_leaderboard(rating_list: RatingList) -> bool:
-    """Test whether a list has the shape of the top of a population."""
-    if np.any(rating_list.width) or len(rating_list.ratings) < FEW_PLAYERS:
-        return False
-    return selection.is_top(rating_list.ratings) and not selection.piles(rating_list.ratings, rating_list.players)
-
-
-def follows_bga(rating_list: RatingList) -> bool:
-    """Test whether a list has a pile at 1 or 100, as Board Game Arena's rules make."""
-    if len(rating_list.ratings) == 0 or rating_list.ratings.min() < 0:
-        return False
-    return any(pile in (1, 100) for pile in selection.piles(rating_list.ratings, rating_list.players))
+    return cautions + few_players(listed.size)

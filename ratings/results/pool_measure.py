@@ -1,6 +1,5 @@
 """Measuring a stored pool: from its rows in the database to a measure row."""
 
-import contextlib
 import logging
 import shlex
 from collections.abc import Callable, Mapping, Sequence
@@ -16,9 +15,11 @@ from ratings.common.progress import task
 from ratings.common.run import Run
 from ratings.errors import UsageError
 from ratings.loading import routes
-from ratings.methods import Method, rating_sd
+from ratings.methods import ListMethod, Method
 from ratings.results import cautions, hidden_skill
 from ratings.results.pool_amounts import engine_win_rates, of_winnings
+from ratings.stats.lists.fit import USUAL_K
+from ratings.stats.lists.listed import Listed
 from ratings.stats.match_log import Array, MatchLog
 from ratings.store.conditions import PoolConditions, read_conditions
 from ratings.store.database import Location, reading
@@ -39,17 +40,12 @@ PAIRED_COIN_FLIPS = Caution(
 )
 
 
-def usual_method(pool: Pool) -> str:
-    """Name the spread that suits a pool's places or ratings."""
-    return "latent" if pool.kind == "matches" else "rating-sd"
-
-
 def usual_spread(db: Location, pool: Pool) -> str:
-    """Name the spread that suits a pool: `edge` for people who played for amounts, and else `usual_method`."""
+    """Name the spread that suits a pool: `edge` for people who played for amounts, and else `latent`."""
     with reading(db) as con:
         if pool.source != SOURCE and amount_share(con, pool) >= MOSTLY:
             return "edge"
-    return usual_method(pool)
+    return "latent"
 
 
 class Matches(NamedTuple):
@@ -93,10 +89,12 @@ class PoolMeasure:
     ) -> None:
         _check_applies(method, pool, skill)
         self.pool = pool
-        self.method = Method(method.name, **one_spelling(method.options))
+        if pool.kind == "matches":
+            self.method = Method(method.name, **one_spelling(method.options))
+        else:
+            self.method = _for_list(method)
         self.method.given = method.given
         self.selection = Selection(**one_spelling(selection._asdict()))
-        self.given_k = method.options.get("k")  # as it was typed: `one_spelling` drops the usual K
         self._skill = skill
         self.cautions = list(cautions)
         self._keeps_seats = method.given.get("advantage") is True
@@ -130,7 +128,7 @@ class PoolMeasure:
         """Read what the method measures: the pool's matches, its amounts or its rating list."""
         with reading(db) as con:
             if self.pool.kind != "matches":
-                return self._regulars_of(read_list(con, self.pool, self.selection))
+                return read_list(con, self.pool, self.selection)
             with_amounts = amount_share(con, self.pool) if self._skill is None else 0
             if self.method.traits.amounts and not with_amounts:
                 raise self._no_amounts()
@@ -151,7 +149,7 @@ class PoolMeasure:
             if isinstance(data, Matches):
                 estimate = self._of_matches(data, run)
             elif isinstance(data, RatingList):
-                estimate = self._of_list(data)
+                estimate = self._of_list(data, run)
             else:
                 estimate = of_winnings(data, self.method, run)
                 if self.pool.source == SOURCE:
@@ -169,20 +167,16 @@ class PoolMeasure:
             next_step = "Load them with --column amount=HEADER, or use --method latent."
         return UsageError(f"{self.method.name} needs amounts, and '{self.pool.name}' has none. {next_step}")
 
-    def _regulars_of(self, rating_list: RatingList) -> RatingList:
-        """Keep the players of a list who have `min_games`."""
-        min_games = self.method.options["min_games"]
-        if min_games <= 1:
-            return rating_list
-        if rating_list.games is None:
-            raise UsageError(f"--min-games needs each player's games, which the pool '{self.pool.name}' lacks.")
-        kept = rating_list.games >= min_games
-        return rating_list._replace(
-            ratings=rating_list.ratings[kept],
-            players=rating_list.players[kept],
-            games=rating_list.games[kept],
-            width=0.0,
-            k=None if rating_list.k is None else rating_list.k[kept],
+    def as_listed(self, rating_list: RatingList) -> Listed:
+        """Join a stored list with what its pool records of where it came from."""
+        return Listed(
+            ratings=rating_list.ratings,
+            players=rating_list.players,
+            width=np.broadcast_to(rating_list.width, rating_list.ratings.shape),
+            games=rating_list.games,
+            k=rating_list.k,
+            from_bga=self.pool.source == "bga",
+            is_top=bool(self.pool.details.get("top")),
         )
 
     def _of_matches(self, data: Matches, run: Run) -> Estimate:
@@ -217,32 +211,39 @@ class PoolMeasure:
             return hidden_skill.hides_skill(f"{cause}, and the fitted advantage hides skill. Leave out --advantage")
         return Caution(f"{cause}, and no advantage was fitted. If the seats are real, give --advantage")
 
-    def _of_list(self, rating_list: RatingList) -> Estimate:
-        k = self._k_of(rating_list)
-        estimate = rating_sd.of_ratings(rating_list.ratings, rating_list.players, k, rating_list.width)
-        if estimate.n:
-            estimate = estimate.warned(*cautions.about_list(rating_list, bool(self.pool.details.get("top"))))
+    def _of_list(self, rating_list: RatingList, run: Run) -> Estimate:
+        min_games = self.method.options["min_games"]
+        if min_games > 1 and rating_list.games is None:
+            raise UsageError(f"--min-games needs each player's games, which the pool '{self.pool.name}' lacks.")
+        listed = self.as_listed(rating_list)
+        estimate = self.method(listed, run)
+        if estimate.n and not self.method.traits.fitted:
+            estimate = estimate.warned(*cautions.about_plain_spread(listed.regulars(min_games)))
         return estimate.noting(as_of=rating_list.as_of)
 
-    def _k_of(self, rating_list: RatingList) -> float:
-        """Return the K for a list's noise floor: the one given, else the mean of the players' own, else the usual."""
-        k = self.method.options["k"] or self.given_k
-        if not k:
-            has_own = rating_list.k is not None and np.isfinite(rating_list.k).any()
-            k = np.nanmean(np.asarray(rating_list.k)) if has_own else rating_sd.USUAL_K
-        with contextlib.suppress(ValueError):
-            if 0 < float(k) < np.inf:
-                return float(k)
-        raise UsageError("for a rating list, --k takes the one K that it was made with.")
+
+def method_for(pool: Pool, name: str, **options: Any) -> Method:
+    """Choose a method by name, with the options that it has for this kind of pool."""
+    if pool.kind != "matches" and pool.kind in Method(name).traits.pools:
+        return ListMethod(name, **options)
+    return Method(name, **options)
+
+
+def _for_list(method: Method) -> ListMethod:
+    """Give a list's method its standard spelling. The usual K is kept if it was given, since a list's K is unknown."""
+    if not isinstance(method, ListMethod):
+        method = ListMethod(method.name, **method.given)
+    options = one_spelling(method.options)
+    if method.options["k"] != "" and not options["k"]:
+        options["k"] = f"{USUAL_K:g}"
+    return ListMethod(method.name, **options)
 
 
 def _check_applies(method: Method, pool: Pool, skill: float | None) -> None:
     """Raise a `UsageError` if the method, or the coin flips of `skill`, cannot be applied to this kind of pool."""
     if pool.kind not in method.traits.pools or (pool.kind != "matches" and skill is not None):
         wanted = method.name if skill is None else "coinflip"
-        raise UsageError(
-            f"{wanted} needs matches, and '{pool.name}' holds ratings. Measure it with 'spread', by rating-sd."
-        )
+        raise UsageError(f"{wanted} needs matches, and '{pool.name}' holds ratings. Use --method latent or rating-sd.")
     if method.traits.amounts and skill is not None:
         raise UsageError(f"coinflip replaces wins and losses, not amounts. Use 'ratings verdict {pool.name}'.")
 
@@ -267,7 +268,7 @@ def pool_measures(
     *,
     skill: float | None = None,
     fits: Callable[[Pool, Method], bool] | None = None,
-    usual: Callable[[Pool], str] = usual_method,
+    usual: Callable[[Pool], str] = lambda pool: "latent",
 ) -> list[tuple[str | None, PoolMeasure]]:
     """Plan each method's measure of each pool. Each comes with the entry of `methods` that asked for it.
 
@@ -284,9 +285,9 @@ def pool_measures(
     planned = []
     for pool in pools:
         names = {asked: asked or usual(pool) for asked in methods or [None]}
-        options_of = shared_out(options, {name: Method(name).usual for name in names.values()})
+        options_of = shared_out(options, {name: method_for(pool, name).usual for name in names.values()})
         for asked, name in names.items():
             if fits is None or fits(pool, Method(name)):
-                measure = PoolMeasure(pool, Method(name, **options_of[name]), selection, seed, skill)
+                measure = PoolMeasure(pool, method_for(pool, name, **options_of[name]), selection, seed, skill)
                 planned.append((asked, measure))
     return planned

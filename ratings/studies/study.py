@@ -130,9 +130,10 @@ def _steps_to_judge_pools(db: Location, run: Run, runner: OrderRunner) -> list[t
             row = job.run(db, run)
             if is_short_ladder(engine_chess().pool):
                 store_rows(db, [marked_as_rough(row, run.effort)])
-        if pool.kind != "matches" or spread.method.traits.amounts:
+        if spread.method.traits.amounts:
             return
-        for method in ("latent", "elo-fit"):
+        other_methods = ("latent", "elo-fit") if pool.kind == "matches" else ("rating-sd",)
+        for method in other_methods:
             other_spread = PoolMeasure(pool, Method(method), Selection(), run.seed)
             if method != spread.method.name and not runner.is_stored(other_spread.key, other_spread.recipe):
                 other_spread.run(db, run)

@@ -15,12 +15,12 @@ from simulate.estimates import Caution, Estimate
 
 BGA_LIST = Caution(
     "spreads of Board Game Arena's ratings mostly show how long people played, and the list does not say how long. "
-    "Go by the game's matches, or by 'ratings verdict shepherd2026'",
+    "Judge the list itself by latent, or go by 'ratings verdict shepherd2026'",
     rules_out=("skill", "chance"),
 )
 BARE_LIST = Caution(
     "the list does not say how much people played, and ratings need many games to spread. "
-    "Load it with a column of games, or load the matches",
+    "Use --method latent, or load it with a column of games",
     rules_out=("chance",),
 )
 
@@ -119,7 +119,7 @@ def _break_even(chess: ChessCurve, single_match: Verdict, horizon: Estimate) -> 
 
 
 def unknown_games(assumed: Assumption) -> list[Caution]:
-    """Return a caution if the number of games behind a list of ratings had to be guessed."""
+    """Return a caution if the number of games behind a plain spread of ratings had to be guessed."""
     if not isinstance(assumed.activity, int):
         return []
     return [BGA_LIST if assumed.anchor.source == "agt2021" else BARE_LIST]

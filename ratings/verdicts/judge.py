@@ -4,18 +4,18 @@ import functools
 from dataclasses import replace
 
 from ratings.benchmark import series as of_series
-from ratings.benchmark.assumptions import BY_SKILL, Assumption, assumptions
+from ratings.benchmark.assumptions import BY_SKILL, TRUE_SKILLS, Assumption, assumptions
 from ratings.benchmark.chess_share import curves, edge_curve
 from ratings.benchmark.diluted_chess import ChessCurve
 from ratings.common.progress import task
 from ratings.common.run import Run
 from ratings.methods import Method, horizon
-from ratings.results.cautions import follows_bga
 from ratings.results.pool_measure import SOURCE, Data, Matches, PoolMeasure, usual_spread
-from ratings.stats.match_log import MatchLog
+from ratings.stats.lists.listed import Listed
+from ratings.stats.lists.shelter import is_sheltered
+from ratings.stats.match_log import MatchLog, duel_log
 from ratings.store.conditions import dated_share
 from ratings.store.database import Location, reading
-from ratings.store.matches import RatingList
 from ratings.store.measures import Measure, setting_of, store_rows
 from ratings.store.pools import Pool
 from ratings.store.winnings import Winnings
@@ -24,6 +24,8 @@ from ratings.verdicts.reference import Reference
 from ratings.verdicts.rows import CHESS_SHARE, verdict_row
 from reports.verdict import Verdict
 from simulate.estimates import Caution, Estimate
+
+PLAIN_DUEL = duel_log(2, [[0, 1]], [1.0])  # the kind of match that is assumed behind a list
 
 ENGINES = Caution(
     "these players are engines, whose spread has a scale of its own, so there is no verdict. "
@@ -48,12 +50,7 @@ class PoolJudge:
         self.spread = spread
         self.reference = reference
         self.series = None if series == 1 else series
-        self._k_of_list = None
-        if spread.pool.kind != "matches":
-            # Even the usual K says something of a list: that it is plain Elo, and not Board Game Arena's.
-            self._k_of_list = spread.options["k"] or spread.given_k or None
-        flags = {"k": self._k_of_list} if self._k_of_list else {}
-        flags |= {"reference": reference.name, "series": self.series}
+        flags = {"reference": reference.name, "series": self.series}
         usual = {"method": verdict_method(db, spread.pool), **spread.usual}
         setting = setting_of({"method": spread.method.name, **spread.options, **flags}, usual)
         self.key = spread.key._replace(method=CHESS_SHARE, setting=setting)
@@ -81,7 +78,9 @@ class PoolJudge:
             return self._on_amounts(data, spread, cautions, run)
         if isinstance(data, Matches):
             return self._on_matches(data.log, spread, cautions, run, line)
-        return self._on_list(data, spread, cautions, run)
+        if self.spread.method.traits.fitted:
+            return self._on_list(spread, cautions, run)
+        return self._on_plain_spread(self.spread.as_listed(data), spread, cautions, run)
 
     def _on_matches(
         self, matches: MatchLog, spread: Estimate, cautions: list[Caution], run: Run, line: float | None
@@ -133,12 +132,39 @@ class PoolJudge:
         )
         return replace(verdict, spread_details=edge.details)
 
-    def _on_list(self, rating_list: RatingList, spread: Estimate, cautions: list[Caution], run: Run) -> Verdict:
-        rule = self.spread.method
-        rule_is_given = rule.options["system"] != "elo" or self._k_of_list
-        if not rule_is_given and (self.spread.pool.source == "bga" or follows_bga(rating_list)):
+    def _on_list(self, spread: Estimate, cautions: list[Caution], run: Run) -> Verdict:
+        """Judge the spread of true skills behind a list, taking a match to have two players and no draws."""
+        (curve,) = self._chess_curves(spread, cautions, [TRUE_SKILLS], run)
+        own_horizon = for_series = None
+        if curve is not None:
+            of_duels = spread.noting(draw_threshold=0.0, advantage=None)
+            own_horizon = horizon.of_spread(PLAIN_DUEL, of_duels)
+            skill_share = horizon.skill_share(PLAIN_DUEL, of_duels)
+            for_series = functools.partial(of_series.by_skill_share, skill_share=skill_share)
+        assumed = self.reference.described(TRUE_SKILLS)
+        if "account" in spread.details:
+            assumed += f"; the list is read as {spread.details['account']}"
+        return decide(
+            self.key.game,
+            "list",
+            spread,
+            self.spread.method.name,
+            [curve],
+            cautions,
+            assumed,
+            series=self.series,
+            horizon=own_horizon,
+            for_series=for_series,
+        )
+
+    def _on_plain_spread(self, listed: Listed, spread: Estimate, cautions: list[Caution], run: Run) -> Verdict:
+        """Judge the standard deviation of a list's ratings, against chess that is rated by the same rule."""
+        options = self.spread.method.options
+        rule = Method("rating-sd", **options)
+        rule_is_given = options["system"] != "elo" or options["k"] != ""
+        if not rule_is_given and spread.n and (listed.from_bga or is_sheltered(listed)):
             rule = Method("rating-sd", system="bga")
-        assumed = assumptions(rating_list.games, rule)
+        assumed = assumptions(listed.regulars(options["min_games"]).games, rule)
         cautions = cautions + unknown_games(assumed[0])
         chess = self._chess_curves(spread, cautions, assumed, run)
         words = self.reference.described(assumed[0])

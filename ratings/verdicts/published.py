@@ -11,6 +11,19 @@ from ratings.verdicts.decide import decide, unknown_games
 from ratings.verdicts.half_chess import curves_of, half_chess
 from ratings.verdicts.reference import Reference, published_spreads
 from ratings.verdicts.rows import CHESS_SHARE, verdict_row
+from simulate.estimates import Caution, Estimate
+
+MORE_SEATS = 1.21  # four seats read up to this many times as high as two, where histories are short
+
+PARTNERSHIPS = Caution(
+    "the source rates partners as rivals who tie, which shrinks a spread to about a third, so this figure is on "
+    "another scale. Load matches with their teams",
+    rules_out=("skill", "chance"),
+)
+MIXED_SEATS = Caution(
+    "the figure mixes numbers of players, and more seats read higher than two. So near the line, check it on "
+    "matches with one number of players"
+)
 
 
 def published_verdicts(
@@ -37,7 +50,17 @@ def judge_published(benchmark: Measure, series: int | None = None, reference: Re
     assumed = benchmark.estimate.details["assumed"]
     rows = []
     for key, spread in published_spreads(source):
-        verdict = decide(key.game, "published", spread, key.method, curves, cautions, assumed, series=series)
+        of_game = [*_about_figure(spread, curves[0].curve.at(0.5)), *cautions]
+        verdict = decide(key.game, "published", spread, key.method, curves, of_game, assumed, series=series)
         share_key = key._replace(method=CHESS_SHARE, setting=setting_of(flags, {}))
         rows.append(verdict_row(share_key, verdict, benchmark.recipe, command))
     return rows
+
+
+def _about_figure(spread: Estimate, line: float) -> list[Caution]:
+    """Return the cautions on one game's published spread. `line` is that of 50%-chess, which has two players."""
+    if spread.details.get("partnerships"):
+        return [PARTNERSHIPS]
+    if spread.details.get("mixed_players") and line < (spread.value or 0) < MORE_SEATS * line:
+        return [MIXED_SEATS]
+    return []

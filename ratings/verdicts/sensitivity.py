@@ -48,9 +48,7 @@ def other_choices(db: Location, judge: PoolJudge, as_given: Measure, run: Run) -
     spreads = {}
     for choice in _alternatives(judge, data, run):
         measure = PoolMeasure(judge.spread.pool, choice.method, choice.selection, run.seed)
-        # A list is cut down to `min_games` as it is read, and matches only later.
-        must_read = isinstance(data, RatingList) or choice.selection != judge.spread.selection
-        chosen_data = measure.read(db) if must_read else data
+        chosen_data = data if choice.selection == judge.spread.selection else measure.read(db)
         if measure.key not in spreads:
             spreads[measure.key] = measure.estimate(chosen_data, run)
         other_judge = PoolJudge(db, measure, choice.reference, judge.series)
@@ -74,7 +72,7 @@ def _alternatives(judge: PoolJudge, data: Data, run: Run) -> Iterator[Alternativ
     as_given = Alternative(AS_GIVEN, method, judge.spread.selection, judge.reference)
 
     def with_options(**options: Any) -> Method:
-        return Method(method.name, **method.given | options)
+        return type(method)(method.name, **method.given | options)
 
     if isinstance(data, Matches):  # amounts get no other method, since ranking them is no reasonable choice
         for name in _other_methods(method, data.log):

@@ -51,13 +51,13 @@ def spread(
 
     Args:
         pools: One pool or several, or a frame, which is read as by `ingest_file`. By default, all that suit.
-        method: One measure or several. The default is `latent` for matches, `edge` for amounts and `rating-sd` for a
+        method: One measure or several. The default is `edge` for amounts, and `latent` for other matches and for a
             rating list.
         min_games: Count only players with at least this many games. The default depends on the method.
         draws: For a fitted spread, "ordered" fits a threshold for draws, and "half" counts one as half a win.
         advantage: Whether to fit the first seat's advantage. By default it is fitted where the seats are real.
-        system: For `rating-sd`, the rating system to replay.
-        k: For `rating-sd`, the K to replay with, or the K that a list was made with.
+        system: The rating system that made a list, or for `rating-sd` of matches the one to replay.
+        k: The K that a list was made with, or for `rating-sd` of matches the K to replay with.
         reference: For `chess-share`, the pool of chess to compare with. By default engines play it.
         since: Use only matches from this year, month or day on.
         until: Use only matches up to the end of this year, month or day.

@@ -68,8 +68,8 @@ def verdict(
         min_games: Count only players with at least this many games. The default depends on the method.
         draws: For a fitted spread, "ordered" fits a threshold for draws, and "half" counts one as half a win.
         advantage: Whether to fit the first seat's advantage. By default it is fitted where the seats are real.
-        system: For `rating-sd`, the rating system to replay.
-        k: For `rating-sd`, the K to replay with, or the K that a list was made with.
+        system: The rating system that made a list, or for `rating-sd` of matches the one to replay.
+        k: The K that a list was made with, or for `rating-sd` of matches the K to replay with.
         reference: The pool of chess to compare with. By default engines play it. A frame may have a frame as its
             reference. With none, the engines play anew for each call on a frame, unless `db` is given to keep them.
         series: The number of matches that count as one contest.

@@ -111,7 +111,7 @@ def test_each_shape_of_matches(table):
 
 def test_a_rating_list():
     listed = pd.Series([1400, 1500, 1600], pd.Index(list("abc"), name="player"), name="rating").to_frame()
-    assert ratings.spread(listed).loc[0, ["method", "value", "n"]].tolist() == ["rating-sd", 100, 3]
+    assert ratings.spread(listed, method="rating-sd").loc[0, ["method", "value", "n"]].tolist() == ["rating-sd", 100, 3]
     assert ratings.rate(pd.DataFrame({"winner": ["b"], "loser": ["d"]}), initial=listed[1:2])["rating"][0] == 1510
 
 

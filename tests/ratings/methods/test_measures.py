@@ -234,11 +234,12 @@ def test_a_list_gives_its_latest_sample_deviation(rows, rng):
     store_list([1, 2, 3], as_of="2020-01-01")
     values = rng.normal(1500, 200, 500).round()
     store_list(values, as_of="2021-01-01", games=np.arange(500))
-    (row,) = rows("spread")
+    plain = ("spread", "list", "--method", "rating-sd")
+    (row,) = rows(*plain)
     assert (row["method"], row["value"], row["n"]) == ("rating-sd", pytest.approx(values.std(ddof=1)), 500)
     assert row["low"] < 200 < row["high"] and not row["details"]["warnings"]
-    assert rows("spread", "list", "--until", "2020")[0]["value"] == 1
-    assert rows("spread", "list", "--min-games", 400)[0]["value"] == pytest.approx(values[400:].std(ddof=1))
+    assert rows(*plain, "--until", "2020")[0]["value"] == 1
+    assert rows(*plain, "--min-games", 400)[0]["value"] == pytest.approx(values[400:].std(ddof=1))
 
 
 def test_a_histogram_gives_the_spread_of_what_it_counts(rows, rng, db):
@@ -251,7 +252,7 @@ def test_a_histogram_gives_the_spread_of_what_it_counts(rows, rng, db):
         game="chess",
         source="file",
     )
-    (row,) = rows("spread", "h")
+    (row,) = rows("spread", "h", "--method", "rating-sd")
     assert (row["value"], row["n"]) == (pytest.approx(values.std(), abs=0.3), 200_000)
 
 
@@ -259,8 +260,8 @@ def test_lists_that_mislead_are_named(cli, rng):
     values = np.sort(rng.normal(300, 150, 20_000)).round()
     store_list(values[-100:], "top")
     store_list(np.maximum(values, 100), "floored")
-    assert "only the top" in cli("spread", "top").err
-    assert "piled at a floor (100)" in cli("spread", "floored").err
+    assert "only the top" in cli("spread", "top", "--method", "rating-sd").err
+    assert "piled at a floor (100)" in cli("spread", "floored", "--method", "rating-sd").err
 
 
 def test_logs_that_mislead_are_named(rng):
@@ -323,10 +324,9 @@ def test_known_answers(shared, files, matches, k, regulars, everyone, latent, ha
 
 def test_the_yatzy_list(shared):
     ratings.ingest_file(shared / "data/matches/bga-leaderboards/Yatzy_full_leaderboard.csv.gz", pool="Yatzy")
-    (row,) = ratings.spread().itertuples()
-    assert (row.game, row.n, round(row.value, 2)) == ("yahtzee", 50_181, 72.51) and "piled" in row.details["warnings"][
-        0
-    ]
+    (row,) = ratings.spread(method="rating-sd").itertuples()
+    assert (row.game, row.n, round(row.value, 2)) == ("yahtzee", 50_181, 72.51)
+    assert "piled" in row.details["warnings"][0]
 
 
 @pytest.mark.parametrize(

@@ -91,8 +91,10 @@ def test_a_ladder_recovers_its_rungs_and_their_rates():
 @pytest.mark.slow
 def test_all_published_games_are_placed(cli, rows, engines):
     verdicts = {(row["pool"], row["game"]): row for row in rows("verdict")}
+    spades = verdicts.pop(("shepherd2026", "spades"))
+    assert (spades["chess_share"], spades["verdict"]) == (None, "undecided") and "partners" in spades["cautions"][0]
     placed = [row for (source, _), row in verdicts.items() if source == "shepherd2026"]
-    assert len(placed) == 46 and all(row["low"] < row["high"] and row["evidence"] == "published" for row in placed)
+    assert len(placed) == 45 and all(row["low"] < row["high"] and row["evidence"] == "published" for row in placed)
     assert verdicts["shepherd2026", "chess"]["chess_share"] > 0.97
     assert "100 games each (50 to 400" in verdicts["shepherd2026", "chess"]["assumed"]
     assert verdicts["shepherd2026", "chess"]["half_chess"] == pytest.approx(0.37 * 248.9, rel=0.15)
@@ -112,7 +114,7 @@ def test_a_list_is_judged_by_the_rules_that_made_it(cli, engines):
     ratings.ingest_file(frame, pool="matches")
     ratings.ingest_file(ratings.rate("matches"), pool="plain")
     ratings.ingest_file(ratings.rate("matches", system="bga")[["player", "rating"]].round(), pool="arena")
-    plain, arena = ratings.verdict(["plain", "arena"]).itertuples()
+    plain, arena = ratings.verdict(["plain", "arena"], method="rating-sd").itertuples()
     assert plain.chess_share == pytest.approx(0.72, abs=0.08) and "Elo with K = 20, as active as" in plain.assumed
     assert "Board Game Arena's rules" in arena.assumed
 

@@ -34,7 +34,7 @@ def published(rows):
 def load_list(pool, game, values):
     frame = pd.DataFrame({"player": [f"p{index}" for index in range(len(values))], "rating": values})
     ratings.ingest_file(frame, pool=pool, game=game)
-    ratings.spread(pool)
+    ratings.spread(pool, method="rating-sd")
 
 
 def test_table_5_of_the_study(cli, rows):

@@ -1,0 +1,1 @@
+"""The spread of true skills behind a rating list or a histogram of ratings."""
