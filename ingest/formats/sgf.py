@@ -86,7 +86,7 @@ def _of_playstrategy(game: dict[str, Any]) -> dict[str, Any]:
         "RE": result,
         "rating_scale": f"playstrategy {name}" if name else None,
         "no_go_result": name == "go" and not result,
-        "id": address[1] if address and game.get("GM") != _BACKGAMMON else None,
+        "id": address[1] if address else None,
     }
 
 
@@ -112,6 +112,7 @@ def _matches(games: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
             ]
             round_name = match.get("RO") or None
             yield match | {
+                "match_id": match.get("id"),
                 "players": players,
                 "event": match.get("EV") or None,
                 "round": round_name,

@@ -3,7 +3,8 @@
 The steps for matches hand on these temporary tables, in which `n` is a match's number in the spool:
 
     staged    what identifies each match
-    repeats   the `occurrence`, from 2, of each match that would otherwise share an id with an earlier one
+    repeats   the `occurrence`, from 2, of each match that would otherwise share an id with an earlier one;
+              and the hash that a match with an id is `stored_as`, if it first came without that id
     copies    the matches that the load itself has twice
     unfit     the matches in which a merged player is nobody, or on both sides
     rejected  all that are not to be stored: the copies, the unfit, and those that the pool has
@@ -38,6 +39,7 @@ def add_matches(con: DuckDBPyConnection, spool: Spool, pool: str, first_load: in
                 CASE WHEN numbered THEN hash(number, rest) END AS cells FROM spooled_keys"""
         )
     _find_copies(con, spool, history)
+    _find_stored_without_id(con, pool)
     players = _after_merges(con, pool, "spooled_players")
     _find_unfit(con, spool, players)
     _reject_known(con, spool, pool)
@@ -96,6 +98,18 @@ def _find_copies(con: DuckDBPyConnection, spool: Spool, history: History | None)
         CREATE OR REPLACE TEMP TABLE copies AS
             SELECT n FROM alike LEFT JOIN repeats USING (n) QUALIFY n > min(n) OVER (PARTITION BY id, key, occurrence);
         DROP TABLE alike"""
+    )
+
+
+def _find_stored_without_id(con: DuckDBPyConnection, pool: str) -> None:
+    """Note in `repeats` the matches that now come with an id, but that the pool has under the hash of their content."""
+    con.execute("ALTER TABLE repeats ADD COLUMN stored_as VARCHAR")
+    con.execute(
+        """INSERT INTO repeats (n, stored_as)
+        SELECT n, printf('%016x', content) AS stored_as FROM staged ANTI JOIN repeats USING (n)
+        WHERE id IS NOT NULL AND content <> 0 AND NOT anonymous
+        AND printf('%016x', content) IN (SELECT match_id FROM matches WHERE pool = ?)""",
+        [pool],
     )
 
 
@@ -206,7 +220,7 @@ def _carry_out(con: DuckDBPyConnection, spool: Spool, pool: str, first_load: int
         SEMI JOIN stored USING (n) ANTI JOIN rejected USING (n);
         DELETE FROM rejected WHERE n IN (SELECT n FROM forced);
         DELETE FROM repeats WHERE n IN (SELECT n FROM forced);
-        INSERT INTO repeats WITH taken AS (
+        INSERT INTO repeats (n, occurrence) WITH taken AS (
             SELECT match_id[:16] AS stem, max(coalesce(try_cast(match_id[18:] AS BIGINT), 1)) AS last FROM (
                 SELECT match_id FROM matches WHERE pool = ? UNION ALL SELECT {MATCH_ID}
                 FROM staged LEFT JOIN repeats USING (n) ANTI JOIN rejected USING (n) ANTI JOIN forced USING (n)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ratings.loading.spool import Spool
 
 # A spooled match's id, given `repeats`, which numbers the matches of one file that would otherwise share an id.
-MATCH_ID = "coalesce(id, printf('%016x', content)) || coalesce('-' || occurrence, '')"
+MATCH_ID = "coalesce(stored_as, id, printf('%016x', content)) || coalesce('-' || occurrence, '')"
 FEWEST_TO_TELL = 3  # results that must agree before one undated file is taken for a repeat of another
 
 
@@ -31,7 +31,8 @@ def match_hashes(batch: pa.RecordBatch, origin: pa.DictionaryArray) -> tuple[np.
     file, so its file counts as part of its content.
     """
     known_by_file = flags(pc.and_(batch["played_at"].is_null(), batch["moves"].is_null()))
-    if not batch["match_id"].null_count and batch["number"].null_count == batch.num_rows:  # nothing will look at them
+    has_ids_alone = batch["number"].null_count == batch["moves"].null_count == batch.num_rows
+    if has_ids_alone and not batch["match_id"].null_count:  # nothing will look at the hashes
         return np.zeros(batch.num_rows, np.uint64), np.zeros(batch.num_rows, np.uint64), known_by_file
     players = batch["players"].flatten()
     entries = _texts(players.field("player"))

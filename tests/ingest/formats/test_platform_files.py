@@ -77,6 +77,15 @@ def test_playstrategys_sgf(properties, game, expected):
     assert query("SELECT game, match_id FROM pools, matches") == [(game, "abcdefgh")]
 
 
+@pytest.mark.parametrize("match", ["", "MI[length:1][game:0][ws:0][bs:0]"])
+def test_playstrategys_backgammon_has_its_id_and_is_known_if_it_was_stored_without(match):
+    game = f"(;FF[4]GM[6]{match}PC[https://playstrategy.org/abcdefgh]DT[2024-01-02]PB[b]PW[w]RE[W+1];W[31ab])"
+    put(game, pool="q")
+    assert query("SELECT match_id FROM matches") == [("abcdefgh",)]
+    put(game.replace("/abcdefgh", ""))
+    assert put(game) == put(game, name="copy") == (1, 0, 1, 0)
+
+
 def test_playstrategys_go_files_point_to_the_api():
     with pytest.raises(ratings.DataError, match="--site playstrategy"):
         put("(;FF[4]PC[PlayStrategy: https://playstrategy.org/abcdefgh]PB[b]PW[w]GM[1];B[aa])")
