@@ -25,6 +25,7 @@ from simulate.estimates import Caution, Estimate
 TRAITS = MethodTraits("the pool's unit", spread=True, fitted=True, amounts=True)
 KEPT = 0.7  # another explanation does not matter if it leaves this much of the edge, which is half of its variance
 NEARLY_ALL = 0.9  # one-sided players stay in if the others have this much of the edge
+FAR_APART = 3.5  # in edges of the others: one-sided players who are nearer are just the best or worst of one crowd
 RISK_IS_KNOWN = 10  # once one-sided players have met this many rare results, their means can be taken as they are
 
 STREAKS = Caution(
@@ -155,7 +156,8 @@ def _fit_the_others(amounts: Amounts, rare: Array, whole: EdgeFit, one_sided: On
     if not is_measurable(others):
         return None
     fit = _steadied(fit_edge(others), others, rare_large_results(others))
-    if not rare.any() and fit.variance.value > NEARLY_ALL**2 * whole.variance.value:
+    spread_by_them = fit.variance.value < NEARLY_ALL**2 * whole.variance.value
+    if not rare.any() and not (spread_by_them and _stand_apart(amounts, one_sided.players, fit.variance.value)):
         return None
     low = fit.variance.low
     if low > 0 and (one_sided.players != one_sided.everyone).any():  # short records leave their number in doubt
@@ -165,6 +167,14 @@ def _fit_the_others(amounts: Amounts, rare: Array, whole: EdgeFit, one_sided: On
     return fit._replace(
         variance=variance, noise=whole.noise, noise_error=whole.noise_error, mean=whole.mean, shortfall=None
     )
+
+
+def _stand_apart(amounts: Amounts, players: Array, variance_of_others: float) -> bool:
+    """Return whether the means of the marked players are too far from the others' to be the tail of their skills."""
+    games = amounts.log.games()
+    means = amounts.by_player(amounts.amount) / games
+    distances = means[players] - np.average(means[~players], weights=games[~players])
+    return bool(np.average(distances**2, weights=games[players]) > FAR_APART**2 * variance_of_others)
 
 
 def _steadied(fit: EdgeFit, amounts: Amounts, rare: Array) -> EdgeFit:

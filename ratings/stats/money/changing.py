@@ -18,6 +18,7 @@ from simulate.compiler.jit import entry
 DATED = 0.9  # the share of matches that must have a date for time to be counted in days
 MOST_STEPS = 4096  # without dates, time is the place in the log, in at most this many steps
 CLEAR_FALL = 3.0  # standard errors by which the products must fall with the lag
+CURVATURE = 0.05  # the relative error of a straight line in place of the true fall
 MEMORIES = 24  # the number of time constants that are tried for the fall
 
 
@@ -235,5 +236,5 @@ def _at_lag_zero(lagged: _LaggedProducts, weights: Array, memory: float, depende
     players = max(int(near.pairs.any(axis=1).sum()), 2)
     observed = influence @ influence * players / (players - 1)
     if_independent = weights**2 @ near.squared_products @ per_product**2
-    error = np.sqrt(dependence * max(observed, if_independent))
+    error = np.sqrt(dependence * max(observed, if_independent) + (CURVATURE * intercept) ** 2)
     return Interval.of_variance(intercept, float(stdtrit(players - 1, 0.975) * error))

@@ -133,6 +133,12 @@ def test_nor_do_rare_large_losses_that_everyone_risks(rng):
     assert sum(one.value == pytest.approx(0.2, rel=0.2) for one in found) >= 5
 
 
+def test_the_best_players_are_kept_though_they_never_lose(rng):
+    skills = stats.zscore(rng.normal(size=600))
+    found = edge(made_up.pool(rng, 600, 100, 0.2, made_up.prizes, seats=1, skills=skills))
+    assert found.value == pytest.approx(0.2, rel=0.1)
+
+
 def test_great_skill_is_not_taken_for_a_habit_of_always_winning(rng):
     found = edge(made_up.pool(rng, 300, 20, 2, seats=1))
     assert found.value == pytest.approx(2, rel=0.1) and found.low > 1.6 and not found.cautions
