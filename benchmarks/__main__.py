@@ -13,6 +13,7 @@ SUITES = (
     "solvers",
     "rating_fits",
     "drifting",
+    "site_ratings",
     "money",
     "ingest_files",
     "hand_histories",

@@ -24,7 +24,6 @@ from tests.ingest.platforms import sites
 from tests.ingest.platforms.server import Server
 
 LICHESS, CHESSCOM, OGS = ratings.ingest_lichess, ratings.ingest_chesscom, ratings.ingest_ogs
-OWN_SPREAD = "SELECT stddev(rating) FROM (SELECT avg(rating) AS rating FROM results GROUP BY player)"
 
 
 def routes(seed, dump):
@@ -66,8 +65,9 @@ def trial(index, fuzz, chosen):
                     "players": row["n"],
                     "games": ratings.sql("SELECT count(*) FROM matches", db=db).iloc[0, 0],
                     "error": row["value"] / world.skills.std() - 1,
+                    "covers": row["low"] <= world.skills.std() and not row["high"] < world.skills.std(),
                     "cautioned": bool(row["details"].get("hides_skill")),
-                    "own": ratings.sql(OWN_SPREAD, db=db).iloc[0, 0] / world.skills.std() - 1,
+                    "alone": row["details"].get("results_alone", row["value"]) / world.skills.std() - 1,
                 }
         server.shutdown()
 
@@ -83,7 +83,8 @@ def main(times=3, fuzz=60, *chosen):
     table = [
         {"route": route, **{name: round(own[name].mean()) for name in ("players", "games")}}
         | {"error": "{:+.0%} ({:+.0%} to {:+.0%})".format(*own["error"].agg(["mean", "min", "max"]))}
-        | {"error of the site's ratings": f"{own['own'].mean():+.0%}"}
+        | {"error of the results alone": f"{own['alone'].mean():+.0%}"}
+        | {"covered": f"{own['covers'].sum()} of {len(own)}"}
         | {"cautioned": f"{own['cautioned'].sum()} of {len(own)}"}
         for route, own in pd.DataFrame(rows).groupby("route", sort=False)
     ]

@@ -11,6 +11,7 @@ import numpy as np
 
 BANDS = 10
 MOST_SLOPE = 0.97  # nearer to 1, the line says too little about the site's spread
+MOST_TELLING_SLOPE = 0.99  # the same, once a crawl has all its games
 
 
 class Frontier:
@@ -61,17 +62,26 @@ class Frontier:
         n, x, y, xx, xy, _ = self._sums
         return (n * xy - x * y) / (n * xx - x * x) if n * xx - x * x > n * n else None
 
-    def _edges(self) -> list[float]:
-        """Return the ratings that would cut the site's players into equal bands.
+    def site_rating_sd(self) -> float | None:
+        """Return the standard deviation of the whole site's ratings, or None if the games seen do not show it."""
+        slope = self.pairing()
+        if slope is None or slope > MOST_TELLING_SLOPE:
+            return None
+        return self._site(max(slope, 0)).stdev
 
-        An opponent's rating regresses towards the site's mean. The line of that regression, and the scatter around it,
-        give the normal distribution in which a walk from opponent to opponent would settle.
-        """
+    def _edges(self) -> list[float]:
+        """Return the ratings that would cut the site's players into equal bands."""
         if (slope := self.pairing()) is None:
             return []
-        slope = min(max(slope, 0), MOST_SLOPE)
+        return self._site(min(max(slope, 0), MOST_SLOPE)).quantiles(BANDS)
+
+    def _site(self, slope: float) -> statistics.NormalDist:
+        """Return the distribution of the site's ratings, given the slope of an opponent's rating on a player's own.
+
+        An opponent's rating regresses towards the site's mean, whichever players were fetched. The line of that
+        regression, and the scatter around it, give the distribution in which a walk from opponent to opponent settles.
+        """
         _, x, y, xx, xy, yy = (value / self._sums[0] for value in self._sums)
         intercept = y - slope * x
         residual_variance = max(yy - 2 * slope * xy + slope**2 * xx - intercept**2, 1)
-        site = statistics.NormalDist(intercept / (1 - slope), math.sqrt(residual_variance / (1 - slope**2)))
-        return site.quantiles(BANDS)
+        return statistics.NormalDist(intercept / (1 - slope), math.sqrt(residual_variance / (1 - slope**2)))

@@ -70,6 +70,7 @@ class Population:
             "players": len(self.frontier.fetched),
             "outside": sum(games for games, _ in self.frontier.met.values()),
             "pairing": self.frontier.pairing(),
+            "site_rating_sd": self.frontier.site_rating_sd(),
         }
 
     def _enter(self, player: str, games: Sequence[Any], held: Sequence[tuple[str, Sequence[Any]]]) -> None:

@@ -66,6 +66,15 @@ def assumptions(data: MatchLog | Array | None, method: Method) -> list[Assumptio
     return _guesses(method, anchor)
 
 
+def true_spread(method: Method) -> Assumption:
+    """Say how to get the true spread of x%-chess, to set against a spread that the site's ratings have revealed.
+
+    Chess that was as thin and as closely paired as such a pool would not show its own spread.
+    """
+    fit = Method("latent", draws=method.options["draws"])
+    return TRUE_SKILLS._replace(method=fit, words=f"{TRUE_SKILLS.words}, with the site's ratings")
+
+
 def _anchor(source: str) -> Anchor:
     return Anchor(source, MEASURED_AS[source])
 

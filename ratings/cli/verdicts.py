@@ -38,17 +38,23 @@ METHOD_OPTIONS = (
     option("system", str | None, help="The rating system that made a list, or the one that rating-sd replays."),
     option("k", str | None, help="The K that made a list, or the one that rating-sd replays (default: 20)."),
 )
+SITE_RATINGS = option(
+    "site_ratings",
+    bool | None,
+    "--site-ratings/--no-site-ratings",
+    help="For latent and drifting: use the ratings that came with the matches (the default).",
+)
 
 
 @app.command()
-@with_options(*METHOD_OPTIONS, REFERENCE, *FILTERS, *RANDOM_WORK)
+@with_options(*METHOD_OPTIONS, SITE_RATINGS, REFERENCE, *FILTERS, *RANDOM_WORK)
 def spread(
     pools: Annotated[list[str] | None, typer.Argument(help="Default: every pool that the method fits.")] = None,
     method: Annotated[
         list[str] | None,
         typer.Option(
             help=f"The measure. Repeat it for several. {describe_measures(MEASURES)} "
-            "Default: edge for amounts, latent for other matches and for a list.",
+            "Default: edge for amounts, drifting for dated matches, latent for other matches and for a list.",
             autocompletion=lambda: MEASURES,
         ),
     ] = None,
@@ -84,7 +90,7 @@ def coinflip(
 
 
 @app.command()
-@with_options(REFERENCE, SERIES, *METHOD_OPTIONS, *FILTERS, *RANDOM_WORK)
+@with_options(REFERENCE, SERIES, *METHOD_OPTIONS, SITE_RATINGS, *FILTERS, *RANDOM_WORK)
 def verdict(
     pools: Annotated[
         list[str] | None,

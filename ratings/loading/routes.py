@@ -2,6 +2,7 @@
 
 import itertools
 import shlex
+import statistics
 from collections.abc import Mapping
 from typing import Any
 
@@ -63,11 +64,18 @@ def _in_words(route: Mapping[str, Any]) -> tuple[str, str]:
     return f"{words} on {route['site']}", rest
 
 
-def bias(pool: Pool, own_spread: str = "") -> list[str]:
-    """Return a warning if the pool was crawled, unless the site was seen to pair without regard to ratings.
+def site_rating_sd(pool: Pool) -> float | None:
+    """Return the standard deviation of the whole site's ratings, if the pool was only crawled and its crawls saw it."""
+    estimates = []
+    for route in pool.details.get("gathered", []):
+        if route["route"] != "crawl" or route.get("players", 0) < _FEWEST_PLAYERS or not route.get("site_rating_sd"):
+            return None
+        estimates.append(route["site_rating_sd"])
+    return statistics.fmean(estimates) if estimates else None
 
-    `own_spread` is a sentence on the site's ratings of its players.
-    """
+
+def bias(pool: Pool) -> list[str]:
+    """Return a warning if the pool was crawled, unless the site was seen to pair without regard to ratings."""
     for route in pool.details.get("gathered", []):
         slope = route.get("pairing")
         paired_at_random = slope is not None and slope < _RANDOM_PAIRING_SLOPE and route["players"] >= _FEWEST_PLAYERS
@@ -75,6 +83,6 @@ def bias(pool: Pool, own_spread: str = "") -> list[str]:
             return [
                 "the pool is a crawl, whose spread errs low: sites pair players of like rating, and games between "
                 "equals hide the gaps among them. The true spread is probably wider, so this understates skill. "
-                f"{own_spread}Load more games of each player, or tournaments"
+                "Load more games of each player, or tournaments"
             ]
     return []

@@ -9,6 +9,8 @@ import numpy as np
 
 from ratings.common.run import Run
 from ratings.methods import MethodTraits, latent
+from ratings.methods._site_ratings import FIXED_SKILLS, UNBOUNDED, with_site_ratings
+from ratings.stats.drift.chains import Drift
 from ratings.stats.drift.profile import DriftProfile
 from ratings.stats.match_log import MatchLog
 from ratings.stats.posterior import Posterior
@@ -21,7 +23,13 @@ NO_DATES = "no match has a date, so drifting cannot follow skills over time. Use
 
 
 def estimate(
-    log: MatchLog, run: Run, *, min_games: int = 1, draws: str = "ordered", advantage: bool = True
+    log: MatchLog,
+    run: Run,
+    *,
+    min_games: int = 1,
+    draws: str = "ordered",
+    advantage: bool = True,
+    site_ratings: bool = True,
 ) -> Estimate:
     """Fit the spread of changing skills, in Elo points. The options are those of `latent.estimate`.
 
@@ -40,23 +48,32 @@ def estimate(
     if reason := latent.why_unmeasurable(log, min_games):
         return Estimate.undefined(reason, log.players, "players").warned(*cautions)
 
+    spread, drift = _by_results(log, half_draws, advantage, run.interval)
+    if site_ratings:
+        spread = with_site_ratings(log, spread, half_draws, advantage, drift)
+    spread = spread._replace(cautions=(*cautions, *spread.cautions))
+    if drift.half_life is None:
+        return spread.noting(**NO_CHANGE)
+    return spread.noting(half_life_days=drift.half_life, lasting_share=drift.lasting)
+
+
+def _by_results(log: MatchLog, half_draws: bool, advantage: bool, interval: bool) -> tuple[Estimate, Drift]:
+    """Fit the spread to the results alone, and return it with the way in which skills change."""
     fixed = Profile(log, Posterior(log, half_draws, advantage))
     peak = fixed.peak()
     if np.ptp(log.day) == 0 or peak.at == fixed.top:
-        return latent.at_peak(log, fixed, peak, run.interval, cautions).noting(**NO_CHANGE)
+        return latent.at_peak(log, fixed, peak, interval), FIXED_SKILLS
 
     changing = DriftProfile(log, fixed, peak)
     if changing.changes:
         peak = changing.best()
-        memory = NO_CHANGE
-        if changing.drift.half_life:
-            memory = {"half_life_days": changing.drift.half_life, "lasting_share": changing.drift.lasting}
-        return latent.at_peak(log, changing, peak, run.interval, cautions).noting(**memory)
+        drift = changing.drift  # before the search for the interval moves it
+        return latent.at_peak(log, changing, peak, interval), drift
 
-    spread = latent.at_peak(log, fixed, peak, run.interval, cautions)
-    if run.interval:
-        spread = _widened(spread, latent.at_peak(log, changing, changing.best(), True, cautions))
-    return spread.noting(**NO_CHANGE)
+    spread = latent.at_peak(log, fixed, peak, interval)
+    if interval:
+        spread = _widened(spread, latent.at_peak(log, changing, changing.best(), interval))
+    return spread, FIXED_SKILLS
 
 
 def _widened(fixed: Estimate, changing: Estimate) -> Estimate:
@@ -65,7 +82,7 @@ def _widened(fixed: Estimate, changing: Estimate) -> Estimate:
     cautions = [*fixed.cautions, *changing.cautions]
     if fixed.high is None or changing.high is None:
         high = None
-        cautions.append(latent.UNBOUNDED)
+        cautions.append(UNBOUNDED)
     else:
         high = max(fixed.high, changing.high)
     converged = fixed.details["converged"] and changing.details["converged"]

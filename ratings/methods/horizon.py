@@ -23,11 +23,13 @@ DATED = 0.9  # the share of matches that must have a date for skills to be follo
 NO_SKILL = "the results do not show skill for sure, so no number of matches is known to be enough"
 
 
-def estimate(log: MatchLog | Amounts, run: Run, *, min_games: int = 1, advantage: bool = True) -> Estimate:
+def estimate(
+    log: MatchLog | Amounts, run: Run, *, min_games: int = 1, advantage: bool = True, site_ratings: bool = True
+) -> Estimate:
     """Fit the spread of skills, and turn it into a number of matches. The options go to that fit."""
     if isinstance(log, Amounts):
         return of_edge(Method("edge", min_games=min_games)(log, run))
-    method = Method(usual_fit(log), min_games=min_games, advantage=advantage)
+    method = Method(usual_fit(log), min_games=min_games, advantage=advantage, site_ratings=site_ratings)
     return of_spread(log, method(log, run)).noting(method=method.name)
 
 
@@ -57,7 +59,7 @@ def of_spread(log: MatchLog, spread: Estimate) -> Estimate:
     low = matches_at(spread.high)  # the wider the spread, the fewer the matches
     high = matches_at(spread.low)
     details: dict[str, Any] = {
-        key: spread.details[key] for key in ("unit", "reason", "converged") if key in spread.details
+        key: spread.details[key] for key in ("unit", "reason", "converged", "site_ratings") if key in spread.details
     }
     if spread.value is None:
         return Estimate(None, 0.0, high, spread.n, details, spread.cautions)

@@ -1,7 +1,8 @@
 """`latent`: the spread of skills that makes the results most likely, with the skills themselves integrated out.
 
 Skills are normal and fixed, and results follow Bradley-Terry. Draws follow an ordered logit, or count as half a win.
-The interval holds the spreads whose log likelihood is within 1.92 of the best.
+The interval holds the spreads whose log likelihood is within 1.92 of the best. Where the matches came with
+ratings, `stats.site_ratings` gives the spread from those.
 """
 
 import math
@@ -11,6 +12,7 @@ import numpy as np
 from ratings.common.arguments import one_of
 from ratings.common.run import Run
 from ratings.methods import MethodTraits, _list_spread
+from ratings.methods._site_ratings import UNBOUNDED, with_site_ratings
 from ratings.stats.drift.profile import DriftProfile
 from ratings.stats.lists.listed import Listed
 from ratings.stats.match_log import LOGIT, MatchLog
@@ -22,7 +24,6 @@ TRAITS = MethodTraits("Elo points", spread=True, fitted=True, pools=("matches", 
 PLAIN_CHANGE = 8.0  # the gain in log likelihood from letting skills drift, above which they plainly do
 TESTED_ENTRIES = 2_000_000  # a larger log is thinned to this size for the test of change, to save memory
 
-UNBOUNDED = Caution("the results put no upper bound on the spread")
 NOT_CONVERGED = Caution("the fit did not converge. Try --min-games 5, or --method elo-fit", ("skill", "chance"))
 SKILLS_CHANGE = Caution(
     "skills change over this history, and latent takes them as fixed. "
@@ -32,7 +33,13 @@ SKILLS_CHANGE = Caution(
 
 
 def estimate(
-    log: MatchLog, run: Run, *, min_games: int = 1, draws: str = "ordered", advantage: bool = True
+    log: MatchLog,
+    run: Run,
+    *,
+    min_games: int = 1,
+    draws: str = "ordered",
+    advantage: bool = True,
+    site_ratings: bool = True,
 ) -> Estimate:
     """Fit the spread of fixed skills, in Elo points.
 
@@ -42,6 +49,7 @@ def estimate(
         min_games: Only matches among players with at least this many count.
         draws: "ordered" fits a threshold for draws, and "half" counts a draw as half a win and half a loss.
         advantage: Whether to fit an advantage for the first seat.
+        site_ratings: Whether to use the ratings that came with the matches, where they are known to be from before.
     """
     half_draws = counts_draws_as_half(draws)
     log = log.among_regulars(min_games)
@@ -52,7 +60,10 @@ def estimate(
     cautions = []
     if run.interval and _skills_plainly_change(log, profile, peak, half_draws, advantage):
         cautions.append(SKILLS_CHANGE)
-    return at_peak(log, profile, peak, run.interval, cautions)
+    spread = at_peak(log, profile, peak, run.interval)
+    if site_ratings:
+        spread = with_site_ratings(log, spread, half_draws, advantage)
+    return spread._replace(cautions=(*cautions, *spread.cautions))
 
 
 def counts_draws_as_half(draws: str) -> bool:
@@ -71,7 +82,7 @@ def why_unmeasurable(log: MatchLog, min_games: int) -> str | None:
     return None
 
 
-def at_peak(log: MatchLog, profile: Profile, peak: Point, interval: bool, cautions: list[Caution]) -> Estimate:
+def at_peak(log: MatchLog, profile: Profile, peak: Point, interval: bool) -> Estimate:
     """Read the estimate off a likelihood profile. The profile's last fit must have been at its `peak`."""
     posterior = profile.posterior
     details = {
@@ -85,7 +96,7 @@ def at_peak(log: MatchLog, profile: Profile, peak: Point, interval: bool, cautio
         low = profile.bound(peak, -1) or 0.0
         high = profile.bound(peak, 1)
     details["converged"] = posterior.converged
-    spread = Estimate(profile.spread(peak.at), low, high, log.players, details, tuple(cautions))
+    spread = Estimate(profile.spread(peak.at), low, high, log.players, details)
     if not posterior.converged:
         spread = spread.warned(NOT_CONVERGED)
     if peak.at == profile.top:

@@ -17,6 +17,7 @@ DEPEND_ON_ORDER = ("elo-fit", "rating-sd", "persistence", "deterministic-share")
 # If the largest linked group holds less of a pool than the first share, that is worth a remark. Below the second it
 # hides skill.
 NEARLY_ALL_LINKED, MOST_LINKED = 0.95, 2 / 3
+LEAGUE_SHARE = 0.05  # of the games; a smaller group is a stray part of a thin sample
 
 RANKED_AMOUNTS = Caution(
     "this ranks the amounts, and a habit of small wins and rare large losses ranks high even in a lottery. "
@@ -29,8 +30,15 @@ NOT_THE_SHARE_OF_LUCK = Caution(
 )
 
 
-def about_log(log: MatchLog, method: str) -> list[Caution]:
-    """Return what to bear in mind about a method's figure for these matches."""
+def about_log(log: MatchLog, method: str, by_site_ratings: bool = False) -> list[Caution]:
+    """Return what to bear in mind about a method's figure for these matches.
+
+    A figure `by_site_ratings` rests on games outside the pool too, so it needs neither many games nor links within it.
+    """
+    if by_site_ratings:
+        if _has_separate_leagues(log):
+            return few_players(log.players) + never_met(log)
+        return few_players(log.players)
     cautions = _few_games(log, method) + few_players(log.players) + never_met(log)
     if method == "luck":
         cautions.append(NOT_THE_SHARE_OF_LUCK)
@@ -63,6 +71,12 @@ def never_met(log: MatchLog) -> list[Caution]:
         f"{log.players:,}), and results say nothing about the gaps between them. Load matches that link them"
     )
     return [hides_skill(text) if largest < MOST_LINKED else Caution(text)]
+
+
+def _has_separate_leagues(log: MatchLog) -> bool:
+    """Test whether two large groups never met. Their ratings may then have been kept apart as well."""
+    _, entries = selection.group_sizes(log)
+    return bool((entries >= LEAGUE_SHARE * len(log.player)).sum() > 1)
 
 
 def few_players(players: int) -> list[Caution]:

@@ -66,21 +66,13 @@ def few_accounts(log: MatchLog, central: CentralAccounts | None, next_step: str 
     return [hides_skill(f"{text} That hides skill. {next_step}")]
 
 
-def platform_spread_sentence(conditions: PoolConditions) -> str:
-    """Give the spread of the platform's own ratings in a sentence, or an empty text if the matches came with none."""
-    spread = conditions.rated.groupby("player")["rating"].mean().std()
-    if spread > 0:
-        return f"The platform's own ratings of these players spread by {spread:.0f}. "
-    return ""
-
-
 def _handicaps(conditions: PoolConditions) -> list[Caution]:
     if conditions.handicap_share < MANY_HANDICAPS:
         return []
     return [
         hides_skill(
             f"{conditions.handicap_share:.0%} of the matches have a handicap, which is there to hide skill. "
-            'Measure the others alone, with --where "coalesce(handicap, 0) = 0"'
+            "The others are too few to measure alone. Load more even games"
         )
     ]
 
@@ -134,6 +126,6 @@ def _paired_by_outside_ratings(conditions: PoolConditions, widest: float) -> lis
     return [
         hides_skill(
             "the platform paired opponents of like rating, and these matches alone do not show the gaps between its "
-            f"ratings. That hides skill. {platform_spread_sentence(conditions)}Load more matches of the same players"
+            "ratings. That hides skill. Load more matches of the same players"
         )
     ]

@@ -15,15 +15,17 @@ from ratings.common.progress import task
 from ratings.common.run import Run
 from ratings.errors import UsageError
 from ratings.loading import routes
-from ratings.methods import ListMethod, Method
+from ratings.methods import ListMethod, Method, horizon
+from ratings.methods._site_ratings import rests_on_site_ratings
 from ratings.results import cautions, hidden_skill
 from ratings.results.pool_amounts import engine_win_rates, of_winnings
+from ratings.results.pool_matches import read_telling_matches
 from ratings.stats.lists.fit import USUAL_K
 from ratings.stats.lists.listed import Listed
 from ratings.stats.match_log import Array, MatchLog
-from ratings.store.conditions import PoolConditions, read_conditions
+from ratings.store.conditions import PoolConditions, dated_share
 from ratings.store.database import Location, reading
-from ratings.store.matches import RatingList, Selection, read_list, read_log
+from ratings.store.matches import RatingList, Selection, read_list
 from ratings.store.measures import Key, Measure, measured, setting_of, store_rows
 from ratings.store.pools import Pool
 from ratings.store.recipes import PoolRecipe, one_spelling
@@ -41,10 +43,12 @@ PAIRED_COIN_FLIPS = Caution(
 
 
 def usual_spread(db: Location, pool: Pool) -> str:
-    """Name the spread that suits a pool: `edge` for people who played for amounts, and else `latent`."""
+    """Name the spread that suits a pool: `edge` for people's amounts, `drifting` for dated matches, else `latent`."""
     with reading(db) as con:
         if pool.source != SOURCE and amount_share(con, pool) >= MOSTLY:
             return "edge"
+        if dated_share(con, pool) >= horizon.DATED:
+            return "drifting"
     return "latent"
 
 
@@ -134,8 +138,7 @@ class PoolMeasure:
                 raise self._no_amounts()
             if self.method.traits.amounts or (self.method.name == "horizon" and with_amounts >= MOSTLY):
                 return read_winnings(con, self.pool, self.selection)
-            matches, _, arrivals = read_log(con, self.pool, self.selection)
-            conditions = read_conditions(con, self.pool, self.selection)
+            matches, _, arrivals, conditions = read_telling_matches(con, self.pool, self.selection)
         if self.pool.source == SOURCE:
             return Matches(matches, arrivals, conditions, ordered=None)
         ordered = hidden_skill.ordered_by_result(matches)
@@ -185,12 +188,17 @@ class PoolMeasure:
         else:
             estimate = coin_flips.coinflip(data.log, self._skill, self.method, run)
 
-        platform_spread = hidden_skill.platform_spread_sentence(data.conditions)
-        doubts = [hidden_skill.hides_skill(text) for text in routes.bias(self.pool, platform_spread)]
+        by_site_ratings = rests_on_site_ratings(estimate)
+        doubts = []
+        if not (by_site_ratings and data.conditions.stands_for_site):
+            doubts += [hidden_skill.hides_skill(text) for text in routes.bias(self.pool)]
         doubts += hidden_skill.signs_of_selection(data.log, data.conditions, self._widest_spread(estimate))
+        if data.conditions.handicaps_left_out:
+            left_out = f"{data.conditions.handicaps_left_out:,} matches have a handicap, which hides skill"
+            doubts.append(Caution(f"{left_out}, and are left out"))
         if data.of_amounts:
             doubts.append(cautions.RANKED_AMOUNTS)
-        doubts += cautions.about_log(data.log, self.method.name)
+        doubts += cautions.about_log(data.log, self.method.name, by_site_ratings)
         if data.ordered and self.method.options.get("advantage"):
             doubts.append(self._caution_on_seats(data.ordered))
         if self._skill is not None and self._skill < 1 and pairing_correlation(data.log):
@@ -198,8 +206,11 @@ class PoolMeasure:
         return estimate.warned(*doubts)
 
     def _widest_spread(self, estimate: Estimate) -> float:
-        """Return the largest spread of skills that an estimate allows: 0 if it cannot tell, infinite if it is none."""
-        if not self.method.traits.spread:
+        """Return the largest spread of skills that an estimate allows, or 0 if it cannot tell.
+
+        It is infinite if the estimate is no spread, or if it has used the ratings and so cannot fall short of them.
+        """
+        if not self.method.traits.spread or rests_on_site_ratings(estimate):
             return np.inf
         if self.method.traits.fitted and self._skill is None:
             return estimate.high or 0.0

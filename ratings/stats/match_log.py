@@ -12,6 +12,9 @@ LOGIT = np.log(10) / 400  # one Elo point, on the scale of the logistic function
 # All the sides of a match are paired up to this many. Above it each meets a sample, so that cost grows with the rows.
 ALL_PAIRS, SAMPLED_OPPONENTS = 32, 16
 
+_NO_RATINGS = np.zeros(0, np.float32)
+_NO_SCALES = np.zeros(0, np.int32)
+
 
 class MatchLog(NamedTuple):
     """A match has two or more *sides*, and a side has one or more *entries*, each a player. Kernels take it whole.
@@ -28,6 +31,10 @@ class MatchLog(NamedTuple):
     score: Array  # per side, NaN where unknown
     length: Array  # per match: the points played to
     day: Array  # per match: days since 1970, NaN where unknown
+    # The ratings that came with the matches. Both arrays are empty if there are none, or they were not read.
+    rating: Array = _NO_RATINGS  # per entry, NaN where unknown or provisional
+    scale: Array = _NO_SCALES  # per match: a number from 0 for the scale that its ratings are on
+    site_width: float = 1.0  # in a crawl, the spread of the whole site's ratings over that of these players'
 
     @property
     def matches(self) -> int:
@@ -89,20 +96,28 @@ class MatchLog(NamedTuple):
         return strengths
 
     def with_places(self, place: ArrayLike) -> "MatchLog":
-        """Return a log with this one's schedule and other results."""
-        return self._replace(place=np.ascontiguousarray(place, np.float32).ravel())
+        """Return a log with this one's schedule and other results. Any ratings belong to the old ones, and go."""
+        place = np.ascontiguousarray(place, np.float32).ravel()
+        return self._replace(place=place, rating=_NO_RATINGS, scale=_NO_SCALES)
 
     def only(self, kept: Array) -> "MatchLog":
         """Keep the matches that a mask marks. Players keep their numbers."""
         sides = kept[self.match_of_side()]
-        return MatchLog(
-            self.players,
-            starts(np.diff(self.first_side)[kept]),
-            starts(np.diff(self.first_entry)[sides]),
-            self.player[sides[self.side_of_entry()]],
-            *(column[sides] for column in (self.place, self.home, self.score)),
-            *(column[kept] for column in (self.length, self.day)),
+        entries = sides[self.side_of_entry()]
+        log = MatchLog(
+            players=self.players,
+            first_side=starts(np.diff(self.first_side)[kept]),
+            first_entry=starts(np.diff(self.first_entry)[sides]),
+            player=self.player[entries],
+            place=self.place[sides],
+            home=self.home[sides],
+            score=self.score[sides],
+            length=self.length[kept],
+            day=self.day[kept],
         )
+        if len(self.rating) == 0:
+            return log
+        return log._replace(rating=self.rating[entries], scale=self.scale[kept], site_width=self.site_width)
 
     def among_regulars(self, min_games: int) -> "MatchLog":
         """Keep the matches in which everyone has `min_games` or more in all, and renumber the players."""

@@ -58,7 +58,8 @@ class RatingList(NamedTuple):
 
 def read_log(con: DuckDBPyConnection, pool: Pool, selection: Selection) -> NamedLog:
     """Read the chosen matches in replay order. Players are numbered as they first appear, so names change no result."""
-    columns = "coalesce(neutral, false) AS neutral, greatest(coalesce(length, 1), 1) AS length"
+    columns = """coalesce(neutral, false) AS neutral, greatest(coalesce(length, 1), 1) AS length,
+        hash(rating_scale) AS scale"""
     matches = matches_in_order(con, pool, selection, columns)
     arrivals = matches["arrival"]
     entries, names = _seated_entries(con, arrivals)
@@ -87,7 +88,7 @@ def _as_log(matches: dict[str, Array], entries: dict[str, Any], players: int) ->
     first_entry = np.flatnonzero(starts_match | starts_team | (team == _NO_TEAM)).astype(np.int32)
     has_first_seat = np.maximum.reduceat(entries["seat"] == 1, first_entry)
     on_neutral_ground = matches["neutral"][match[first_entry]]
-    return MatchLog(
+    log = MatchLog(
         players=players,
         first_side=np.append(np.flatnonzero(starts_match[first_entry]), len(first_entry)).astype(np.int32),
         first_entry=np.append(first_entry, np.int32(len(match))),
@@ -98,6 +99,9 @@ def _as_log(matches: dict[str, Array], entries: dict[str, Any], players: int) ->
         length=matches["length"].astype(np.int32),
         day=matches["day"],
     )
+    if np.isnan(entries["rating"]).all():
+        return log
+    return log._replace(rating=entries["rating"], scale=pd.factorize(matches["scale"])[0].astype(np.int32))
 
 
 def matches_in_order(con: DuckDBPyConnection, pool: Pool, selection: Selection, columns: str) -> dict[str, Array]:
@@ -155,6 +159,7 @@ def _seated_entries(con: DuckDBPyConnection, arrivals: Array) -> tuple[dict[str,
     """Read the entries of some matches in order of match, team, seat and place, and their players' names."""
     # A team's number is 31 bits of its name's hash, made odd so that it is never that of no team.
     columns = f"""coalesce(seat, 0)::SMALLINT AS seat, place, coalesce(score, 'nan')::FLOAT AS score,
+        coalesce(CASE WHEN provisional IS NOT TRUE THEN try_cast(rating AS FLOAT) END, 'nan')::FLOAT AS rating,
         (CASE WHEN team IS NULL THEN {_NO_TEAM} ELSE hash(team) >> 33 | 1 END)::INTEGER AS team"""
     entries, names = read_entries(con, arrivals, columns)
     # Match, seat and place are packed into one number, since one sort of that is quicker than a sort by three keys.

@@ -19,7 +19,7 @@ from ratings.common.run import Run
 from ratings.loading.routes import described
 from ratings.methods import Method
 from ratings.results.pool_amounts import money_shown
-from ratings.results.pool_measure import SOURCE, Data, Matches, PoolMeasure, pool_measures
+from ratings.results.pool_measure import SOURCE, Data, Matches, PoolMeasure, pool_measures, usual_spread
 from ratings.store.aliases import stored_aliases
 from ratings.store.database import Location, reading
 from ratings.store.matches import RatingList, Selection
@@ -27,7 +27,7 @@ from ratings.store.measures import Key, Measure, setting_of, store_rows, stored_
 from ratings.store.pools import Pool, all_pools, find_pool
 from ratings.store.recipes import PoolRecipe
 from ratings.store.winnings import Winnings
-from ratings.verdicts.judge import PoolJudge, verdict_method
+from ratings.verdicts.judge import PoolJudge
 from ratings.verdicts.published import published_verdicts
 from ratings.verdicts.reference import Reference, published_spreads
 from ratings.verdicts.rows import CHESS_SHARE, verdict_of
@@ -48,7 +48,7 @@ def pool_report_data(
     names = list(dict.fromkeys(names))
     with reading(db) as con:
         pools = [find_pool(con, name) for name in names]
-    spreads = pool_measures(pools, (), {}, selection, run.seed, usual=functools.partial(verdict_method, db))
+    spreads = pool_measures(pools, (), {}, selection, run.seed, usual=functools.partial(usual_spread, db))
     chess = Reference(db, reference, run)
     judged_pools = [_pool_data(db, PoolJudge(db, spread, chess, series), names, run) for _, spread in spreads]
     flags = as_flags(reference=reference, series=series, **selection._asdict(), seed=run.seed, out="report")
@@ -158,7 +158,7 @@ def _other_pools(db: Location, judge: PoolJudge, reported_pools: Collection[str]
     verdicts = {}
     for pool in pools:
         if pool.game == judge.key.game and pool.source != SOURCE and pool.name not in reported_pools:
-            spread = PoolMeasure(pool, Method(verdict_method(db, pool)), Selection(), run.seed)
+            spread = PoolMeasure(pool, Method(usual_spread(db, pool)), Selection(), run.seed)
             other = PoolJudge(db, spread, judge.reference, judge.series)
             verdicts[pool.name] = verdict_of(_stored_verdict(db, other.key, other.recipe) or other.run(db, run))
     return verdicts

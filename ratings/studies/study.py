@@ -18,7 +18,7 @@ from ratings.engine.selfplay_pools import is_short_ladder
 from ratings.loading.published import load_published
 from ratings.loading.shipped import load_shipped
 from ratings.methods import Method
-from ratings.results.pool_measure import SOURCE, PoolMeasure
+from ratings.results.pool_measure import SOURCE, PoolMeasure, usual_spread
 from ratings.store.database import Location, reading, writing
 from ratings.store.matches import Selection
 from ratings.store.measures import Key, Measure, save_measures, store_rows, stored_measures
@@ -29,7 +29,7 @@ from ratings.studies.orders import OrderRunner, marked_as_rough
 from ratings.studies.study_report import WrittenReport, write_report
 from ratings.verdicts.from_rules import SCALE, by_rules
 from ratings.verdicts.half_chess import at_hand
-from ratings.verdicts.judge import PoolJudge, verdict_method
+from ratings.verdicts.judge import PoolJudge
 from ratings.verdicts.own_spreads import own_spreads, own_verdicts
 from ratings.verdicts.published import judge_published
 from ratings.verdicts.reference import Reference
@@ -124,7 +124,7 @@ def _steps_to_judge_pools(db: Location, run: Run, runner: OrderRunner) -> list[t
         return Reference(db, None, run)
 
     def judge(pool: Pool) -> None:
-        spread = PoolMeasure(pool, Method(verdict_method(db, pool)), Selection(), run.seed)
+        spread = PoolMeasure(pool, Method(usual_spread(db, pool)), Selection(), run.seed)
         job = PoolJudge(db, spread, engine_chess())
         if not runner.is_stored(job.key, job.recipe):
             row = job.run(db, run)

@@ -4,20 +4,19 @@ import functools
 from dataclasses import replace
 
 from ratings.benchmark import series as of_series
-from ratings.benchmark.assumptions import BY_SKILL, TRUE_SKILLS, Assumption, assumptions
+from ratings.benchmark.assumptions import BY_SKILL, TRUE_SKILLS, Assumption, assumptions, true_spread
 from ratings.benchmark.chess_share import curves, edge_curve
 from ratings.benchmark.diluted_chess import ChessCurve
 from ratings.common.progress import task
 from ratings.common.run import Run
 from ratings.methods import Method, horizon
+from ratings.methods._site_ratings import rests_on_site_ratings
 from ratings.results.pool_measure import SOURCE, Data, Matches, PoolMeasure, usual_spread
 from ratings.stats.lists.listed import Listed
 from ratings.stats.lists.shelter import is_sheltered
 from ratings.stats.match_log import MatchLog, duel_log
-from ratings.store.conditions import dated_share
-from ratings.store.database import Location, reading
+from ratings.store.database import Location
 from ratings.store.measures import Measure, setting_of, store_rows
-from ratings.store.pools import Pool
 from ratings.store.winnings import Winnings
 from ratings.verdicts.decide import decide, unknown_games, why_untrusted
 from ratings.verdicts.reference import Reference
@@ -34,15 +33,6 @@ ENGINES = Caution(
 )
 
 
-def verdict_method(db: Location, pool: Pool) -> str:
-    """Name the spread that a pool's verdict goes by, unless the user asks for another."""
-    usual = usual_spread(db, pool)
-    with reading(db) as con:
-        if usual == "latent" and dated_share(con, pool) >= horizon.DATED:
-            return "drifting"
-    return usual
-
-
 class PoolJudge:
     """The verdict on one spread of a pool, ready to run. With `series`, that many matches count as one contest."""
 
@@ -51,7 +41,7 @@ class PoolJudge:
         self.reference = reference
         self.series = None if series == 1 else series
         flags = {"reference": reference.name, "series": self.series}
-        usual = {"method": verdict_method(db, spread.pool), **spread.usual}
+        usual = {"method": usual_spread(db, spread.pool), **spread.usual}
         setting = setting_of({"method": spread.method.name, **spread.options, **flags}, usual)
         self.key = spread.key._replace(method=CHESS_SHARE, setting=setting)
         self.recipe = reference.recipe(spread.recipe)
@@ -86,7 +76,7 @@ class PoolJudge:
         self, matches: MatchLog, spread: Estimate, cautions: list[Caution], run: Run, line: float | None
     ) -> Verdict:
         method = self.spread.method
-        assumed = assumptions(matches, method)
+        assumed = [true_spread(method)] if rests_on_site_ratings(spread) else assumptions(matches, method)
         (curve,) = self._chess_curves(spread, cautions, assumed, run)
         own_horizon = for_series = None
         if curve is not None:
@@ -97,7 +87,7 @@ class PoolJudge:
                 skill_share = horizon.skill_share(matches, spread)
                 for_series = functools.partial(of_series.by_skill_share, skill_share=skill_share)
             else:
-                own_horizon = Method("horizon")(matches, run)
+                own_horizon = Method("horizon", site_ratings=method.options.get("site_ratings"))(matches, run)
         return decide(
             self.key.game,
             "matches",

@@ -19,9 +19,9 @@ from ratings.methods import Method
 from ratings.methods.horizon import usual_fit
 from ratings.results import hidden_skill
 from ratings.results.frames import FrameOptions, load_frame
-from ratings.store.conditions import read_conditions
+from ratings.results.pool_matches import read_telling_matches
 from ratings.store.database import Location, ScratchDatabase, locate, reading
-from ratings.store.matches import Selection, read_log
+from ratings.store.matches import Selection
 from ratings.store.measures import Measure
 from ratings.store.pools import find_pool
 from ratings.store.recipes import VERDICT_VERSION, PoolRecipe
@@ -47,13 +47,11 @@ class Reference:
         with reading(db) as con:
             if name is not None:
                 self.pool = find_pool(con, name)
-            self._log, self._players, _ = read_log(con, self.pool, Selection())
-            conditions = read_conditions(con, self.pool, Selection())
+            self._log, self._players, _, conditions = read_telling_matches(con, self.pool, Selection())
         self.cautions: list[Caution] = []
         """The cautions that every verdict against this chess carries."""
-        if name is not None and (
-            routes.bias(self.pool) or hidden_skill.signs_of_selection(self._log, conditions, np.inf)
-        ):
+        is_narrow_crawl = routes.bias(self.pool) and not conditions.stands_for_site
+        if name is not None and (is_narrow_crawl or hidden_skill.signs_of_selection(self._log, conditions, np.inf)):
             self.cautions.append(NARROW_REFERENCE)
 
     def chess(self, method: Method) -> FittedChess | Engines:

@@ -18,7 +18,7 @@ from ratings.store.database import Location, ScratchDatabase, reading
 from ratings.store.matches import Selection
 from ratings.store.measures import Measure, measure_frame
 from ratings.store.pools import all_pools, find_pool
-from ratings.verdicts.judge import PoolJudge, verdict_method
+from ratings.verdicts.judge import PoolJudge
 from ratings.verdicts.reference import read_reference
 from ratings.verdicts.rows import CHESS_SHARE
 
@@ -33,6 +33,7 @@ def spread(
     min_games: int | None = None,
     draws: str | None = None,
     advantage: bool | None = None,
+    site_ratings: bool | None = None,
     system: str | None = None,
     k: str | float | None = None,
     reference: str | pd.DataFrame | None = None,
@@ -51,11 +52,12 @@ def spread(
 
     Args:
         pools: One pool or several, or a frame, which is read as by `ingest_file`. By default, all that suit.
-        method: One measure or several. The default is `edge` for amounts, and `latent` for other matches and for a
-            rating list.
+        method: One measure or several. The default is `edge` for amounts, `drifting` for dated matches, and `latent`
+            for other matches and for a rating list.
         min_games: Count only players with at least this many games. The default depends on the method.
         draws: For a fitted spread, "ordered" fits a threshold for draws, and "half" counts one as half a win.
         advantage: Whether to fit the first seat's advantage. By default it is fitted where the seats are real.
+        site_ratings: For a fitted spread, whether to use the ratings that came with the matches. By default it does.
         system: The rating system that made a list, or for `rating-sd` of matches the one to replay.
         k: The K that a list was made with, or for `rating-sd` of matches the K to replay with.
         reference: For `chess-share`, the pool of chess to compare with. By default engines play it.
@@ -79,7 +81,14 @@ def spread(
     methods = [one_of("method", name, [*Method.names(), CHESS_SHARE]) for name in as_list(method or ())]
     if reference is not None and CHESS_SHARE not in methods:
         raise UsageError(f"--reference applies only to --method {CHESS_SHARE}.")
-    options = {"min_games": min_games, "draws": draws, "advantage": advantage, "system": system, "k": k}
+    options = {
+        "min_games": min_games,
+        "draws": draws,
+        "advantage": advantage,
+        "site_ratings": site_ratings,
+        "system": system,
+        "k": k,
+    }
     selection = Selection.of(since, until, where)
     run = Run(seed, jobs, scheduler=scheduler)
     with as_pools(pools, FrameOptions(game, columns, dates), db) as (names, store):
@@ -87,7 +96,7 @@ def spread(
             chosen = [find_pool(con, name) for name in names] or list(all_pools(con).values())
         # A chess share is worked out from the pool's usual spread, which `pool_measures` plans for None.
         spreads = [None if name == CHESS_SHARE else name for name in methods]
-        usual = functools.partial(verdict_method if CHESS_SHARE in methods else usual_spread, store)
+        usual = functools.partial(usual_spread, store)
         fits = None if names else functools.partial(suits, store)
         planned = pool_measures(chosen, spreads, options, selection, seed, fits=fits, usual=usual)
         if not planned:

@@ -15,12 +15,12 @@ from ratings.errors import UsageError
 from ratings.loading.figures import ELO_FIT
 from ratings.methods import Method
 from ratings.results.frames import FrameOptions, as_pools
-from ratings.results.pool_measure import SOURCE, pool_measures, suits
+from ratings.results.pool_measure import SOURCE, pool_measures, suits, usual_spread
 from ratings.store.database import Location, ScratchDatabase, locate, writing
 from ratings.store.matches import Selection
 from ratings.store.pools import Pool, all_pools
 from ratings.verdicts.from_rules import rules_verdicts
-from ratings.verdicts.judge import PoolJudge, verdict_method
+from ratings.verdicts.judge import PoolJudge
 from ratings.verdicts.own_spreads import own_spreads, own_verdicts
 from ratings.verdicts.published import published_verdicts
 from ratings.verdicts.reference import read_reference
@@ -39,6 +39,7 @@ def verdict(
     min_games: int | None = None,
     draws: str | None = None,
     advantage: bool | None = None,
+    site_ratings: bool | None = None,
     system: str | None = None,
     k: str | float | None = None,
     reference: str | pd.DataFrame | None = None,
@@ -64,10 +65,11 @@ def verdict(
             such as "shepherd2026" or one from `ingest_figures`, will do too. By default, those sources and all pools of
             people's results.
         rules: Games to judge by their `forecast`, in place of pools. If it is true, `pools` names the games.
-        method: One spread or several to go by. The default is `drifting` for dated matches, and else as in `spread`.
+        method: One spread or several to go by. The default is as in `spread`.
         min_games: Count only players with at least this many games. The default depends on the method.
         draws: For a fitted spread, "ordered" fits a threshold for draws, and "half" counts one as half a win.
         advantage: Whether to fit the first seat's advantage. By default it is fitted where the seats are real.
+        site_ratings: For a fitted spread, whether to use the ratings that came with the matches. By default it does.
         system: The rating system that made a list, or for `rating-sd` of matches the one to replay.
         k: The K that a list was made with, or for `rating-sd` of matches the K to replay with.
         reference: The pool of chess to compare with. By default engines play it. A frame may have a frame as its
@@ -94,7 +96,14 @@ def verdict(
         ratings.verdict("club", series=5)
     """
     methods = [one_of("method", name, Method.spreads()) for name in as_list(method or ())]
-    options = {"min_games": min_games, "draws": draws, "advantage": advantage, "system": system, "k": k}
+    options = {
+        "min_games": min_games,
+        "draws": draws,
+        "advantage": advantage,
+        "site_ratings": site_ratings,
+        "system": system,
+        "k": k,
+    }
     selection = Selection.of(since, until, where)
     run = Run(seed, jobs, scheduler=scheduler)
     has_options = any(value is not None for value in (*options.values(), *selection))
@@ -125,7 +134,7 @@ def verdict(
             selection,
             seed,
             fits=None if names else functools.partial(suits, store),
-            usual=functools.partial(verdict_method, store),
+            usual=functools.partial(usual_spread, store),
         )
         chess = functools.cache(lambda: read_reference(store, reference, run, db))  # a user's spreads need none
         rows = []

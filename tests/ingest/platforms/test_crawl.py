@@ -283,6 +283,7 @@ def test_the_players_span_the_site_from_a_seed_at_its_edge(fuzz, slope):
         player = frontier.best(())
     assert statistics.stdev(frontier.ratings()) == pytest.approx(300, rel=0.2)
     assert frontier.pairing() == pytest.approx(slope, abs=0.08)
+    assert frontier.site_rating_sd() == pytest.approx(300, rel=0.15)
 
 
 RATING = st.none() | st.integers(0, 3000)

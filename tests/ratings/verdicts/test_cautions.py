@@ -78,9 +78,20 @@ def test_one_strong_account_does_not_make_a_game_of_skill(judge, rng):
     no_figure(row, "One player's record")
 
 
-def test_handicaps(judge, rng):
+def test_handicap_games_are_left_out(judge, rng):
+    pairs = synthetic.random_pairs(rng, 150, 120)
+    skills = rng.normal(0, 200, 150)
+    handicap = rng.integers(0, 3, len(pairs))
+    lead = np.where(handicap > 0, 0, skills[pairs] @ [1, -1])
+    row = judge(frame_of(pairs, synthetic.outcomes(rng, lead), handicap=handicap))
+    assert ratings.spread("p")["value"].iloc[0] == pytest.approx(skills.std(), rel=0.1)
+    (caution,) = row["cautions"]
+    assert caution.startswith(f"{(handicap > 0).sum():,} matches have a handicap")
+
+
+def test_handicaps_in_nearly_every_match(judge, rng):
     pairs = synthetic.random_pairs(rng, 150, 60)
-    hidden(judge(played(rng, np.zeros(150), pairs).assign(handicap=rng.integers(0, 5, len(pairs)))), "handicap")
+    hidden(judge(played(rng, np.zeros(150), pairs).assign(handicap=rng.integers(0, 20, len(pairs)))), "handicap")
 
 
 @pytest.mark.parametrize(("least", "most", "words"), [(1800, 9000, "only the top"), (1450, 1550, "a narrow band")])
@@ -95,7 +106,6 @@ def test_opponents_paired_by_ratings_from_other_matches(judge, rng):
     pairs = np.vstack([np.argsort(skills + rng.normal(0, 15, 3000)).reshape(-1, 2) for _ in range(5)])
     row = judge(rated(played(rng, skills, rng.permuted(pairs, axis=1)), skills))
     hidden(row, "paired opponents of like rating")
-    hidden(row, f"own ratings of these players spread by {skills.std(ddof=1):.0f}.")
 
 
 def test_divisions_that_never_meet(judge, rng):
