@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from ratings.common.arguments import GameSpec, engine_games
-from ratings.common.progress import in_steps
+from ratings.common.progress import in_steps, only_from
 from ratings.common.public import public
 from ratings.common.run import Run
 from ratings.defaults import SEED
@@ -136,7 +136,8 @@ def _steps_to_judge_pools(db: Location, run: Run, runner: OrderRunner) -> list[t
         for method in other_methods:
             other_spread = PoolMeasure(pool, Method(method), Selection(), run.seed)
             if method != spread.method.name and not runner.is_stored(other_spread.key, other_spread.recipe):
-                other_spread.run(db, run)
+                with only_from(logging.ERROR):  # the verdict has given the pool's warnings, and the report has these
+                    other_spread.run(db, run)
 
     return [(f"Judging {pool.name}", functools.partial(judge, pool)) for pool in pools]
 

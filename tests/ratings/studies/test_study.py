@@ -1,11 +1,13 @@
 """The study, from the plan to the report."""
 
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import ratings
+from ratings.store.database import writing
 from ratings.studies import plan as study_plan
 from ratings.studies import study_report
 from ratings_data.catalogue import Family, measure_names
@@ -108,3 +110,14 @@ def test_the_full_study_runs_to_its_end_on_a_small_effort(rows, tmp_path):
     assert {order.game for order in study_plan.orders(full=True)} == set(played["game"])
     assert all("effort" in str(details) for details in played["details"])
     assert "small effort" in (tmp_path / "out" / "index.html").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("without_playing")
+def test_a_forecast_by_rules_that_have_changed_leaves_the_ranking(db):
+    assert ratings.study().set_index("game")["chess_share"]["ur"] > 0
+    with writing(db) as con:
+        con.execute("""UPDATE measures SET details = replace(details, '"game_version": ', '"game_version": 9')
+            WHERE game = 'ur'""")
+    assert "ur" in set(ratings.sql("FROM ranking")["game"])
+    assert "ur" not in set(study_report.write_report(Path("out"), db).data.ranking["game"])
