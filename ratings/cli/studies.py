@@ -41,7 +41,7 @@ def study(
 
 def _print_study(rows: "pd.DataFrame", style: Style) -> None:
     """Print the study's rows between its sentences. Unless the format is a table, sentences go to standard error."""
-    from reports.ranking.headline import KEY, around, in_short, why_no_share
+    from reports.ranking.headline import KEY, around, in_short, remarks
 
     print_text = print_paragraph if style == Style.table else print_message
     summaries = rows.attrs["summaries"]
@@ -55,7 +55,7 @@ def _print_study(rows: "pd.DataFrame", style: Style) -> None:
         print_rows(in_short(ranking), style)
         print_text("")
         print_text(KEY)
-        for sentence in why_no_share(ranking):
+        for sentence in remarks(ranking):
             print_text(f"{sentence}.")
     for sentence in rows.attrs["findings"]:
         print_text(sentence)

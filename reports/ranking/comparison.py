@@ -81,7 +81,7 @@ def line_up(
     chosen = {}
     for column in columns:
         usable = _usable_rows(column, measures, min_players, notes)
-        chosen[str(column)] = _one_row_per_game(usable, column, notes)
+        chosen[str(column)] = _one_row_per_game(best_first(usable, measures), column, notes)
 
     values = pd.DataFrame({name: rows["value"] for name, rows in chosen.items()}).sort_index()
     fewest_values = 1 if games else min(2, len(chosen))
@@ -138,8 +138,8 @@ def _why_unusable(value: float, n: int, details: Mapping[str, Any], min_players:
 
 
 def _one_row_per_game(rows: pd.DataFrame, column: Column, notes: list[Note]) -> pd.DataFrame:
-    """Index by game the rows with the best evidence. Add to `notes` which were taken, and which have warnings."""
-    rows = best_first(rows.assign(origin=rows["pool"].fillna(rows["source"])))
+    """Keep each game's first row, indexed by game. Add to `notes` which were taken, and which have warnings."""
+    rows = rows.assign(origin=rows["pool"].fillna(rows["source"]))
     has_rivals = rows.duplicated("game", keep=False)
     is_best = ~rows.duplicated("game")
     choices = [f"{origin} for {game}" for game, origin in rows[has_rivals & is_best][["game", "origin"]].values]

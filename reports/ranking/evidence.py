@@ -26,13 +26,18 @@ def trusted(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[is_trusted & rows["value"].notna()]
 
 
-def best_first(rows: pd.DataFrame) -> pd.DataFrame:
+def best_first(rows: pd.DataFrame, measures: pd.DataFrame) -> pd.DataFrame:
     """Sort measure rows by their evidence: matches or amounts, then published figures, lists and engines' play.
 
-    Among equals, the row of the most matches, or else of the most players, comes first.
+    Among equals, the row of the most matches, or else of the most players, comes first. A verdict does not count its
+    pool's matches, so they are looked up in the pool's other `measures`.
     """
     kinds = map(_evidence, rows["pool"], rows["details"], by_engines(rows))
-    sizes = [details.get("matches", n) for details, n in zip(rows["details"], rows["n"], strict=True)]
+    of_pools = measures[measures["pool"].notna() & (measures["setting"] == "")]
+    matches = {
+        pool: details["matches"] for pool, details in of_pools[["pool", "details"]].values if "matches" in details
+    }
+    sizes = [details.get("matches", matches.get(pool, n)) for pool, n, details in rows[["pool", "n", "details"]].values]
     keys = pd.DataFrame({"kind": [BEST_FIRST[kind] for kind in kinds], "size": pd.Series(sizes, dtype="Float64")})
     return rows.iloc[keys.sort_values(["kind", "size"], ascending=[True, False], kind="stable").index]
 

@@ -14,7 +14,7 @@ from reports.ranking.rated_rules import ranked_name
 from reports.ranking.shipped import FROM_TABLE, MARK
 
 NEIGHBOURS = 4  # the rows that are shown on each side of one of the user's games
-MOST_NAMED = 40  # rows that lack a share for one reason
+MOST_NAMED = 40  # rows in one remark
 CLEARLY_BEYOND_CHESS = 1.005  # a smaller multiple of chess's spread rounds to 1
 KEY = (
     "The chess share runs from 0, pure chance, to 1, as much skill as chess. Brackets hold its 95% interval, and the "
@@ -61,13 +61,21 @@ def in_short(ranking: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def why_no_share(ranking: pd.DataFrame) -> list[str]:
-    """Write a sentence, without its full stop, for each reason why some rows have no chess share."""
-    rows = ranking[ranking["chess_share"].isna() & ranking["reason"].notna()]
-    return [
-        f"No share for {listing(names, MOST_NAMED)}: {str(reason).removesuffix('.')}"
-        for reason, names in labels(rows).groupby(rows["reason"], sort=False)
-    ]
+def remarks(ranking: pd.DataFrame) -> list[str]:
+    """Say which pools' shares come with cautions, and why any rows have no share. The sentences lack a full stop."""
+    has_share = ranking["chess_share"].notna()
+    sentences = []
+    pools = ranking[has_pool(ranking) & has_share]
+    doubtful = [pool for pool, cautions in zip(pools["pool"], pools["cautions"], strict=True) if cautions]
+    if doubtful:
+        sentences.append(
+            f"Cautions apply to {listing(doubtful, MOST_NAMED)}, so the game's own share may lie outside the interval. "
+            "The report's section on the ranking lists them"
+        )
+    rows = ranking[~has_share]
+    for reason, names in labels(rows).groupby(rows["reason"], sort=False):
+        sentences.append(f"No share for {listing(names, MOST_NAMED)}: {str(reason).removesuffix('.')}")
+    return sentences
 
 
 def _share_cell(row: dict[str, Any]) -> str:

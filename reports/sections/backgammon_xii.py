@@ -45,7 +45,9 @@ def _measures_of_both(measures: pd.DataFrame) -> pd.DataFrame:
     """Tabulate each `measure` that has both games: their two estimates, and which has `more skill`."""
     records = []
     for column in simulated_columns(measures):
-        rows = best_first(column.rows(measures).dropna(subset="value")).drop_duplicates("game").set_index("game")
+        rows = (
+            best_first(column.rows(measures).dropna(subset="value"), measures).drop_duplicates("game").set_index("game")
+        )
         if len(rows) < len(GAMES) or column.method in REPEATED_MEASURES:
             continue
         record = {"measure": str(column._replace(source=None))}

@@ -6,7 +6,7 @@ import pandas as pd
 from reports.document import Notes, Part, Plot, Section, TableBlock, counted, listing
 from reports.figures.ranking import ranked_shares
 from reports.ranking.columns import SHIPPED, verdicts_in
-from reports.ranking.headline import CLEARLY_BEYOND_CHESS, has_pool, labels, why_no_share
+from reports.ranking.headline import CLEARLY_BEYOND_CHESS, has_pool, labels, remarks
 from reports.ranking.method_info import CHESS_SHARE, SHEPHERD, SHEPHERD_VERDICTS, of_people
 from reports.ranking.rated_rules import RATED_RULES, ranked_name
 from reports.report_data import ReportData
@@ -16,6 +16,7 @@ MOST_OWN_GAMES = 8  # with a paragraph in the opening
 MOST_DRAWN = 120  # rows in the figure, and in a table that is not folded
 MOST_NAMED = 4  # games in a sentence
 OUTCOME_WORDS = {"skill": "mostly skill", "chance": "mostly chance", "undecided": "undecided"}
+NO_SHARE = "left without a share"
 COMMAND = "ratings sql 'FROM ranking'"
 
 WHAT_IT_IS = (
@@ -39,7 +40,7 @@ def opening(data: ReportData) -> list[Part]:
     ranked = data.ranking.dropna(subset="chess_share")
     if ranked.empty:
         return [*parts, f"{WHAT_IT_IS} {NOT_JUDGED}"]
-    return [*parts, " ".join([WHAT_IT_IS, *_tallies(ranked)]), _plot(data, ranked)]
+    return [*parts, " ".join([WHAT_IT_IS, *_tallies(data.ranking)]), _plot(data, ranked)]
 
 
 def section(data: ReportData) -> Section:
@@ -51,29 +52,29 @@ def section(data: ReportData) -> Section:
     parts: list[Part] = [
         HOW_TO_READ,
         TableBlock("ranking", caption, _table(data.ranking), COMMAND, folded=is_long, brief=True),
-        Notes([*why_no_share(data.ranking), *_other_notes(data)]),
+        Notes([*remarks(data.ranking), *_other_notes(data)]),
         Section("grounds", "What each verdict assumes, and its cautions", [Notes(_grounds(data))], folded=True),
     ]
     return Section("ranking", "The ranking", parts, _disagreements(data.ranking))
 
 
-def _tallies(ranked: pd.DataFrame) -> list[str]:
+def _tallies(ranking: pd.DataFrame) -> list[str]:
     """Write a sentence on the verdicts from each kind of evidence."""
     kinds = (
-        ("Of {} with published results", "game", ranked["evidence"] == "published"),
-        ("Of {} loaded here", "pool", has_pool(ranked)),
-        ("Of {} judged by the rules alone", "game", ranked["evidence"] == "rules"),
+        ("Of {} with published results", "game", ranking["evidence"] == "published"),
+        ("Of {} loaded here", "pool", has_pool(ranking)),
+        ("Of {} judged by the rules alone", "game", ranking["evidence"] == "rules"),
     )
+    findings = ranking["verdict"].map(OUTCOME_WORDS).where(ranking["chess_share"].notna(), NO_SHARE)
     sentences = []
     for beginning, noun, is_of_kind in kinds:
-        outcomes = ranked["verdict"][is_of_kind]
         clauses = []
-        for outcome, words in OUTCOME_WORDS.items():
-            count = (outcomes == outcome).sum()
+        for words in (*OUTCOME_WORDS.values(), NO_SHARE):
+            count = (findings[is_of_kind] == words).sum()
             if count:
                 clauses.append(f"{count:,} {'is' if count == 1 else 'are'} {words}")
         if clauses:
-            sentences.append(f"{beginning.format(counted(len(outcomes), noun))}, {listing(clauses)}.")
+            sentences.append(f"{beginning.format(counted(is_of_kind.sum(), noun))}, {listing(clauses)}.")
     return sentences
 
 
@@ -139,17 +140,8 @@ def _disagreements(ranking: pd.DataFrame) -> list[str]:
 
 
 def _other_notes(data: ReportData) -> list[str]:
-    """List the shares that may be too low or too high, the names that stand for other rules, and unjudged pools."""
+    """List the names that stand for other rules, and the pools that have not been judged."""
     notes = []
-    verdicts = _stored_verdicts(data)
-    names = labels(data.ranking).groupby([data.ranking["game"], data.ranking["pool"]]).first()
-    held_back = [
-        names[game, origin]
-        for game, origin, verdict in zip(verdicts["game"], verdicts["origin"], verdicts_in(verdicts), strict=True)
-        if verdict.withheld
-    ]
-    if held_back:
-        notes.append(f"Undecided because of a caution, whatever the interval says: {', '.join(held_back)}")
     for rules in RATED_RULES:
         if rules.usual in set(data.ranking["game"]):
             notes.append(f"{rules.game} is {rules.rated}, as people played it. The engine's default is {rules.usual}")
@@ -162,17 +154,11 @@ def _other_notes(data: ReportData) -> list[str]:
 
 def _grounds(data: ReportData) -> list[str]:
     """List what the benchmark assumes for each pool and published source, and the cautions on its verdicts."""
-    rows = _stored_verdicts(data)
+    rows = data.measures[(data.measures["method"] == CHESS_SHARE) & (data.measures["setting"] == "")]
+    origins = rows["pool"].fillna(rows["source"])
+    is_ranked = origins.isin(data.ranking["pool"])
     notes = []
-    for origin, verdict in zip(rows["origin"], verdicts_in(rows), strict=True):
+    for origin, verdict in zip(origins[is_ranked], verdicts_in(rows[is_ranked]), strict=True):
         notes.append(f"For {origin}, the benchmark is {verdict.assumed}")
         notes += [f"Caution for {origin}: {sentence.removesuffix('.')}" for sentence in verdict.sentences]
     return list(dict.fromkeys(notes))
-
-
-def _stored_verdicts(data: ReportData) -> pd.DataFrame:
-    """Select the measure rows of the ranking's verdicts on people. `origin` is a row's pool, or else its source."""
-    rows = data.measures[(data.measures["method"] == CHESS_SHARE) & (data.measures["setting"] == "")]
-    rows = rows.assign(origin=rows["pool"].fillna(rows["source"]))
-    ranked = set(zip(data.ranking["game"], data.ranking["pool"], strict=True))
-    return rows.loc[[pair in ranked for pair in zip(rows["game"], rows["origin"], strict=True)]]

@@ -92,6 +92,14 @@ def test_matches_come_before_published_figures_and_those_before_lists():
         assert comparison.ordering()["latent"].to_list() == [best.estimate.value]
 
 
+def test_of_two_verdicts_that_on_more_matches_is_taken():
+    measures = []
+    for pool, players, matches in (("crawl", 900, 1000), ("league", 50, 9000)):
+        measures.append(of_pool("go", pool, "latent", 100, players, matches=matches))
+        measures.append(of_pool("go", pool, "chess-share", 0.7, players, evidence="matches"))
+    assert list(line_up(measure_frame(measures), [Column("chess-share")]).chosen["chess-share"]["pool"]) == ["league"]
+
+
 def test_a_spread_on_which_both_verdicts_are_ruled_out_is_not_ranked():
     measures = [
         of_pool("go", "sorted", "latent", 400, hides_skill=["it is narrow"], feigns_skill=["it is sorted"]),
