@@ -140,7 +140,9 @@ def _default_comparison(measures: pd.DataFrame, games: Sequence[str], min_player
     for note in comparison.notes:
         if note.kind == "row chosen":
             log.info("%s.", note.text)
-    left_out = _left_out_by_default(comparison, [name for name in others if name not in names])
+    if games:
+        measures = measures[measures["game"].isin(games)]
+    left_out = _left_out_by_default(comparison, measures, [name for name in others if name not in names])
     if left_out:
         log.info("Left out: %s.", "; ".join(left_out))
     return comparison
@@ -162,16 +164,19 @@ def _default_columns(measures: pd.DataFrame) -> list[Column]:
     return columns
 
 
-def _left_out_by_default(comparison: Comparison, other_columns: Sequence[str]) -> list[str]:
+def _left_out_by_default(comparison: Comparison, measures: pd.DataFrame, other_columns: Sequence[str]) -> list[str]:
     """Say briefly which games and columns a default comparison lacks. All the first column's games are named."""
     first, *_ = comparison.chosen
     first_games = set(comparison.chosen[first].index)
     all_games = {game for rows in comparison.chosen.values() for game in rows.index}
     without_partner = sorted(first_games - set(comparison.games))
-    without_first = sorted(all_games - first_games - set(comparison.games))
+    unranked = sorted(set(Column.parse(first).rows(measures)["game"]) - first_games)
+    without_first = sorted(all_games - first_games - {*unranked, *comparison.games})
     clauses = []
     if without_partner:
         clauses.append(f"{listing(without_partner, MOST_NAMED)}, with only {first}")
+    if unranked:
+        clauses.append(f"{listing(unranked, MOST_NAMED)}, unranked ('ratings compare {first}' says why)")
     if without_first:
         clauses.append(f"{counted(len(without_first), 'game')} without {first} ({listing(without_first, FEW_NAMED)})")
     if other_columns:

@@ -11,15 +11,12 @@ from ratings.verdicts.decide import decide, unknown_games
 from ratings.verdicts.half_chess import curves_of, half_chess
 from ratings.verdicts.reference import Reference, published_spreads
 from ratings.verdicts.rows import CHESS_SHARE, verdict_row
+from reports.ranking.evidence import ON_ANOTHER_SCALE
 from simulate.estimates import Caution, Estimate
 
 MORE_SEATS = 1.21  # four seats read up to this many times as high as two, where histories are short
 
-PARTNERSHIPS = Caution(
-    "the source rates partners as rivals who tie, which shrinks a spread to about a third, so this figure is on "
-    "another scale. Load matches with their teams",
-    rules_out=("skill", "chance"),
-)
+PARTNERSHIPS = Caution(ON_ANOTHER_SCALE, rules_out=("skill", "chance"))
 MIXED_SEATS = Caution(
     "the figure mixes numbers of players, and more seats read higher than two. So near the line, check it on "
     "matches with one number of players"

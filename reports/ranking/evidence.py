@@ -9,10 +9,16 @@ from reports.ranking.columns import by_engines
 
 RULES = "rules"  # the evidence of a forecast, which in the ranking also stands for its pool
 BEST_FIRST = {"matches": 0, "amounts": 0, "published": 1, "list": 2, RULES: 3}
+ON_ANOTHER_SCALE = (  # said of a published spread in a game of partnerships
+    "the source rates partners as rivals who tie, which shrinks a spread to about a third, so this figure is on "
+    "another scale. Load matches with their teams"
+)
 
 
 def why_untrusted(details: Mapping[str, Any]) -> str | None:
     """Give the reason if a row's cautions rule out both verdicts, so that its value must not be ranked or drawn."""
+    if details.get("partnerships"):
+        return ON_ANOTHER_SCALE
     inflating = details.get("feigns_skill", [])
     narrowing = details.get("hides_skill", [])
     if not inflating or not narrowing:

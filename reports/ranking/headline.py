@@ -73,7 +73,8 @@ def remarks(ranking: pd.DataFrame) -> list[str]:
             "The report's section on the ranking lists them"
         )
     rows = ranking[~has_share]
-    for reason, names in labels(rows).groupby(rows["reason"], sort=False):
+    names_of_rows = labels(rows).mask(rows["evidence"] == "published", rows["game"] + " in " + rows["pool"])
+    for reason, names in names_of_rows.groupby(rows["reason"], sort=False):
         sentences.append(f"No share for {listing(names, MOST_NAMED)}: {str(reason).removesuffix('.')}")
     return sentences
 

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from reports.document import Part, Plot, Section, TableBlock
+from reports.document import Part, Plot, Section, TableBlock, listing
 from reports.figures.forecasts import against_people
 from reports.ranking.columns import verdicts_in
+from reports.ranking.evidence import trusted
 from reports.ranking.forecasts import forecast_table, with_value
-from reports.ranking.method_info import FORECAST, SHEPHERD_VERDICTS
+from reports.ranking.method_info import FORECAST, SHEPHERD, SHEPHERD_VERDICTS
 from reports.ranking.shipped import played_again
 from reports.report_data import ReportData
 from reports.sections.forecast_words import agreement_with_shipped, how_accurate
@@ -66,7 +67,11 @@ def _plot(data: ReportData) -> Plot:
         caption += " Your games were played here, and have their prediction intervals."
     if not half_chess:
         caption += " 'ratings study' adds the line of 50%-chess."
-    known = data.reference[["forecast", "people", "chance", "share"]]
+    published = SHEPHERD.rows(data.measures)
+    untrusted = sorted(set(published["game"]) - set(trusted(published)["game"]))
+    if untrusted:
+        caption += f" It leaves out {listing(untrusted)}, whose published figure does not compare with the others."
+    known = data.reference[["forecast", "people", "chance", "share"]].drop(untrusted, errors="ignore")
     return Plot("forecast", caption, against_people, (known, own, half_chess), narrow=True)
 
 

@@ -129,11 +129,12 @@ def test_spreads_without_players_are_judged_with_a_caution_and_nothing_is_played
 
 
 @pytest.mark.slow
-def test_the_report_on_all_games_leaves_out_loaded_figures():
+def test_the_report_on_all_games_has_loaded_figures_only_in_its_ranking():
     ratings.ingest()
     load("game,spread,balance,drama\ngo,200,0.5,0.1\nbingo,5,0.5,0.2\n", method="elo-fit")
     page = Path(ratings.report(out="report")["path"][0]).read_text()
-    assert "shepherd2026" in page and "bingo" not in page
+    assert "<td>bingo</td>" in page and "bingo" in Path("report/tables/ranking.csv").read_text()
+    assert "bingo" not in Path("report/tables/measures.csv").read_text()
 
 
 def test_a_frame_of_measures_adds_to_the_stored_rows_for_one_call():

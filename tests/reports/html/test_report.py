@@ -23,7 +23,7 @@ from simulate.forecast.reference import reference_games
 from tests.reports.made_up import HUMAN, NAMES, load_matches, row, store
 
 DICE = [game.game for game in reference_games() if game.chance]
-ALIKE = [game for game in HUMAN if game != "hearts"]  # the games that people played by the engine's usual rules
+ALIKE = [game for game in HUMAN if game not in ("hearts", "spades")]  # those have other rules, and another scale
 BASELINE = stats.spearmanr([HUMAN[game] for game in ALIKE], [game not in DICE for game in ALIKE])[0]
 
 

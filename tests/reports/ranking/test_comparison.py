@@ -110,6 +110,11 @@ def test_a_spread_on_which_both_verdicts_are_ruled_out_is_not_ranked():
     assert [note.text for note in comparison.notes] == ["Left out of latent: sorted (it is sorted)"]
 
 
+def test_a_published_spread_on_another_scale_is_not_ranked(cli):
+    result = cli("compare", "elo-fit")
+    assert "spades" not in result.out and "spades (the source rates partners as rivals" in result.err
+
+
 def test_chess_shares_are_ordered_beyond_their_cap():
     curve = {"0.0": 0, "1.0": 200}
     measures = [
