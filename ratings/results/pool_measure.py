@@ -104,7 +104,7 @@ class PoolMeasure:
         self._keeps_seats = method.given.get("advantage") is True
 
         self.options = {"skill": skill, **self.method.options, **self.selection._asdict()}
-        self.usual = dict(method.usual)
+        self.usual = dict(self.method.usual)
         if self._keeps_seats:  # asking for an advantage is not the default, which fits one only for real seats
             self.usual["advantage"] = None
         self.key = key or Key(pool.game, pool.name, method.name, setting_of(self.options, self.usual), pool.source)

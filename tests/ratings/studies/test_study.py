@@ -7,7 +7,11 @@ import pandas as pd
 import pytest
 
 import ratings
+from ratings.methods import Method
+from ratings.results.pool_measure import PoolMeasure
 from ratings.store.database import writing
+from ratings.store.matches import Selection
+from ratings.store.pools import Pool
 from ratings.studies import plan as study_plan
 from ratings.studies import study_report
 from ratings_data.catalogue import Family, measure_names
@@ -121,3 +125,8 @@ def test_a_forecast_by_rules_that_have_changed_leaves_the_ranking(db):
             WHERE game = 'ur'""")
     assert "ur" in set(ratings.sql("FROM ranking")["game"])
     assert "ur" not in set(study_report.write_report(Path("out"), db).data.ranking["game"])
+
+
+def test_a_lists_usual_spread_has_the_default_setting_which_alone_is_ranked():
+    pool = Pool("ladder", "go", "file", "ratings", 1, {})
+    assert PoolMeasure(pool, Method("latent"), Selection(), 1).key.setting == ""
