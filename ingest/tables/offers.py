@@ -1,6 +1,5 @@
 """Guessing at the flags or the query that would read a table. `advice` tries each guess before it is shown."""
 
-import itertools
 import re
 
 import numpy as np
@@ -172,23 +171,14 @@ def _winner_among_columns(sample: Sample) -> list[Offer]:
 
 def score_pairs(sample: Sample, columns: list[int]) -> list[list[int]]:
     """Return the pairs among some columns that are headed as the two sides' scores of one kind."""
-    groups: dict[tuple[str, ...], list[int]] = {}
+    groups: dict[frozenset[str], list[int]] = {}  # by the words of the header, but for its side
     for column in sample.of_kind("number", columns):
         header = sample.parsed(column)
         if header.noun == "score" and header.side and not header.part:
-            groups.setdefault(header.words, []).append(column)
-    by_side = list(groups.values())
-    return [
-        list(pair)
-        for first, second in itertools.combinations(by_side, 2)
-        if _differ_by_side(sample, first[0], second[0])
-        for pair in zip(first, second, strict=False)
-    ]
-
-
-def _differ_by_side(sample: Sample, first: int, second: int) -> bool:
-    sides = {sample.parsed(first).side, sample.parsed(second).side}
-    return set(sample.parsed(first).words) ^ set(sample.parsed(second).words) == sides
+            words = re.findall(r"[a-z]+", sample.header[column].lower())
+            kind = set(header.words) - {header.side} | vocabulary.UNITS_WON.intersection(words)
+            groups.setdefault(frozenset(kind), []).append(column)
+    return [group for group in groups.values() if len(group) == 2]
 
 
 def with_tiebreak(sample: Sample, sides: list[int], deciding: list[int], tiebreak: list[int]) -> Offer:

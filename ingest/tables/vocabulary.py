@@ -94,6 +94,7 @@ POSITIONS = _words(
 )
 NAMING = POSITIONS | _words("player name team id")
 SCORING = ("wins", "score", "total", "net", "points", "goals")  # of several such columns, the first counts
+UNITS_WON = _words(SYNONYMS["wins"])  # all of these mean wins, but a table may have several of them
 FILLERS = _words("final full of the s is list end match game display ref for my scored number by")
 DECIDERS = _words("tiebreak tiebreaker matchtiebreak supertiebreak mtb decider deciding")
 

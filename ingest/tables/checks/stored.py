@@ -27,6 +27,7 @@ from ingest.tables.trial import Trial
 
 ENOUGH = 20  # matches, from which a share is taken to mean something
 RANKING_SIZE = 50  # players, of whom so many do not meet in a match every week
+_MOST_PARTS = 30  # columns of numbers, among which a total is looked for by its sum
 _MISTYPED = 0.05  # the share of matches in which a total may name another winner by mistake
 _DECIDING = ("score1", "score2", "score", "place", "amount")
 
@@ -179,7 +180,8 @@ def _totals_beside(trial: Trial) -> list[dict[str, list[int]]]:
         header = sample.parsed(column)
         about = frozenset(header.words) - {header.side}
         is_headed = about & vocabulary.TOTALS and about <= {*vocabulary.TOTALS, *vocabulary.SCORING, "player"}
-        if is_headed or (reading.shape == PLAYERS and _is_score_and_more(trial, column, numbers)):
+        may_be_sum = reading.shape == PLAYERS and len(numbers) <= _MOST_PARTS
+        if is_headed or (may_be_sum and _is_score_and_more(trial, column, numbers)):
             groups.setdefault(about, {})[header.side] = column
     sides = {column: sample.parsed(column).side for column in scores}
     rivals = [
@@ -196,14 +198,11 @@ def _is_score_and_more(trial: Trial, total: int, numbers: list[int]) -> bool:
     """Return whether a column is the score with one of the other columns of `numbers` added or taken away."""
     sample = trial.sample
     score = sample.numbers(trial.reading.of("score")[0])
+    if len(score) <= 5 or sample.words(total) & (vocabulary.NOT_A_SCORE | vocabulary.MEASURES):
+        return False
     extra = np.abs(sample.numbers(total) - score)
     parts = [column for column in numbers if column < total]
-    is_named_otherwise = sample.words(total) & (vocabulary.NOT_A_SCORE | vocabulary.MEASURES)
-    return (
-        not is_named_otherwise
-        and len(score) > 5
-        and any(np.allclose(extra, np.abs(sample.numbers(part))) for part in parts)
-    )
+    return any(np.allclose(extra, np.abs(sample.numbers(part))) for part in parts)
 
 
 def _is_running_sum(trial: Trial, total: int) -> bool:

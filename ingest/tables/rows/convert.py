@@ -92,7 +92,8 @@ def _watched(reader: Reader, items: Iterable[Item]) -> Iterator[Item]:
 def _ratings(reader: Reader, cells: Cells) -> Iterator[Item]:
     ratings = reader.numbers(cells, "rating")
     is_summary = np.zeros(len(ratings), dtype=bool)
-    is_summary[-_SUMMARY_ROWS:] = among(cells.text["player"][-_SUMMARY_ROWS:], SUMMARIES)
+    for role in cells.text.keys() & {"player", "date"}:
+        is_summary[-_SUMMARY_ROWS:] |= among(cells.text[role][-_SUMMARY_ROWS:], SUMMARIES)
     usable = ~np.isnan(ratings) & ~is_summary
     batch = rating_list(
         cells.text["player"],

@@ -12,6 +12,8 @@ from ingest.tables.sample import Sample
 from ingest.tables.shapes.headed import meaning, settled, usual_headers
 from ingest.values.wording import cell_kind, plain_rating
 
+_DISTINCT = 0.8  # the share of its rows that a column must tell apart to be taken for the players
+_RECURRING = 0.3  # the share of rows whose player stands under another date too, from which a table is a series
 _PERIOD = r"(19|20)\d\d([-./]?(0[1-9]|1[0-2])([0-3]\d)?)?|1\d{9}(\d{3})?"  # a year, month or day, or a Unix time
 
 
@@ -102,15 +104,15 @@ def _players(sample: Sample, usual: list[int], is_usual: bool, keys: list[int]) 
     unheaded = [column for column in texts if not sample.words(column) or not is_measure(sample.header[column])]
     if usual and sample.spelling(usual[0]) not in ("team", "id"):
         best = max(usual, key=distinct_share)
-    elif given_names and surnames and not (is_usual and distinct_share(usual[0]) > 0.8):
+    elif given_names and surnames and not (is_usual and distinct_share(usual[0]) > _DISTINCT):
         return [given_names[0], surnames[0]]
     else:
         preferred = usual + headed if is_usual else headed + usual
-        candidates = preferred + record_keys + unheaded + ids
-        if not candidates:
+        distinct = [column for column in preferred + record_keys + unheaded + ids if distinct_share(column) > _DISTINCT]
+        if not distinct and not preferred:
             return []
-        best = next((column for column in candidates if distinct_share(column) > 0.8), candidates[0])
-    if 0.8 < distinct_share(best) < 1:  # namesakes
+        best = (distinct or preferred)[0]
+    if _DISTINCT < distinct_share(best) < 1:  # namesakes
         return [column for column in ids if distinct_share(column) == 1][:1] or [best]
     return [best]
 
@@ -142,6 +144,6 @@ def _date_of_lists(sample: Sample, player: int, dates: list[int], usual: list[in
             continue
         listings = collections.Counter(name for name, _ in rows)
         [(commonest, _)] = sizes.most_common(1)
-        if np.mean([listings[name] > 1 for name, day in rows if day != commonest]) > 0.3:
+        if np.mean([listings[name] > 1 for name, day in rows if day != commonest]) > _RECURRING:
             return [column]
     return []

@@ -83,6 +83,11 @@ def test_flags_that_would_store_nonsense_are_not_offered(content):
     assert ", give --" not in str(refusal.value)
 
 
+def test_scoreless_matches_that_other_scores_decide_are_no_draws():
+    with pytest.raises(ratings.DataError, match="are level at 0"):
+        put("p1,p2,score1,score2,p1_legs,p2_legs\na,b,0,0,6,4\nb,c,0,0,2,6\na,c,3,1,0,0\n")
+
+
 def test_stated_draws_may_be_most_of_a_pool():
     results = ["1-0", "0-1", *["1/2-1/2"] * 8]
     assert put(table("white,black,result", lambda n: f"x{n % 5},x{(n + 1) % 5},{results[n % 10]}"))[1] == 30

@@ -57,6 +57,7 @@ def test_a_list_loads_whatever_its_other_columns(content):
     "content",
     [
         table("date,name,rating", "2023-01-01,{0},{1}", "2024-01-01,{0},{1}"),
+        table("date,Club,Elo rating", "2023-01-01,{0},{1}", "2024-01-01,{0},{1}") + "Total,,9600",
         table("Season,Team,Elo", "2023,{0},{1}", "2024,{0},{1}"),
         table("Stand;Spieler;Elo", "1.1.2023;{0};{1}", "1.1.2024;{0};{1}"),
         json.dumps({name: [{"date": f"{y}-01-01", "elo": elo} for y in (2023, 2024)] for name, elo in LISTED.items()}),
