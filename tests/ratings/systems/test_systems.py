@@ -105,7 +105,7 @@ def test_names_and_the_order_within_a_match_change_nothing(system):
 
 
 def test_fide_goes_by_its_table_caps_and_periods():
-    month = [("2024-05-01", "a", "b", 1), ("2024-05-02", "a", "c", 0.5), ("2024-05-03", "d", "c", 1)]
+    month = [("2024-05-01", "a", "b", 1), ("2024-05-02", "a", "c", 0.5), ("2024-05-03", "c", "d", 0)]
     load([*month, *[("2024-06-01", "e", "f", 1)] * 20], "date player1 player2 result")
     start = listing(a=(2000, 50), b=(1900, 50), c=(2450, 50), d=(2900, 50))
     assert by_player(ratings.rate("p", system="fide", initial=start)) == {

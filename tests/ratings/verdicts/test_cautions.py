@@ -38,8 +38,8 @@ def with_chess(tmp_path_factory):
 def judge(with_chess, db):
     shutil.copy(with_chess, db)
 
-    def verdict(frame, **options):
-        ratings.ingest_file(frame, pool="p")
+    def verdict(frame, columns=None, **options):
+        ratings.ingest_file(frame, pool="p", columns=columns)
         return ratings.verdict("p", reference="chess", **options).iloc[0]
 
     return verdict
@@ -122,7 +122,7 @@ def test_sides_listed_by_their_result_are_corrected(judge, rng, share, spread, v
     frame.loc[turned, ["player1", "player2", "result"]] = frame.loc[
         turned, ["player2", "player1", "result"]
     ].values + np.array([0, 0, 1])
-    row = judge(frame)
+    row = judge(frame, columns={"result": "result"})  # a side that never loses would otherwise stop the load
     assert row["verdict"] == verdict and row["value"] == pytest.approx(skills.std(), abs=25)
     assert "listed by their result" in row["cautions"][0]
     assert ratings.verdict("p", reference="chess", advantage=True)["verdict"][0] != "chance"
