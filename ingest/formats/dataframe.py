@@ -12,7 +12,7 @@ from ingest.io.text import encodable
 from ingest.options import Options
 from ingest.tables.as_text import text_chunks
 from ingest.tables.grid import CHUNK_ROWS, Grid
-from ingest.tables.judge import choose
+from ingest.tables.judge import choose_reading
 from ingest.tables.reshape.nested import records_grid
 from ingest.tables.sample import Sample
 from ingest.tables.usual import is_header
@@ -42,7 +42,7 @@ def read_frame(frame: pd.DataFrame, options: Options) -> Grid:
         sample = Sample(grid, options)
         grid = sample.grid
         try:
-            roles = choose(sample).reading.columns
+            roles = choose_reading(sample).reading.columns
         except IngestError:
             return grid  # reading it says what is wrong
         rounded_ids = [index for role in _IDS for index in roles.get(role, ()) if index in rounded]

@@ -5,11 +5,11 @@ import re
 import shlex
 
 from ingest.errors import IngestError
-from ingest.tables.judge import choose
+from ingest.tables.judge import choose_reading
 from ingest.tables.reading import Doubt, Offer
 from ingest.tables.reshape.query import queried
 from ingest.tables.sample import Sample
-from ingest.tables.shown import in_words, printable
+from ingest.tables.shown import record_in_words, without_controls
 
 MOST_TRIED = 6
 MOST_SHOWN = 3
@@ -24,7 +24,7 @@ def advised(sample: Sample, doubt: Doubt) -> str:
     lines: list[str] = []
     for offer in doubt.offers[:MOST_TRIED]:
         if len(lines) < MOST_SHOWN and (first := _first_record(sample, offer)):
-            lines.append(f"\n  If {offer.condition}, give {_flags(offer)}\n    first: {printable(first)}")
+            lines.append(f"\n  If {offer.condition}, give {_flags(offer)}\n    first: {without_controls(first)}")
     message = str(doubt) + "".join(lines)
     if doubt.about:
         role = doubt.about[0]
@@ -46,12 +46,12 @@ def _first_record(sample: Sample, offer: Offer) -> str | None:
     try:
         offered = Sample(queried(grid, offer.query) if offer.query else grid, options)
         offered.is_whole = offered.is_whole and sample.is_whole
-        trial = choose(offered)
+        trial = choose_reading(offered)
     except IngestError:
         return None
     if not trial.size or any(doubt.about for doubt in trial.reading.reservations):
         return None
-    return in_words(trial.batch[:1].to_pylist()[0])
+    return record_in_words(trial.batch[:1].to_pylist()[0])
 
 
 def _flags(offer: Offer) -> str:

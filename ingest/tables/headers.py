@@ -130,7 +130,7 @@ def seat_order(side: str) -> int:
     return int(side) if side.isdecimal() else FAMILIES[_FAMILY_OF[side]].index(side)
 
 
-def is_known(word: str) -> bool:
+def is_header_word(word: str) -> bool:
     """Return whether a word says what a column holds. Colours and the like do not, since they are surnames too."""
     if word in _FAMILY_OF:
         return word in ("winner", "loser", "home", "away")
@@ -139,7 +139,7 @@ def is_known(word: str) -> bool:
 
 def is_heading(cell: str) -> bool:
     """Return whether a cell reads like a header, and not like the data below one."""
-    return len(words(cell)) < 5 and any(map(is_known, words(cell)))
+    return len(words(cell)) < 5 and any(map(is_header_word, words(cell)))
 
 
 def is_measure(header: str) -> bool:
@@ -149,7 +149,9 @@ def is_measure(header: str) -> bool:
         return True
     if spelling(header) in vocabulary.ALSO_NAMES:
         return False
-    return spelling(header) in vocabulary.USUAL or any(word in vocabulary.MEASURES or is_known(word) for word in tokens)
+    return spelling(header) in vocabulary.USUAL or any(
+        word in vocabulary.MEASURES or is_header_word(word) for word in tokens
+    )
 
 
 def player_of(header: str) -> str:

@@ -10,11 +10,11 @@ from ingest.tables.reading import Doubt, Reading, WrongShape
 from ingest.tables.sample import Sample
 from ingest.tables.shapes import SHAPES
 from ingest.tables.shapes.extras import completed
-from ingest.tables.shapes.lists import rating_list
-from ingest.tables.trial import Trial
+from ingest.tables.shapes.lists import any_rating_list
+from ingest.tables.trial import TrialRun
 
 
-def choose(sample: Sample, part: str | None = None) -> Trial:
+def choose_reading(sample: Sample, part: str | None = None) -> TrialRun:
     """Return the trial of a table's first sound reading, or raise a `Doubt`. `part` is its name within an archive."""
     wrong_shapes = []
     for shape in SHAPES:
@@ -26,7 +26,7 @@ def choose(sample: Sample, part: str | None = None) -> Trial:
         except Doubt:
             # The other columns of a rating table may look like matches of which something is unclear.
             with contextlib.suppress(IngestError):
-                if not wrong_shapes and (reading := rating_list(sample)):
+                if not wrong_shapes and (reading := any_rating_list(sample)):
                     return judged(sample, reading, part)
             raise
     if not wrong_shapes:
@@ -37,7 +37,7 @@ def choose(sample: Sample, part: str | None = None) -> Trial:
     raise NoShape(str(first), *no_shape(sample).offers, about=first.about)
 
 
-def judged(sample: Sample, proposed: Reading, part: str | None) -> Trial:
+def judged(sample: Sample, proposed: Reading, part: str | None) -> TrialRun:
     """Complete a proposed reading, and return its trial if it passes every check. Otherwise raise the first doubt.
 
     A doubt about what the user chose, by a flag or a query, is added to the reading's reservations instead.
@@ -52,10 +52,10 @@ def judged(sample: Sample, proposed: Reading, part: str | None) -> Trial:
 
     reading = completed(sample, proposed)
     if reading.has("id"):  # an export is what a database held
-        return Trial(sample, reading, part)
+        return TrialRun(sample, reading, part)
     for column_check in COLUMN_CHECKS:
         weigh(column_check(sample, reading))
-    trial = Trial(sample, reading, part)
+    trial = TrialRun(sample, reading, part)
     for stored_check in checks_for(trial):
         weigh(stored_check(trial))
     return trial

@@ -8,11 +8,11 @@ from ingest.errors import IngestError, Unrecognised
 from ingest.options import Options
 from ingest.tables.advice import advised
 from ingest.tables.grid import Grid
-from ingest.tables.judge import choose
+from ingest.tables.judge import choose_reading
 from ingest.tables.offers import NoShape
 from ingest.tables.reading import Doubt
 from ingest.tables.reshape.query import queried
-from ingest.tables.rows.convert import convert
+from ingest.tables.rows.convert import convert_rows
 from ingest.tables.rows.reader import Reader
 from ingest.tables.sample import Sample
 
@@ -33,7 +33,7 @@ def read_table(grid: Grid, options: Options, part: str | None = None) -> Iterato
 
 
 def _read(sample: Sample, part: str | None) -> Iterator[Item]:
-    trial = choose(sample, part)
+    trial = choose_reading(sample, part)
     reading = trial.reading
     if sample.options.starts and (reading.keys is not None or reading.reservations):
         raise IngestError(f"{sample.name}: these files must be judged one by one.")
@@ -46,7 +46,7 @@ def _read(sample: Sample, part: str | None) -> Iterator[Item]:
             _warn(warning)
         yield from trial.items
     else:
-        yield from convert(reader, sample.grid)
+        yield from convert_rows(reader, sample.grid)
 
 
 def _layout(reader: Reader) -> Layout:

@@ -8,7 +8,7 @@ from ingest.errors import IngestError, Unrecognised
 from ingest.options import Options
 from ingest.tables.grid import Grid
 from ingest.tables.headers import quoted_list
-from ingest.tables.judge import choose
+from ingest.tables.judge import choose_reading
 from ingest.tables.offers import NoShape
 from ingest.tables.reading import BINS, CROSS_TABLE, LIST, WIDE, Doubt
 from ingest.tables.sample import Sample
@@ -83,7 +83,7 @@ def _rank(sample: Sample) -> int:
     if not sample.size:
         return _EMPTY
     try:
-        reading = choose(sample).reading
+        reading = choose_reading(sample).reading
     except NoShape:
         return _UNKNOWN
     except Doubt as doubt:  # this and any other error is raised again if the table is read

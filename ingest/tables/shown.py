@@ -32,7 +32,7 @@ class Shown:
             if isinstance(item, Layout):
                 awaits_record = self._show_if_new(item)
             elif awaits_record and isinstance(item, pa.RecordBatch) and item.num_rows and kind_of(item) != "histogram":
-                log.info("  first: %s", printable(in_words(item[:1].to_pylist()[0])))
+                log.info("  first: %s", without_controls(record_in_words(item[:1].to_pylist()[0])))
                 awaits_record = False
             yield item
 
@@ -50,13 +50,13 @@ class Shown:
             if len(self._seen) == MAX_LAYOUTS + 1:
                 log.info("More files are read in other ways. --dry-run lists them all.")
             return False
-        log.info("%s is read as %s.", printable(PurePath(layout.name).name), layout.shape)
+        log.info("%s is read as %s.", without_controls(PurePath(layout.name).name), layout.shape)
         if layout.unused is not None:
-            log.info("  columns: %s", printable(", ".join(roles)))
+            log.info("  columns: %s", without_controls(", ".join(roles)))
         if layout.unused:
-            log.info("  unused: %s", printable(_first_few(_once(layout.unused), _MAX_UNUSED)))
+            log.info("  unused: %s", without_controls(_first_few(_once(layout.unused), _MAX_UNUSED)))
         if direction := _direction(layout):
-            log.info("  %s", printable(direction))
+            log.info("  %s", without_controls(direction))
         return True
 
 
@@ -76,7 +76,7 @@ def _direction(layout: Layout) -> str | None:
     return f"the highest score wins; if the lowest does, give {shlex.join(flags)}"
 
 
-def in_words(record: dict[str, Any]) -> str:
+def record_in_words(record: dict[str, Any]) -> str:
     """Put a row of a batch into words: `2024-03-01: Ann beat Bob`, or `Ann is rated 1500`."""
     if "rating" in record:
         return f"{_name(record)} is rated {record['rating']:g}"
@@ -130,6 +130,6 @@ def _first_few(texts: list[str], most: int) -> str:
     return f"{text} and {len(texts) - most:,} more" if len(texts) > most else text
 
 
-def printable(text: str) -> str:
+def without_controls(text: str) -> str:
     """Return the start of a text, with its control characters spelt out."""
     return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text[:600])

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ingest.batches import Item, Skipped
 from ingest.errors import IngestError
 from ingest.tables.reading import Doubt, Reading
-from ingest.tables.rows.convert import convert
+from ingest.tables.rows.convert import convert_rows
 from ingest.tables.rows.places import Runs
 from ingest.tables.rows.reader import Reader
 from ingest.tables.sample import TRIAL_ROWS, Sample
@@ -20,7 +20,7 @@ from ingest.values.dates import ORDERS
 _MOST_RECORDS = 20 * TRIAL_ROWS  # a row with a count may stand for millions
 
 
-class Trial:
+class TrialRun:
     """The `items` that a reading makes of the sample, and the `warnings` that came with them.
 
     `is_final` says whether they are just what the whole table gives, so that it need not be converted again.
@@ -49,7 +49,7 @@ class Trial:
     def _convert(self, sample: Sample) -> None:
         self.items = []
         records = 0
-        for item in convert(Reader(sample, self.reading, self.part, self.warnings.append), sample.trial_grid()):
+        for item in convert_rows(Reader(sample, self.reading, self.part, self.warnings.append), sample.trial_grid()):
             self.items.append(item)
             if isinstance(item, pa.RecordBatch):
                 records += item.num_rows

@@ -23,7 +23,7 @@ from ingest.tables.reading import (
     WrongShape,
 )
 from ingest.tables.reshape.query import sql_name
-from ingest.tables.trial import Trial
+from ingest.tables.trial import TrialRun
 
 ENOUGH = 20  # matches, from which a share is taken to mean something
 RANKING_SIZE = 50  # players, of whom so many do not meet in a match every week
@@ -31,10 +31,10 @@ _MOST_PARTS = 30  # columns of numbers, among which a total is looked for by its
 _MISTYPED = 0.05  # the share of matches in which a total may name another winner by mistake
 _DECIDING = ("score1", "score2", "score", "place", "amount")
 
-Check = Callable[[Trial], Doubt | None]
+Check = Callable[[TrialRun], Doubt | None]
 
 
-def checks_for(trial: Trial) -> list[Check]:
+def checks_for(trial: TrialRun) -> list[Check]:
     """List the checks that apply to a trial."""
     shape = trial.reading.shape
     if shape in (LIST, BINS):
@@ -53,14 +53,14 @@ def checks_for(trial: Trial) -> list[Check]:
     return checks
 
 
-def has_opponents(trial: Trial) -> Doubt | None:
+def has_opponents(trial: TrialRun) -> Doubt | None:
     """Doubt a reading in which every player is alone in their match."""
     if trial.reading.shape != PLAYERS or trial.skipped("fewer than two players") < max(2, len(trial.sample.cells(0))):
         return None
     return WrongShape(f"{trial.sample.name} would have fewer than two players in every match.", about=["match"])
 
 
-def names_recur(trial: Trial) -> Doubt | None:
+def names_recur(trial: TrialRun) -> Doubt | None:
     """Doubt players of whom none plays twice, unless their headers say that they are players."""
     sample = trial.sample
     columns = trial.reading.of(*PLAYER_ROLES)
@@ -76,7 +76,7 @@ def names_recur(trial: Trial) -> Doubt | None:
     return None
 
 
-def both_sides_win(trial: Trial) -> Doubt | None:
+def both_sides_win(trial: TrialRun) -> Doubt | None:
     """Doubt two seated sides of which one never loses."""
     sample = trial.sample
     reading = trial.reading
@@ -98,7 +98,7 @@ def both_sides_win(trial: Trial) -> Doubt | None:
     return Doubt(cause, offer, about=about + reading.pair)
 
 
-def draws_are_not_most(trial: Trial) -> Doubt | None:
+def draws_are_not_most(trial: TrialRun) -> Doubt | None:
     """Doubt a pool that is mostly draws, unless the table says of each that it is one."""
     runs = trial.runs
     drawn = runs.all(trial.field("place") == 1) & (runs.sizes > 1)
@@ -114,7 +114,7 @@ def draws_are_not_most(trial: Trial) -> Doubt | None:
     )
 
 
-def no_scores_break_ties(trial: Trial) -> Doubt | None:
+def no_scores_break_ties(trial: TrialRun) -> Doubt | None:
     """Doubt draws at 0 to 0 that are all decided by another pair of scores, as matches in legs are beside sets."""
     if tiebreaks := _tiebreak_offers(trial):
         scores = trial.sample.title(trial.reading.of("score1", "score2"))
@@ -123,7 +123,7 @@ def no_scores_break_ties(trial: Trial) -> Doubt | None:
     return None
 
 
-def _tiebreak_offers(trial: Trial) -> list[Offer]:
+def _tiebreak_offers(trial: TrialRun) -> list[Offer]:
     sample = trial.sample
     reading = trial.reading
     sides = reading.of(*reading.pair)
@@ -139,7 +139,7 @@ def _tiebreak_offers(trial: Trial) -> list[Offer]:
     return tiebreaks
 
 
-def no_total_disagrees(trial: Trial) -> Doubt | None:
+def no_total_disagrees(trial: TrialRun) -> Doubt | None:
     """Doubt deciding scores if unused totals beside them name other winners."""
     sample = trial.sample
     reading = trial.reading
@@ -147,7 +147,7 @@ def no_total_disagrees(trial: Trial) -> Doubt | None:
         return None
     for totals in _totals_beside(trial):
         try:
-            rival = Trial(sample, dataclasses.replace(reading, columns=reading.columns | totals))
+            rival = TrialRun(sample, dataclasses.replace(reading, columns=reading.columns | totals))
         except IngestError:
             continue
         own = trial.winners()
@@ -166,7 +166,7 @@ def no_total_disagrees(trial: Trial) -> Doubt | None:
     return None
 
 
-def _totals_beside(trial: Trial) -> list[dict[str, list[int]]]:
+def _totals_beside(trial: TrialRun) -> list[dict[str, list[int]]]:
     """Return each set of unused columns that could take the place of the scores, as their totals."""
     sample = trial.sample
     reading = trial.reading
@@ -194,7 +194,7 @@ def _totals_beside(trial: Trial) -> list[dict[str, list[int]]]:
     return rivals
 
 
-def _is_score_and_more(trial: Trial, total: int, numbers: list[int]) -> bool:
+def _is_score_and_more(trial: TrialRun, total: int, numbers: list[int]) -> bool:
     """Return whether a column is the score with one of the other columns of `numbers` added or taken away."""
     sample = trial.sample
     score = sample.numbers(trial.reading.of("score")[0])
@@ -205,7 +205,7 @@ def _is_score_and_more(trial: Trial, total: int, numbers: list[int]) -> bool:
     return any(np.allclose(extra, np.abs(sample.numbers(part))) for part in parts)
 
 
-def _is_running_sum(trial: Trial, total: int) -> bool:
+def _is_running_sum(trial: TrialRun, total: int) -> bool:
     """Return whether a column mostly grows by each player's score from one of their rows to the next."""
     sample = trial.sample
     reading = trial.reading
@@ -214,7 +214,7 @@ def _is_running_sum(trial: Trial, total: int) -> bool:
     return bool(2 * explained.sum() > growth.count())
 
 
-def _by_player(trial: Trial, field: str) -> np.ndarray:
+def _by_player(trial: TrialRun, field: str) -> np.ndarray:
     """Return a field of the stored players, with a row for each match and a column for each player."""
     codes, names = pd.factorize(trial.field("player"))
     table = np.full((trial.size, len(names)), np.nan)
@@ -222,7 +222,7 @@ def _by_player(trial: Trial, field: str) -> np.ndarray:
     return table
 
 
-def columns_are_players(trial: Trial) -> Doubt | None:
+def columns_are_players(trial: TrialRun) -> Doubt | None:
     """Doubt a column per player whose numbers are running totals, ratings, or measures of different things."""
     sample = trial.sample
     if trial.reading.has("result") or not trial.reading.has("score"):
@@ -258,7 +258,7 @@ def columns_are_players(trial: Trial) -> Doubt | None:
     return Doubt(cause, *as_lists, about=["score"], shape=WIDE)
 
 
-def is_no_ranking(trial: Trial) -> Doubt | None:
+def is_no_ranking(trial: TrialRun) -> Doubt | None:
     """Doubt "matches" that only a date makes, if the same players stand in each, or in the order of their ratings."""
     sample = trial.sample
     reading = trial.reading
@@ -293,7 +293,7 @@ def is_no_ranking(trial: Trial) -> Doubt | None:
     )
 
 
-def _follows_ratings(trial: Trial) -> bool:
+def _follows_ratings(trial: TrialRun) -> bool:
     """Return whether the players of many "matches" never play again, or finish in the order of their ratings."""
     runs = trial.runs
     names = trial.field("player")
@@ -307,7 +307,7 @@ def _correlation(first: list[float], second: list[float]) -> float:
     return float(np.corrcoef(first, second)[0, 1]) if len(set(first)) > 1 and len(set(second)) > 1 else 0.0
 
 
-def amounts_are_no_running_totals(trial: Trial) -> Doubt | None:
+def amounts_are_no_running_totals(trial: TrialRun) -> Doubt | None:
     """Doubt amounts that stay close to each player's last one, as a balance does and the results of nights do not."""
     sample = trial.sample
     reading = trial.reading
@@ -338,12 +338,12 @@ def amounts_are_no_running_totals(trial: Trial) -> Doubt | None:
     )
 
 
-def _is_oldest_first(trial: Trial) -> bool:
+def _is_oldest_first(trial: TrialRun) -> bool:
     times = trial.batch["played_at"]
     return bool(times[0].as_py() <= times[-1].as_py())
 
 
-def amounts_add_up(trial: Trial) -> Doubt | None:
+def amounts_add_up(trial: TrialRun) -> Doubt | None:
     """Doubt a ledger in which nearly every night pays out much more than was paid in."""
     runs = trial.runs
     amounts = trial.field("amount")

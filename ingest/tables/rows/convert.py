@@ -14,14 +14,14 @@ from ingest.tables.rows.duels import Duels
 from ingest.tables.rows.places import Places
 from ingest.tables.rows.players import gathered_matches, matches_of
 from ingest.tables.rows.reader import Cells, Reader, blank_as_null
-from ingest.tables.rows.spread import repeated, spread
+from ingest.tables.rows.spread import repeated, spread_players
 from ingest.tables.sample import Sample
 from ingest.values.wording import SUMMARIES, among, unrated
 
 _SUMMARY_ROWS = 3  # a list's total or average stands within its last rows
 
 
-def convert(reader: Reader, grid: Grid) -> Iterator[Item]:
+def convert_rows(reader: Reader, grid: Grid) -> Iterator[Item]:
     """Yield the batches in a grid, and counts of the rows that are left out."""
     if reader.reading.shape == CROSS_TABLE:
         games, has_colours = cross_table.games_of(grid, reader.reading)
@@ -52,7 +52,7 @@ def _matches(reader: Reader, grid: Grid) -> Iterator[Item]:
         if isinstance(cells, Skipped):
             yield cells
         elif reader.reading.shape in (ACROSS, WIDE):
-            skipped, players, opens = spread(reader, cells)
+            skipped, players, opens = spread_players(reader, cells)
             yield from skipped
             if len(opens):
                 yield from matches_of(reader, places, players, opens)

@@ -74,8 +74,8 @@ class Duels:
         black_first = reader.options.black_first or flags(pc.match_substring_regex(results, r"^[BW]\+")).any()
         names_no_side = flags(pc.match_substring_regex(results, r"^(\d|(?i:l|los[est]+)$)")).any()
         white, black = (reader.columns[role] for role in self._pair)
-        is_known = "chess" in reader.options.game or "reversi" in reader.options.game
-        if names_no_side and black_first != (black < white) and not is_known:
+        has_convention = "chess" in reader.options.game or "reversi" in reader.options.game
+        if names_no_side and black_first != (black < white) and not has_convention:
             raise Doubt(
                 f"{reader.column_name('result')} could give White's result or Black's.",
                 Offer("the game is chess", game="chess"),

@@ -49,7 +49,7 @@ def repeated(reader: Reader, rows: Iterable[Cells | Skipped]) -> Iterator[Cells 
             yield cells.take(originals[piece]).replaced(rest=pa.array(turns[piece]).cast(pa.string()))
 
 
-def spread(reader: Reader, cells: Cells) -> tuple[list[Skipped], Cells, np.ndarray]:
+def spread_players(reader: Reader, cells: Cells) -> tuple[list[Skipped], Cells, np.ndarray]:
     """Turn rows of several players into a row for each player.
 
     Return counts of the rows that are no match, the new rows, and a mask of those that open a match.

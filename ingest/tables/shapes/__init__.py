@@ -14,12 +14,12 @@ SHAPES: tuple[Shape, ...] = (
     ledger.ledger,  # Date, Player, Buy-in, Cash-out
     sides.two_sides,  # white, black, result
     headed.row_per_player,  # match, player, score
-    headed.histogram,  # low, high, players
+    headed.rating_histogram,  # low, high, players
     sides.sides_by_words,  # Heim, Gast, Ergebnis; P1, P2, P3, Winner
     wide.cross_table,  # No, Name, Rd 1, Rd 2
     wide.players_in_one_cell,  # Ann vs Bob
     lists.usual_rating_list,  # name, rating
     headed.row_per_player_by_words,  # Datum, Spieler, Punkte
-    lists.rating_list,  # Club, Elo (standard)
+    lists.any_rating_list,  # Club, Elo (standard)
     wide.column_per_player,  # Date, Ann, Bob, Cy
 )

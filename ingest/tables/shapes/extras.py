@@ -4,7 +4,7 @@ import math
 import re
 
 from ingest.tables import vocabulary
-from ingest.tables.headers import is_known
+from ingest.tables.headers import is_header_word
 from ingest.tables.reading import (
     ACROSS,
     BINS,
@@ -148,7 +148,7 @@ def _prefer_ids(sample: Sample, reading: Reading) -> None:
     for column in sample.others(reading.used()):
         header = sample.parsed(column)
         about = frozenset(header.words) - {"player", header.side, *header.member}
-        of_a_thing = any(is_known(word) or word in vocabulary.NOT_PEOPLE for word in about - {"id", "number"})
+        of_a_thing = any(is_header_word(word) or word in vocabulary.NOT_PEOPLE for word in about - {"id", "number"})
         if "id" in about and not of_a_thing:
             own_ids.setdefault(about, {})[header.side, *header.member] = column
     seats = [(sample.parsed(column).side, *sample.parsed(column).member) for column in names]

@@ -60,7 +60,7 @@ def row_per_player(sample: Sample) -> Reading | None:
     return settled(sample, reading) if reading else None
 
 
-def histogram(sample: Sample) -> Reading | None:
+def rating_histogram(sample: Sample) -> Reading | None:
     """Propose a row for each bin of a histogram of ratings."""
     reading = usual_headers(sample, sample.free).first_reading([BINS])
     return settled(sample, reading) if reading else None

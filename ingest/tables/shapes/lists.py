@@ -19,10 +19,10 @@ _PERIOD = r"(19|20)\d\d([-./]?(0[1-9]|1[0-2])([0-3]\d)?)?|1\d{9}(\d{3})?"  # a y
 
 def usual_rating_list(sample: Sample) -> Reading | None:
     """Propose a rating list whose names and ratings both stand under their usual headers."""
-    return rating_list(sample) if usual_headers(sample, sample.free).first_reading([LIST]) else None
+    return any_rating_list(sample) if usual_headers(sample, sample.free).first_reading([LIST]) else None
 
 
-def rating_list(sample: Sample) -> Reading | None:
+def any_rating_list(sample: Sample) -> Reading | None:
     """Propose a rating list, or a series of lists if the players recur under several dates."""
     if sample.is_given(*HEADED_ROLES.difference(roles_of(LIST))):
         return None

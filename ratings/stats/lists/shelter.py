@@ -48,7 +48,7 @@ SITE_UNEVENNESS = 1.2  # and the logarithm of their players' games has a larger 
 Replay = Callable[[MatchLog], Array]
 
 
-class Reading(NamedTuple):
+class ListPosition(NamedTuple):
     """A position with its standard error."""
 
     position: float
@@ -132,7 +132,7 @@ def play(games: Array, spread: float, link: float, replay: Replay, rng: np.rando
     return replay(duel_log(players, pairs, first_wins.astype(float)))
 
 
-def read_with_games(ratings: Array, games: Array, replay: Replay, rng: np.random.Generator) -> Reading:
+def read_with_games(ratings: Array, games: Array, replay: Replay, rng: np.random.Generator) -> ListPosition:
     """Read the spread of a list that gives its players' games, from ladders of players who are as active."""
     games = np.minimum(games, MOST_GAMES)
     size = int(min(len(games), MOST_PLAYERS, max(MOST_SEATS / games.mean(), 400)))
@@ -154,7 +154,7 @@ def read_with_games(ratings: Array, games: Array, replay: Replay, rng: np.random
     return reading._replace(error=math.hypot(reading.error, MODEL_ERROR))
 
 
-def read_plainly(ratings: Array, ladders: PlayedLadders) -> Reading:
+def read_plainly(ratings: Array, ladders: PlayedLadders) -> ListPosition:
     """Read the spread of a list without games from ladders of every kind of activity."""
     reading = _regress(position_of(ladders.spreads), ladders.shapes, shape(ratings), neighbours=80)
     return reading._replace(error=math.hypot(reading.error, MODEL_ERROR, sampling_error(ratings)))
@@ -170,11 +170,11 @@ def read_as_the_site(ratings: Array, ladders: PlayedLadders) -> float:
     return _regress(positions, ladders.shapes[uneven, :2], shape(ratings)[:2], neighbours=120).position
 
 
-def calibrated(position: float, ratings: Array) -> Reading:
+def calibrated(position: float, ratings: Array) -> ListPosition:
     """Turn the position of one of the site's lists into the one that its match logs would give."""
     leverage = (1 + (position - SITE_MEAN) ** 2 / SITE_VARIANCE) / SITE_GAMES
     error = SITE_ERROR * math.sqrt(1 + leverage) * stdtrit(SITE_GAMES - 2, 0.975) / Z  # Student's, for so few games
-    return Reading(SITE_INTERCEPT + SITE_SLOPE * position, math.hypot(error, SITE_SLOPE * sampling_error(ratings)))
+    return ListPosition(SITE_INTERCEPT + SITE_SLOPE * position, math.hypot(error, SITE_SLOPE * sampling_error(ratings)))
 
 
 def sampling_error(ratings: Array) -> float:
@@ -182,7 +182,7 @@ def sampling_error(ratings: Array) -> float:
     return 1.3 / math.sqrt(np.sum(ratings > CLEAR))
 
 
-def _regress(positions: Array, summaries: Array, observed: Array, neighbours: int) -> Reading:
+def _regress(positions: Array, summaries: Array, observed: Array, neighbours: int) -> ListPosition:
     """Fit the position as a linear function of the summaries near the observed one, and return its value there."""
     gaps = (summaries - observed) / np.maximum(summaries.std(axis=0), 1e-9)
     distances = np.linalg.norm(gaps, axis=1)
@@ -193,4 +193,4 @@ def _regress(positions: Array, summaries: Array, observed: Array, neighbours: in
     variance = np.average((positions - design @ coefficients) ** 2, weights=weights)
     variance *= neighbours / (neighbours - 2 * design.shape[1])
     leverage = solver[0] @ solver[0]  # large where the list is unlike every ladder
-    return Reading(float(coefficients[0]), math.sqrt(variance * (1 + leverage)))
+    return ListPosition(float(coefficients[0]), math.sqrt(variance * (1 + leverage)))
