@@ -27,6 +27,7 @@ if TYPE_CHECKING:  # for type checkers and editors; a running program finds the 
     from ratings.store.pools import drop_pool, pools, rename_pool
     from ratings.store.query import sql
     from ratings.studies.comparison import agreement, compare
+    from ratings.studies.replication import replicate
     from ratings.studies.reporting import figures, report
     from ratings.studies.study import study
     from ratings.verdicts.ingest_figures import ingest_figures
@@ -76,6 +77,7 @@ __all__ = [
     "predict",
     "rate",
     "rename_pool",
+    "replicate",
     "report",
     "selfplay",
     "solve",

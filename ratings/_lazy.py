@@ -36,6 +36,7 @@ MODULES = {
     "predict": "ratings.results.rate",
     "rate": "ratings.results.rate",
     "rename_pool": "ratings.store.pools",
+    "replicate": "ratings.studies.replication",
     "report": "ratings.studies.reporting",
     "selfplay": "ratings.engine.measure",
     "solve": "ratings.engine.solving",

@@ -20,6 +20,7 @@ class TableBlock:
 
     The columns `X low` and `X high` are shown in the cell of `X`. A `folded` table is shown only on demand. One
     that `has_files` is also written beside the page, in each format. A `brief` one shows shares to two decimals.
+    Each of the `notes` is a sentence that explains a mark in the cells.
     """
 
     name: str
@@ -29,6 +30,7 @@ class TableBlock:
     folded: bool = False
     has_files: bool = True
     brief: bool = False
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)

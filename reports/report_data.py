@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -76,6 +76,30 @@ class PoolMoney(NamedTuple):
     """The running totals of the busiest players: `player, matches, total`, and `date` if the matches have dates."""
     ahead: float
     """The share of all players who have won more than they lost."""
+    has_rake: bool
+    """Whether the players as a whole pay something to play."""
+
+
+class MatchKind(NamedTuple):
+    """What a pool's matches say about themselves. The shares of variants and lengths come largest first."""
+
+    are_hands: bool
+    variants: Mapping[str | None, float]
+    lengths: Mapping[int | None, float]
+    most_sides: int = 2
+
+
+class PoolFiles(NamedTuple):
+    """Where a pool came from."""
+
+    files: pd.DataFrame
+    """A row for each file: `file, sha256, read, stored, repeats, skipped`."""
+    skipped: Sequence[str]
+    """A line for each reason why records were skipped."""
+    routes: Sequence[str]
+    """Each route by which the matches came from a platform, in words."""
+    commands: Sequence[str]
+    """The commands that load the files. There are none for a pool that did not come from files alone."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -89,21 +113,18 @@ class PoolData:
     players: int
     period: str
     """When the matches were played and how they were chosen, as the end of a sentence."""
-    loads: pd.DataFrame
-    """A row for each file: `file, sha256, read, added, duplicates, skipped`."""
-    skipped: Sequence[str]
-    """A line for each reason why records were skipped or removed."""
-    routes: Sequence[str]
-    """Each route by which the matches came from a platform, in words."""
+    kind: MatchKind
     verdict: Verdict
     """The verdict under the user's own options."""
+    by_length: Sequence[Verdict]
+    """The verdicts on series of rising length, from a single match on."""
     alternatives: Sequence[Verdict]
     """The verdicts under other reasonable choices. Each names its `choice`."""
-    other_evidence: Mapping[str, Verdict]
-    """The verdicts on other pools and published figures of the same game, by their names."""
+    fit: Mapping[str, Any]
+    """The details of the spread that the verdict goes by."""
+    published: Verdict | None
+    """The verdict on the published spread of the same game."""
     money: PoolMoney | None
-    commands: Sequence[str]
-    """The commands that load the pool and judge it."""
 
 
 class Difference(NamedTuple):
@@ -123,6 +144,14 @@ class PoolReportData:
     pools: Sequence[PoolData]
     differences: Sequence[Difference]
     """The difference between each two of the pools."""
+    reference: str | None
+    """The pool of chess that the pools are set against, or None for the engines."""
+    files: Mapping[str, PoolFiles]
+    """Where each pool came from, by its name. The reference is among them."""
+    unit: str | None
+    """The user's word for one match."""
+    note: str | None
+    """The user's own remark."""
     command: str
     """The command that writes the report."""
     version: str

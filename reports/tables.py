@@ -7,11 +7,13 @@ import csv
 import datetime
 import decimal
 import io
+import itertools
 import json
 import math
 import re
 import statistics
-from collections.abc import Callable, Iterable, Iterator
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,7 +27,10 @@ GIST_FIGURES = 6  # the most side figures in the gist of a row's details
 DIGITS = 3  # significant ones, in the formats for people
 MOST_DECIMALS = 3
 TINY = 0.0005  # a smaller number would round to 0, so it gets an exponent
+HEADING_WIDTH = 12  # characters; in a table for a paper, a longer heading over short cells takes several lines
+CELL_WIDTH = 32  # characters; in a table for a paper, a longer cell takes several lines
 
+_ASIDE = re.compile(r"(?P<heading>.*?)(?: \((?P<aside>[^()]*)\))?")  # as in "Wins (2021)"
 _INTERVAL_END = re.compile(r"(^|[ _])(low|high)$")  # in a heading
 _LETTER = re.compile(r"[^\W\d]")
 _FORMULA_START = re.compile(r"[=+\-@\t\r]")
@@ -44,6 +49,10 @@ _LATEX_ESCAPES = str.maketrans(
         "|": r"\textbar{}",
         "`": "{`}",  # after ! or ? it would be a ligature
         "∞": r"$\infty$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
+        "½": "1/2",
+        "\N{GREEK SMALL LETTER RHO}": r"$\rho$",
     }
 )
 # What pdfLaTeX cannot set without further packages: all but ASCII, dashes and most accented Latin letters.
@@ -65,6 +74,24 @@ def render(frame: pd.DataFrame, style: str, width: int = WIDTH, digits: int = DI
         return _terminal_table(rows, numeric(frame), width)
     write = {"markdown": _markdown, "latex": _latex}[style]
     return write(rows, numeric(frame))
+
+
+def for_a_paper(frame: pd.DataFrame, style: str, caption: str, notes: Sequence[str], flush_right: list[bool]) -> str:
+    """Write a frame in `markdown` or `latex` as a whole table, with its caption above it and its notes below.
+
+    `flush_right` says for each column whether it holds figures.
+    In LaTeX, neighbouring headings that end in the same bracket, as in `Wins (2021)`, get that as a heading over them.
+    """
+    header = [one_line(str(name)) for name in frame.columns]
+    header = [heading[:1].upper() + heading[1:] for heading in header]
+    caption = one_line(caption)
+    notes = [one_line(note) for note in notes]
+    if style == "latex":
+        return _latex_float(header, cells(frame), flush_right, caption, notes)
+    table = _markdown([header, *cells(frame)], flush_right)
+    paragraphs = [f"Table: {_escape_markdown(caption)}", table.rstrip("\n")]
+    paragraphs += [f"Note: {_escape_markdown(note)}" for note in notes]
+    return "\n\n".join(paragraphs) + "\n"
 
 
 def plain(value: Any) -> Any:
@@ -233,6 +260,70 @@ def _latex(rows: list[list[str]], flush_right: list[bool]) -> str:
     alignment = "".join("r" if right else "l" for right in flush_right)
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}"]
     return "\n".join(lines) + "\n"
+
+
+def _latex_float(
+    header: list[str], body: list[list[str]], flush_right: list[bool], caption: str, notes: Sequence[str]
+) -> str:
+    """Write a `table` that needs no package. Where `graphicx` is loaded, one that is too wide shrinks to fit."""
+    alignment = ["r" if right else "l" for right in flush_right]
+    groups, headings = _grouped_headings(header)
+    stacked_headings = []
+    for place, (heading, side) in enumerate(zip(headings, alignment, strict=True)):
+        longest_cell = max((len(row[place]) for row in body), default=0)
+        width = max(HEADING_WIDTH, min(longest_cell, CELL_WIDTH))
+        stacked_headings.append(_stacked(textwrap.wrap(heading, width, break_long_words=False), side, "b"))
+    rows = []
+    for row in body:
+        cell_lines = [textwrap.wrap(cell, CELL_WIDTH, break_on_hyphens=False) for cell in row]
+        wrapped = [_stacked(lines, side, "t") for lines, side in zip(cell_lines, alignment, strict=True)]
+        rows.append(" & ".join(wrapped) + r" \\")
+    lines = [
+        r"\begin{table}[htbp]",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+        rf"\caption{{{_escape_latex(caption)}}}\smallskip",
+        rf"\sbox0{{\begin{{tabular}}{{{''.join(alignment)}}}",
+        r"\hline",
+        *groups,
+        " & ".join(stacked_headings) + r" \\",
+        r"\hline",
+        *rows,
+        r"\hline",
+        r"\end{tabular}}",
+        r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi",
+        r"\makebox[\linewidth]{\usebox0}\par\smallskip\raggedright",
+        *(rf"{_escape_latex(note)}\par" for note in notes),
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _grouped_headings(header: list[str]) -> tuple[list[str], list[str]]:
+    """Return the lines of LaTeX for the headings that span several columns, and what is left of each column's own."""
+    matches = [match for match in map(_ASIDE.fullmatch, header) if match]
+    spans = []
+    rules = []
+    headings: list[str] = []
+    for aside, group in itertools.groupby(matches, key=lambda match: match["aside"]):
+        members = list(group)
+        if aside and len(members) > 1:
+            spans.append(rf"\multicolumn{{{len(members)}}}{{c}}{{{_escape_latex(aside[0].upper() + aside[1:])}}}")
+            rules.append(rf"\cline{{{len(headings) + 1}-{len(headings) + len(members)}}}")
+            headings += [member["heading"] for member in members]
+        else:
+            spans += [""] * len(members)
+            headings += [member[0] for member in members]
+    if not rules:
+        return [], headings
+    return [" & ".join(spans) + r" \\", "".join(rules)], headings
+
+
+def _stacked(lines: Sequence[str], side: str, edge: str) -> str:
+    """Set some lines as one cell of LaTeX, flush with a `side`, and level with its row at the top or bottom `edge`."""
+    text = r"\\".join(map(_escape_latex, lines))
+    if len(lines) < 2:
+        return text
+    return rf"\begin{{tabular}}[{edge}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
 
 
 def _escape_latex(text: str) -> str:

@@ -14,7 +14,10 @@ _ALWAYS_STORED = (
     *("unit", "method", "spread", "spread_low", "spread_high"),
     *("horizon", "horizon_low", "horizon_high", "series", "assumed", "evidence", "break_even"),
 )
-_STORED_IF_SET = ("floor", "half_chess", "curve", "wider_than_chess", "withheld", "reason", "choice")
+_STORED_IF_SET = (
+    *("floor", "half_chess", "curve", "wider_than_chess", "withheld", "reason", "choice"),
+    *("skill_share", "chess_skill_share"),
+)
 _OTHER_KEYS = ("verdict", "warnings", "cautions", "by_lot", "recipe", "command")
 
 
@@ -59,6 +62,10 @@ class Verdict:
     """The number of matches after which skill explains half the variance of a player's total."""
     horizon_low: float | None = None
     horizon_high: float | None = None
+    skill_share: float | None = None
+    """Skill's share of the variance of one match, from which a series' chess share and the horizon follow."""
+    chess_skill_share: float | None = None
+    """Skill's share of the variance of one game of chess."""
 
     cautions: tuple[str, ...] = ()
     withheld: Outcome | None = None

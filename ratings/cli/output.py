@@ -1,6 +1,7 @@
 """How commands print: rows and paragraphs to standard output, and messages to standard error."""
 
 import contextlib
+import io
 import logging
 import shutil
 import sys
@@ -20,13 +21,16 @@ if TYPE_CHECKING:
 def print_rows(rows: "pd.DataFrame", style: Style, digits: int | None = None) -> None:
     """Print a frame to standard output. Formats for people round to about `digits` digits.
 
-    CSV keeps each name exactly, unless it goes to a terminal, where control characters are replaced.
+    CSV keeps each name exactly, unless it goes to a terminal, where control characters are replaced. In a file or a
+    pipe, every format but the table is UTF-8, whatever the system's own encoding.
     """
     from reports.tables import DIGITS, render  # imports pandas, which --help can do without
 
     text = render(rows, style, _terminal_width(), digits or DIGITS)
     if sys.stdout.isatty():
         text = printable(text)
+    elif style != Style.table and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.stdout.write(text)
     sys.stdout.flush()
 

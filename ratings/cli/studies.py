@@ -1,4 +1,4 @@
-"""The commands that set games side by side and write reports: `study`, `compare` and `report`."""
+"""The commands that set games side by side and write reports: `study`, `compare`, `report` and `replicate`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -118,6 +118,10 @@ def report(
         Path | None,
         typer.Option(help="The folder for index.html. Default: report for pools, else study.", metavar="DIR"),
     ] = None,
+    unit: Annotated[
+        str | None, typer.Option(help="What one match is called, where the data do not say.", metavar="WORD")
+    ] = None,
+    note: Annotated[str | None, typer.Option(help="Your own remark on the pools.", metavar="TEXT")] = None,
     *,
     style: Style,
     **options: Any,
@@ -126,4 +130,20 @@ def report(
 
     Example: ratings report club --out club-report
     """
-    print_rows(ratings.report(pools or (), out=out, **options), style)
+    print_rows(ratings.report(pools or (), out=out, unit=unit, note=note, **options), style)
+
+
+@app.command()
+@with_options(SEED, JOBS)
+def replicate(
+    out: Annotated[Path, typer.Option(help="The folder for index.html.", metavar="DIR")] = Path("replication"),
+    effort: Annotated[float, typer.Option(help="Play this many times the study's matches.", metavar="X")] = 1.0,
+    *,
+    style: Style,
+    **options: Any,
+) -> None:
+    """Measure the tables and the figure of van Agt et al. (2021) anew, for a paper.
+
+    Example: ratings replicate --out tables
+    """
+    print_rows(ratings.replicate(out=out, effort=effort, **options), style)

@@ -1,5 +1,6 @@
 """Populations of engines as pools, and `selfplay-spread`, the latent spread of such a pool."""
 
+import dataclasses
 import logging
 import shlex
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from ingest import batches
 from ratings.common.arguments import as_flags
 from ratings.common.progress import task
 from ratings.common.run import Run
+from ratings.defaults import SEED
 from ratings.errors import UsageError
 from ratings.loading.stage import load
 from ratings.methods import Method
@@ -145,7 +147,13 @@ def ladder_pool(db: Location, run: Run) -> Pool:
     ladder = _stored_pool(db, chess, LADDER)
     if ladder and _recipe(ladder).agents == versions and _recipe(ladder).matches >= matches:
         return ladder
-    return selfplay_pool(db, chess, agents, None, Budget(matches), run, LADDER)
+    # The ladder serves every later verdict, so it must not depend on the seed of the one that needed it first.
+    return selfplay_pool(db, chess, agents, None, Budget(matches), dataclasses.replace(run, seed=SEED), LADDER)
+
+
+def is_standard_ladder(pool: Pool) -> bool:
+    """Tell whether a pool is the chess ladder that a verdict plays in an empty database."""
+    return pool.name == LADDER and _recipe(pool).matches == LADDER_MATCHES and _recipe(pool).seed == SEED
 
 
 def is_short_ladder(pool: Pool) -> bool:

@@ -19,6 +19,7 @@ from simulate.estimates import Caution, Estimate
 MOST_WIN_RATES = 3  # central accounts whose win rates are given
 MOST_LINES = 40  # players in a figure of winnings
 MOST_POINTS = 400  # in one player's line
+LEAST_RAKE = 0.001  # as a share of all that is won and lost; a smaller shortfall is rounding
 WHOLE_TABLES = "Load other players' records too, or a site's records of whole tables"
 NO_MONEY = Caution(
     "these chips are not money: a tournament pays by its places, and play money pays nothing. "
@@ -78,7 +79,8 @@ def money_shown(data: Winnings) -> PoolMoney:
             line["date"] = (log.day[last_match] * 86400).round().astype("datetime64[s]")
         lines.append(pd.DataFrame(line))
     share_ahead = float((amounts.by_player(amounts.amount) > 0).mean())
-    return PoolMoney(pd.concat(lines, ignore_index=True), share_ahead)
+    has_rake = bool(amounts.amount.sum() < -LEAST_RAKE * np.abs(amounts.amount).sum())
+    return PoolMoney(pd.concat(lines, ignore_index=True), share_ahead, has_rake)
 
 
 def _account(data: Winnings, player: int) -> dict[str, Any]:

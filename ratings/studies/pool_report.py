@@ -1,4 +1,7 @@
-"""Gathering the data for a report on some pools. Verdicts that are stored and current are reused, and the rest made."""
+"""Gathering the data for a report on some pools.
+
+The report rests on the pools that are named and on the published figures. Nothing else in the database bears on it.
+"""
 
 import functools
 import importlib.metadata
@@ -6,84 +9,173 @@ import itertools
 import json
 import math
 import shlex
-from collections.abc import Collection, Sequence
-from pathlib import PurePath
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ratings.benchmark.assumptions import MEASURED_AS
 from ratings.common.arguments import as_flags
 from ratings.common.run import Run
-from ratings.loading.routes import described
-from ratings.methods import Method
+from ratings.engine.selfplay_pools import is_standard_ladder
 from ratings.results.pool_amounts import money_shown
-from ratings.results.pool_measure import SOURCE, Data, Matches, PoolMeasure, pool_measures, usual_spread
-from ratings.store.aliases import stored_aliases
-from ratings.store.database import Location, reading
-from ratings.store.matches import RatingList, Selection
-from ratings.store.measures import Key, Measure, setting_of, store_rows, stored_measures
-from ratings.store.pools import Pool, all_pools, find_pool
-from ratings.store.recipes import PoolRecipe
+from ratings.results.pool_measure import Data, Matches, pool_measures, usual_spread
+from ratings.store.database import Location, ScratchDatabase, in_memory, reading
+from ratings.store.matches import RatingList, Selection, chosen_matches
+from ratings.store.measures import Measure, store_rows, stored_measures
+from ratings.store.pools import Pool, find_pool
 from ratings.store.winnings import Winnings
+from ratings.studies.pool_files import pool_files
+from ratings.verdicts.from_rules import SCALE
+from ratings.verdicts.half_chess import shipped_benchmark
 from ratings.verdicts.judge import PoolJudge
-from ratings.verdicts.published import published_verdicts
-from ratings.verdicts.reference import Reference, published_spreads
-from ratings.verdicts.rows import CHESS_SHARE, verdict_of
-from ratings.verdicts.sensitivity import other_choices, other_references
-from reports.report_data import Difference, PoolData, PoolReportData
+from ratings.verdicts.published import judge_published
+from ratings.verdicts.reference import Reference
+from ratings.verdicts.rows import verdict_of
+from ratings.verdicts.sensitivity import by_length_of_series, other_choices
+from reports.report_data import Difference, MatchKind, PoolData, PoolReportData
+from reports.tables import plain
 from reports.verdict import Verdict
 from simulate.cluster.job import versions
 from simulate.estimates import newcombe_difference
 
-MOST_NAMED_FILES = 12  # in one command
 SPREADS_OF_SKILLS = ("latent", "drifting")  # unlike spreads of ratings, these compare across pools
+GROUNDS = "grounds"  # the key, in a verdict's details, of all else that a report works out for it
 
 
 def pool_report_data(
-    db: Location, names: Sequence[str], reference: str | None, series: int | None, selection: Selection, run: Run
+    db: Location,
+    names: Sequence[str],
+    reference: str | None,
+    series: int | None,
+    selection: Selection,
+    run: Run,
+    unit: str | None = None,
+    note: str | None = None,
 ) -> PoolReportData:
     """Judge the named pools against one chess, and gather all that the report on them shows."""
     names = list(dict.fromkeys(names))
     with reading(db) as con:
         pools = [find_pool(con, name) for name in names]
+        chess_pools = [] if reference is None else [find_pool(con, reference)]
+        files = pool_files(con, list({pool.name: pool for pool in (*pools, *chess_pools)}.values()))
     spreads = pool_measures(pools, (), {}, selection, run.seed, usual=functools.partial(usual_spread, db))
-    chess = Reference(db, reference, run)
-    judged_pools = [_pool_data(db, PoolJudge(db, spread, chess, series), names, run) for _, spread in spreads]
-    flags = as_flags(reference=reference, series=series, **selection._asdict(), seed=run.seed, out="report")
+    engines = functools.cache(lambda: _standard_engines(db, run))
+    chess = engines() if reference is None else Reference(db, reference, run)
+    judged_pools = [_pool_data(db, PoolJudge(db, spread, chess, series), engines, run) for _, spread in spreads]
+    flags = as_flags(reference=reference, series=series, **selection._asdict(), unit=unit, note=note, seed=run.seed)
     return PoolReportData(
         pools=judged_pools,
         differences=[_difference(first, second) for first, second in itertools.combinations(judged_pools, 2)],
-        command=shlex.join(["ratings", "report", *names, *flags]),
+        reference=reference,
+        files=files,
+        unit=unit,
+        note=note,
+        command=shlex.join(["ratings", "report", *names, *flags, "--out", "report"]),
         version=f"{importlib.metadata.version('chance-skill')} (code {versions('ratings')['chance-skill code']})",
     )
 
 
-def _pool_data(db: Location, judge: PoolJudge, reported_pools: Collection[str], run: Run) -> PoolData:
+def _standard_engines(db: Location, run: Run) -> Reference:
+    """Return the engines' chess as an empty database gets it, even if `db` holds matches of other engines."""
+    engines = Reference(db, None, run)
+    if is_standard_ladder(engines.pool):
+        return engines
+    with in_memory() as scratch:
+        return Reference(scratch, None, run)
+
+
+def _other_chess(judge: PoolJudge, engines: Callable[[], Reference]) -> list[Reference]:
+    """Return the other chess that a report tries: the engines', where the user has named a reference."""
+    return [] if judge.reference.name is None else [engines()]
+
+
+def _pool_data(db: Location, judge: PoolJudge, engines: Callable[[], Reference], run: Run) -> PoolData:
+    """Gather all that the report says about the pool of one judge."""
     pool = judge.spread.pool
     data = judge.spread.read(db)
-    row = _stored_verdict(db, judge.key, judge.recipe) or judge.run(db, run)
+    grounds = _grounds(db, judge, data, engines, run)
     matches, players, period = _extent(data)
     filters = as_flags(**judge.spread.selection._asdict())
     if filters:
         period += f" (chosen by {shlex.join(filters)})"
-    loads = _loads(db, pool)
     return PoolData(
         name=pool.name,
         game=pool.game,
         matches=matches,
         players=players,
         period=period,
-        loads=loads[["file", "sha256", "read", "added", "duplicates", "skipped"]],
-        skipped=_skipped(loads),
-        routes=described(pool),
-        verdict=verdict_of(row),
-        alternatives=_alternatives(db, judge, row, run),
-        other_evidence=_other_pools(db, judge, reported_pools, run) | _published_figures(db, judge, run),
+        kind=_match_kind(db, pool, judge.spread.selection, data),
+        verdict=_unpacked(grounds["verdict"]),
+        by_length=[_unpacked(packed) for packed in grounds["by_length"]],
+        alternatives=[_unpacked(packed) for packed in grounds["choices"]],
+        fit=grounds["fit"],
+        published=_published_verdict(pool.game, judge.series),
         money=money_shown(data) if isinstance(data, Winnings) and not data.unit.refusal else None,
-        commands=_commands(db, judge),
     )
+
+
+def _grounds(db: Location, judge: PoolJudge, data: Data, engines: Callable[[], Reference], run: Run) -> dict[str, Any]:
+    """Work out a pool's verdict, the same by length of series and under other choices, and the details of the fit.
+
+    They are kept in the details of the verdict's row, so they are worked out again only when the verdict is.
+    """
+    uses_stored_chess = not isinstance(judge.reference.db, ScratchDatabase)
+    with reading(db) as con:
+        stored = stored_measures(con).get(judge.key)
+    if uses_stored_chess and stored and stored.recipe == judge.recipe.json() and GROUNDS in stored.estimate.details:
+        return dict(stored.estimate.details[GROUNDS])
+
+    spread = judge.spread.estimate(data, run)
+    verdict = judge.judge(data, spread, run)
+    row = judge.row(verdict)
+    _, *other_rows = other_choices(db, judge, row, run, _other_chess(judge, engines))
+    grounds = {
+        "verdict": _packed(row),
+        "by_length": [_packed(judge.row(other)) for other in by_length_of_series(judge, data, spread, run)],
+        "choices": [_packed(other) for other in other_rows],
+        "fit": spread.details,
+    }
+    as_stored: dict[str, Any] = json.loads(json.dumps(plain(grounds)))
+    if uses_stored_chess:
+        store_rows(db, [judge.spread.row(spread), row._replace(estimate=row.estimate.noting(**{GROUNDS: as_stored}))])
+    return as_stored
+
+
+def _packed(row: Measure) -> dict[str, Any]:
+    """Flatten a verdict's row, for keeping within the details of another."""
+    share = row.estimate
+    return {"figures": [share.value, share.low, share.high], "n": share.n, "details": share.details | {"recipe": None}}
+
+
+def _unpacked(packed: dict[str, Any]) -> Verdict:
+    """Read the verdict that `_packed` flattened."""
+    value, low, high = packed["figures"]
+    return Verdict.from_row(value, low, high, packed["n"], packed["details"])
+
+
+def _published_verdict(game: str, series: int | None) -> Verdict | None:
+    """Judge the game's published spread, if it has one, against the shipped chess that was measured like it."""
+    for row in judge_published(shipped_benchmark(SCALE), series):
+        if row.key.game == game:
+            return verdict_of(row)
+    return None
+
+
+def _match_kind(db: Location, pool: Pool, selection: Selection, data: Data) -> MatchKind:
+    """Read what the chosen matches say about themselves: their variants and lengths, and whether they are hands."""
+    if isinstance(data, RatingList):
+        return MatchKind(False, {}, {})
+    log = data.log if isinstance(data, Matches) else data.amounts.log
+    chosen, parameters = chosen_matches(pool, selection)
+    with reading(db) as con:
+
+        def shares_of(column: str) -> dict[Any, float]:
+            query = f"SELECT {column}, count(*) / sum(count(*)) OVER () {chosen} GROUP BY 1 ORDER BY 2 DESC, 1"
+            return dict(con.execute(query, parameters).fetchall())
+
+        are_hands = shares_of("rake IS NOT NULL AND variant IS NOT NULL").get(True, 0) > 0.5  # as in hand histories
+        return MatchKind(are_hands, shares_of("variant"), shares_of("length"), int(np.diff(log.first_side).max()))
 
 
 def _extent(data: Data) -> tuple[int | None, int, str]:
@@ -98,6 +190,8 @@ def _extent(data: Data) -> tuple[int | None, int, str]:
 
 
 def _difference(first: PoolData, second: PoolData) -> Difference:
+    """Subtract the second pool's figures from the first's, taking the two as independent."""
+
     def share(verdict: Verdict) -> tuple[float, float, float]:
         return _with_nan(verdict.share, verdict.low, verdict.high)
 
@@ -115,125 +209,3 @@ def _with_nan(*estimate: float | None) -> tuple[float, float, float]:
     """Put NaN for a missing value or end of an interval, so that whatever is computed from it is missing too."""
     value, low, high = (math.nan if figure is None else figure for figure in estimate)
     return value, low, high
-
-
-def _stored_verdict(db: Location, key: Key, recipe: PoolRecipe) -> Measure | None:
-    """Return the row with this key, if it is stored and was made by this very recipe."""
-    with reading(db) as con:
-        row = stored_measures(con).get(key)
-    if row is None or row.recipe != recipe.json():
-        return None
-    return row
-
-
-def _alternatives(db: Location, judge: PoolJudge, row: Measure, run: Run) -> list[Verdict]:
-    """Return the verdicts under other reasonable choices.
-
-    They are kept in the details of the verdict's own `row`, with the revisions of the pools of chess that they drew
-    on. So they are worked out again only when the verdict is, or when those pools change.
-    """
-    references = [[name, revision] for name, revision in other_references(judge).items()]
-    if row.estimate.details.get("references") != references:
-        _, *other_rows = other_choices(db, judge, row, run)
-        choices = [_as_choice(other) for other in other_rows]
-        row = row._replace(estimate=row.estimate.noting(references=references, choices=choices))
-        store_rows(db, [row])
-    return [
-        Verdict.from_row(choice["value"], choice["low"], choice["high"], choice.get("n", row.estimate.n), choice)
-        for choice in row.estimate.details["choices"]
-    ]
-
-
-def _as_choice(row: Measure) -> dict[str, Any]:
-    """Flatten a verdict's row for keeping within another's, without its bulky curve and recipe."""
-    share = row.estimate
-    figures = {"value": share.value, "low": share.low, "high": share.high, "n": share.n}
-    return share.details | figures | {"curve": None, "recipe": None}
-
-
-def _other_pools(db: Location, judge: PoolJudge, reported_pools: Collection[str], run: Run) -> dict[str, Verdict]:
-    """Judge the same game's other pools of people against the same chess."""
-    with reading(db) as con:
-        pools = all_pools(con).values()
-    verdicts = {}
-    for pool in pools:
-        if pool.game == judge.key.game and pool.source != SOURCE and pool.name not in reported_pools:
-            spread = PoolMeasure(pool, Method(usual_spread(db, pool)), Selection(), run.seed)
-            other = PoolJudge(db, spread, judge.reference, judge.series)
-            verdicts[pool.name] = verdict_of(_stored_verdict(db, other.key, other.recipe) or other.run(db, run))
-    return verdicts
-
-
-def _published_figures(db: Location, judge: PoolJudge, run: Run) -> dict[str, Verdict]:
-    """Judge the same game's published spreads against the same chess."""
-    game = judge.key.game
-    setting = setting_of({"reference": judge.reference.name, "series": judge.series}, {})
-    recipe = judge.reference.recipe(PoolRecipe(seed=run.seed))
-    verdicts = {}
-    for source in MEASURED_AS:
-        if any(spread.key.game == game for spread in published_spreads(source)):
-            key = Key(game, None, CHESS_SHARE, setting, source)
-            row = _stored_verdict(db, key, recipe)
-            if row is None:
-                rows = published_verdicts(db, source, judge.reference, run, judge.series)
-                row = next(row for row in rows if row.key == key)
-            verdicts[f"{source} (published)"] = verdict_of(row)
-    return verdicts
-
-
-def _loads(db: Location, pool: Pool) -> pd.DataFrame:
-    """Read a pool's rows of the table `ingests`. A file that was loaded again without effect is listed once."""
-    query = "FROM ingests WHERE pool = ? AND origin != 'published' ORDER BY ingest_id"
-    with reading(db) as con:
-        loads = con.execute(query, [pool.name]).df()
-    loads = loads[(loads["added"] > 0) | ~loads.duplicated(["origin", "sha256"])]
-    names = [origin if "://" in origin else PurePath(origin).name for origin in loads["origin"]]
-    return loads.assign(file=names, details=loads["details"].fillna("{}").map(json.loads))
-
-
-def _skipped(loads: pd.DataFrame) -> list[str]:
-    """Write a line for each reason why records were skipped, and one for those that were removed again."""
-    skips = [skip for details in loads["details"] for skip in details.get("skipped", [])]
-    counts = pd.DataFrame(skips, columns=["reason", "records"]).groupby("reason")["records"].sum()
-    lines = [f"Skipped, {count:,}: {reason}" for reason, count in counts.items()]
-    removed = sum(details.get("removed") or 0 for details in loads["details"])
-    if removed:
-        lines.append(f"Removed again by a later version of their file: {removed:,}")
-    return lines
-
-
-def _commands(db: Location, judge: PoolJudge) -> list[str]:
-    """Write the commands that load a pool and each pool of chess that it was set against, and then judge it."""
-    with reading(db) as con:
-        pools = all_pools(con)
-    references = [pools[name] for name in (judge.reference.name, *other_references(judge)) if name]
-    commands = []
-    for pool in (judge.spread.pool, *references):
-        commands += _ingest_commands(db, pool)
-    commands.append(f"{judge.command} --sensitivity")
-    return commands
-
-
-def _ingest_commands(db: Location, pool: Pool) -> list[str]:
-    """Write the commands that load a pool's files: one for each set of flags that they were loaded with."""
-    if pool.source != "file":
-        return [f"# {pool.name} came from {pool.source}, whose data may change. 'ratings export' writes it to a file."]
-
-    lines = []
-    alias_flags = []
-    with reading(db) as con:
-        has_aliases = bool(stored_aliases(con, pool.name))
-    if has_aliases:
-        quoted_name = pool.name.replace("'", "''")
-        export = shlex.join(["ratings", "sql", f"SELECT alias, player FROM aliases WHERE pool = '{quoted_name}'"])
-        lines.append(f"# aliases.csv holds the names that were joined: {export} --format csv")
-        alias_flags = ["--aliases", "aliases.csv"]
-
-    files_by_flags: dict[tuple[str, ...], list[str]] = {}
-    for name, details in _loads(db, pool)[["file", "details"]].values:
-        files_by_flags.setdefault(tuple(details.get("flags", ())), []).append(name)
-    for flags, names in files_by_flags.items():
-        files = list(dict.fromkeys(names)) if len(names) <= MOST_NAMED_FILES else [f"FOLDER_OF_{len(names)}_FILES"]
-        words = ["ratings", "ingest", "file", *files, "--pool", pool.name, "--game", pool.game, *flags, *alias_flags]
-        lines.append(shlex.join(words))
-    return lines

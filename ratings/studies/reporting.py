@@ -31,6 +31,8 @@ def report(
     since: Day = None,
     until: Day = None,
     where: str | None = None,
+    unit: str | None = None,
+    note: str | None = None,
     seed: int = SEED,
     jobs: int | None = None,
     db: Location = None,
@@ -40,13 +42,15 @@ def report(
     A report on pools computes what is missing. Without pools, it shows all the stored measures and computes nothing.
 
     Args:
-        pools: The pool to report on, or several to set side by side. The options from `reference` to `where` need one.
+        pools: The pool to report on, or several to set side by side. The options from `reference` to `note` need one.
         out: The folder to write in. By default, `report` for pools and otherwise `study`.
         reference: A pool of chess to set the pools against, in place of the engines' chess.
         series: The number of matches that count as one contest. By default, 1.
         since: The first year, month, day or time whose matches count.
         until: The last year, month, day or time whose matches count.
         where: A condition in SQL that the matches, or the players of a list, must meet.
+        unit: What one match is called, such as `frame`. By default `hand` for poker hands, and otherwise `match`.
+        note: Your own remark on the pools, which is printed under the answer.
         seed: The seed of all random numbers.
         jobs: The number of threads. By default, all cores.
         db: The database. By default, `RATINGS_DB` or else `./ratings.duckdb`.
@@ -62,11 +66,12 @@ def report(
     if out is None:
         out = "report" if names else "study"
     if names:
-        data = pool_report_data(db, names, reference, series, selection, Run(seed, jobs))
+        data = pool_report_data(db, names, reference, series, selection, Run(seed, jobs), unit, note)
         paths = write_document(Path(out).expanduser(), pool_document(data))
-    elif reference or series or any(selection):
+    elif reference or series or unit or note or any(selection):
         raise UsageError(
-            "--reference, --series and the filters apply to a report on pools. Name one, as in 'ratings report club'."
+            "--reference, --series, --unit, --note and the filters apply to a report on pools. "
+            "Name one, as in 'ratings report club'."
         )
     else:
         paths = write_report(Path(out), db).paths
@@ -82,6 +87,7 @@ def figures(
     since: Day = None,
     until: Day = None,
     where: str | None = None,
+    unit: str | None = None,
     seed: int = SEED,
     jobs: int | None = None,
     db: Location = None,
@@ -95,6 +101,7 @@ def figures(
         since: The first year, month, day or time whose matches count.
         until: The last year, month, day or time whose matches count.
         where: A condition in SQL that the matches, or the players of a list, must meet.
+        unit: What one match is called, such as `frame`. By default `hand` for poker hands, and otherwise `match`.
         seed: The seed of all random numbers.
         jobs: The number of threads. By default, all cores.
         db: The database. By default, `RATINGS_DB` or else `./ratings.duckdb`.
@@ -108,6 +115,6 @@ def figures(
     names = as_list(pools)
     if not names:
         raise UsageError("figures are of a pool. Name one.")
-    data = pool_report_data(db, names, reference, series, Selection.of(since, until, where), Run(seed, jobs))
+    data = pool_report_data(db, names, reference, series, Selection.of(since, until, where), Run(seed, jobs), unit)
     plots = [part for part in pool_document(data).walk() if isinstance(part, Plot)]
     return {plot.name: plot.draw(*plot.arguments) for plot in plots}

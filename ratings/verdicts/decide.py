@@ -67,6 +67,10 @@ def decide(
         like_chess = _horizon_of_chess(curves[0], single_match)
         own = horizon or like_chess
         verdict = replace(verdict, horizon=own.value, horizon_low=own.low, horizon_high=own.high)
+        skill_share = single_match.share**2 * curves[0].skill_share
+        if horizon is not None and for_series is not None:
+            skill_share = horizon.details.get("skill_share", skill_share)
+        verdict = replace(verdict, skill_share=skill_share, chess_skill_share=curves[0].skill_share)
         verdict = replace(verdict, break_even=_break_even(curves[0], single_match, own if for_series else like_chess))
 
     cautions = list(cautions)

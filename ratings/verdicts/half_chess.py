@@ -54,6 +54,11 @@ def at_hand(source: str, db: Location) -> Measure:
         pools = all_pools(con)
     if local and EFFORT not in local.estimate.details and not why_stale(local, pools):
         return local
+    return shipped_benchmark(source)
+
+
+def shipped_benchmark(source: str) -> Measure:
+    """Return a source's 50%-chess row from the shipped table."""
     key = key_of(source)._replace(source=SHIPPED)
     line = next(row.estimate for row in shipped_measures() if row.key == key)
     assumed = f"{line.details['assumed']}; from the shipped table"

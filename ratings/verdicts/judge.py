@@ -1,5 +1,6 @@
 """The verdict on a stored pool: its spread against x%-chess that is played and measured like it."""
 
+import copy
 import functools
 from dataclasses import replace
 
@@ -46,6 +47,13 @@ class PoolJudge:
         self.key = spread.key._replace(method=CHESS_SHARE, setting=setting)
         self.recipe = reference.recipe(spread.recipe)
         self.command = spread.as_command("verdict", **flags)
+        self._played: dict[tuple[str, ...], list[ChessCurve | None]] = {}  # by the words of their assumptions
+
+    def for_series(self, series: int) -> "PoolJudge":
+        """Return a judge of the same data for another length of series. It shares this one's chess, and its key."""
+        other = copy.copy(self)
+        other.series = None if series == 1 else series
+        return other
 
     def run(self, db: Location, run: Run) -> Measure:
         """Measure the pool and judge it, and store both rows. Return the verdict's row."""
@@ -166,5 +174,8 @@ class PoolJudge:
         """Play x%-chess under each assumption, unless there is no spread that could be set against it."""
         if (spread.value is None and spread.low is None) or why_untrusted(cautions):
             return [None]
-        with task(f"x%-chess for {self.spread.pool.name}") as progress:
-            return curves(self.reference.chess(self.spread.method), assumed, run, progress)
+        words = tuple(assumption.words for assumption in assumed)
+        if words not in self._played:
+            with task(f"x%-chess for {self.spread.pool.name}") as progress:
+                self._played[words] = curves(self.reference.chess(self.spread.method), assumed, run, progress)
+        return self._played[words]

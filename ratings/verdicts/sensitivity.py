@@ -1,7 +1,7 @@
-"""How firm a verdict is: the same verdict under each other reasonable choice, one choice at a time."""
+"""How firm a verdict is: the same verdict under each other reasonable choice, and for each length of series."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -19,6 +19,8 @@ from ratings.store.measures import Measure
 from ratings.store.pools import all_pools
 from ratings.verdicts.judge import PoolJudge
 from ratings.verdicts.reference import NARROW_REFERENCE, Reference
+from reports.verdict import Verdict
+from simulate.estimates import Estimate
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +29,9 @@ DUERSCH_LINE = 45.0  # the elo-fit of 50%-chess among regulars, as reported of D
 LEAST_GAMES = (1, 10, 25)
 MANY_DRAWS = 0.02  # the rate of draws from which it matters how they are counted
 MOST_REFERENCES = 3
+SHORT_SERIES = (1, 2, 3, 5, 10, 20, 50, 100)  # the lengths to show where the break-even is within `SOON`
+LONG_SERIES = (1, 10, 30, 100, 300, 1000, 3000, 10_000, 100_000, 1_000_000)
+SOON = 20
 
 
 class Alternative(NamedTuple):
@@ -39,14 +44,46 @@ class Alternative(NamedTuple):
     line: float | None = None
 
 
-def other_choices(db: Location, judge: PoolJudge, as_given: Measure, run: Run) -> list[Measure]:
-    """Return a judge's own verdict `as_given`, and then the verdict under each other choice. None is stored."""
+def by_length_of_series(judge: PoolJudge, data: Data, spread: Estimate, run: Run) -> list[Verdict]:
+    """Judge series of rising length, from a single match until the chess share is 1.
+
+    The lengths are round numbers, with the break-even and the judge's own length among them.
+    """
+    single = judge.for_series(1).judge(data, spread, run)
+    if single.share is None:
+        return [single]
+    break_even = single.break_even or 1
+    round_lengths = SHORT_SERIES if single.break_even and break_even <= SOON else LONG_SERIES
+    needed = {break_even, judge.series or 1}
+    verdicts = [single]
+    for length in sorted({*round_lengths, *needed} - {1}):
+        if length in needed or not _is_final(verdicts[-1]):
+            verdicts.append(judge.for_series(length).judge(data, spread, run))
+    return verdicts
+
+
+def _is_final(verdict: Verdict) -> bool:
+    """Tell whether a longer series would show nothing new: skill is sure, or the interval takes in every share."""
+    if verdict.low == 0 and verdict.high == 1:
+        return True
+    return verdict.share == 1 and verdict.outcome == "skill"
+
+
+def other_choices(
+    db: Location, judge: PoolJudge, as_given: Measure, run: Run, references: Sequence[Reference] | None = None
+) -> list[Measure]:
+    """Return a judge's own verdict `as_given`, and then the verdict under each other choice. None is stored.
+
+    `references` are the other bodies of chess to try. By default they are those of `other_references`.
+    """
     rows = [labelled(as_given, AS_GIVEN)]
     if judge.spread.pool.source == SOURCE:
         return rows
     data = judge.spread.read(db)
+    if references is None:
+        references = [Reference(judge.reference.db, name, run) for name in other_references(judge)]
     spreads = {}
-    for choice in _alternatives(judge, data, run):
+    for choice in _alternatives(judge, data, references):
         measure = PoolMeasure(judge.spread.pool, choice.method, choice.selection, run.seed)
         chosen_data = data if choice.selection == judge.spread.selection else measure.read(db)
         if measure.key not in spreads:
@@ -66,7 +103,7 @@ def labelled(row: Measure, choice: str) -> Measure:
     return row._replace(estimate=row.estimate.noting(choice=choice))
 
 
-def _alternatives(judge: PoolJudge, data: Data, run: Run) -> Iterator[Alternative]:
+def _alternatives(judge: PoolJudge, data: Data, references: Sequence[Reference]) -> Iterator[Alternative]:
     """Yield the choices that differ from the judge's own in one respect each."""
     method = judge.spread.method
     as_given = Alternative(AS_GIVEN, method, judge.spread.selection, judge.reference)
@@ -92,9 +129,8 @@ def _alternatives(judge: PoolJudge, data: Data, run: Run) -> Iterator[Alternativ
             if least != method.options["min_games"] and (games >= least).sum() >= 2:
                 yield as_given._replace(label=f"least games {least}", method=with_options(min_games=least))
 
-    for pool in other_references(judge):
-        chess = Reference(judge.reference.db, pool, run)
-        label = f"reference {pool or 'engines'}"
+    for chess in references:
+        label = f"reference {chess.name or 'engines'}"
         if NARROW_REFERENCE in chess.cautions:
             label += " (a selected pool)"
         yield as_given._replace(label=label, reference=chess)
@@ -111,8 +147,8 @@ def _other_methods(method: Method, matches: MatchLog) -> list[str]:
     return [name for name in Method.spreads() if name not in left_out]
 
 
-def other_references(judge: PoolJudge) -> dict[str | None, int]:
-    """Return the revision of each other pool of chess to try: the latest few of people's, and None for the engines."""
+def other_references(judge: PoolJudge) -> list[str | None]:
+    """Name the other pools of chess to try: None for the engines, and the latest few of people's."""
     with reading(judge.reference.db) as con:
         latest_first = sorted(all_pools(con).values(), key=lambda pool: -pool.revision)
     in_use = (judge.spread.pool.name, judge.reference.name)
@@ -121,12 +157,10 @@ def other_references(judge: PoolJudge) -> dict[str | None, int]:
         for pool in latest_first
         if pool.game == "chess" and pool.kind == "matches" and pool.source != SOURCE and pool.name not in in_use
     ]
-    revisions: dict[str | None, int] = {}
+    names: list[str | None] = [pool.name for pool in candidates[:MOST_REFERENCES]]
     if judge.reference.name is not None:
-        revisions[None] = 0
-    for pool in candidates[:MOST_REFERENCES]:
-        revisions[pool.name] = pool.revision
-    return revisions
+        names.insert(0, None)
+    return names
 
 
 def _halves(selection: Selection, matches: MatchLog, arrivals: Array) -> Iterator[tuple[str, Selection]]:

@@ -35,6 +35,7 @@ PAGE_WIDTH = 7.5  # inches
 DPI = 160
 FORMATS = (".png", ".pdf", ".svg")
 LONGEST_LABEL = 36  # characters
+LONGEST_TITLE = 90
 NEARLY_WHITE = 250  # a level of red, green or blue, out of 255
 
 
@@ -108,7 +109,7 @@ def wide_figure(height: float, title: str) -> tuple[Figure, Axes]:
     """Make a figure that is as wide as the page and `height` inches high, with one pair of axes."""
     figure = Figure(figsize=(PAGE_WIDTH, height), layout="constrained")
     axes = figure.add_subplot()
-    axes.set_title(one_line(title).replace("$", r"\$"), loc="left", fontsize=11)
+    axes.set_title(literal(title, LONGEST_TITLE), loc="left", fontsize=11)
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
 

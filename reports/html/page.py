@@ -22,6 +22,7 @@ from reports.html.folder import PAGE, TITLE, Folder, filling
 from reports.html.terms import Wording
 from reports.ranking.columns import SHIPPED
 from reports.ranking.comparison import for_reading
+from reports.ranking.plain_names import plain_name, plainly
 from reports.ranking.shipped import MARK_MEANS
 from reports.report_data import ReportData
 from reports.sections import (
@@ -36,6 +37,7 @@ from reports.sections import (
     spreads,
     study,
 )
+from reports.text import printable
 
 OPEN_SECTIONS = (ranking, forecast, own_games)
 FOLDED_SECTIONS = (spreads, orderings, backgammon_xii, holdem, study, games, sources)
@@ -100,7 +102,7 @@ def write_document(out: Path, report: Section, progress: Callable[[float], None]
         for plot in plots:
             images[plot.name] = _write_figure(plot, folder, earlier_figures)
             progress(len(images) / len(plots))
-        folder.write(PAGE, _render_page(report, html_tables, images).encode())
+        folder.write(PAGE, printable(_render_page(report, html_tables, images)).encode())
     return [out / name for name in digests]
 
 
@@ -139,20 +141,33 @@ def _write_table(table: TableBlock, folder: Folder) -> HtmlTable:
     """Write a table's files if it has any, and return it for the page."""
     frame = table.frame.reset_index(drop=True)
     readable = for_reading(frame, table.brief)
+    values = frame[readable.columns]
+    numeric = tables.numeric(values)
+    notes = _notes(table)
     if table.has_files:
         csv_name, markdown_name, latex_name = _file_names(table)
         folder.write(csv_name, tables.render(frame, "csv").encode())
-        folder.write(markdown_name, tables.render(readable, "markdown").encode())
-        folder.write(latex_name, tables.render(readable, "latex").encode())
+        in_words = readable.rename(columns=plain_name)
+        for name, markup in ((markdown_name, "markdown"), (latex_name, "latex")):
+            folder.write(name, tables.for_a_paper(in_words, markup, plainly(table.caption), notes, numeric).encode())
 
-    values = frame[readable.columns]
-    numeric = tables.numeric(values)
     rows = []
     for row_texts, row_values in zip(tables.cells(readable), values.itertuples(index=False), strict=True):
         sort_keys = map(_sort_key, row_values, numeric)
         rows.append(list(zip(row_texts, sort_keys, strict=True)))
-    note = f"{MARK_MEANS}." if SHIPPED in frame else ""
-    return HtmlTable(list(readable.columns), numeric, rows, note)
+    return HtmlTable(list(readable.columns), numeric, rows, " ".join(notes))
+
+
+def _notes(table: TableBlock) -> list[str]:
+    """List a table's own notes, and then one for each kind of mark that `for_reading` puts in its cells."""
+    notes = list(table.notes)
+    if any(name.endswith(" low") and table.frame[name].notna().any() for name in table.frame):
+        notes.append("Brackets hold 95% intervals.")
+    if any(name.endswith(" tied rank") for name in table.frame):
+        notes.append("# is a game's rank, and = a rank that games share because their intervals overlap.")
+    if SHIPPED in table.frame:
+        notes.append(f"{MARK_MEANS}.")
+    return notes
 
 
 def _sort_key(value: float, is_numeric: bool) -> str:

@@ -1,114 +1,95 @@
-"""The answer that opens a report on pools, in three plain sentences."""
+"""The answer that opens a report on pools: the verdict, the break-even, and what they are about."""
 
 from collections.abc import Sequence
 
-from reports.document import counted, listing, two_digits
+from reports.document import listing
 from reports.report_data import PoolData
-from reports.verdict import Verdict
+from reports.sections.pool_words import MatchWord, game_in_words, pool_size, share_in_words, what_a_match_is
 
-SCALE = "On a scale from a coin flip at 0% to chess at 100%, where 50% is the dividing line"
+SCALE = "on a scale from 0 for a coin flip to 1 for chess, where 0.5 is the dividing line"
 FINDINGS = {
     "skill": "skill predominates over chance",
     "chance": "chance predominates over skill",
     "undecided": "the results do not settle whether skill or chance predominates",
 }
-ROUNDS_TO_ALL = 0.995  # a share that is written as 100%
 
 
-def answer(pools: Sequence[PoolData]) -> list[str]:
-    """Write the finding, the figure behind it, and the number of matches that skill needs."""
-    series = pools[0].verdict.series
-    contest = "a single match" if series == 1 else f"a series of {series:,} matches"
+def answer(pools: Sequence[PoolData], word: MatchWord, note: str | None) -> list[str]:
+    """Write the opening paragraphs. Every figure in them goes by one line, a chess share of one half."""
+    contest = word.contest(pools[0].verdict.series)
     if len(pools) == 1:
-        return _on_one_pool(pools[0], contest)
-    return _on_several_pools(pools, contest)
-
-
-def pool_size(pool: PoolData) -> str:
-    """Say what a pool holds, as in `1,200 matches among 60 players`."""
-    players = counted(pool.players, "player")
-    if pool.matches is None:
-        return f"the ratings of {players}"
-    return f"{pool.matches:,} matches among {players}"
-
-
-def _on_one_pool(pool: PoolData, contest: str) -> list[str]:
-    verdict = pool.verdict
-    finding = (
-        f"In {pool.game} as played in the pool {pool.name} ({pool_size(pool)}), "
-        f"{FINDINGS[verdict.outcome]} in {contest}."
-    )
-    if verdict.share is None:
-        figure = "No figure can be given for it, for the reason under Cautions."
+        paragraphs = [_on_one_pool(pools[0], contest), _break_even(pools[0], word)]
     else:
-        figure = f"{SCALE}, it stands at {_share(verdict)}{_reservation(pool)}."
-    return [finding, figure, f"Skill outweighs chance in a player's total {_horizon(verdict)}."]
+        break_evens = " ".join(f"{pool.name}: {_break_even(pool, word)}" for pool in pools)
+        paragraphs = [_on_several_pools(pools, contest), break_evens]
+    paragraphs.append(" ".join(_evidence(pool, word) for pool in pools))
+    if note:
+        paragraphs.append(f"Note by the author of this report: {note}")
+    return paragraphs
 
 
-def _on_several_pools(pools: Sequence[PoolData], contest: str) -> list[str]:
+def _on_one_pool(pool: PoolData, contest: str) -> str:
+    verdict = pool.verdict
+    finding = f"In {game_in_words(pool)} as played in the pool {pool.name}, {FINDINGS[verdict.outcome]} in {contest}."
+    if verdict.share is None:
+        return f"{finding} No figure can be given, for the reason under Cautions."
+    return f"{finding} The chess share is {share_in_words(verdict)}, {SCALE}.{_reservation(pool)}"
+
+
+def _on_several_pools(pools: Sequence[PoolData], contest: str) -> str:
     findings = []
     for outcome, words in FINDINGS.items():
         names = [pool.name for pool in pools if pool.verdict.outcome == outcome]
         if names:
             findings.append(f"{words} in {listing(names)}")
-    shares = listing([f"{pool.name} is at {_share(pool.verdict)}" for pool in pools], most=len(pools))
+    shares = listing([f"{share_in_words(pool.verdict)} in {pool.name}" for pool in pools], most=len(pools))
+    text = f"Judged by {contest}, {'; '.join(findings)}. The chess share is {shares}, {SCALE}."
     if any(pool.verdict.cautions for pool in pools):
-        shares += ", subject to the cautions below"
-    horizons = listing([f"in {pool.name} {_horizon(pool.verdict)}" for pool in pools], most=len(pools))
-    return [
-        f"Judged by {contest}, {'; '.join(findings)}.",
-        f"{SCALE}, {shares}.",
-        f"Skill outweighs chance in a player's total {horizons}.",
-    ]
-
-
-def _share(verdict: Verdict) -> str:
-    if verdict.share is None or verdict.low is None:
-        return "no known figure"
-    if verdict.low >= ROUNDS_TO_ALL:
-        return "100%"
-    return f"{verdict.share:.0%} (between {verdict.low:.0%} and {verdict.high:.0%})"
+        text += " See the cautions below."
+    return text
 
 
 def _reservation(pool: PoolData) -> str:
-    """Write the clause that qualifies a pool's figure, if it needs one."""
+    """Write the sentence that qualifies a pool's figure, if it needs one."""
     verdict = pool.verdict
     if verdict.withheld:
-        return ", but that figure cannot be relied on, for the reasons under Cautions"
+        return " That figure cannot be relied on, for the reasons under Cautions."
     outcomes = {verdict.outcome, *(alternative.outcome for alternative in pool.alternatives)}
     if verdict.outcome != "undecided" and {"skill", "chance"} <= outcomes:
-        return ", though some other reasonable choices reverse the finding"
+        return " Some other reasonable choices reverse the finding: see Sensitivity."
     if verdict.cautions:
-        return ", subject to the cautions below"
+        return " See the cautions below."
     return ""
 
 
-def _horizon(verdict: Verdict) -> str:
-    """Say after how many matches skill outweighs chance, as far as the interval allows."""
-    horizon = verdict.horizon
-    low = verdict.horizon_low or 0
-    high = verdict.horizon_high
-
-    if horizon is None or (high is None and low > 0):
-        if high is not None and high <= 1:
-            return "from the first match"
-        if low > 0:
-            return f"after {_whole_matches(low):,} matches at the soonest, if ever"
-        return "after an unknown number of matches"
-
-    matches = _whole_matches(horizon)
-    estimate = "after about 1 match" if matches == 1 else f"after about {matches:,} matches"
-    fewest = _whole_matches(low)
-    if high is None:
-        return f"{estimate} ({fewest:,} or more)"
-    most = _whole_matches(high)
-    if most == 1:
-        return "from the first match"
-    if fewest == most:
-        return estimate
-    return f"{estimate} (between {fewest:,} and {most:,})"
+def _break_even(pool: PoolData, word: MatchWord) -> str:
+    """Say from which length of series the chess share is at least one half, and from which that is sure."""
+    break_even = pool.verdict.break_even
+    if pool.verdict.share is None:
+        return "No break-even can be given."
+    if break_even is None:
+        text = (
+            "There is no break-even: the results do not show for sure that the players differ in skill, so no number "
+            f"of {word.many} is known to be enough for skill to predominate."
+        )
+        still_chance = [verdict.series for verdict in pool.by_length if verdict.outcome == "chance"]
+        if still_chance and still_chance[-1] > pool.verdict.series:
+            text += f" At {word.count(still_chance[-1])} the verdict is still chance."
+        return text
+    if break_even == 1:
+        text = f"The break-even is {word.count(1)}: the estimate of the chess share reaches 0.5 without a series."
+    else:
+        text = f"The break-even is {word.count(break_even)}: the shortest series whose chess share reaches 0.5."
+    sure = [verdict.series for verdict in pool.by_length if verdict.outcome == "skill"]
+    if sure and sure[0] > break_even:
+        text += f" At {word.count(sure[0])} its whole interval is above that line, and the verdict is skill."
+    return text
 
 
-def _whole_matches(matches: float) -> int:
-    """Round a number of matches to two digits, and to one match at least."""
-    return max(1, round(two_digits(matches)))
+def _evidence(pool: PoolData, word: MatchWord) -> str:
+    """Say what a pool holds, and what one of its matches is."""
+    text = f"The pool {pool.name} holds {pool_size(pool, word)}{pool.period}."
+    description = what_a_match_is(pool)
+    if description:
+        text += f" {description}"
+    return text

@@ -7,16 +7,10 @@ import pandas as pd
 from reports.document import Part, Plot, TableBlock, slug
 from reports.figures import money as figures
 from reports.report_data import PoolData, PoolMoney
+from reports.sections.pool_words import MatchWord
 from reports.verdict import Verdict
 
 EDGE = "edge"  # the method of a verdict on amounts
-METHOD = (
-    "Where results are amounts, the spread is the edge: the standard deviation of players' true mean results per "
-    "match, against the opponents that they met. It comes from products of a player's results in different matches, in "
-    "which luck cancels out, so a taste for risk does not pass for skill. The noise is the standard deviation of one "
-    "result. The horizon is the square of the noise over the edge, and the chess share is the mixture of chess that "
-    "has as much skill in one game. Where stakes are known, amounts are in each match's own big blind or buy-in."
-)
 
 
 def spread_unit(verdict: Verdict) -> str:
@@ -26,19 +20,22 @@ def spread_unit(verdict: Verdict) -> str:
     return "Elo"
 
 
-def money_parts(pool: PoolData) -> list[Part]:
-    """Show winnings over time, win rates, and who can beat the rake. A pool without amounts has none of these."""
+def money_parts(pool: PoolData, word: MatchWord) -> list[Part]:
+    """Show winnings over time, win rates, and where there is a rake who can beat it. Other pools have no such parts."""
     if pool.money is None:
         return []
-    return [*_winnings_over_time(pool, pool.money), *_win_rates(pool), *_against_the_rake(pool, pool.money)]
+    parts = [*_winnings_over_time(pool, pool.money, word), *_win_rates(pool, word)]
+    if pool.money.has_rake:
+        parts += _against_the_rake(pool, pool.money, word)
+    return parts
 
 
-def _winnings_over_time(pool: PoolData, money: PoolMoney) -> Iterator[Part]:
+def _winnings_over_time(pool: PoolData, money: PoolMoney, word: MatchWord) -> Iterator[Part]:
     edge_details = pool.verdict.spread_details
     unit = spread_unit(pool.verdict)
     players_shown = money.totals["player"].nunique()
     whose = "Every player's" if players_shown == pool.players else f"The {players_shown} busiest players'"
-    caption = f"{whose} total, match by match."
+    caption = f"{whose} running total."
     luck = None
     if edge_details.get("noise") is not None:
         luck = (edge_details["mean"], edge_details["noise"])
@@ -46,24 +43,26 @@ def _winnings_over_time(pool: PoolData, money: PoolMoney) -> Iterator[Part]:
     if players_shown < pool.players:
         caption += " Where losers quit, the busiest have also been the luckier."
 
-    by_match = (f"Winnings in {pool.name}", money.totals.drop(columns="date", errors="ignore"), "matches", unit, luck)
+    undated = money.totals.drop(columns="date", errors="ignore")
+    by_match = (f"Winnings in {pool.name}", undated, word.many, unit, luck)
     yield Plot(slug(f"winnings-{pool.name}"), caption, figures.winnings, by_match)
     if "date" in money.totals:
-        by_date = (f"Winnings in {pool.name}, by date", money.totals, "date", unit, None)
+        by_date = (f"Winnings in {pool.name}, by date", money.totals, None, unit, None)
         yield Plot(slug(f"winnings-by-date-{pool.name}"), "The same totals by date.", figures.winnings, by_date)
 
 
-def _win_rates(pool: PoolData) -> Iterator[Part]:
+def _win_rates(pool: PoolData, word: MatchWord) -> Iterator[Part]:
     """Tabulate the win rates of the few accounts that the pool is built around, if it is such a pool."""
     accounts = pool.verdict.spread_details.get("accounts")
     if accounts:
         table = pd.DataFrame(accounts).astype({"low": float, "high": float})
         table = table.rename(columns={"win_rate": "win rate", "low": "win rate low", "high": "win rate high"})
-        caption = f"The accounts that {pool.name} is built around, in {spread_unit(pool.verdict)} a match."
+        table = table.rename(columns={"matches": word.many})
+        caption = f"The accounts that {pool.name} is built around, in {spread_unit(pool.verdict)} per {word.one}."
         yield TableBlock(slug(f"win-rates-{pool.name}"), caption, table)
 
 
-def _against_the_rake(pool: PoolData, money: PoolMoney) -> Iterator[Part]:
+def _against_the_rake(pool: PoolData, money: PoolMoney, word: MatchWord) -> Iterator[Part]:
     verdict = pool.verdict
     edge_details = verdict.spread_details
     if edge_details.get("winners") is None:
@@ -79,8 +78,9 @@ def _against_the_rake(pool: PoolData, money: PoolMoney) -> Iterator[Part]:
     else:
         winners = f"About {edge_details['winners']:.0%} of the players ({interval}) can expect to beat the rake"
     yield (
-        f"In {pool.name}, the edge is {edge} {unit} a match, beside a noise of {edge_details['noise']:.3g}. "
-        f"The average player can expect {mean:.3g} a match, after any rake. {winners}. "
+        f"In {pool.name}, the average player can expect {mean:.3g} {unit} per {word.one} after the rake. True means "
+        f"lie around that with a standard deviation of {edge} and a skewness of {edge_details['skew']:.2f}. "
+        f"{winners}. "
         f"So far {money.ahead:.0%} are ahead, by skill or by luck."
     )
 
@@ -93,7 +93,8 @@ def _against_the_rake(pool: PoolData, money: PoolMoney) -> Iterator[Part]:
     if any(spread > 0 for _, spread in edges):
         caption = (
             "Those who beat the rake are where a line crosses breaking even. True means are taken to follow a "
-            "bell curve, as lopsided as the results show."
+            "bell curve, as lopsided as the results show (Pearson's type III)."
         )
-        arguments = (f"Who can beat the rake in {pool.name}", unit, mean, edge_details["skew"], edges, money.ahead)
+        rate_unit = f"{unit} per {word.one}"
+        arguments = (f"Who can beat the rake in {pool.name}", rate_unit, mean, edge_details["skew"], edges, money.ahead)
         yield Plot(slug(f"winners-{pool.name}"), caption, figures.winners, arguments)

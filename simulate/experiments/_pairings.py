@@ -32,6 +32,8 @@ class Meetings(NamedTuple):
     matches: int
     """The number of matches of each pairing."""
     summary: dict[str, Any]
+    records: list[dict[str, int]]
+    """For each pairing, the matches in which the agent beat more sides than it lost to, as many, and fewer."""
 
     def mean_scores(self) -> Means:
         """Return the pairings' mean scores, from which any function of them gets an interval."""
@@ -57,14 +59,19 @@ def meet(game: Game, pairings: Sequence[Pairing], budget: Budget, conditions: Pl
     payoffs = by_tape[:, place_in_cycle.reshape(len(pairings), -1), : game.sides]
     if game.sides == 1:
         amounts = payoffs[:, :, 0, 0]
-        scores = (1 + np.sign(amounts - payoffs[:, :, 1, 0])) / 2
+        wins_less_losses = np.sign(amounts - payoffs[:, :, 1, 0])[..., None]
+        scores = (1 + wins_less_losses[..., 0]) / 2
     else:
         sides = np.arange(game.sides)
         own = payoffs[:, :, sides, sides]
         amounts = own.mean(axis=2)
         wins_less_losses = np.sign(own[..., None] - payoffs).sum(axis=3)
         scores = 0.5 + wins_less_losses.mean(axis=2) / (2 * (game.sides - 1))
-    return Meetings(scores, amounts, len(scores) * game.sides, series.summary(outcomes))
+    records = [
+        {"wins": int((margins > 0).sum()), "draws": int((margins == 0).sum()), "losses": int((margins < 0).sum())}
+        for margins in wins_less_losses.swapaxes(0, 1)
+    ]
+    return Meetings(scores, amounts, len(scores) * game.sides, series.summary(outcomes), records)
 
 
 def _lineups(game: Game, pairings: Sequence[Pairing]) -> tuple[list[Agent], Ints]:

@@ -26,4 +26,4 @@ def unfit(game: Game, agent: Agent) -> str | None:
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
     meetings = meet(game, [Pairing(load_agent(agent.name, clairvoyant=True), agent)], budget, conditions)
-    return meetings.estimate(meetings.mean_scores().column(0))
+    return meetings.estimate(meetings.mean_scores().column(0), **meetings.records[0])

@@ -1,5 +1,6 @@
 """The five output formats."""
 
+import contextlib
 import csv
 import io
 import json
@@ -13,7 +14,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from reports.tables import cells, render
+from ratings.cli.options import Style
+from ratings.cli.output import print_rows
+from reports.tables import cells, for_a_paper, render
 
 NAMES = ["<script>", "=1+1", "50%_&", "$x$", "'; DROP", "a|b", "*bold*", "[x](y)", "NA", "007"]
 
@@ -120,3 +123,22 @@ def test_names_stay_text_in_latex():
     assert [line.partition(" &")[0].strip() for line in lines if line.endswith("\\\\")] == [
         *(r"a\_b", r"50\%\_\&", r"\$x\$", r"\textbackslash{}input\{x\}", "{[}1{]}"),
     ]
+
+
+def test_a_table_for_a_paper_has_its_caption_its_notes_and_headings_over_groups():
+    frame = pd.DataFrame({"game": ["Go"], "wins (2021)": [198], "draws (2021)": [2], "note": ["†"]})
+    arguments = ("50% skill", ["† It differs."], [False, True, True, False])
+    latex = for_a_paper(frame, "latex", *arguments)
+    assert r"\caption{50\% skill}" in latex and r"\dag{} It differs." in latex
+    assert r"\multicolumn{2}{c}{2021}" in latex and r"Game & Wins & Draws & Note \\" in latex
+    caption, table, note = for_a_paper(frame, "markdown", *arguments).split("\n\n")
+    assert (caption, note) == ("Table: 50% skill", "Note: † It differs.\n") and "| Wins (2021) |" in table
+
+
+@pytest.mark.parametrize(("style", "expected"), [("csv", "柯洁".encode()), ("table", rb"\u67ef\u6d01")])
+def test_a_name_that_the_systems_encoding_lacks_is_not_lost(style, expected):
+    written = io.BytesIO()
+    stream = io.TextIOWrapper(written, "cp1252", errors="backslashreplace")
+    with contextlib.redirect_stdout(stream):
+        print_rows(pd.DataFrame({"player": ["柯洁"]}), Style(style))
+    assert expected in written.getvalue()

@@ -19,6 +19,7 @@ from ratings.studies.columns import current_measures, overview
 from reports.figures import many_games, style
 from reports.report_data import GameTraits, ReportData
 from reports.sections import backgammon_xii, orderings, spreads
+from reports.sections.study import FORESIGHT_ROWS
 from simulate.forecast.reference import reference_games
 from tests.reports.made_up import HUMAN, NAMES, load_matches, row, store
 
@@ -91,11 +92,12 @@ def test_it_is_short_until_it_is_unfolded(report):
 def test_the_studys_tables_stand_beside_the_new_figures(report):
     tables = [table_of(report, f"study-table-{number}") for number in range(1, 6)]
     assert [len(table) for table in tables] == [14, 14, 13, 23, 6]
-    assert list(tables[0].loc["backgammon"][:4]) == [27, 0, 23, 0.54]
+    assert list(tables[0].loc["Backgammon"][1:4]) == [27, 0, 23]
     stored = current_measures(report / "ratings.duckdb").query("source == 'selfplay' and setting == 'alphabeta'")
-    assert tables[0]["here"].to_dict() == pytest.approx(dict(zip(stored["game"], stored["value"], strict=True)))
+    scores = stored.set_index("game")["value"]
+    assert list(tables[0]["score here"]) == pytest.approx(list(scores[list(FORESIGHT_ROWS)]))
     text = page_of(report).select_one("#table-5").text
-    assert "= 0.94" in text and "With go, which it left out" in text and "= 0.43" in text
+    assert "= 0.94" in text and "With Go, which it left out" in text and "= 0.43" in text
 
 
 @pytest.mark.slow
@@ -116,10 +118,14 @@ def test_the_commands_under_the_tables_give_their_numbers(report, rows):
 
     page, headline = page_of(report), table_of(report, "headline")
     assert run(headline["command"].iloc[1])["spearman"][0] == pytest.approx(headline["spearman"].iloc[1])
-    for name in ("ordering", "study-table-5"):
-        again = run(page.select_one(f"#table-{name}").find_next("code").text).set_index("game")
-        shown = table_of(report, name).rename(index=lambda game: game.removeprefix("'"))
-        pd.testing.assert_frame_equal(again.astype(float), shown.astype(float))
+    again = run(page.select_one("#table-ordering").find_next("code").text).set_index("game")
+    shown = table_of(report, "ordering").rename(index=lambda game: game.removeprefix("'"))
+    pd.testing.assert_frame_equal(again.astype(float), shown.astype(float))
+    again = run(page.select_one("#table-study-table-5").find_next("code").text)
+    shown = table_of(report, "study-table-5")
+    assert list(again["rating-sd@agt2021"]) == list(shown["standard deviation (ratings, 2021)"])
+    engines = again["selfplay-spread@selfplay"].dropna().sort_values(ascending=False)
+    assert list(engines) == pytest.approx(list(shown["spread of engines (ratings, here)"].dropna()))
     again = run(page.select_one("#table-backgammon-xii-scripta").find_next("code").text).set_index("game")
     shown = table_of(report, "backgammon-xii-scripta")["backgammon"]
     assert [again.loc["backgammon", f"{measure}@selfplay"] for measure in shown.index] == pytest.approx(list(shown))
