@@ -109,7 +109,7 @@ def _on_files(name: str, loaded: PoolFiles) -> list[Part]:
         f"Skipped: {totals['skipped']:,}."
     )
     files = loaded.files.assign(sha256=loaded.files["sha256"].fillna("not recorded"))
-    files = files.rename(columns={"sha256": "SHA-256"})
+    files = files.rename(columns={"file": "file name", "sha256": "SHA-256"})
     caption = f"The files of {name}. A file's SHA-256 changes if any byte of it does."
     return [
         text,
@@ -157,6 +157,8 @@ def _beside_the_published_figure(pool: PoolData, published: Verdict) -> list[Par
         f"Arena. Against chess that is measured in the same way, it gives {published.outcome}. Those are other "
         "people, and their matches may be of another length or kind."
     )
+    for sentence in published.sentences:
+        text += f" {sentence}"
     if {pool.verdict.outcome, published.outcome} == {"skill", "chance"}:
         text += " The two sources disagree, and neither is preferred here."
     table = _verdict_table({"shepherd2026": published}, "source")
