@@ -136,7 +136,7 @@ def _steps_to_judge_pools(db: Location, run: Run, runner: OrderRunner) -> list[t
         for method in other_methods:
             other_spread = PoolMeasure(pool, Method(method), Selection(), run.seed)
             if method != spread.method.name and not runner.is_stored(other_spread.key, other_spread.recipe):
-                with only_from(logging.ERROR):  # the verdict has given the pool's warnings, and the report has these
+                with only_from(logging.ERROR):  # the warnings are kept in the row, and the report shows them
                     other_spread.run(db, run)
 
     return [(f"Judging {pool.name}", functools.partial(judge, pool)) for pool in pools]
