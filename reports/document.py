@@ -5,10 +5,12 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from matplotlib.figure import Figure
+
+if TYPE_CHECKING:  # comparisons use the helpers here, and draw nothing
+    from matplotlib.figure import Figure
 
 LONGEST_SLUG = 60  # characters
 MOST_NAMED = 8  # names in a list within a sentence
@@ -53,7 +55,7 @@ class Plot:
 
     name: str
     caption: str
-    draw: Callable[..., Figure]
+    draw: Callable[..., "Figure"]
     arguments: tuple[Any, ...]
     command: str = ""
     narrow: bool = False

@@ -81,7 +81,8 @@ def _tallies(ranking: pd.DataFrame) -> list[str]:
 def _plot(data: ReportData, ranked: pd.DataFrame) -> Plot:
     is_own = has_pool(ranked) | ranked["game"].isin([ranked_name(game) for game in data.own_games])
     rows = ranked[["chess_share", "low", "high", "verdict", "evidence", "forecast_share"]]
-    rows = rows.assign(label=labels(ranked), is_own=is_own)
+    has_other_rows = ranked["game"].duplicated(keep=False)
+    rows = rows.assign(label=labels(ranked).where(has_other_rows, ranked["game"]), is_own=is_own)
 
     caption = "The chess share with its 95% interval, the most skill first."
     if is_own.any():

@@ -47,6 +47,6 @@ def test_the_figure_of_a_long_ranking_keeps_its_ends_and_the_pools_but_no_row_wi
     paragraph, plot = ranking_section.opening(data)
     (drawn,) = plot.arguments
     assert len(drawn) == ranking_section.MOST_DRAWN and drawn["chess_share"].is_monotonic_decreasing
-    assert {"g0", "g7 (club)", "g999"} <= set(drawn["label"]) and "darts (pub)" not in set(drawn["label"])
+    assert {"g0", "g7", "g999"} <= set(drawn["label"]) and "darts" not in set(drawn["label"])
     assert "Of 999 games with published results, 499 are mostly skill and 500 are mostly chance" in paragraph
     assert "Of 2 pools loaded here, 1 is mostly skill and 1 is left without a share" in paragraph
