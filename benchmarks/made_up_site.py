@@ -12,18 +12,20 @@ DAYS = 90
 K = 20
 WEEKS = 12
 ROUNDS = 7  # of a tournament
+DAY = 86_400_000  # milliseconds
+COLUMNS = ("white", "black", "result", "white_rating", "black_rating", "time", "contest")
 
 
 class World(NamedTuple):
-    """`games` has `white, black, result, white_rating, black_rating, time, contest`, oldest first."""
+    """A site's true skills, its games (with the `COLUMNS`, oldest first), and the members of its one club."""
 
     skills: np.ndarray
     games: pd.DataFrame
-    members: np.ndarray  # of the one club
+    members: np.ndarray
 
 
 def world(seed, players=5000, games=120, spread=300.0, fuzz=60.0):
-    """Three months in which a player has `games` on average, with log-normal activity over a factor of 100.
+    """Play three months in which a player has `games` on average, with log-normal activity over a factor of 100.
 
     Those online meet their neighbours by running Elo rating, blurred by `fuzz`. Each week has an open arena, and a
     Swiss among the members of a club, both paired by score.
@@ -38,9 +40,12 @@ def world(seed, players=5000, games=120, spread=300.0, fuzz=60.0):
     played = []
 
     def play(ordered, time, contest=""):
+        """Pair neighbours in `ordered`, with colours at random, and play and rate their games."""
         pairs = rng.permuted(ordered[: len(ordered) // 2 * 2].reshape(-1, 2), axis=1)
-        results, before = outcomes(rng, skills[pairs] @ [1, -1], threshold=20), ratings[pairs]
-        ratings[pairs] += np.outer(K * (results - 1 / (1 + np.exp(-ELO * (before @ [1, -1])))), [1, -1])
+        results = outcomes(rng, skills[pairs] @ [1, -1], threshold=20)
+        before = ratings[pairs]
+        expected = 1 / (1 + np.exp(-ELO * (before @ [1, -1])))
+        ratings[pairs] += np.outer(K * (results - expected), [1, -1])
         times = time + np.arange(len(pairs))
         played.append((*pairs.T, results, *before.round().astype(int).T, times, np.full(len(pairs), contest, object)))
         return pairs, results
@@ -48,21 +53,19 @@ def world(seed, players=5000, games=120, spread=300.0, fuzz=60.0):
     def tournament(entrants, time, name):
         scores = np.zeros(players)
         for turn in range(ROUNDS):
-            pairs, results = play(
-                entrants[np.argsort(scores[entrants] + rng.random(len(entrants)))], time + 1000 * turn, name
-            )
+            by_score = entrants[np.argsort(scores[entrants] + rng.random(len(entrants)))]
+            pairs, results = play(by_score, time + 1000 * turn, name)
             scores[pairs] += np.column_stack([results, 1 - results])
 
     rounds = 15 * games // WEEKS * WEEKS
     for turn in range(rounds):
-        time = START + turn * DAYS * 86_400_000 // rounds
+        time = START + turn * DAYS * DAY // rounds
         online = np.flatnonzero(rng.random(players) < activity * games / rounds)
         if len(online) > 1:
             play(online[np.argsort(ratings[online] + rng.normal(0, fuzz, len(online)))], time)
-        week, late = divmod(turn + 1, rounds // WEEKS)
-        if not late:
+        week, rounds_into_week = divmod(turn + 1, rounds // WEEKS)
+        if rounds_into_week == 0:
             tournament(rng.choice(players, len(members), False, activity / players), time + 10_000, f"arena{week}")
             tournament(rng.choice(members, len(members) // 2, False), time + 20_000, f"swiss{week}")
-    names = ("white", "black", "result", "white_rating", "black_rating", "time", "contest")
     columns = map(np.concatenate, zip(*played, strict=True))
-    return World(skills, pd.DataFrame(dict(zip(names, columns, strict=True))), members)
+    return World(skills, pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))), members)

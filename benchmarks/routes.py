@@ -23,11 +23,13 @@ from reports.tables import render
 from tests.ingest.platforms import sites
 from tests.ingest.platforms.server import Server
 
-LICHESS, CHESSCOM, OGS = ratings.ingest_lichess, ratings.ingest_chesscom, ratings.ingest_ogs
+LICHESS = ratings.ingest_lichess
+CHESSCOM = ratings.ingest_chesscom
+OGS = ratings.ingest_ogs
 
 
 def routes(seed, dump):
-    """Each route's function and arguments. `seed` is a player."""
+    """Return each route's function and arguments. `seed` is the player whom a crawl starts from."""
     return {
         "whole dump": (LICHESS, {"what": "dump", "names": dump}),
         "dump, --sample 0.5": (LICHESS, {"what": "dump", "names": dump, "sample": 0.5}),
@@ -46,7 +48,7 @@ def routes(seed, dump):
 
 
 def trial(index, fuzz, chosen):
-    """A row for each route through one site. The spread is `drifting`, as in a verdict."""
+    """Yield a row for each chosen route through one site. The spread is `drifting`, as in a verdict."""
     world = made_up_site.world(index, fuzz=fuzz)
     games = np.bincount(world.games[["white", "black"]].to_numpy().ravel())
     seed = f"p{np.argmax(games >= 200)}"
@@ -54,7 +56,8 @@ def trial(index, fuzz, chosen):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         for serve in (sites.as_lichess, sites.as_chesscom, sites.as_ogs):
             serve(server, world)
-        (dump := Path(folder, "dump.pgn")).write_text(sites.as_dump(world.games))
+        dump = Path(folder, "dump.pgn")
+        dump.write_text(sites.as_dump(world.games))
         for number, (route, (pull, arguments)) in enumerate(routes(seed, str(dump)).items()):
             if route.startswith(chosen or ""):
                 db = Path(folder, f"{number}.duckdb")
@@ -80,14 +83,20 @@ def main(times=3, fuzz=60, *chosen):
             for row in trial(index, float(fuzz), chosen):
                 print(*row.values(), sep=" | ", file=sys.stderr, flush=True)
                 rows.append(row)
-    table = [
-        {"route": route, **{name: round(own[name].mean()) for name in ("players", "games")}}
-        | {"error": "{:+.0%} ({:+.0%} to {:+.0%})".format(*own["error"].agg(["mean", "min", "max"]))}
-        | {"error of the results alone": f"{own['alone'].mean():+.0%}"}
-        | {"covered": f"{own['covers'].sum()} of {len(own)}"}
-        | {"cautioned": f"{own['cautioned'].sum()} of {len(own)}"}
-        for route, own in pd.DataFrame(rows).groupby("route", sort=False)
-    ]
+    table = []
+    for route, trials in pd.DataFrame(rows).groupby("route", sort=False):
+        error = trials["error"]
+        table.append(
+            {
+                "route": route,
+                "players": round(trials["players"].mean()),
+                "games": round(trials["games"].mean()),
+                "error": f"{error.mean():+.0%} ({error.min():+.0%} to {error.max():+.0%})",
+                "error of the results alone": f"{trials['alone'].mean():+.0%}",
+                "covered": f"{trials['covers'].sum()} of {len(trials)}",
+                "cautioned": f"{trials['cautioned'].sum()} of {len(trials)}",
+            }
+        )
     print(render(pd.DataFrame(table), "markdown"))
 
 

@@ -13,7 +13,7 @@ from ingest.web.filters import GameFilter
 from ingest.web.replies import ShapeError
 from ingest.web.sources import Fetched, Source
 
-HANDICAP = 'have a handicap, which no measure allows for. To measure the others, give --where "handicap = 0"'
+HANDICAP = "have a handicap. Measures leave such games out where enough others remain"
 
 
 class Side(NamedTuple):

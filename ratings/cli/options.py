@@ -64,7 +64,7 @@ FILTERS = (
     option("since", str | None, metavar="DATE", help="Leave out what came before this year, month or day."),
     option("until", str | None, metavar="DATE", help="Leave out what came after this year, month or day."),
     option(
-        "where", str | None, metavar="SQL", help='A condition on the table matches or ratings, such as "handicap = 0".'
+        "where", str | None, metavar="SQL", help='A condition on the table matches or ratings, such as "length = 5".'
     ),
 )
 

@@ -72,7 +72,7 @@ def test_it_can_be_used(record, rows, monkeypatch):
         assert again["added"] == 0 < again["duplicates"]
     assert rows("sql", "SELECT count(*) = count(DISTINCT ingest_id) AS unique_ids FROM ingests")[0]["unique_ids"]
     stored = rows("sql", "SELECT pool, value FROM measures WHERE source = 'file' AND method IN ('latent', 'rating-sd')")
-    measured = [*rows("spread", "club"), *rows("spread", "list", "--method", "rating-sd")]
+    measured = [*rows("spread", "club", "--method", "latent"), *rows("spread", "list", "--method", "rating-sd")]
     fresh = {row["pool"]: row["value"] for row in measured}
     assert fresh == pytest.approx({row["pool"]: row["value"] for row in stored})
     compared = {row["game"]: row["latent@file"] for row in rows("compare", "latent@file")}
