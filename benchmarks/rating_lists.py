@@ -119,5 +119,5 @@ if __name__ == "__main__":
     if sys.argv[1] == "site":
         table = site_table(sys.argv[2])
     else:
-        table = [row_of_kind(number, int(sys.argv[2]) if sys.argv[2:] else 10) for number in range(len(KINDS))]
+        table = [row_of_kind(number, int(sys.argv[2]) if sys.argv[2:] else 4) for number in range(len(KINDS))]
     print(render(pd.DataFrame(table).fillna(""), "markdown"))
