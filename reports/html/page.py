@@ -161,9 +161,9 @@ def _write_table(table: TableBlock, folder: Folder) -> HtmlTable:
 def _notes(table: TableBlock) -> list[str]:
     """List a table's own notes, and then one for each kind of mark that `for_reading` puts in its cells."""
     notes = list(table.notes)
-    if any(name.endswith(" low") and table.frame[name].notna().any() for name in table.frame):
+    if any(name.endswith(" low") and table.frame[name].notna().any() for name in table.frame.columns):
         notes.append("Brackets hold 95% intervals.")
-    if any(name.endswith(" tied rank") for name in table.frame):
+    if any(name.endswith(" tied rank") for name in table.frame.columns):
         notes.append("# is a game's rank, and = a rank that games share because their intervals overlap.")
     if SHIPPED in table.frame:
         notes.append(f"{MARK_MEANS}.")

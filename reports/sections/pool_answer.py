@@ -74,15 +74,15 @@ def _break_even(pool: PoolData, word: MatchWord) -> str:
         )
         still_chance = [verdict.series for verdict in pool.by_length if verdict.outcome == "chance"]
         if still_chance and still_chance[-1] > pool.verdict.series:
-            text += f" At {word.count(still_chance[-1])} the verdict is still chance."
+            text += f" At {word.counted(still_chance[-1])} the verdict is still chance."
         return text
     if break_even == 1:
-        text = f"The break-even is {word.count(1)}: the estimate of the chess share reaches 0.5 without a series."
+        text = f"The break-even is {word.counted(1)}: the estimate of the chess share reaches 0.5 without a series."
     else:
-        text = f"The break-even is {word.count(break_even)}: the shortest series whose chess share reaches 0.5."
+        text = f"The break-even is {word.counted(break_even)}: the shortest series whose chess share reaches 0.5."
     sure = [verdict.series for verdict in pool.by_length if verdict.outcome == "skill"]
     if sure and sure[0] > break_even:
-        text += f" At {word.count(sure[0])} its whole interval is above that line, and the verdict is skill."
+        text += f" At {word.counted(sure[0])} its whole interval is above that line, and the verdict is skill."
     return text
 
 

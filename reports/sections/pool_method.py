@@ -134,7 +134,7 @@ def workings(pool: PoolData, word: MatchWord) -> list[Part]:
         exact = chess * (1 - single.skill_share) / ((4 - chess) * single.skill_share)
         sums.append(
             f"The break-even is {c} × (1 - {s}) / ((4 - {c}) × {s}) = {figure(exact)}, which is "  # noqa: RUF001
-            f"{word.count(verdict.break_even)} as the next whole series."
+            f"{word.counted(verdict.break_even)} as the next whole series."
         )
     if sums:
         parts.append(" ".join(sums))

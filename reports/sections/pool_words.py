@@ -30,13 +30,13 @@ class MatchWord(NamedTuple):
         noun, *qualifier = _QUALIFIER.split(one, maxsplit=1)
         return cls(one, " ".join([_plural(noun), *qualifier]))
 
-    def count(self, number: int) -> str:
+    def counted(self, number: int) -> str:
         """Write a number of matches, as in `1 hand` or `2,000 hands`."""
         return f"1 {self.one}" if number == 1 else f"{number:,} {self.many}"
 
     def contest(self, series: int) -> str:
         """Name a contest of so many matches, as in `a single hand`."""
-        return f"a single {self.one}" if series == 1 else f"a series of {self.count(series)}"
+        return f"a single {self.one}" if series == 1 else f"a series of {self.counted(series)}"
 
 
 def _plural(noun: str) -> str:
@@ -52,7 +52,7 @@ def pool_size(pool: PoolData, word: MatchWord) -> str:
     players = counted(pool.players, "player")
     if pool.matches is None:
         return f"the ratings of {players}"
-    return f"{word.count(pool.matches)} among {players}"
+    return f"{word.counted(pool.matches)} among {players}"
 
 
 def game_in_words(pool: PoolData) -> str:

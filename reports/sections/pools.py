@@ -199,8 +199,8 @@ def _horizon(verdict: Verdict, word: MatchWord) -> str:
     """Write a horizon, as far as its interval allows."""
     low = about(verdict.horizon_low or 0)
     if verdict.horizon is None:
-        return f"at least {word.count(low)}, if it is ever reached"
-    estimate = f"about {word.count(about(verdict.horizon))}"
+        return f"at least {word.counted(low)}, if it is ever reached"
+    estimate = f"about {word.counted(about(verdict.horizon))}"
     if verdict.horizon_high is None:
         return f"{estimate} ({low:,} or more)"
     high = about(verdict.horizon_high)

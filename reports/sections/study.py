@@ -164,9 +164,9 @@ def _score_table(measures: pd.DataFrame, table: ScoreTable, are_stored: bool) ->
         notes.append(
             "Here the players also swap sides on the same dice, so they tie exactly where foresight is no use."
         )
-    for game, details in published["details"].items():
+    for title, details in zip(frame["game"], published["details"], strict=True):
         if "note" in details:
-            notes.append(f"{frame.loc[game, 'game']} in 2021: {details['note']}")
+            notes.append(f"{title} in 2021: {details['note']}")
     used_marks = [mark for mark, is_marked in marked.items() if is_marked.any()]
     if used_marks:
         frame["note"] = ["".join(mark for mark in used_marks if marked[mark][game]) for game in frame.index]
