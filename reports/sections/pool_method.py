@@ -129,6 +129,9 @@ def workings(pool: PoolData, word: MatchWord) -> list[Part]:
     if verdict.series > 1:
         of_series = verdict.series * single.skill_share / (1 + (verdict.series - 1) * single.skill_share)
         sums.append(f"For N = {verdict.series:,}, S = {figure(of_series)} and the chess share is {verdict.share:.3f}.")
+        half_chess = single.chess_skill_share / 4
+        needed = half_chess / (verdict.series - (verdict.series - 1) * half_chess)
+        sums.append(f"The spread needed is the one that gives S = c/4, which takes s = {figure(needed)}.")
     if verdict.break_even is not None and verdict.break_even > 1:
         chess = single.chess_skill_share
         exact = chess * (1 - single.skill_share) / ((4 - chess) * single.skill_share)
@@ -147,7 +150,7 @@ def _off_the_curve(pool: PoolData, single: Verdict, word: MatchWord) -> list[Par
         return [f"The results of {pool.name} are so well ordered that its spread has only a lower bound."]
     points = listing([f"{figure(spread)} at {float(share):.0%}" for share, spread in single.curve.items()], most=20)
     text = (
-        f"In {pool.name}, the spread is {figure(single.spread)}. Simulated and measured like it, x%-chess has a spread "
+        f"In {pool.name}, the spread is {figure(single.spread)}. Simulated as assumed above, x%-chess has a spread "
         f"of {points}. The chess share of {word.contest(1)} is read off the curve through those points: "
         f"{single.share:.3f}."
     )

@@ -134,7 +134,7 @@ def _under_other_choices(pool: PoolData, word: MatchWord) -> list[Part]:
     verdicts = {AS_GIVEN: pool.verdict} | {str(verdict.choice): verdict for verdict in pool.alternatives}
     name = slug(f"sensitivity-{pool.name}")
     caption = f"A window keeps half the {word.many}."
-    if pool.money is None:
+    if pool.verdict.method != EDGE:
         caption += (
             " Least games leaves out those who played less. A reference is another body of chess. Of the methods, "
             "latent takes skills as fixed, elo-fit replays Elo ratings with the step that predicts best, and rating-sd "
@@ -152,17 +152,18 @@ def _under_other_choices(pool: PoolData, word: MatchWord) -> list[Part]:
 
 
 def _beside_the_published_figure(pool: PoolData, published: Verdict) -> list[Part]:
+    word = MatchWord("match", "matches")
     text = (
         f"Shepherd (2026) has published the spread of {published.n:,} regular players of {pool.game} on Board Game "
-        f"Arena. Against chess that is measured in the same way, it gives {published.outcome}. Those are other "
-        "people, and their matches may be of another length or kind."
+        f"Arena. Against chess that is measured in the same way, it gives {published.outcome} for "
+        f"{word.contest(published.series)}. Those are other people, and their matches may be of another length or kind."
     )
     for sentence in published.sentences:
         text += f" {sentence}"
     if {pool.verdict.outcome, published.outcome} == {"skill", "chance"}:
         text += " The two sources disagree, and neither is preferred here."
     table = _verdict_table({"shepherd2026": published}, "source")
-    caption = f"The published figure for {pool.game}. {_columns_explained(MatchWord('match', 'matches'))}"
+    caption = f"The published figure for {pool.game}. {_columns_explained(word)}"
     return [text, TableBlock(slug(f"others-{pool.name}"), caption, table)]
 
 
