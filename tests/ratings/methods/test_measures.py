@@ -221,7 +221,7 @@ def test_filters_choose_matches_and_name_the_setting(rows, rng):
         (row,) = rows("spread", "p", *flags)
         assert (row["setting"], row["details"]["matches"]) == (setting, 4000) and abs(row["value"] - truth) < 35
         assert rows(*shlex.split(row["details"]["command"])[1:]) == [row]
-    assert 50 < rows("spread", "p", "--min-games", 120)[0]["n"] < 150
+    assert 50 < rows("spread", "p", "--min-games", 80)[0]["n"] < 150  # the mean, without the handicap games
 
 
 def test_a_winner_and_loser_table_yields_no_advantage(rows, rng):
