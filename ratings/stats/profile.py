@@ -57,7 +57,7 @@ class Profile:
         """Return the spread in Elo points at a position on the axis. The bottom stands for 0."""
         if at <= self.bottom:
             return 0.0
-        return math.sqrt(self.variance(at)) / LOGIT
+        return float(math.sqrt(self.variance(at)) / LOGIT)
 
     def point(self, at: float) -> Point:
         """Fit the skills at a position on the axis, or at the nearer end if the position lies beyond it."""
