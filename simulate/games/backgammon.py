@@ -143,7 +143,7 @@ def apply(state: Ints, move: int) -> None:
         dice = TO_PLAY[move]
     else:
         die, dice = _take_die(state[DICE], move)
-        source = move % SMALLER
+        source = move & (SMALLER - 1)  # move % SMALLER
         _move_checker(state, seat, source, source - die)
         if state[HELD + seat] == 0:  # all its checkers are off
             state[TURN] = OVER
@@ -162,9 +162,10 @@ def _take_die(dice: int, move: int) -> tuple[int, int]:
     """Return the die that a move plays, and the dice that are then left."""
     largest = dice & DIE_MASK
     others = dice >> DIE_BITS
-    if move >= SMALLER:
-        return others, largest
-    return largest, others
+    plays_smaller = move >= SMALLER
+    die = others if plays_smaller else largest
+    left = largest if plays_smaller else others
+    return die, left
 
 
 @inlined
@@ -172,8 +173,9 @@ def _move_checker(state: Ints, seat: int, source: int, target: int) -> None:
     """Move a checker, and hit any blot on its target. A target of 0 or less bears it off."""
     other = 1 - seat
     left_behind = pile(state, _piles_of(seat), source, -1)
-    vacated = 1 << source if left_behind == 0 else 0
-    opened = 1 << (BAR - source) if left_behind == 1 else 0
+    # Heights are too random to predict, so each test is shifted into place as a bit, without a branch.
+    vacated = (left_behind == 0) << source
+    opened = (left_behind == 1) << (BAR - source)
     state[HELD + seat] ^= vacated
     state[CLOSED + other] &= ~opened
     if target <= 0:
@@ -182,7 +184,7 @@ def _move_checker(state: Ints, seat: int, source: int, target: int) -> None:
     their_point = BAR - target
     state[HELD + seat] |= 1 << target
     new_height = pile(state, _piles_of(seat), target, 1)
-    closed = 1 << their_point if new_height == 2 else 0
+    closed = (new_height == 2) << their_point
     state[CLOSED + other] |= closed
 
     # Hits are too frequent to predict, so this always moves the number of checkers hit, 0 or 1, to the bar.

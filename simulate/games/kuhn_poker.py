@@ -60,7 +60,8 @@ def apply(state: Ints, move: int) -> None:
     state[STAKE + seat] += move
     other_has_not_acted = state[MOVES] == 1
     other_faces_bet = state[STAKE + seat] > state[STAKE + other]
-    state[TURN] = other if other_has_not_acted or other_faces_bet else OVER
+    answer_is_due = other_has_not_acted | other_faces_bet  # `or`, without a branch that random play would mispredict
+    state[TURN] = other if answer_is_due else OVER
 
 
 @inlined
@@ -72,12 +73,11 @@ def deal(state: Ints, card: int) -> None:
 
 
 def payoffs(state: Ints, out: Floats) -> None:
-    first_stake, second_stake = state[STAKE], state[STAKE + 1]
-    has_higher_card = state[CARD] > state[CARD + 1]
-    showdown = first_stake == second_stake
-    first_wins = has_higher_card if showdown else first_stake > second_stake
-    chips = second_stake if first_wins else -first_stake  # the winner takes the loser's stake
-    out[0] = chips
+    showdown = state[STAKE] == state[STAKE + 1]
+    decider = CARD if showdown else STAKE  # the higher card wins a showdown, and else the seat that did not fold
+    first_wins = state[decider] > state[decider + 1]
+    losers_stake = min(state[STAKE], state[STAKE + 1])
+    out[0] = losers_stake * (2 * first_wins - 1)  # won or lost, without a branch that the deal would make unpredictable
     out[1] = -out[0]
 
 
