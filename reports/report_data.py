@@ -127,7 +127,7 @@ class PoolData:
     money: PoolMoney | None
 
 
-class Difference(NamedTuple):
+class PoolDifference(NamedTuple):
     """One pool's figures less another's, each as a value with the ends of its interval. Any of them may be NaN."""
 
     first: str
@@ -142,7 +142,7 @@ class PoolReportData:
     """All that the report on some pools is written from."""
 
     pools: Sequence[PoolData]
-    differences: Sequence[Difference]
+    differences: Sequence[PoolDifference]
     """The difference between each two of the pools."""
     reference: str | None
     """The pool of chess that the pools are set against, or None for the engines."""

@@ -31,7 +31,7 @@ _COINCIDENCE = 0.001  # agreement that is less likely than this is not chance
 _SHOWN = 3  # differences of each kind
 
 
-class Plan(NamedTuple):
+class ReloadPlan(NamedTuple):
     """How a file differs from what its earlier loads stored. A corrected record is in both `add` and `remove`."""
 
     add: pd.DataFrame  # the file's records that those loads did not store
@@ -39,14 +39,14 @@ class Plan(NamedTuple):
     keep: pd.DataFrame  # the stored records that it still has, or that have rolled off its old end
 
 
-def plan(earlier: pd.DataFrame, now: pd.DataFrame) -> Plan:
+def plan(earlier: pd.DataFrame, now: pd.DataFrame) -> ReloadPlan:
     """Compare the records that a file's earlier loads stored with those that it has now."""
     add = now[~_found_in(earlier, now)]
     stays = _found_in(now, earlier)
     # The same results in the same order have not moved on, whatever their dates and ids have become.
     if not stays.all() and not _starts_with(now["outcome"], earlier["outcome"]):
         stays |= _rolled_off(earlier, stays, now, add) & ~earlier["key"].isin(add["key"])
-    return Plan(add, earlier[~stays], earlier[stays])
+    return ReloadPlan(add, earlier[~stays], earlier[stays])
 
 
 def _starts_with(values: pd.Series, start: pd.Series) -> bool:
@@ -170,7 +170,7 @@ class _Stop(NamedTuple):
     """Why a file needs a flag, how it differs from what came before, and what to do if it is a correction."""
 
     problem: str
-    changes: Plan
+    changes: ReloadPlan
     advice: str
 
 
@@ -422,7 +422,7 @@ def _replace(decision: Decision, history: History, tally: SpoolCounts, versions:
     decision.superseded += [load for load in loads if load not in own]
 
 
-def _replace_advice(versions: _Versions, changes: Plan) -> str:
+def _replace_advice(versions: _Versions, changes: ReloadPlan) -> str:
     """Offer `--replace`, with the number of stored records that would go. Those that have rolled off count too."""
     lost = len(versions.earlier) - (len(versions.now) - len(changes.add))
     return f"If it takes the place of the earlier one, give --replace, which removes {lost:,} of the stored records."

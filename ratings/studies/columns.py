@@ -17,7 +17,7 @@ from ratings_data.catalogue import MEASURES, Family
 from reports.document import counted, listing
 from reports.ranking.agreement import FEWEST_GAMES
 from reports.ranking.columns import FITTED, SELFPLAY, Column, by_engines
-from reports.ranking.comparison import MOST_NAMED, Comparison, Note, line_up
+from reports.ranking.comparison import MOST_NAMED, Comparison, ComparisonNote, line_up
 from reports.ranking.method_info import (
     FORECAST,
     HALF_CHESS,
@@ -80,7 +80,7 @@ def overview(measures: pd.DataFrame, own_games: Collection[str] = ()) -> Compari
     measured_here = measures[measures["pool"].notna() | by_engines(measures)]
     columns, left_out = beside_people(measures, simulated_columns(measures))
     comparison = line_up(measures, columns, games=sorted(set(measured_here["game"])))
-    return dataclasses.replace(comparison, notes=[*map(Note, left_out), *comparison.notes])
+    return dataclasses.replace(comparison, notes=[*map(ComparisonNote, left_out), *comparison.notes])
 
 
 def compared(db: Location, column_names: Sequence[str], games: Collection[str], min_players: int) -> Comparison:

@@ -33,7 +33,7 @@ from ratings.verdicts.published import judge_published
 from ratings.verdicts.reference import Reference
 from ratings.verdicts.rows import verdict_of
 from ratings.verdicts.sensitivity import by_length_of_series, other_choices
-from reports.report_data import Difference, MatchKind, PoolData, PoolReportData
+from reports.report_data import MatchKind, PoolData, PoolDifference, PoolReportData
 from reports.tables import plain
 from reports.verdict import Verdict
 from simulate.cluster.job import versions
@@ -189,7 +189,7 @@ def _extent(data: Data) -> tuple[int | None, int, str]:
     return log.matches, log.players, period
 
 
-def _difference(first: PoolData, second: PoolData) -> Difference:
+def _difference(first: PoolData, second: PoolData) -> PoolDifference:
     """Subtract the second pool's figures from the first's, taking the two as independent."""
 
     def share(verdict: Verdict) -> tuple[float, float, float]:
@@ -202,7 +202,7 @@ def _difference(first: PoolData, second: PoolData) -> Difference:
     spread_difference = None
     if first.verdict.method in SPREADS_OF_SKILLS and second.verdict.method in SPREADS_OF_SKILLS:
         spread_difference = newcombe_difference(spread(first.verdict), spread(second.verdict))
-    return Difference(first.name, second.name, share_difference, spread_difference)
+    return PoolDifference(first.name, second.name, share_difference, spread_difference)
 
 
 def _with_nan(*estimate: float | None) -> tuple[float, float, float]:

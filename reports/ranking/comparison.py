@@ -25,7 +25,7 @@ MOST_MOVERS = 2  # the games that are named as moving most between two columns
 MOST_NAMED = 100  # the games that a note names
 
 
-class Note(NamedTuple):
+class ComparisonNote(NamedTuple):
     """A remark on what a comparison left out, on which of a game's rows it chose, or on a row's warnings."""
 
     text: str
@@ -39,7 +39,7 @@ class Comparison:
     games: list[str]
     chosen: dict[str, pd.DataFrame]
     """The rows that each column took, by game."""
-    notes: list[Note]
+    notes: list[ComparisonNote]
 
     def ordering(self) -> pd.DataFrame:
         """Give each column's value, its rank among the games shown (1 is the highest), its interval and its tied rank.
@@ -77,7 +77,7 @@ def line_up(
         games = list(dict.fromkeys(NAME_OF_RATED.get(game, game) for game in games))
     if games:
         measures = measures[measures["game"].isin(list(games))]
-    notes: list[Note] = []
+    notes: list[ComparisonNote] = []
     chosen = {}
     for column in columns:
         usable = _usable_rows(column, measures, min_players, notes)
@@ -89,10 +89,12 @@ def line_up(
     for name in values:
         only_here = list(values.index[~is_shown & values[name].notna()])
         if only_here:
-            notes.append(Note(f"Left out, as only {name} has them: {listing(only_here, MOST_NAMED)}", "no partner"))
+            notes.append(
+                ComparisonNote(f"Left out, as only {name} has them: {listing(only_here, MOST_NAMED)}", "no partner")
+            )
     nowhere = [game for game in games if game not in values.index]
     if nowhere:
-        notes.append(Note(f"Left out, as no column has them: {listing(nowhere, MOST_NAMED)}", "no partner"))
+        notes.append(ComparisonNote(f"Left out, as no column has them: {listing(nowhere, MOST_NAMED)}", "no partner"))
 
     sort_keys = pd.DataFrame({name: _sort_keys(rows) for name, rows in chosen.items()}).reindex(values.index[is_shown])
     return Comparison(list(sort_keys.sort_values(list(chosen), ascending=False, kind="stable").index), chosen, notes)
@@ -115,14 +117,14 @@ def _sort_keys(rows: pd.DataFrame) -> pd.Series:
     return pd.Series(keys, rows.index, float)
 
 
-def _usable_rows(column: Column, measures: pd.DataFrame, min_players: int, notes: list[Note]) -> pd.DataFrame:
+def _usable_rows(column: Column, measures: pd.DataFrame, min_players: int, notes: list[ComparisonNote]) -> pd.DataFrame:
     """Select the column's rows that can be ranked. Add to `notes` which were left out, and why."""
     rows = column.rows(measures)
     cells = zip(rows["value"], rows["n"], rows["details"], strict=True)
     reasons = pd.Series([_why_unusable(*row, min_players) for row in cells], rows.index, object)
     names = rows["game"].mask(rows["pool"].notna() & ~by_engines(rows), rows["pool"])
     for reason, dropped in names.groupby(reasons, sort=False):
-        notes.append(Note(f"Left out of {column}: {listing(dropped.unique(), MOST_NAMED)} ({reason})"))
+        notes.append(ComparisonNote(f"Left out of {column}: {listing(dropped.unique(), MOST_NAMED)} ({reason})"))
     return rows[reasons.isna()]
 
 
@@ -137,20 +139,22 @@ def _why_unusable(value: float, n: int, details: Mapping[str, Any], min_players:
     return why_untrusted(details)
 
 
-def _one_row_per_game(rows: pd.DataFrame, column: Column, notes: list[Note]) -> pd.DataFrame:
+def _one_row_per_game(rows: pd.DataFrame, column: Column, notes: list[ComparisonNote]) -> pd.DataFrame:
     """Keep each game's first row, indexed by game. Add to `notes` which were taken, and which have warnings."""
     rows = rows.assign(origin=rows["pool"].fillna(rows["source"]))
     has_rivals = rows.duplicated("game", keep=False)
     is_best = ~rows.duplicated("game")
     choices = [f"{origin} for {game}" for game, origin in rows[has_rivals & is_best][["game", "origin"]].values]
     if choices:
-        notes.append(Note(f"By the best evidence, {column} takes {listing(choices, MOST_NAMED)}", "row chosen"))
+        notes.append(
+            ComparisonNote(f"By the best evidence, {column} takes {listing(choices, MOST_NAMED)}", "row chosen")
+        )
 
     rows = rows[is_best].set_index("game")
     warned = [game for game, details in rows["details"].items() if details.get("warnings")]
     if warned:
         text = f"Kept in {column}, with warnings in their details: {listing(warned, MOST_NAMED)}"
-        notes.append(Note(text, "warning"))
+        notes.append(ComparisonNote(text, "warning"))
     return rows
 
 

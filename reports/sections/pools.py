@@ -6,7 +6,7 @@ import pandas as pd
 
 from reports.document import Commands, Notes, Part, Plot, Section, TableBlock, counted, listing, slug
 from reports.figures.verdicts import horizons, share_by_length, share_intervals
-from reports.report_data import Difference, PoolData, PoolFiles, PoolReportData
+from reports.report_data import PoolData, PoolDifference, PoolFiles, PoolReportData
 from reports.sections.pool_answer import answer
 from reports.sections.pool_method import method, workings
 from reports.sections.pool_money import EDGE, money_parts, spread_unit
@@ -37,7 +37,7 @@ def pool_document(data: PoolReportData) -> Section:
     return Section("report", f"Skill and chance in {listing(games)}", [each for each in sections if each.parts])
 
 
-def _verdicts(pools: Sequence[PoolData], differences: Sequence[Difference], word: MatchWord) -> list[Part]:
+def _verdicts(pools: Sequence[PoolData], differences: Sequence[PoolDifference], word: MatchWord) -> list[Part]:
     """Tabulate the pools' verdicts and their differences, and then each one's verdict by length of series."""
     verdicts = {pool.name: pool.verdict for pool in pools}
     contest = word.contest(pools[0].verdict.series)
@@ -257,7 +257,7 @@ def _verdict_table(verdicts: Mapping[str, Verdict], label_heading: str) -> pd.Da
     return table
 
 
-def _difference_table(differences: Sequence[Difference]) -> pd.DataFrame:
+def _difference_table(differences: Sequence[PoolDifference]) -> pd.DataFrame:
     rows = []
     for difference in differences:
         row: dict[str, object] = {"pools": f"{difference.first} less {difference.second}"}

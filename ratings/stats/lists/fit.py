@@ -15,7 +15,7 @@ from scipy.optimize import least_squares
 from scipy.special import expit, xlogy
 
 from ratings.stats.lists import ladder
-from ratings.stats.lists.listed import Table
+from ratings.stats.lists.listed import RatingCounts
 from ratings.stats.match_log import LOGIT, Array
 from simulate.estimates import Z
 
@@ -85,7 +85,7 @@ class Unknown(NamedTuple):
 class Fit(NamedTuple):
     """An account at its best: the fitted numbers by name, and the score, which is lower for a better fit."""
 
-    model: "Model"
+    model: "ListModel"
     numbers: Mapping[str, float]
     score: float
 
@@ -137,10 +137,10 @@ def _position_of(spread: float) -> float:
     return math.log(math.hypot(spread, SOFTENING))
 
 
-class Model:
+class ListModel:
     """One account of a table of ratings. `weight` is how much each of its players counts."""
 
-    def __init__(self, table: Table, account: Account, rule: KnownRule, weight: float) -> None:
+    def __init__(self, table: RatingCounts, account: Account, rule: KnownRule, weight: float) -> None:
         self.table = table
         self.account = account
         self.weight = weight
@@ -302,7 +302,7 @@ class Model:
         return ladder.final_ratings(ladders), shares
 
 
-def accounts_of(table: Table, rule: KnownRule) -> list[Account]:
+def accounts_of(table: RatingCounts, rule: KnownRule) -> list[Account]:
     """List the ways in which a table may have come about. Plain Elo with random pairing is the usual one."""
     k_rules = K_RULE_PENALTIES if rule.k_after is None else {rule.k_after: 0.0}
     # A list without games is taken as settled unless its shape says otherwise.
@@ -323,12 +323,12 @@ def accounts_of(table: Table, rule: KnownRule) -> list[Account]:
     return accounts
 
 
-def fit_spread(table: Table, rule: KnownRule, interval: bool) -> LadderSpread:
+def fit_spread(table: RatingCounts, rule: KnownRule, interval: bool) -> LadderSpread:
     """Fit every account of a table. Without `interval`, both ends of the interval are the value."""
     players = table.counts.sum()
     most_players = MOST_PLAYERS_WITHOUT_GAMES if table.games is None else MOST_PLAYERS
     weight = min(most_players / players, 1.0)
-    fits = [fit for account in accounts_of(table, rule) for fit in _best_fits(Model(table, account, rule, weight))]
+    fits = [fit for account in accounts_of(table, rule) for fit in _best_fits(ListModel(table, account, rule, weight))]
     best = min(fits, key=lambda fit: fit.score)
 
     # Where even the best account fits badly, the list is weaker evidence between the accounts than its size suggests.
@@ -336,7 +336,7 @@ def fit_spread(table: Table, rule: KnownRule, interval: bool) -> LadderSpread:
     dispersion = weight * deviance / by_chance
     if dispersion > POOR_FIT:
         weight /= dispersion
-        fits = [Model(table, fit.model.account, rule, weight).fit(fit.numbers) for fit in fits]
+        fits = [ListModel(table, fit.model.account, rule, weight).fit(fit.numbers) for fit in fits]
         best = min(fits, key=lambda fit: fit.score)
 
     limit = best.score + Z**2
@@ -356,7 +356,7 @@ def fit_spread(table: Table, rule: KnownRule, interval: bool) -> LadderSpread:
     )
 
 
-def _best_fits(model: Model) -> list[Fit]:
+def _best_fits(model: ListModel) -> list[Fit]:
     """Fit a model from two sides: as a game of skill, and as a lucky one with a large K. Both may be optima."""
     as_skill = model.fit()
     k = model.unknowns["k"]

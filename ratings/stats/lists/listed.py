@@ -71,7 +71,7 @@ class Listed(NamedTuple):
         return ratings
 
 
-class Table(NamedTuple):
+class RatingCounts(NamedTuple):
     """The players of a list, counted in classes of like activity and bins of like rating.
 
     After few games, ratings are bunched at steps of about K, which sharp bins would take for a shape. So players are
@@ -130,7 +130,7 @@ def without_unplayed(listed: Listed) -> Listed:
     return listed.only(listed.ratings != values[commonest])
 
 
-def tabulate(listed: Listed) -> Table:
+def tabulate(listed: Listed) -> RatingCounts:
     """Count a list's players by their games and their ratings."""
     in_class = np.zeros(len(listed.ratings), int)
     games = None
@@ -158,7 +158,7 @@ def tabulate(listed: Listed) -> Table:
     counts = np.einsum("gc,gcb->gb", cells, blend)
     mean = float(np.average(listed.ratings, weights=telling.players))
     deviation = float(np.sqrt(np.average((listed.ratings - mean) ** 2, weights=telling.players)))
-    return Table(counts, edges, blend, mean, deviation, games, shares, floor, sharp_bottom, sharp_top)
+    return RatingCounts(counts, edges, blend, mean, deviation, games, shares, floor, sharp_bottom, sharp_top)
 
 
 def _blend(cells: Array, middles: Array, listed: Listed, games: Array | None) -> Array:
