@@ -13,8 +13,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, cast
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ingest.batches import Item, Layout, Origin
 from ingest.errors import IngestError, Unrecognised
@@ -85,7 +87,7 @@ def all_origins(sources: Iterable[FileSource], options: Options) -> Iterator[Ori
     def is_file(source: FileSource) -> bool:
         return not isinstance(source, pd.DataFrame) and os.fspath(source) != "-" and not _path(source).is_dir()
 
-    heroes: dict[tuple[str, str], str] = {}
+    heroes = _Heroes()
     for are_files, run in itertools.groupby(sources, is_file):
         if are_files:
             read = _file_origins((_path(cast(str, source)) for source in run), options)
@@ -94,30 +96,50 @@ def all_origins(sources: Iterable[FileSource], options: Options) -> Iterator[Ori
         for origin in read:
             if not options.players:
                 owner = origin.name if are_files else str(Path(origin.name).parent)
-                origin = origin._replace(items=_of_one_hero(origin, owner, heroes))
+                origin = origin._replace(items=heroes.checked(origin, owner))
             yield origin
 
 
-def _of_one_hero(origin: Origin, owner: str, heroes: dict[tuple[str, str], str]) -> Iterator[Item]:
-    """Yield an origin's items, but refuse poker hands in which `Hero` may stand for several people.
+class _Heroes:
+    """Refuses poker hands in which `Hero` may stand for several people.
 
-    The hands of one folder, on disk or in an archive, are taken to be one person's. `owner` is the origin's folder, or
-    the origin itself if the user named it. `heroes` gathers a file of each owner whose hands have a Hero.
+    The hands of one folder, on disk or in an archive, are taken to be one person's, unless one of them comes twice with
+    different results for Hero. Two people then sat at one table, and both saved the hand.
     """
-    is_poker = False
-    for item in origin.items:
-        if isinstance(item, Layout):
-            is_poker = item.shape == site_text.SHAPE
-        elif is_poker and isinstance(item, pa.RecordBatch):
-            if item["players"].flatten().field("player").index(site_text.HERO).as_py() >= 0:
-                member = item["part"][0].as_py() or ""
-                heroes.setdefault((owner, member.rpartition("/")[0]), f"{origin.name} {member}".strip())
-            if len(heroes) > 1:
-                raise IngestError(
-                    f"{' and '.join(heroes.values())} both call a player {site_text.HERO}, who may be two people. Load "
-                    f"each person's hands with --players NAME, or give --players {site_text.HERO} if they are one."
-                )
-        yield item
+
+    def __init__(self) -> None:
+        self._first: tuple[tuple[str, str], str] | None = None  # the folder of the first Hero, and the file
+        self._hands: dict[str, tuple[float, str]] = {}  # by a hand's id, Hero's result and the file
+
+    def checked(self, origin: Origin, owner: str) -> Iterator[Item]:
+        """Yield an origin's items. `owner` is the origin's folder, or the origin itself if the user named it."""
+        is_poker = False
+        for item in origin.items:
+            if isinstance(item, Layout):
+                is_poker = item.shape == site_text.SHAPE
+            elif is_poker and isinstance(item, pa.RecordBatch):
+                self._check(item, origin.name, owner)
+            yield item
+
+    def _check(self, batch: pa.RecordBatch, origin: str, owner: str) -> None:
+        players = batch["players"].flatten()
+        is_hero = pc.equal(players.field("player"), site_text.HERO)
+        if not is_hero.true_count:
+            return
+        member = batch["part"][0].as_py() or ""
+        file = f"{origin} {member}".strip()
+        folder = (owner, member.rpartition("/")[0])
+        self._first = self._first or (folder, file)
+        first_folder, first_file = self._first
+        if folder != first_folder:
+            raise IngestError(site_text.two_heroes(first_file, file))
+        sizes = np.asarray(pc.list_value_length(batch["players"]))
+        hand_of = np.repeat(np.arange(batch.num_rows), sizes)
+        ids = batch["match_id"].take(hand_of).filter(is_hero).to_pylist()
+        for hand, amount in zip(ids, players.field("amount").filter(is_hero).to_pylist(), strict=True):
+            known_amount, known_file = self._hands.setdefault(hand, (amount, file))
+            if amount != known_amount:
+                raise IngestError(site_text.two_heroes(known_file, file))
 
 
 def origins(source: FileSource, options: Options) -> Iterator[Origin]:

@@ -48,7 +48,7 @@ def split(spec: str) -> tuple[str, str]:
 
 def game_file(spec: str) -> tuple[str, str] | None:
     """Split a spec that names a Python file into the path and the text of the options. Return None for other specs."""
-    match = re.fullmatch(r"(?P<path>.*\.py)(?::(?P<options>[^/\\]*))?", spec.strip(), re.DOTALL)
+    match = re.fullmatch(r"(?P<path>.*\.py)(?::(?P<options>.*))?", spec.strip(), re.DOTALL)
     if match is None:
         return None
     return match["path"], match["options"] or ""

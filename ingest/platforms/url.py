@@ -1,7 +1,8 @@
 """Any supported file or page, by its address."""
 
+import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, cast
 from urllib.parse import urlsplit
 
@@ -10,7 +11,7 @@ from ingest.errors import IngestError
 from ingest.files import read_stream
 from ingest.options import Options
 from ingest.web.download import Download
-from ingest.web.http import Client, Site, UnchangedError, shown
+from ingest.web.http import MASK, Client, Site, UnchangedError, shown, without_password, without_secrets
 from ingest.web.sources import State
 
 SITE = Site("web", "", pause=1.0, after_429=10.0)
@@ -19,6 +20,22 @@ SITE = Site("web", "", pause=1.0, after_429=10.0)
 def is_url(source: object) -> bool:
     """Return whether something that was given as a file is a web address."""
     return isinstance(source, str) and bool(re.match(r"(?i)https?://", source))
+
+
+def origin_name(url: str, stored_names: Iterable[str]) -> str:
+    """Return the name under which an address is on record: without its parameters' values, but with a digest of them.
+
+    The digest tells pages apart. It leaves out secrets, which may change between loads. An address that already has one
+    of the `stored_names` keeps that, since the ids of undated matches rest on it.
+    """
+    plain = without_password(url)
+    for name in filter(is_url, stored_names):
+        if re.fullmatch("[^&]*".join(map(re.escape, name.split(MASK))), plain):
+            return name
+    harmless = without_secrets(url)
+    if harmless == shown(url):
+        return harmless
+    return f"{shown(url)}#{hashlib.sha256(ascii(harmless).encode()).hexdigest()[:12]}"
 
 
 def check_address(url: str) -> None:

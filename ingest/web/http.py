@@ -25,6 +25,8 @@ MAX_REDIRECTS = 5
 MAX_REPLY = 256 * 2**20
 _CHUNK = 2**16
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+MASK = "***"  # stands for a value that is not shown
+_PARAMETER = re.compile(r"(?<=[?&#;])([^=?&#;]*)=([^&#]*)")
 _SECRET_NAME = re.compile(
     r"(?i).*(token|secret|passw|credential|signature|apikey|authkey|sess|jwt|ticket|cookie).*"
     r"|(.*[_-])?(key|sig|auth|code|sid|pass|pwd?|pin|otp|hash|hmac|nonce)"
@@ -74,15 +76,25 @@ class UnchangedError(Exception):
 
 
 def shown(url: str) -> str:
-    """Return an address without its password or any parameter that may be a secret, fit to print or store."""
+    """Return an address without its password or the value of any parameter, fit to print or store."""
+    return _PARAMETER.sub(rf"\1={MASK}", without_password(url))
+
+
+def without_password(url: str) -> str:
+    """Return an address without the user's name and password that may stand before its host."""
+    return re.sub(r"(?<=//)[^/?#]*@", "", url, count=1)
+
+
+def without_secrets(url: str) -> str:
+    """Return an address without its password or the value of any parameter that may be a secret."""
 
     def masked(parameter: re.Match[str]) -> str:
         name, value = parameter.groups()
         names_the_file = name == "id"
         is_secret = _SECRET_NAME.fullmatch(name) or (_SECRET_VALUE.search(value) and not names_the_file)
-        return f"{name}=***" if is_secret else parameter[0]
+        return f"{name}={MASK}" if is_secret else parameter[0]
 
-    return re.sub(r"(?<=[?&#;])([^=?&#;]*)=([^&#]*)", masked, re.sub(r"(?<=//)[^/?#]*@", "", url, count=1))
+    return _PARAMETER.sub(masked, without_password(url))
 
 
 def validators_of(response: requests.Response) -> dict[str, str]:
@@ -127,7 +139,7 @@ class Client:
 
         def attempt() -> Any:
             with self.send(url, headers) as response:
-                reply = Reply(shown(url), _body(response, url), validators_of(response))
+                reply = Reply(without_secrets(url), _body(response, url), validators_of(response))
             return parse(reply) if parse else reply
 
         return self.retrying(url, attempt)

@@ -48,7 +48,8 @@ def sweep(
 
     Args:
         game: A name from `games()`, with any fixed options as in `"pig:target=50"`, or the path of a game file.
-        vary: One option or two, each with its values as a list or between commas. Every combination is measured.
+        vary: One option or two, each with its values as a list or between commas. Every combination is measured,
+            and there may be up to 400.
         method: One measure from self-play or several, other than `selfplay-spread`.
         agent: The agent that plays, in place of each method's own.
         matches: The most matches to play of each pairing, in each variant.

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import itertools
 import json
+import math
 import os
 import shlex
 from collections.abc import Mapping, Sequence
@@ -24,6 +25,7 @@ from simulate.experiments import Budget
 from simulate.sweeps import replicated
 
 MOST_OPTIONS = 2
+MOST_VARIANTS = 400
 
 Value = str | int | float | bool
 
@@ -53,6 +55,9 @@ def variants_of(game: GameSpec, vary: Mapping[str, str | Sequence[Value]]) -> li
     name, fixed_options = specs.game_file(spec) or specs.split(game_name(spec))
     base = f"{name}:{fixed_options}" if fixed_options else name
     value_lists = [_written_values(option, values) for option, values in vary.items()]
+    count = math.prod(map(len, value_lists))
+    if count > MOST_VARIANTS:
+        raise UsageError(f"--vary makes {count:,} variants, and the limit is {MOST_VARIANTS}. Give fewer values.")
     variants: dict[str, Variant] = {}
     for combination in itertools.product(*value_lists):
         values = dict(zip(vary, combination, strict=True))

@@ -20,9 +20,10 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from ingest.io.streams import MIB
+from ingest.web.http import shown
 from ratings.errors import DataError
 from ratings.loading.identity import FEWEST_TO_TELL, Records
-from ratings.loading.spool import SpoolCounts
+from ratings.loading.spool import SpoolCounts, short_name
 from ratings.store.pools import all_pools, drop_loads, revise
 
 log = logging.getLogger(__name__)
@@ -254,7 +255,7 @@ class History:
             tally.appended = self.reload.append and (len(origins) == 1 or not loads)
             tally.all_new = tally.appended or bool(loads and loads[0].appended)
             if tally.appended and loads and loads[-1].sha256 and self.is_unchanged(tally):
-                log.warning("%s is as at its last load, and --append adds its results again.", _name(tally.origin))
+                log.warning("%s is as at its last load, and --append adds its results again.", short_name(tally.origin))
         absent = self.by_origin.keys() - {tally.origin for tally in tallies}
         gone = sorted(origin for origin in absent if origin.startswith(self.reload.prefixes))
         if gone:
@@ -278,7 +279,7 @@ def refuse_new_reading(tallies: list[SpoolCounts], histories: list[History]) -> 
     if reload.replace or reload.append or not any(tally.added for tally in tallies):
         return
     if all(any(history.is_unchanged(tally) for history in histories) for tally in tallies):
-        name = _name(tallies[0].origin)
+        name = short_name(tallies[0].origin)
         raise ChangedFileError(
             f"{name} was loaded before, and reads differently now. To store it so, give --replace.", reload.flags
         )
@@ -352,7 +353,7 @@ def _decide_new(
     advice = _replace_advice(versions, changes)
     if in_this_load:
         advice = "If it is a version of that file, load only one of them."
-    decision.stops.setdefault(number, _Stop(f"repeats or nearly repeats {suspect.origin}", changes, advice))
+    decision.stops.setdefault(number, _Stop(f"repeats or nearly repeats {shown(suspect.origin)}", changes, advice))
 
 
 def _suspects(records: Records, history: History, unknown: list[int]) -> list[tuple[int, _Suspect]]:
@@ -401,10 +402,10 @@ def _add(decision: Decision, tally: SpoolCounts, versions: _Versions, add: pd.Da
     decision.new.append(new["n"].to_numpy())
     if len(earlier) > len(stored):
         gone = f"{len(earlier) - len(stored):,}"
-        log.info("%s no longer has %s of its stored records. They stay.", _name(tally.origin), gone)
+        log.info("%s no longer has %s of its stored records. They stay.", short_name(tally.origin), gone)
     if not stored["whole"].isin(earlier["whole"]).all():
         message = "%s has columns, such as amounts, that its stored records lack. To fill them in, give --replace."
-        log.warning(message, _name(tally.origin))
+        log.warning(message, short_name(tally.origin))
 
 
 def _replace(decision: Decision, history: History, tally: SpoolCounts, versions: _Versions) -> None:
@@ -417,7 +418,7 @@ def _replace(decision: Decision, history: History, tally: SpoolCounts, versions:
     tally.removed += len(earlier) - tally.renewed
     tally.rewritten = True
     if tally.removed:
-        log.info("%s: --replace removed %s of the stored records.", _name(tally.origin), f"{tally.removed:,}")
+        log.info("%s: --replace removed %s of the stored records.", short_name(tally.origin), f"{tally.removed:,}")
     own = {load.ingest_id for load in history.of(tally.origin) if load.part == history.reload.part}
     decision.superseded += [load for load in loads if load not in own]
 
@@ -431,7 +432,7 @@ def _replace_advice(versions: _Versions, changes: ReloadPlan) -> str:
 def _stop_message(records: Records, stops: Mapping[int, _Stop]) -> str:
     """Show the first differences of the first file that needs a flag."""
     problem, changes, advice = next(iter(stops.values()))
-    names = [_name(records.tallies[other].origin) for other in stops]
+    names = [short_name(records.tallies[other].origin) for other in stops]
     lines = [f"{names[0]} {problem}. Nothing was stored."]
     for heading, rows in (("Before, and not now", changes.remove), ("Now, and not before", changes.add)):
         if len(rows):
@@ -441,11 +442,6 @@ def _stop_message(records: Records, stops: Mapping[int, _Stop]) -> str:
         lines.append(f"The same goes for {names[1]}{_and_more(names[1:])}.")
     lines += [advice, "If every result in it is new, however like the earlier ones, give --append."]
     return "\n".join(lines)
-
-
-def _name(origin: str) -> str:
-    """Return a file's name without its folder, or a whole address."""
-    return origin if "://" in origin else Path(origin).name
 
 
 def _and_more(names: list[str]) -> str:

@@ -11,7 +11,6 @@ The steps for matches hand on these temporary tables, in which `n` is a match's 
 """
 
 import logging
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,7 +21,7 @@ from ingest.values import utc
 from ratings.errors import DataError
 from ratings.loading.corrections import Decision, History, decide
 from ratings.loading.identity import MATCH_ID, ListRecords, Records
-from ratings.loading.spool import Spool
+from ratings.loading.spool import Spool, short_name
 from ratings.store.aliases import HASHED_ID, merged_match_ids
 from ratings.store.pools import drop_records
 
@@ -138,7 +137,7 @@ def _report_equal_rows(con: DuckDBPyConnection, spool: Spool, history: History |
         tally = spool.tallies[origin]
         if are_the_rule and tally.may_hold_series and history and not history.is_unchanged(tally):
             raise DataError(
-                f"{Path(tally.origin).name}: {count:,} of the rows equal an earlier one under the same match. If they "
+                f"{short_name(tally.origin)}: {count:,} of the rows equal an earlier one under the same match. If they "
                 "are games of a series, as in a best of three won 2-0, give --append. If they are copies, give "
                 '--query "SELECT DISTINCT * FROM file".'
             )
@@ -146,7 +145,7 @@ def _report_equal_rows(con: DuckDBPyConnection, spool: Spool, history: History |
         log.warning(
             "%s: %d of the rows equal an earlier one under the same match, and count as duplicates. If they are games "
             "of a series, number those in a column, or leave the match out with --column match=",
-            Path(spool.tallies[files[0][0]].origin).name,
+            short_name(spool.tallies[files[0][0]].origin),
             sum(count for _, count, _ in files),
         )
 

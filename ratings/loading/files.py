@@ -17,13 +17,14 @@ from duckdb import DuckDBPyConnection
 from ingest.aliases import resolved
 from ingest.batches import Item, Layout, Origin, sifted
 from ingest.files import NAMELESS, FileSource, all_origins
+from ingest.formats.poker import site_text
 from ingest.options import Options
 from ingest.platforms import url
 from ingest.tables.reading import ROLES
 from ingest.tables.shown import Shown
 from ingest.values.dates import ORDERS
 from ingest.values.spellings import Spellings, folded
-from ingest.web.http import Client, shown
+from ingest.web.http import Client, without_secrets
 from ingest.web.sources import Source
 from ratings.common.arguments import Day, as_flags
 from ratings.common.game_names import game_key, game_name
@@ -31,10 +32,11 @@ from ratings.common.periods import period, written
 from ratings.common.public import public
 from ratings.errors import DataError, UsageError
 from ratings.loading.corrections import History, Reload
+from ratings.loading.spool import short_name
 from ratings.loading.stage import Counts, Staged, report_skipped, skipped_lines, stage
 from ratings.store.aliases import AliasSource, alias_pairs, check_aliases, held_spellings, store_aliases, stored_aliases
 from ratings.store.database import Location, locate, reading, writing
-from ratings.store.pools import all_pools, pool_family
+from ratings.store.pools import all_pools, next_ingest_id, pool_family
 from ratings.store.sources import recall, save_source
 from simulate.errors import unknown
 
@@ -97,9 +99,9 @@ def ingest_file(
         raise UsageError("--replace and --append contradict each other. Give one of them.")
     prefixes = _replaced_prefixes(files) if replace else ()
     reload = Reload(replace, append, choices.part(), choices.flags(), prefixes, every_game=not game)
-    names = _known_names(db, pool, aliases, encoding, reload, files)
-    pool_game = game_name(game) if game else names.game
     addresses = _Addresses(files, pool, choices._asdict() | choices.part() | {"game": game}, db)
+    names = _known_names(db, pool, aliases, encoding, reload, {*_real_paths(files), *addresses.names.values()})
+    pool_game = game_name(game) if game else names.game
     if not (dry_run or replace or append) and aliases is None and addresses.unchanged():
         return pd.DataFrame([Counts(pool, 0, 0, 0, 0)])
 
@@ -112,7 +114,10 @@ def ingest_file(
         with writing(db) as con:
             if names.aliases and not replace:
                 check_aliases(con, pool, names.aliases)  # a clearer reason than that the file seems to have changed
+            first_load = next_ingest_id(con)
             counts = staged.write(con, pool=pool, game=pool_game, source="file", reload=reload)
+            if not choices.players and any(layout.shape == site_text.SHAPE for layout in staged.layouts):
+                _check_one_hero(con, [row.pool for row in counts], first_load, _folder_prefixes(files))
             if names.aliases or staged.fide_ids:
                 for row in counts:
                     store_aliases(con, row.pool, resolved([*names.aliases.items(), *staged.fide_ids.items()]))
@@ -186,6 +191,12 @@ class _Addresses:
         options = {name: value for name, value in arguments.items() if value} | {"sources": self._urls}
         self._source = Source("file", "", " ".join(self._urls), pool, None, options)
         self._stored = recall(db, self._source) if self._urls and not self._why_not_remembered() else None
+        stored_names = []
+        if self._urls and locate(db).exists():
+            with reading(db) as con:
+                query = "SELECT origin FROM ingests WHERE list_contains(?, pool) ORDER BY ingest_id DESC"
+                stored_names = [origin for (origin,) in con.execute(query, [pool_family(con, pool)]).fetchall()]
+        self.names = {address: url.origin_name(address, stored_names) for address in self._urls}
 
     def unchanged(self) -> bool:
         """Return whether the pool already holds all that the addresses give, by the servers' word."""
@@ -201,7 +212,7 @@ class _Addresses:
             for on_web, files in itertools.groupby(self._files, url.is_url):
                 if on_web:
                     for address in map(str, files):
-                        yield Origin(shown(address), url.read_url(client, address, options, validators))
+                        yield Origin(self.names[address], url.read_url(client, address, options, validators))
                 else:
                     yield from all_origins(files, options)
 
@@ -214,7 +225,7 @@ class _Addresses:
             log.info("'ratings ingest' will not refresh this load, as %s.", self._why_not_remembered())
 
     def _why_not_remembered(self) -> str | None:
-        if any(shown(address) != address for address in self._urls):
+        if any(without_secrets(address) != address for address in self._urls):
             return "an address seems to hold a secret"
         if len(self._urls) < len(self._files):
             return "part of it is not on the web"
@@ -254,9 +265,12 @@ def check_text_options(decimal: str | None, encoding: str | None) -> None:
 
 
 def _known_names(
-    db: Location, pool: str, aliases: AliasSource | None, encoding: str | None, reload: Reload, files: list[FileSource]
+    db: Location, pool: str, aliases: AliasSource | None, encoding: str | None, reload: Reload, origins: set[str]
 ) -> _Names:
-    """Look up the pool's game, aliases and spellings, and add `aliases`. Spellings of replaced files do not count."""
+    """Look up the pool's game, aliases and spellings, and add `aliases`.
+
+    Under `--replace`, the spellings that came from the load's own `origins` do not count.
+    """
     game = game_name(pool)
     pairs, merges, spellings = [], [], []
     if locate(db).exists():
@@ -267,7 +281,6 @@ def _known_names(
             merges = stored_aliases(con, pool, merged=True)
             replaced = []
             if reload.replace:
-                origins = _origin_names(files)
                 for history in (History(con, name, reload) for name in pool_family(con, pool)):
                     for origin in history.by_origin:
                         if origin in origins or origin.startswith(reload.prefixes):
@@ -282,16 +295,21 @@ def _known_names(
     return _Names(game, final, Spellings(spellings, [player for _, player in merges], final))
 
 
-def _origin_names(files: list[FileSource]) -> set[str]:
-    """Return the names under which the files, folders and addresses of a load are on record."""
+def _real_paths(files: list[FileSource]) -> set[str]:
+    """Return the names under which the files and folders of a load are on record."""
     names = {os.fspath(file) for file in files if not isinstance(file, pd.DataFrame)} - {"-"}
-    return {shown(name) if url.is_url(name) else str(Path(name).expanduser().resolve()) for name in names}
+    return {str(Path(name).expanduser().resolve()) for name in names if not url.is_url(name)}
+
+
+def _folder_prefixes(files: list[FileSource]) -> tuple[str, ...]:
+    """Return how the names of the files in a load's folders begin."""
+    return tuple(name + os.sep for name in _real_paths(files) if Path(name).is_dir())
 
 
 def _replaced_prefixes(files: list[FileSource]) -> tuple[str, ...]:
     """Return how the names of the other origins begin that --replace reaches: a folder's files, and nameless input."""
     frame_prefix, standard_input_prefix = NAMELESS
-    prefixes = [name + os.sep for name in _origin_names(files) if not url.is_url(name) and Path(name).is_dir()]
+    prefixes = list(_folder_prefixes(files))
     for file in files:
         if isinstance(file, pd.DataFrame):
             prefixes.append(frame_prefix)
@@ -329,6 +347,18 @@ def _check_tables_only(staged: Staged, choices: _Choices) -> None:
         for layout in staged.layouts:
             if layout.unused is None:
                 raise UsageError(f"--{flag} is for tables, and {layout.name} is {layout.shape}. Leave it out.")
+
+
+def _check_one_hero(con: DuckDBPyConnection, pools: list[str], first_load: int, folders: tuple[str, ...]) -> None:
+    """Refuse new hands of an unnamed Hero if the pools have a Hero from elsewhere than this load's files or folders."""
+    query = """SELECT origin, max(ingest_id) >= $first, origin IN (SELECT origin FROM ingests WHERE ingest_id >= $first)
+        FROM matches JOIN participants USING (arrival) JOIN ingests USING (pool, ingest_id)
+        WHERE list_contains($pools, pool) AND player = $hero GROUP BY origin ORDER BY origin"""
+    heroes = con.execute(query, {"first": first_load, "pools": pools, "hero": site_text.HERO}).fetchall()
+    adding = [origin for origin, adds, _ in heroes if adds]
+    others = [origin for origin, _, is_read in heroes if not is_read and not origin.startswith(folders)]
+    if adding and others:
+        raise DataError(site_text.two_heroes(short_name(adding[0]), f"the stored {short_name(others[0])}"))
 
 
 def _check_not_empty(staged: Staged) -> None:

@@ -13,6 +13,8 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from ingest.batches import ATTRIBUTES, PLACES_SHOWN, PLAYER, Fingerprint, Skipped, flags, kind_of
+from ingest.platforms.url import is_url
+from ingest.web.http import shown
 from ratings.errors import DataError
 from ratings.loading.identity import match_hashes
 
@@ -38,6 +40,11 @@ LIST_TABLES = {
     "ratings": ListTable("ratings", "system = 'listed'", _LISTED, "player", "rating", "rating"),
     "histogram": ListTable("histograms", "true", "low, high, players", "low", "players", "count"),
 }
+
+
+def short_name(origin: str) -> str:
+    """Name an origin in a message: a file without its folder, or an address without its parameters' values."""
+    return shown(origin) if is_url(origin) else Path(origin).name
 
 
 @dataclasses.dataclass
@@ -98,8 +105,8 @@ class Spool:
         tally = self.tallies[-1]
         if self.kind not in (None, kind):
             raise DataError(
-                f"{tally.origin} holds {KIND_NAMES[kind]}, but what came before it holds {KIND_NAMES[self.kind]}. "
-                "Load them into separate pools."
+                f"{short_name(tally.origin)} holds {KIND_NAMES[kind]}, but what came before it holds "
+                f"{KIND_NAMES[self.kind]}. Load them into separate pools."
             )
         self.kind = kind
         self.size += batch.num_rows

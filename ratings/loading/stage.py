@@ -31,7 +31,7 @@ from ratings.common.game_names import GameNames, game_key, game_name
 from ratings.errors import DataError, UsageError
 from ratings.loading.corrections import History, Reload, refuse_new_reading
 from ratings.loading.duplicates import add_lists, add_matches
-from ratings.loading.spool import KIND_NAMES, Spool, SpoolCounts
+from ratings.loading.spool import KIND_NAMES, Spool, SpoolCounts, short_name
 from ratings.store.database import MEMORY_LIMIT, Location, writing
 from ratings.store.games import stored_game_names
 from ratings.store.pools import Pool, all_pools, delete_pool, next_ingest_id, pool_family
@@ -352,7 +352,7 @@ def skipped_lines(tallies: Iterable[SpoolCounts]) -> dict[str, int]:
     total = SpoolCounts("", "")
     for tally in tallies:
         for item in tally.skipped.values():
-            total.skip(item._replace(places=tuple(f"{Path(tally.origin).name} {place}" for place in item.places)))
+            total.skip(item._replace(places=tuple(f"{short_name(tally.origin)} {place}" for place in item.places)))
     lines = {}
     for reason, count, places in total.skipped.values():
         more = ", ..." if count > len(places) else ""

@@ -62,6 +62,14 @@ def read_site_text(text: Text, options: Options) -> Iterator[Item]:
     return read_hands(text, SHAPE, pieces, functools.partial(_hand, hero=hero))
 
 
+def two_heroes(first: str, second: str) -> str:
+    """Return the message for two files, each with a Hero who has no name."""
+    return (
+        f"{first} and {second} both call a player {HERO}, who may be two people. Load each person's hands with "
+        f"--players NAME, or give --players {HERO} if they are one."
+    )
+
+
 def _with_plain_spaces(text: str) -> str:
     """Replace no-break spaces, which sites write within amounts, and mail programs anywhere."""
     return text.replace("\u00a0", " ").replace("\u202f", " ")

@@ -168,6 +168,25 @@ def test_an_address_with_a_secret_is_used_but_not_kept(server, cli, db):
     assert "s3cret" not in run.out + run.err and b"s3cret" not in db.read_bytes() and stored("sources") == 0
 
 
+def test_no_value_of_an_address_that_is_not_remembered_is_kept(server, cli, db):
+    pages = [f"{server.url}/r.csv?token=a&who=private{page}" for page in (1, 2)]
+    for added in (4, 0):
+        server.on("/r.csv", RESULTS, "winner,loser\nDi,Ann\nCy,Di\n")
+        run = cli("ingest", "file", *pages, "--pool", "club")
+        assert run.code == 0 and "private" not in run.out + run.err and b"private" not in db.read_bytes()
+        assert query("SELECT sum(added) FROM (FROM ingests ORDER BY ingest_id DESC LIMIT 2)") == [(added,)]
+
+
+def test_an_address_keeps_the_name_that_an_earlier_release_stored(server, cli, monkeypatch):
+    server.on("/r.csv", RESULTS)
+    address = f"{server.url}/r.csv?token=a&code=private&page=2"
+    with monkeypatch.context() as earlier:
+        earlier.setattr("ingest.platforms.url.origin_name", lambda *_: address.replace("token=a", "token=***"))
+        ratings.ingest_file(address, pool="club")
+    run = cli("ingest", "file", address, "--pool", "club")
+    assert run.code == 0 and "private" not in run.out + run.err and stored("matches") == 2
+
+
 def test_board_game_arena_is_no_ordinary_address():
     with pytest.raises(IngestError, match="terms forbid"):
         check_address("https://en.BoardGameArena.com/gamepanel?game=hex")

@@ -11,7 +11,7 @@ from ingest.errors import IngestError
 from ingest.platforms.registry import SITES
 from ingest.web import http
 from ingest.web.download import Download
-from ingest.web.http import ATTEMPTS, Client, shown
+from ingest.web.http import ATTEMPTS, Client, without_secrets
 from tests.ingest.platforms.replies import lichess_top
 from tests.ingest.platforms.server import HANG_UP, SILENCE, Answer
 
@@ -148,15 +148,15 @@ def test_netrc_never_logs_in_to_a_platform(server, client, monkeypatch, tmp_path
 
 
 def test_secrets_are_cut_from_addresses():
-    assert shown("https://me:pw@h/a?gid=1&access_token=x&X-Amz-Signature=y&api_key=z&author=b") == (
+    assert without_secrets("https://me:pw@h/a?gid=1&access_token=x&X-Amz-Signature=y&api_key=z&author=b") == (
         "https://h/a?gid=1&access_token=***&X-Amz-Signature=***&api_key=***&author=b"
     )
 
 
 def test_a_secret_is_known_by_its_name_or_by_its_looks():
-    assert shown("https://h/a?code=1&sid=x&t=eyJhbGciOiJIUzI1NiJ9&file=spring_league_2024.csv&page=2#token=y") == (
-        "https://h/a?code=***&sid=***&t=***&file=spring_league_2024.csv&page=2#token=***"
-    )
+    assert without_secrets(
+        "https://h/a?code=1&sid=x&t=eyJhbGciOiJIUzI1NiJ9&file=spring_league_2024.csv&page=2#token=y"
+    ) == ("https://h/a?code=***&sid=***&t=***&file=spring_league_2024.csv&page=2#token=***")
 
 
 def ranged(request, etag='"1"'):

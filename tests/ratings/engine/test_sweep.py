@@ -7,6 +7,7 @@ import pytest
 
 import ratings
 from ratings.studies.study_report import write_report
+from simulate import specs
 from simulate.play import series
 
 QUICK = ("--method", "balance", "--agent", "random", "--matches", 400)
@@ -64,6 +65,10 @@ def test_a_file_whose_answers_are_known(cli, db, tmp_path):
     assert cli("compare", "balance").err.count("out of date") == 1
 
 
+def test_a_value_may_hold_a_slash():
+    assert specs.game_file("./games/dice.py:odds=1/2") == ("./games/dice.py", "odds=1/2")
+
+
 def test_stored_variants_are_not_played_again(rows, played):
     first = rows("sweep", "pig", "--vary", "target=10,11", *QUICK)
     played.clear()
@@ -119,6 +124,7 @@ def test_a_variant_that_a_method_does_not_fit_has_a_reason(rows):
         ("pig --vary target=1 --vary target=2", "names an option twice"),
         ("pig:target=5 --vary target=1,2", "give 'target' once"),
         ("go --vary size=5 --vary komi=1 --vary fill_eyes=true", "one option or two"),
+        pytest.param(f"pig --vary target={','.join(map(str, range(1, 10_001)))}", "the limit is 400", id="too many"),
         ("chess --vary size=1,2", "takes no options"),
         ("pig --vary target=1,2 --method selfplay-spread", "cannot share its dice"),
     ],

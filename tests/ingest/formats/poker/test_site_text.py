@@ -307,11 +307,30 @@ def test_two_people_are_never_one_hero():
         with pytest.raises(ratings.DataError, match="may be two people"):
             ratings.ingest_file(sources, pool="p")
     ratings.ingest_file("ann", pool="p")
+    with pytest.raises(ratings.DataError, match="may be two people"):
+        ratings.ingest_file("bob", pool="p")
     ratings.ingest_file("bob", pool="p", players="Bob")
     assert query("SELECT player, count(*) FROM results WHERE amount > 0 GROUP BY 1 ORDER BY 1") == [
         ("Bob", 1),
         ("Hero", 2),
     ]
+
+
+def test_a_folder_of_one_hero_may_grow_and_lose_its_old_files():
+    Path("ann").mkdir()
+    for number in range(2):
+        path = Path(f"ann/{number}.txt")
+        path.write_text(GG.replace("OM105", f"OM{number}"))
+        assert ratings.ingest_file("ann", pool="p").added.tolist() == [1]
+        path.unlink()
+
+
+def test_a_hand_that_two_heroes_saved_gives_them_away():
+    Path("all").mkdir()
+    Path("all/ann.txt").write_text(GG)
+    Path("all/bob.txt").write_text(GG.replace("Hero", "3c").replace("1a", "Hero"))
+    with pytest.raises(ratings.DataError, match=r"ann\.txt and .*bob\.txt both call a player Hero"):
+        ratings.ingest_file("all", pool="p")
 
 
 def test_a_name_may_begin_with_a_space():
