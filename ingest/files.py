@@ -95,7 +95,7 @@ def all_origins(sources: Iterable[FileSource], options: Options) -> Iterator[Ori
             read = (origin for source in run for origin in origins(source, options))
         for origin in read:
             if not options.players:
-                owner = origin.name if are_files else str(Path(origin.name).parent)
+                owner = origin.name if are_files else origin.name.rpartition(os.sep)[0]
                 origin = origin._replace(items=heroes.checked(origin, owner))
             yield origin
 

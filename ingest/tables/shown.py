@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from ingest.batches import Item, Layout, kind_of
+from ingest.values.variants import letters
 
 log = logging.getLogger(__name__)
 
@@ -19,10 +20,12 @@ _MAX_UNUSED = 12
 
 
 class Shown:
-    """Logs the roles of a load's columns and its first record. Files that are read alike are shown once."""
+    """Logs the roles of a load's columns and its first record. Later files show only their other headers."""
 
     def __init__(self) -> None:
         self._seen: set[object] = set()
+        self._roles: set[str] = set()  # each with its header
+        self._files = 0  # that differ from those before them
         self._last: Layout | None = None  # without its file's name
 
     def __call__(self, items: Iterable[Item]) -> Iterator[Item]:
@@ -42,22 +45,33 @@ class Shown:
             return False
         self._last = nameless
         roles = [f"{role} = {'+'.join(_once(header.split('+')))}" for role, (header, _) in layout.columns.items()]
-        key = (layout.shape, tuple(roles), layout.unused)
+        key = (layout.shape, frozenset(layout.columns), layout.lowest_wins)
+        new_roles = [role for role in roles if letters(role) not in self._roles]
+        self._roles.update(map(letters, roles))
         if key in self._seen:
+            if new_roles and layout.unused is not None and self._has_room():
+                log.info(
+                    "%s has %s.", without_controls(PurePath(layout.name).name), without_controls(", ".join(new_roles))
+                )
             return False
         self._seen.add(key)
-        if len(self._seen) > MAX_LAYOUTS:
-            if len(self._seen) == MAX_LAYOUTS + 1:
-                log.info("More files are read in other ways. --dry-run lists them all.")
+        if not self._has_room():
             return False
         log.info("%s is read as %s.", without_controls(PurePath(layout.name).name), layout.shape)
         if layout.unused is not None:
             log.info("  columns: %s", without_controls(", ".join(roles)))
         if layout.unused:
-            log.info("  unused: %s", without_controls(_first_few(_once(layout.unused), _MAX_UNUSED)))
+            log.info("  unused: %s", without_controls(first_few(_once(layout.unused), _MAX_UNUSED)))
         if direction := _direction(layout):
             log.info("  %s", without_controls(direction))
         return True
+
+    def _has_room(self) -> bool:
+        """Count a file that is read in a new way, and return whether it is among the few that are shown."""
+        self._files += 1
+        if self._files == MAX_LAYOUTS + 1:
+            log.info("More files are read in other ways. --dry-run lists them all.")
+        return self._files <= MAX_LAYOUTS
 
 
 def _direction(layout: Layout) -> str | None:
@@ -86,7 +100,7 @@ def record_in_words(record: dict[str, Any]) -> str:
     if players[0]["amount"] is None:
         text = _order_in_words(players)
     else:
-        text = _first_few([f"{_name(player)} {player['amount']:+,.12g}" for player in players], _MAX_PLAYERS)
+        text = first_few([f"{_name(player)} {player['amount']:+,.12g}" for player in players], _MAX_PLAYERS)
         if record["currency"]:
             text += f" ({record['currency']})"
     if not record["played_at"]:
@@ -108,7 +122,7 @@ def _order_in_words(players: list[dict[str, Any]]) -> str:
             f"{place}. {name}" if score is None else f"{place}. {name} ({score:g})"
             for place, name, score in zip(places, names, scores, strict=True)
         ]
-        return _first_few(entries, _MAX_PLAYERS)
+        return first_few(entries, _MAX_PLAYERS)
     verb = "drew with" if places[0] == places[1] else "beat"
     text = f"{names[0]} {verb} {names[1]}"
     if None not in scores and sum(scores) != 1:
@@ -125,7 +139,8 @@ def _once(headers: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(re.sub(r"\[\d+\](?=[^[]*$)", "[]", header) for header in headers))
 
 
-def _first_few(texts: list[str], most: int) -> str:
+def first_few(texts: list[str], most: int) -> str:
+    """Join the first `most` texts, and count the others, as in `Ann, Bob and 3 more`."""
     text = ", ".join(texts[:most])
     return f"{text} and {len(texts) - most:,} more" if len(texts) > most else text
 

@@ -20,6 +20,7 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from ingest.io.streams import MIB
+from ingest.tables.shown import first_few
 from ingest.web.http import shown
 from ratings.errors import DataError
 from ratings.loading.identity import FEWEST_TO_TELL, Records
@@ -261,7 +262,7 @@ class History:
         if gone:
             drop_loads(con, [load.ingest_id for origin in gone for load in self.by_origin.pop(origin)])
             revise(con, self.pool)
-            log.warning("--replace removed the earlier load of %s%s.", gone[0], _and_more(gone))
+            log.warning("--replace removed the earlier load of %s.", first_few(gone, 1))
 
     def warn_of_lost_games(self, con: DuckDBPyConnection, tallies: list[SpoolCounts], written: list[str]) -> None:
         """Name the pools `POOL/GAME` that the files fed before and no longer do. `--replace` does not reach those."""
@@ -439,10 +440,6 @@ def _stop_message(records: Records, stops: Mapping[int, _Stop]) -> str:
             lines.append(f"  {heading} ({len(rows):,}):")
             lines += [f"    {text}" for text in records.in_words(rows.head(_SHOWN))]
     if len(names) > 1:
-        lines.append(f"The same goes for {names[1]}{_and_more(names[1:])}.")
+        lines.append(f"The same goes for {first_few(names[1:], 1)}.")
     lines += [advice, "If every result in it is new, however like the earlier ones, give --append."]
     return "\n".join(lines)
-
-
-def _and_more(names: list[str]) -> str:
-    return f" and {len(names) - 1:,} more" if len(names) > 1 else ""

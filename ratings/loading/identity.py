@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 # A spooled match's id, given `repeats`, which numbers the matches of one file that would otherwise share an id.
 MATCH_ID = "coalesce(stored_as, id, printf('%016x', content)) || coalesce('-' || occurrence, '')"
 FEWEST_TO_TELL = 3  # results that must agree before one undated file is taken for a repeat of another
+# DuckDB's hash of several values is nearly linear, so it is hashed again before those of a match are summed.
+_OUTCOME = "bit_xor(hash(hash(player, place))) AS outcome"
 
 
 def match_hashes(batch: pa.RecordBatch, origin: pa.DictionaryArray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -151,22 +153,33 @@ class Records:
 
     def sharing_results(self, loads: Collection[int]) -> list[tuple[int, int]]:
         """Pair spooled files that have neither dates nor ids with earlier ones that begin or end with their results."""
-        long_enough = f"GROUP BY 1 HAVING count(*) >= {FEWEST_TO_TELL}"
-        query = f"SELECT origin + ? AS load, min(n) AS first, max(n) AS last FROM staged WHERE anonymous {long_enough}"
-        spooled = self._con.execute(query, [self._first_load]).df()
-        undated = set(spooled["load"]).intersection(loads)
+        run = FEWEST_TO_TELL
+        query = f"""CREATE OR REPLACE TEMP TABLE undated AS
+            SELECT origin + ? AS load, min(n) AS first, max(n) AS last FROM staged WHERE anonymous
+            GROUP BY load HAVING count(*) >= {run}"""
+        self._con.execute(query, [self._first_load])
+        undated = {load for (load,) in self._con.execute("SELECT load FROM undated").fetchall() if load in loads}
         if not undated:
             return []
-        query = f"""SELECT ingest_id AS load, min(arrival) AS first, max(arrival) AS last
-            FROM matches WHERE pool = ? {long_enough}"""
-        files = pd.concat([self._con.execute(query, [self._pool]).df(), spooled])
-        run = FEWEST_TO_TELL
-        probed = [files.assign(n=files["first"] + offset) for offset in range(2 * run)]
-        probed += [files.assign(n=files["last"] - offset) for offset in range(run)]
-        outcomes = self._hashes(pd.concat(probed)[["load", "n"]]).groupby("load")["outcome"].agg(tuple)
+        ends = f"unnest(list_distinct(range(first, least(first + {2 * run}, last)) || range(last, last - {run}, -1)))"
+        query = f"""WITH stored AS (
+                SELECT ingest_id, min(arrival) AS first, max(arrival) AS last FROM matches WHERE pool = ?
+                GROUP BY ingest_id HAVING count(*) >= {run}
+            ), players AS (
+                SELECT ingest_id AS load, arrival AS n, player, place
+                FROM (SELECT ingest_id, {ends} AS arrival FROM stored) SEMI JOIN matches USING (ingest_id, arrival)
+                JOIN participants USING (arrival)
+                UNION ALL SELECT load, n, player, place FROM (SELECT load, {ends} AS n FROM undated)
+                ANTI JOIN (FROM copies UNION ALL FROM unfit) USING (n) JOIN {self._spooled} USING (n)
+            )
+            SELECT load, list(outcome ORDER BY n) FROM (SELECT load, n, {_OUTCOME} FROM players GROUP BY load, n)
+            GROUP BY load ORDER BY load"""
+        with self._spool.scanned(self._con, "players"):
+            files = self._con.execute(query, [self._pool]).fetchall()
         pairs = []
         latest: dict[tuple[int, ...], int] = {}  # by a run of results
-        for load, results in zip(outcomes.index.tolist(), outcomes, strict=True):
+        for load, outcomes in files:
+            results = tuple(outcomes)
             runs = [probe for probe in (results[:run], results[run : 2 * run], results[-run:]) if len(probe) == run]
             if load in undated:
                 pairs += [(load, other) for other in sorted({latest[probe] for probe in runs if probe in latest})]
@@ -183,8 +196,7 @@ class Records:
             ", ".join(name for name in names if filled[name] or not filled.any() or name in ("player", "played_at"))
             for names in (PLAYER.names, ATTRIBUTES.names)
         )
-        # DuckDB's hash of several values is nearly linear, so it is hashed again before those of a match are summed.
-        sums = f"""bit_xor(hash(player)) AS players, bit_xor(hash(hash(player, place))) AS outcome,
+        sums = f"""bit_xor(hash(player)) AS players, {_OUTCOME},
             bit_xor(hash(hash({of_player}))) AS sides, bit_xor(hash(hash({", ".join(PLAYER.names)}))) AS all_sides"""
         columns = f"""NOT regexp_full_match(match_id, '{HASHED_ID}') AS has_id, hash(match_id) AS id,
             hash(if(has_id, match_id, match_id[:16])) AS key, hash(key, sides, {of_match}) AS content,

@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Mapping
 from typing import Any
 
+from ingest.tables.shown import first_few
 from ingest.web.sources import Source
 from ratings.common.arguments import as_flags
 from ratings.store.pools import Pool
@@ -40,10 +41,7 @@ def described(pool: Pool) -> list[str]:
     paragraphs = []
     for (opening, rest), alike in itertools.groupby(routes, _in_words):
         names = [name for route in alike for name in route["options"].get("seeds", [route["name"]])]
-        named = ", ".join(names[:_MOST_NAMED])
-        if len(names) > _MOST_NAMED:
-            named += f" and {len(names) - _MOST_NAMED:,} more"
-        paragraphs.append(f"{opening} ({named}){rest}" if any(names) else opening + rest)
+        paragraphs.append(f"{opening} ({first_few(names, _MOST_NAMED)}){rest}" if any(names) else opening + rest)
     return paragraphs
 
 

@@ -24,6 +24,7 @@ from duckdb import DuckDBPyConnection
 from ingest.batches import NOT_MONEY, Fingerprint, Layout, Note, Origin, Skipped
 from ingest.io.temp_folders import scratch_folder
 from ingest.screening import screened
+from ingest.tables.shown import first_few
 from ingest.values import utc
 from ingest.values.players import Screen
 from ingest.values.spellings import Spellings
@@ -41,6 +42,7 @@ log = logging.getLogger(__name__)
 MAX_GAMES = 200
 MONEY = "money"  # what a match is played for, unless its currency is one of NOT_MONEY
 _ROUTINE_SHARE = 0.1  # of the records read; a reason that skips fewer needs no action
+_LONGEST_PLACES = 150  # characters; of places with longer names, such as in archives, only the first is shown
 _MOST_NAMED = 5  # currencies, stakes or variants in a warning
 
 
@@ -338,9 +340,7 @@ def _warn_of_mixed_amounts(con: DuckDBPyConnection, pool: str) -> None:
         if len(values) < 2:
             continue
         texts = [f"{value:.12g}" if isinstance(value, float) else value for value in values]
-        named = ", ".join(text or "unknown" for text in texts[:_MOST_NAMED])
-        if len(texts) > _MOST_NAMED:
-            named += " and more"
+        named = first_few([text or "unknown" for text in texts], _MOST_NAMED)
         example = next(text for text in texts if text is not None)
         literal = example if column == "stake" else "'" + example.replace("'", "''") + "'"
         message = '%s mixes %d %s: %s. Each match keeps its own. To measure one alone, give --where "%s = %s".'
@@ -355,6 +355,8 @@ def skipped_lines(tallies: Iterable[SpoolCounts]) -> dict[str, int]:
             total.skip(item._replace(places=tuple(f"{short_name(tally.origin)} {place}" for place in item.places)))
     lines = {}
     for reason, count, places in total.skipped.values():
+        if len(", ".join(places)) > _LONGEST_PLACES:
+            places = places[:1]
         more = ", ..." if count > len(places) else ""
         where = f": {', '.join(places)}{more}" if places else ""
         lines[f"skipped {count:,} ({reason}){where}"] = count

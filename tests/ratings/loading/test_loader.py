@@ -129,3 +129,12 @@ def test_a_long_label_may_be_that_of_a_series(caplog):
     assert [put(batch), put(batch, origin="two")] == [(2, 2, 0, 0), (2, 0, 2, 0)]
     assert query("SELECT match_id FROM matches ORDER BY arrival") == [("day_a_b",), ("day_a_b-2",)]
     assert not caplog.text
+
+
+def test_later_files_show_only_the_headers_that_differ(cli, tmp_path):
+    tables = {"a": "winner,loser\nAnn,Bob\n", "b": "Winner,Loser,x\nCy,Bob\n", "c": "winner name,loser\nDi,Ann\n"}
+    for name, text in tables.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    run = cli("ingest", "file", *(str(tmp_path / f"{name}.csv") for name in tables), "--pool", "club")
+    assert run.err.count("is read as") == 1 and "b.csv" not in run.err
+    assert "c.csv has winner = winner name." in run.err
