@@ -352,7 +352,8 @@ def skipped_lines(tallies: Iterable[SpoolCounts]) -> dict[str, int]:
     total = SpoolCounts("", "")
     for tally in tallies:
         for item in tally.skipped.values():
-            total.skip(item._replace(places=tuple(f"{short_name(tally.origin)} {place}" for place in item.places)))
+            name = Path(short_name(tally.origin)).name  # of an address too, only the last part
+            total.skip(item._replace(places=tuple(f"{name} {place}" for place in item.places)))
     lines = {}
     for reason, count, places in total.skipped.values():
         if len(", ".join(places)) > _LONGEST_PLACES:
