@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ingest.tables import vocabulary
-from ingest.tables.headers import quoted_list, seat_order
+from ingest.tables.headers import is_measure, player_of, quoted_list, seat_order
 from ingest.tables.reading import Doubt, Offer
 from ingest.tables.reshape.query import sql_name
 from ingest.tables.sample import Sample
@@ -29,16 +29,45 @@ def no_shape(sample: Sample) -> NoShape:
     if offers := _several_matches(sample) or _winner_among_columns(sample):
         return NoShape(cause, *offers)
     families = [players_of(sides) for _, sides in Groups(sample, sample.free).families()]
-    sides = sorted(families[0]) if families else sample.opposed_columns(sample.free)
+    sides = sorted(families[0]) if families else sample.opposed_columns(sample.free) or _numbered_players(sample)
     if sides:
-        offers = _of_sides(sample, sides)
+        offers = _players_in_headers(sample, sides) + _of_sides(sample, sides)
         if not offers:
             cause += " It names the sides, but no column is known to hold a result."
         return NoShape(cause, *offers)
-    names = sample.of_kind("text", sample.free)[:1]
+    names = sample.of_kind("text", sample.free)
+    names += [column for column in sample.free if sample.parsed(column).words == ("player",)]
     if not names or len(sample.values(names[0])) < 0.75 * sum(map(bool, sample.cells(names[0]))):
         return NoShape(cause)
     return _of_line_per_player(sample, names[0], cause)
+
+
+def _numbered_players(sample: Sample) -> list[int]:
+    """Return columns such as `red1` and `blue3`, if their numbers recur among them, but never within a row."""
+    numbers = sample.of_kind("number", sample.free)
+    columns = [column for column in numbers if sample.parsed(column).member and sample.parsed(column).may_name_players]
+    rows = sample.rows(columns)
+    are_distinct = all(len(set(row)) == len(row) and all(map(str.isdecimal, row)) for row in rows)
+    values = [sample.values(column) for column in columns]
+    return columns if are_distinct and len(set().union(*values)) < 0.7 * sum(map(len, values)) else []
+
+
+def _players_in_headers(sample: Sample, sides: list[int]) -> list[Offer]:
+    """Offer the query for headers such as `AnnDeck` and `AnnScore`, where the seeming `sides` are decks or factions."""
+    scores: dict[str, int] = {}
+    for column in sample.of_kind("number", sample.free):
+        header = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]+$)", " ", sample.header[column])
+        name = player_of(header)
+        if name != header and not is_measure(name):
+            scores[name] = column
+    if len(scores) < 2 or all(sample.parsed(column).side for column in scores.values()):
+        return []
+    if not all(sample.header[column].startswith(tuple(scores)) for column in sides):
+        return []
+    names = ", ".join(f"{sql_name(sample.names[column])} AS {sql_name(name)}" for name, column in scores.items())
+    dates = sample.of_kind("date", sample.free)
+    occasion = f"{sql_name(sample.names[dates[0]])} AS date" if dates else "rowid + 1 AS match"
+    return [Offer(f"the players are {quoted_list(list(scores))}", query=f"SELECT {occasion}, {names} FROM file")]
 
 
 def _of_line_per_player(sample: Sample, player: int, cause: str) -> NoShape:
@@ -51,7 +80,15 @@ def _of_line_per_player(sample: Sample, player: int, cause: str) -> NoShape:
         return NoShape(f"{sample.name} is a cross-table.", offer)
     if offers := column_per_game(sample, player):
         return NoShape(f"{sample.name} has a line for each player and a column for each game or date.", *offers)
-    numbers = sample.of_kind("number", sample.free)
+    numbers = [column for column in sample.of_kind("number", sample.free) if column != player]
+    if _share_a_fixed_total(sample, numbers):
+        columns = ", ".join(sql_name(sample.names[column]) for column in numbers)
+        offers = []
+        for end, order in (("first", "rowid"), ("last", "rowid DESC")):
+            row = f"SELECT {columns} FROM file ORDER BY {order} LIMIT 1"
+            query = f"UNPIVOT ({row}) ON {columns} INTO NAME player VALUE rating"
+            offers.append(Offer(f"the {end} row is the latest", query=query))
+        return NoShape(f"{sample.name} seems to have a column of ratings for each player, and no dates.", *offers)
     is_ranked = any(sample.parsed(column).noun in ("place", "score") for column in numbers)
     if sample.tallies() or (is_ranked and sample.parsed(player).noun == "name"):
         cause = (
@@ -59,6 +96,14 @@ def _of_line_per_player(sample: Sample, player: int, cause: str) -> NoShape:
             "matches that they were counted from."
         )
     return NoShape(cause, *as_ratings(sample, numbers))
+
+
+def _share_a_fixed_total(sample: Sample, columns: list[int]) -> bool:
+    """Return whether some columns are ratings over time in which one player gains what the others lose."""
+    if len(columns) < 2:
+        return False
+    values = np.column_stack([sample.numbers(column) for column in columns])
+    return are_ratings_over_time(values) and bool(values.mean(axis=1).std() < 0.1 * values.std(axis=0).min())
 
 
 def as_ratings(sample: Sample, columns: list[int]) -> list[Offer]:
@@ -209,12 +254,15 @@ def _of_sides(sample: Sample, sides: list[int]) -> list[Offer]:
         results += [column for column in stated if sample.holds_flags(column) or column in margins]
     if len(sides) > 2 and len(scores) == len(sides):
         return [sample.offer("each plays for themselves", player=sides, score=scores)]
-    could_be_two = len(sides) in (2, 4)
+    first = sides[: len(sides) // 2]
+    second = sides[len(sides) // 2 :]
+    words = [{sample.parsed(column).side for column in half} for half in (first, second)]
+    are_headed_as_two = len(words[0]) == len(words[1]) == 1 and words[0] != words[1]
+    could_be_two = len(sides) in (2, 4) or are_headed_as_two
     if not could_be_two and results:
         return [sample.offer("each plays for themselves", player=sides, result=results[0])]
     if not could_be_two:
         return [sample.offer("they stand in their finishing order", player=sides)]
-    first, second = sides[: len(sides) // 2], sides[len(sides) // 2 :]
     offers = [
         sample.offer(
             f"these are the two sides and '{sample.names[result]}' is the result",

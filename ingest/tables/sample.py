@@ -175,17 +175,23 @@ class Sample:
     def opposed_columns(self, columns: Iterable[int]) -> list[int]:
         """Return the columns of text that share their names with each other, but seldom in the same row."""
 
-        def are_opposed(pair: tuple[int, int]) -> bool:
-            first, second = map(self.values, pair)
-            if len(first & second) < max(1, 0.3 * min(len(first), len(second))) or any(map(self.holds_flags, pair)):
+        def opposes(column: int, others: Sequence[int]) -> bool:
+            own = self.values(column)
+            theirs = set().union(*map(self.values, others))
+            if len(own & theirs) < max(1, 0.3 * min(len(own), len(theirs))):
                 return False
-            rows = self.rows(pair)
-            return 5 * sum(one == two != "" for one, two in rows) <= len(rows)
+            if any(map(self.holds_flags, [column, *others])):
+                return False
+            rows = self.rows([column, *others])
+            return 5 * sum(cell != "" and cell in rest for cell, *rest in rows) <= len(rows)
 
+        texts = self.of_kind("text", columns)[:20]
         opposed: set[int] = set()
-        for pair in itertools.combinations(self.of_kind("text", columns)[:20], 2):
-            if (not opposed or opposed.intersection(pair)) and are_opposed(pair):
-                opposed.update(pair)
+        for first, second in itertools.combinations(texts, 2):
+            if (not opposed or opposed & {first, second}) and opposes(first, [second]):
+                opposed |= {first, second}
+        if opposed:  # among many names, a column may share few with any one of the others
+            opposed |= {column for column in texts if opposes(column, sorted(opposed))}
         return sorted(opposed)
 
     def are_counts(self, players: list[int]) -> bool:

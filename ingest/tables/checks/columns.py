@@ -16,6 +16,7 @@ from ingest.tables.reading import (
     PLAYERS,
     SCORES,
     WIDE,
+    WINNERS,
     Doubt,
     Offer,
     Reading,
@@ -157,6 +158,46 @@ def rows_are_single_matches(sample: Sample, reading: Reading) -> Doubt | None:
     )
 
 
+def rows_are_not_pairs_of_teams(sample: Sample, reading: Reading) -> Doubt | None:
+    """Doubt matches between teams that have a row, with the same result, for each pair of opposing members."""
+    sides = reading.of(*reading.pair)
+    if len(sides) != 2 or not reading.has("match"):
+        return None
+    shared = reading.of("match", "date", "result", "score1", "score2")
+    pairs_of_match = collections.defaultdict(list)
+    for first, second, *match in sample.rows(sides + shared):
+        if match[0]:
+            pairs_of_match[tuple(match)].append((first, second))
+    team_rows = sum(len(pairs) for pairs in pairs_of_match.values() if _are_all_pairs_of_teams(pairs))
+    if 2 * team_rows <= len(sample.cells(sides[0])):
+        return None
+
+    def of_each_side(columns: list[int]) -> str:
+        return f"unnest([{', '.join(sql_name(sample.names[column]) for column in columns)}])"
+
+    roles = {"player": of_each_side(sides), "team": "unnest([1, 2])"}
+    if reading.shape == WINNERS:
+        roles["place"] = roles["team"]
+    elif len(reading.of("score1", "score2")) == 2:
+        roles["score"] = of_each_side(reading.of("score1", "score2"))
+    members = selection(sample, match=shared[0], row="rowid", **roles)
+    query = f'SELECT * EXCLUDE ("row") FROM ({members}) GROUP BY ALL ORDER BY min("row"), team'
+    return Doubt(
+        f"{sample.name} repeats each '{sample.names[shared[0]]}' for every pair of opponents, so one match between "
+        "teams would count many times.",
+        Offer("the sides are teams", query=query),
+        about=["match"],
+    )
+
+
+def _are_all_pairs_of_teams(pairs: list[tuple[str, str]]) -> bool:
+    """Return whether each of several players stands exactly once against each of several others."""
+    firsts = {first for first, _ in pairs}
+    seconds = {second for _, second in pairs}
+    are_teams = len(firsts) > 1 and len(seconds) > 1 and firsts.isdisjoint(seconds)
+    return are_teams and len(pairs) == len(set(pairs)) == len(firsts) * len(seconds)
+
+
 def rows_form_matches(sample: Sample, reading: Reading) -> Doubt | None:
     """Doubt rows of players that nothing gathers into matches: an id, or an occasion on which nobody stands twice."""
     if reading.shape != PLAYERS or reading.has("match"):
@@ -252,4 +293,5 @@ COLUMN_CHECKS = (
     no_more_players,
     no_unused_count,
     rows_are_single_matches,
+    rows_are_not_pairs_of_teams,
 )

@@ -3,12 +3,13 @@
 import functools
 import re
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
 
 from ingest.errors import IngestError
 from ingest.options import Options
 from ingest.tables.grid import Grid, grid_of
-from ingest.tables.headers import words
+from ingest.tables.headers import is_heading, words
 from ingest.tables.reshape.nested import MAX_DEPTH, Record, cell, records_grid, too_deep
 from ingest.tables.reshape.play_logs import logged_plays
 from ingest.tables.sheets import Table, best_of
@@ -26,7 +27,9 @@ def document_grids(document: Any, name: str, options: Options) -> Iterator[Grid]
     if (plays := logged_plays(document)) is not None:
         yield records_grid(enumerate(plays, 1), name, "play")._replace(flattened=True)
         return
-    rows = _from_columns(document, options) if isinstance(document, dict) else document
+    rows = document
+    if isinstance(document, dict):
+        rows = _from_named_numbers(document, name, options) or _from_columns(document, options)
     if isinstance(rows, list) and rows and all(map(_is_row, rows)):
         numbered = ((number, [cell(value) for value in row]) for number, row in enumerate(rows, 1))
         yield grid_of(numbered, name, options, "row")._replace(typed=True, flattened=True)
@@ -41,6 +44,23 @@ def document_grids(document: Any, name: str, options: Options) -> Iterator[Grid]
         )
     grid = best[paths[0]]
     yield grid._replace(flattened=grid.flattened or not isinstance(document, list))
+
+
+def _from_named_numbers(document: Record, name: str, options: Options) -> list[Record]:
+    """Return a record for each key of a document such as `{"Ann": 1620, "Bob": 1480}`, and none for any other.
+
+    The numbers are taken for ratings if the name of the file says so.
+    """
+    if len(document) < 2 or options.query or options.columns.keys() - {"player", "rating"}:
+        return []
+    if not all(map(_is_number, document.values())) or 2 * sum(map(is_heading, document)) >= len(document):
+        return []
+    header = "rating" if "rating" in words(PurePath(name).name) else "figure"
+    return [{"player": key, header: number} for key, number in document.items()]
+
+
+def _is_number(value: Any) -> bool:
+    return bool(re.fullmatch(r"-?[\d.]+", cell(value)))
 
 
 def _from_columns(document: Record, options: Options) -> Any:
@@ -143,7 +163,7 @@ def _holds_ratings(value: Record, path: str) -> bool:
             keys = [words(key) for key, inner in record.items() if not isinstance(inner, dict | list)]
             is_named = isinstance(item, list) and any({"name", "player"} & set(key) for key in keys)
             return not is_named and any("rating" in key for key in keys)
-        return record is item and "rating" in words(path) and bool(re.fullmatch(r"-?[\d.]+", cell(item)))
+        return record is item and "rating" in words(path) and _is_number(item)
 
     are_sides = {"white", "winner", "home"} & {word for key in list(value)[:5] for word in words(key)}
     return len(value) > 1 and not (are_sides and len(value) == 2) and all(map(is_rated, value.values()))

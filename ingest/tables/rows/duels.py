@@ -62,6 +62,9 @@ class Duels:
         are_words = not headed_winner and among(results, WINS | LOSSES | DRAWS | UNPLAYED).all()
         decided = np.count_nonzero(~among(results, DRAWS | UNPLAYED))
         self._by_name = bool(not are_words and named.any() and named.sum() >= 0.9 * decided)
+        names_both_sides = all(mask.any() for mask in self._named(first))
+        if names_both_sides and not self._by_name and not among(results, _WORDS).all():
+            _refuse_number_of_nobody(reader, results.filter(~named & ~among(results, UNPLAYED)))
 
     def _is_black_first(self, first: Cells) -> bool:
         """Return whether Black has seat 1, and so the first number of a result."""
@@ -262,6 +265,24 @@ class _Mirror:
                 name = self._reader.sample.name
                 self._reader.warn(f"{name}: each row is taken as a match. One listed from both sides counts twice.")
         return np.asarray(repeats & self._is_mirrored)
+
+
+def _refuse_number_of_nobody(reader: Reader, unnamed: pa.Array) -> None:
+    """Stop if the results name the winner, and the rest, which are `unnamed`, are all 0 or all -1."""
+    codes = unnamed.unique().to_pylist()
+    if codes not in (["0"], ["-1"]):
+        return
+    name = sql_name(reader.sample.title(reader.columns["result"][:1]))
+
+    def offer(meaning: str, result: str) -> Offer:
+        replaced = f"if({name}::VARCHAR = '{codes[0]}', '{result}', {name}::VARCHAR)"
+        return Offer(f"{codes[0]} is {meaning}", query=f"SELECT * REPLACE ({replaced} AS {name}) FROM file")
+
+    raise Doubt(
+        f"{reader.column_name('result')} names the winner, or has {codes[0]}, which is neither side.",
+        offer("a draw", "draw"),
+        offer("a match without a result", "*"),
+    )
 
 
 def _refuse_points(reader: Reader, results: pa.Array, headed_winner: bool) -> None:

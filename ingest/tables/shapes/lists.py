@@ -108,7 +108,11 @@ def _players(sample: Sample, usual: list[int], is_usual: bool, keys: list[int]) 
         return [given_names[0], surnames[0]]
     else:
         preferred = usual + headed if is_usual else headed + usual
-        distinct = [column for column in preferred + record_keys + unheaded + ids if distinct_share(column) > _DISTINCT]
+        numbered = [column for column in free if sample.parsed(column).noun == "name"]
+        candidates = preferred + record_keys + unheaded + ids
+        if not any(sample.parsed(column).side for column in numbered):
+            candidates += sample.of_kind("number", numbered)
+        distinct = [column for column in candidates if distinct_share(column) > _DISTINCT]
         if not distinct and not preferred:
             return []
         best = (distinct or preferred)[0]

@@ -182,3 +182,90 @@ def test_an_absurd_amount_and_an_endless_query_are_refused():
         put("Night,Player,Net\n1,Ann,1e300\n1,Bob,-1e300\n")
     with pytest.raises(ratings.DataError, match="more than 2,000,000 rows"):
         put("winner,loser\n1,2\n", query="SELECT winner, loser FROM file, range(1000000000000)")
+
+
+def stop(content, **options):
+    """The message with which a load stops."""
+    with pytest.raises(ratings.DataError) as error:
+        put(content, **options)
+    return str(error.value)
+
+
+def offered(message, choice=0):
+    """One of a message's offers, as the options of a load."""
+    flags = advice(message, choice)
+    if flags[0] == "--query":
+        return {"query": flags[1]}
+    return {"columns": dict(flag.split("=") for flag in flags[1::2])}
+
+
+@pytest.mark.parametrize(
+    ("header", "score", "second"),
+    [("home,away,home_score,away_score", ",{},2", "b+d > a+c"), ("winner,loser", "", "a+c > b+d")],
+)
+def test_a_row_for_each_pair_of_opponents_is_one_match_between_teams(header, score, second):
+    matches = [("ab", "cd", 3), ("ac", "bd", 1)]
+    rows = [
+        f"{number},{one},{two}{score.format(goals)}\n"
+        for number, (ones, twos, goals) in enumerate(matches, 1)
+        for one in ones
+        for two in twos
+    ]
+    content = f"match_id,{header}\n" + "".join(rows)
+    message = stop(content)
+    assert "every pair of opponents" in message
+    assert told(content, **offered(message)) == ["a+b > c+d", second]
+
+
+def test_single_games_between_the_members_of_two_teams_are_kept():
+    content = "match_id,home,away,result\n1,a,c,1-0\n1,a,d,0-1\n1,b,c,1-0\n1,b,d,1-0\n"
+    assert told(content) == ["a > c", "d > a", "b > c", "b > d"]
+
+
+def test_players_in_the_headers_are_offered_before_their_factions():
+    content = "date,AnnDeck,AnnScore,VictorDeck,VictorScore\n2024-01-01,Elf,30,Orc,20\n2024-01-02,Orc,25,Elf,41\n"
+    assert told(content, **offered(stop(content))) == ["Ann > Victor", "Victor > Ann"]
+
+
+def test_an_offer_has_the_column_that_shares_few_names_with_each_of_the_others():
+    columns = ["abcdwxyz", "ijklmnab", "jklmcdij"]
+    rows = [",".join(f"{name}{name}" for name in row) for row in zip(*columns, strict=True)]
+    message = stop("Fore,Mid,Aft\n" + "\n".join(rows))
+    assert "player=Fore+Mid+Aft" in message
+
+
+def test_teams_of_numbered_players_are_offered():
+    content = "red1,red2,red3,blue1,blue2,blue3,red_score,blue_score\n1,2,3,4,5,6,30,20\n6,1,4,2,3,5,10,40\n"
+    assert told(content, **offered(stop(content))) == ["1+2+3 > 4+5+6", "2+3+5 > 1+4+6"]
+
+
+@pytest.mark.parametrize(("choice", "undecided"), [(0, ["1 = 2"]), (1, [])])
+def test_a_winner_of_0_among_ids_is_asked_about(choice, undecided):
+    content = "p1_id,p2_id,match_winner\n1,2,1\n2,1,1\n1,2,2\n1,2,0\n"
+    assert told(content, **offered(stop(content), choice)) == ["1 > 2", "1 > 2", "2 > 1", *undecided]
+
+
+def listed():
+    return query("SELECT player, rating FROM ratings ORDER BY player")
+
+
+def test_an_object_of_numbers_is_a_list_if_the_file_is_named_so():
+    put('{"501": 1620, "502": 1480}', name="elo.json")
+    assert listed() == [("501", 1620), ("502", 1480)]
+
+
+def test_an_object_of_numbers_under_any_other_name_is_offered_as_a_list():
+    content = '{"Ann": 1620, "Bob": 1480}'
+    put(content, **offered(stop(content)))
+    assert listed() == [("Ann", 1620), ("Bob", 1480)]
+
+
+def test_a_list_may_number_its_players():
+    put("player_no,elo_rating,wins\n1,1210,4\n2,1190,3\n")
+    assert listed() == [("1", 1210), ("2", 1190)]
+
+
+def test_undated_ratings_with_a_column_per_player_offer_either_end():
+    content = "puzzle,Ann,Bob\nfig,1000,1000\nyew,1016,984\noak,1030,970\nelm,1011,989\n"
+    put(content, **offered(stop(content), 1))
+    assert listed() == [("Ann", 1011), ("Bob", 989)]
