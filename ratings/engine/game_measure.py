@@ -10,11 +10,11 @@ from ratings.common.progress import task
 from ratings.common.ranges import LARGEST, check_ranges
 from ratings.common.run import Run
 from ratings.defaults import MATCHES, WORK
-from ratings.results.pool_measure import SOURCE
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.measures import Key, Measure, measured, save_measures
 from ratings.store.recipes import PlayRecipe
+from reports.ranking.columns import SELFPLAY
 from simulate.agents import agent_options, load_agent
 from simulate.core.game import Game
 from simulate.estimates import Estimate
@@ -62,7 +62,7 @@ class GameMeasure:
         usual_agent = load_agent(self._experiment.agent(game))
         self._agent = load_agent(agent) if agent else usual_agent
         setting = "" if self._agent.name == usual_agent.name else self._agent.name
-        self.key = Key(game.name, None, method, setting, SOURCE)
+        self.key = Key(game.name, None, method, setting, SELFPLAY)
         self.refusal = self._experiment.refuses(game, self._agent)
 
     def shorten_search(self, factor: float) -> None:

@@ -17,13 +17,14 @@ from ratings.defaults import SEED
 from ratings.errors import UsageError
 from ratings.loading.stage import load
 from ratings.methods import Method
-from ratings.results.pool_measure import SOURCE, PoolMeasure
+from ratings.results.pool_measure import PoolMeasure
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.matches import Selection
 from ratings.store.measures import Key, Measure, setting_of
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import PlayRecipe
+from reports.ranking.columns import SELFPLAY
 from simulate.agents import load_agent
 from simulate.core.agent import Agent
 from simulate.core.game import Game
@@ -38,7 +39,7 @@ from simulate.play.series import PlayConditions
 log = logging.getLogger(__name__)
 
 SELFPLAY_SPREAD = "selfplay-spread"
-LADDER = f"{SOURCE}/chess-ladder"  # the pool of chess engines from which x%-chess is simulated
+LADDER = f"{SELFPLAY}/chess-ladder"  # the pool of chess engines from which x%-chess is simulated
 LADDER_MATCHES = 1600
 FEWEST_LADDER_MATCHES = 200  # on any effort, as each rung must meet the others
 UCT = "uct"  # the search that every game of perfect information can have, with or without an evaluation
@@ -204,9 +205,9 @@ def selfplay_pool(
                 played = season(game, agents, players, budget.matches, conditions, budget.work)
             except OverBudget as error:
                 raise UsageError(f"{name} cannot be played: {error}.") from None
-        origin = batches.Origin(SOURCE, _match_batches(game, played))
+        origin = batches.Origin(SELFPLAY, _match_batches(game, played))
         details = _pool_details(game, played, recipe)
-        load(db, [origin], pool=name, game=game.name, source=SOURCE, details=details, replace=True)
+        load(db, [origin], pool=name, game=game.name, source=SELFPLAY, details=details, replace=True)
     if len(played.seating) < budget.matches:
         log.info("%s reached the cap on work after %s matches", name, f"{len(played.seating):,}")
     with writing(db) as con:
@@ -216,12 +217,12 @@ def selfplay_pool(
 def pool_name(game: Game, field: Field | None = None) -> str:
     """Name the pool in which a game's usual engines play, or else those of a field."""
     if field:
-        return f"{SOURCE}/{field.name}/{game.name}"
-    return f"{SOURCE}/{game.name}"
+        return f"{SELFPLAY}/{field.name}/{game.name}"
+    return f"{SELFPLAY}/{game.name}"
 
 
 def _uct_pool_name(game: Game) -> str:
-    return f"{SOURCE}/{UCT}/{game.name}"
+    return f"{SELFPLAY}/{UCT}/{game.name}"
 
 
 def _stored_pool(db: Location, game: Game, name: str) -> Pool | None:
@@ -230,7 +231,7 @@ def _stored_pool(db: Location, game: Game, name: str) -> Pool | None:
         pool = all_pools(con).get(name)
     if pool is None:
         return None
-    if pool.source != SOURCE:
+    if pool.source != SELFPLAY:
         raise UsageError(f"the pool '{name}' holds results that you loaded. Rename it with 'ratings pools rename'.")
     return pool if _recipe(pool).game_version == game.version else None
 

@@ -1,5 +1,7 @@
 """Choosing between the spread that the results alone show and the one from the ratings that came with the matches."""
 
+import math
+
 from ratings.stats.drift.chains import Drift
 from ratings.stats.match_log import MatchLog
 from ratings.stats.profile import MOST
@@ -9,6 +11,8 @@ from simulate.estimates import Caution, Estimate
 UNBOUNDED = Caution("the results put no upper bound on the spread")
 FIXED_SKILLS = Drift(variance=0.0)
 RESULTS_SHOW_MORE = "the results alone show a wider spread"
+RESULTS_ARE_SURER = "the results alone give a far narrower interval"
+FAR_WIDER = 3.0  # an interval of over this many times the width of another adds little to it
 LITTLE_WIDER = 1.5  # an interval of up to this many times the width of another is about as precise
 
 
@@ -24,6 +28,8 @@ def with_site_ratings(
     site = site_spread(log, half_draws, advantage, drift)
     if isinstance(site, str):
         return by_results.noting(site_ratings=False, site_ratings_unused=site)
+    if _results_are_far_surer(by_results, site):
+        return by_results.noting(site_ratings=False, site_ratings_unused=RESULTS_ARE_SURER)
     if _results_show_more(by_results, site):
         return by_results.noting(site_ratings=False, site_ratings_unused=RESULTS_SHOW_MORE)
 
@@ -40,6 +46,17 @@ def with_site_ratings(
     if site.high > MOST:
         return Estimate(site.value, site.low, None, by_results.n, details, (UNBOUNDED,))
     return Estimate(site.value, site.low, site.high, by_results.n, details)
+
+
+def _results_are_far_surer(by_results: Estimate, site: SiteSpread) -> bool:
+    """Test whether the ratings add little, as in a league whose ratings come from these very matches.
+
+    The results must plainly show skill themselves, and no pairing by rating may hide a part of it.
+    """
+    if site.paired or not by_results.low or by_results.high is None or not by_results.details["converged"]:
+        return False
+    relative_width = math.log(by_results.high / by_results.low)
+    return site.low > 0 and math.log(site.high / site.low) > FAR_WIDER * relative_width
 
 
 def _results_show_more(by_results: Estimate, site: SiteSpread) -> bool:

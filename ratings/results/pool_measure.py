@@ -30,11 +30,10 @@ from ratings.store.measures import Key, Measure, measured, setting_of, store_row
 from ratings.store.pools import Pool
 from ratings.store.recipes import PoolRecipe, one_spelling
 from ratings.store.winnings import MOSTLY, Winnings, amount_share, read_winnings
+from reports.ranking.columns import SELFPLAY
 from simulate.estimates import Caution, Estimate
 
 log = logging.getLogger(__name__)
-
-SOURCE = "selfplay"  # the source of pools and measures that engines played
 
 PAIRED_COIN_FLIPS = Caution(
     "opponents were paired by rating, and coin flips on such a schedule read too low. "
@@ -45,7 +44,7 @@ PAIRED_COIN_FLIPS = Caution(
 def usual_spread(db: Location, pool: Pool) -> str:
     """Name the spread that suits a pool: `edge` for people's amounts, `drifting` for dated matches, else `latent`."""
     with reading(db) as con:
-        if pool.source != SOURCE and amount_share(con, pool) >= MOSTLY:
+        if pool.source != SELFPLAY and amount_share(con, pool) >= MOSTLY:
             return "edge"
         if dated_share(con, pool) >= horizon.DATED:
             return "drifting"
@@ -139,7 +138,7 @@ class PoolMeasure:
             if self.method.traits.amounts or (self.method.name == "horizon" and with_amounts >= MOSTLY):
                 return read_winnings(con, self.pool, self.selection)
             matches, _, arrivals, conditions = read_telling_matches(con, self.pool, self.selection)
-        if self.pool.source == SOURCE:
+        if self.pool.source == SELFPLAY:
             return Matches(matches, arrivals, conditions, ordered=None)
         ordered = hidden_skill.ordered_by_result(matches)
         if ordered and not self._keeps_seats:  # seats that only repeat the result are taken as unknown
@@ -155,7 +154,7 @@ class PoolMeasure:
                 estimate = self._of_list(data, run)
             else:
                 estimate = of_winnings(data, self.method, run)
-                if self.pool.source == SOURCE:
+                if self.pool.source == SELFPLAY:
                     estimate = estimate.noting(engines=engine_win_rates(data))
         return estimate.warned(*self.cautions)
 
@@ -164,7 +163,7 @@ class PoolMeasure:
         return measured(self.key, estimate, self.recipe.json(), self.command)
 
     def _no_amounts(self) -> UsageError:
-        if self.pool.source == SOURCE:
+        if self.pool.source == SELFPLAY:
             next_step = "If the game has amounts, play the pool again with 'ratings selfplay'."
         else:
             next_step = "Load them with --column amount=HEADER, or use --method latent."
@@ -267,7 +266,7 @@ def suits(db: Location, pool: Pool, method: Method) -> bool:
         with_amounts = amount_share(con, pool)
     if method.traits.amounts:
         return with_amounts > 0
-    return with_amounts < MOSTLY or pool.source == SOURCE
+    return with_amounts < MOSTLY or pool.source == SELFPLAY
 
 
 def pool_measures(

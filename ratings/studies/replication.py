@@ -13,12 +13,12 @@ from ratings.common.progress import in_steps, task
 from ratings.common.public import public
 from ratings.defaults import SEED
 from ratings.loading.published import published_measures
-from ratings.results.pool_measure import SOURCE
 from ratings.store.database import Location, locate
 from ratings.store.measures import Key, Measure, measure_frame
 from ratings.studies.columns import current_measures
 from ratings.studies.plan import scaled
 from reports.html.page import write_document
+from reports.ranking.columns import SELFPLAY
 from reports.ranking.method_info import AGT
 from reports.sections.study import FORECASTS, LOADED_LISTS, replication
 from simulate.agents import load_agent
@@ -86,9 +86,9 @@ def table_rows() -> list[TableRow]:
         if key.source != AGT.source:
             continue
         if key.method in experiment_names():
-            scores.append(TableRow(key._replace(source=SOURCE), Budget(published.n, SCORE_WORK)))
+            scores.append(TableRow(key._replace(source=SELFPLAY), Budget(published.n, SCORE_WORK)))
         else:
-            forecast_key = key._replace(method=FORECASTS.method, source=SOURCE)
+            forecast_key = key._replace(method=FORECASTS.method, source=SELFPLAY)
             forecasts.append(TableRow(forecast_key, Budget(NO_LIMIT, FORECAST_WORK)))
     return [*scores, *forecasts]
 

@@ -13,7 +13,6 @@ from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.engine.selfplay_pools import ladder_pool
 from ratings.loading import shipped
-from ratings.results.pool_measure import SOURCE
 from ratings.store.database import Location, reading
 from ratings.store.measures import Measure, stored_measures
 from ratings.store.pools import all_pools
@@ -21,7 +20,7 @@ from ratings.store.recipes import played_by, why_stale
 from ratings.studies import plan
 from ratings.studies.orders import OrderRunner
 from ratings.studies.plan import Order
-from reports.ranking.columns import SHIPPED
+from reports.ranking.columns import SELFPLAY, SHIPPED
 from reports.ranking.method_info import HALF_CHESS
 from simulate.atomic_files import atomic_write
 from simulate.games import load_game
@@ -80,7 +79,7 @@ def played(order: Order, db: Location, run: Run) -> list[Measure]:
         stored = stored_measures(con).values()
     rows = []
     for row in stored:
-        if row.key.source != SOURCE or not _answers(row, order):
+        if row.key.source != SELFPLAY or not _answers(row, order):
             continue
         pool = ladder_pool(db, run).name if row.key.method == HALF_CHESS else row.key.pool
         recipe = played_by(Measure(row.key._replace(pool=pool), row.estimate), pools)

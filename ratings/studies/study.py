@@ -18,7 +18,7 @@ from ratings.engine.selfplay_pools import is_short_ladder
 from ratings.loading.published import load_published
 from ratings.loading.shipped import load_shipped
 from ratings.methods import Method
-from ratings.results.pool_measure import SOURCE, PoolMeasure, usual_spread
+from ratings.results.pool_measure import PoolMeasure, usual_spread
 from ratings.store.database import Location, reading, writing
 from ratings.store.matches import Selection
 from ratings.store.measures import Key, Measure, save_measures, store_rows, stored_measures
@@ -33,7 +33,7 @@ from ratings.verdicts.judge import PoolJudge
 from ratings.verdicts.own_spreads import own_spreads, own_verdicts
 from ratings.verdicts.published import judge_published
 from ratings.verdicts.reference import Reference
-from reports.ranking.columns import EFFORT, SHIPPED, UNLISTED, Column
+from reports.ranking.columns import EFFORT, SELFPLAY, SHIPPED, UNLISTED, Column
 from reports.ranking.comparison import line_up
 from reports.ranking.forecasts import COLUMNS, forecast_table
 from reports.ranking.headline import has_pool
@@ -116,7 +116,7 @@ def study(
 def _steps_to_judge_pools(db: Location, run: Run, runner: OrderRunner) -> list[tuple[str, Callable[[], None]]]:
     """Make a step for each pool of people, which stores its verdict, its usual spread, and for matches `elo-fit`."""
     with reading(db) as con:
-        pools = [pool for pool in all_pools(con).values() if pool.source != SOURCE]
+        pools = [pool for pool in all_pools(con).values() if pool.source != SELFPLAY]
 
     @functools.cache
     def engine_chess() -> Reference:

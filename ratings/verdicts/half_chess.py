@@ -12,21 +12,20 @@ from ratings.common.progress import task
 from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.loading.shipped import shipped_measures
-from ratings.results.pool_measure import SOURCE
 from ratings.stats.curves import Curve
 from ratings.store.database import Location, writing
 from ratings.store.measures import Key, Measure, measured, stored_measures
 from ratings.store.pools import all_pools
 from ratings.store.recipes import PoolRecipe, why_stale
 from ratings.verdicts.reference import Reference
-from reports.ranking.columns import EFFORT, SHIPPED
+from reports.ranking.columns import EFFORT, SELFPLAY, SHIPPED
 from reports.ranking.method_info import HALF_CHESS
 from simulate.estimates import Estimate, Z
 
 
 def key_of(source: str) -> Key:
     """Return the key of a source's 50%-chess row that is simulated locally."""
-    return Key("chess", None, HALF_CHESS, source, SOURCE)
+    return Key("chess", None, HALF_CHESS, source, SELFPLAY)
 
 
 def half_chess(source: str, reference: Reference, run: Run) -> Measure:

@@ -12,7 +12,7 @@ from ratings.common.progress import task
 from ratings.common.run import Run
 from ratings.methods import Method, horizon
 from ratings.methods._site_ratings import rests_on_site_ratings
-from ratings.results.pool_measure import SOURCE, Data, Matches, PoolMeasure, usual_spread
+from ratings.results.pool_measure import Data, Matches, PoolMeasure, usual_spread
 from ratings.stats.lists.listed import Listed
 from ratings.stats.lists.shelter import is_sheltered
 from ratings.stats.match_log import MatchLog, duel_log
@@ -22,6 +22,7 @@ from ratings.store.winnings import Winnings
 from ratings.verdicts.decide import decide, unknown_games, why_untrusted
 from ratings.verdicts.reference import Reference
 from ratings.verdicts.rows import CHESS_SHARE, verdict_row
+from reports.ranking.columns import SELFPLAY
 from reports.verdict import Verdict
 from simulate.estimates import Caution, Estimate
 
@@ -70,7 +71,7 @@ class PoolJudge:
     def judge(self, data: Data, spread: Estimate, run: Run, line: float | None = None) -> Verdict:
         """Judge the spread of these data. A `line` puts 50%-chess at that spread, and its whole curve in proportion."""
         cautions = [*spread.cautions, *self.reference.cautions]
-        if self.spread.pool.source == SOURCE:
+        if self.spread.pool.source == SELFPLAY:
             cautions.insert(0, ENGINES)
         if isinstance(data, Winnings):
             return self._on_amounts(data, spread, cautions, run)

@@ -11,7 +11,7 @@ from ratings.common.run import Run
 from ratings.errors import DataError
 from ratings.methods import Method
 from ratings.methods.horizon import usual_fit
-from ratings.results.pool_measure import SOURCE, Data, Matches, PoolMeasure
+from ratings.results.pool_measure import Data, Matches, PoolMeasure
 from ratings.stats.match_log import Array, MatchLog
 from ratings.store.database import Location, reading
 from ratings.store.matches import RatingList, Selection
@@ -19,6 +19,7 @@ from ratings.store.measures import Measure
 from ratings.store.pools import all_pools
 from ratings.verdicts.judge import PoolJudge
 from ratings.verdicts.reference import NARROW_REFERENCE, Reference
+from reports.ranking.columns import SELFPLAY
 from reports.verdict import Verdict
 from simulate.estimates import Estimate
 
@@ -77,7 +78,7 @@ def other_choices(
     `references` are the other bodies of chess to try. By default they are those of `other_references`.
     """
     rows = [labelled(as_given, AS_GIVEN)]
-    if judge.spread.pool.source == SOURCE:
+    if judge.spread.pool.source == SELFPLAY:
         return rows
     data = judge.spread.read(db)
     if references is None:
@@ -155,7 +156,7 @@ def other_references(judge: PoolJudge) -> list[str | None]:
     candidates = [
         pool
         for pool in latest_first
-        if pool.game == "chess" and pool.kind == "matches" and pool.source != SOURCE and pool.name not in in_use
+        if pool.game == "chess" and pool.kind == "matches" and pool.source != SELFPLAY and pool.name not in in_use
     ]
     names: list[str | None] = [pool.name for pool in candidates[:MOST_REFERENCES]]
     if judge.reference.name is not None:

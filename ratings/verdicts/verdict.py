@@ -15,7 +15,7 @@ from ratings.errors import UsageError
 from ratings.loading.figures import ELO_FIT
 from ratings.methods import Method
 from ratings.results.frames import FrameOptions, as_pools
-from ratings.results.pool_measure import SOURCE, pool_measures, suits, usual_spread
+from ratings.results.pool_measure import pool_measures, suits, usual_spread
 from ratings.store.database import Location, ScratchDatabase, locate, writing
 from ratings.store.matches import Selection
 from ratings.store.pools import Pool, all_pools
@@ -26,6 +26,7 @@ from ratings.verdicts.published import published_verdicts
 from ratings.verdicts.reference import read_reference
 from ratings.verdicts.rows import verdict_frame
 from ratings.verdicts.sensitivity import AS_GIVEN, labelled, other_choices
+from reports.ranking.columns import SELFPLAY
 from reports.ranking.evidence import RULES
 from simulate.errors import unknown
 
@@ -125,7 +126,7 @@ def verdict(
         if not has_options and (not methods or ELO_FIT in methods):
             sources += own
         _check_names(names, known, sources, list(own))
-        of_people = [name for name, pool in known.items() if pool.source != SOURCE]
+        of_people = [name for name, pool in known.items() if pool.source != SELFPLAY]
         chosen = dict.fromkeys(names or [*of_people, *sources])
         planned = pool_measures(
             [known[name] for name in chosen if name in known],

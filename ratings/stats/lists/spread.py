@@ -42,7 +42,11 @@ FADING = Caution(
     rules_out=("chance",),
 )
 UNKNOWN_K = Caution("the list leaves its K open, which widens the interval. Give --k if you know it")
-K_RULES = {ladder.constant_k: "Elo", ladder.falling_k: "Elo with a higher K at first", ladder.glicko_k: "Glicko"}
+K_RULES: dict[ladder.KRule, str] = {
+    ladder.constant_k: "Elo",
+    ladder.falling_k: "Elo with a higher K at first",
+    ladder.glicko_k: "Glicko",
+}
 
 
 def of_elo_list(listed: Listed, rule: fit.KnownRule, run: Run) -> Estimate:

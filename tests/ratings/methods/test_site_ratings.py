@@ -177,3 +177,10 @@ def test_the_verdict_sets_a_true_spread_against_a_true_one(db, spread, verdict):
     assert (row.verdict, list(row.cautions)) == (verdict, [])
     (stored,) = ratings.sql("SELECT details FROM measures WHERE method = 'chess-share'", db=db)["details"]
     assert "spread of true skills" in str(stored)
+
+
+@pytest.mark.slow
+def test_a_whole_league_goes_by_its_results_where_its_own_ratings_add_only_noise(shared):
+    ratings.ingest_file(sorted((shared / "data" / "matches" / "nfl-538-elo").glob("nfl_games*")), pool="nfl")
+    usual, by_results = (ratings.spread("nfl", site_ratings=used).iloc[0] for used in (None, False))
+    assert usual["value"] == by_results["value"] and "narrower" in usual["details"]["site_ratings_unused"]
