@@ -42,7 +42,7 @@ FADING = Caution(
     rules_out=("chance",),
 )
 UNKNOWN_K = Caution("the list leaves its K open, which widens the interval. Give --k if you know it")
-K_RULES: dict[ladder.KRule, str] = {
+K_RULES: dict[fit.KRule, str] = {
     ladder.constant_k: "Elo",
     ladder.falling_k: "Elo with a higher K at first",
     ladder.glicko_k: "Glicko",
