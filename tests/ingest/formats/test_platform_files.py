@@ -107,9 +107,9 @@ def test_a_fide_list_keeps_k_and_who_is_inactive():
         (10, True),
         (20, True),
     ]
-    (active,) = ratings.spread("p", where="NOT inactive").itertuples()
+    (active,) = ratings.spread("p", method="rating-sd", where="NOT inactive").itertuples()
     assert (active.n, active.value, active.details["k"]) == (2, pytest.approx(200 / 2**0.5), 40)
-    assert ratings.spread("p", k=20)["details"][0]["k"] == 20
+    assert ratings.spread("p", method="rating-sd", k=20)["details"][0]["k"] == 20
 
 
 def test_the_inactive_on_a_real_list(shared):

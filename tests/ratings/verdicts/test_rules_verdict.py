@@ -44,7 +44,7 @@ def test_games_are_judged_without_playing_chess(cli, rows):
     lottery, noughts = rows("verdict", "--rules", "pasa", "tic-tac-toe")
     assert (lottery["verdict"], lottery["chess_share"], lottery["pool"]) == ("chance", 0, "rules")
     assert noughts["verdict"] != "chance" and any("no game of chance" in text for text in noughts["cautions"])
-    assert 70 < noughts["half_chess"] < 100 and "shipped" in noughts["assumed"] and rows("pools") == []
+    assert 70 < lottery["half_chess"] < 100 and "shipped" in noughts["assumed"] and rows("pools") == []
     assert list(ratings.verdict(rules=["pasa"], series=1000)["verdict"]) == ["chance"]
 
 

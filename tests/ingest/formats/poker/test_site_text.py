@@ -359,6 +359,7 @@ def test_a_long_file_and_many_small_ones_hold_the_same_hands(caplog):
     with zipfile.ZipFile("hands.zip", "w") as archive:
         for start in range(0, 240, 3):
             archive.writestr(f"{start}.txt", "".join(hands[start : start + 3]))
+    caplog.set_level("INFO", logger="ratings")
     assert tuple(ratings.ingest_file("hands.zip", pool="p").iloc[0, 1:]) == (240, 0, 239, 1)
     assert "hands.zip 6.txt hand 2" in caplog.text
 
