@@ -46,6 +46,10 @@ def _no_evaluation(state: Ints, seat: int) -> float:
     return 0.0
 
 
+def _no_score(state: Ints, out: Floats) -> None:
+    pass
+
+
 def _no_sample(state: Ints, moves: Ints, number: int) -> int:
     return NO_MOVE
 
@@ -76,6 +80,7 @@ class Game:
         move_name: `move_name(state, move)` returns a name without spaces or commas.
         weight: `weight(state, outcome)` returns the relative likelihood of a chance outcome.
         evaluate: `evaluate(state, seat)` returns a guess at the seat's prospects, from -1 to 1.
+        running_score: `running_score(state, out)` writes each seat's points so far, which helps `td` to learn.
         sample: `sample(state, moves, number)` returns a random move without listing them all.
         conceal: `conceal(state, seat)` blanks all that the seat cannot see.
         resample: `resample(state, seat, stream)` fills those blanks at random.
@@ -119,6 +124,9 @@ class Game:
     """`(state, outcome)`: the outcome's relative likelihood, above 0."""
     evaluate: Callable[[Ints, int], float] = _no_evaluation
     """`(state, seat)`: a guess at the seat's prospects, from -1 (lost) to 1 (won), also at chance nodes."""
+    running_score: Callable[[Ints, Floats], None] = _no_score
+    """`(state, out)`: write each seat's points so far, in any position but a view. It is often `payoffs` itself.
+    It is only a hint to `td`, which still plays for the payoffs."""
     sample: Callable[[Ints, Ints, int], int] = _no_sample
     """`(state, moves, number)`: a shortcut that turns a random number into a uniform move or a weighted outcome, or
     returns NO_MOVE to leave that to the engine. `moves` is scratch space."""

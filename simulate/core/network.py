@@ -95,24 +95,27 @@ def estimate(features: Features, state: Ints, seat: int, weights: Floats, ints: 
         index, amount = inputs[i], amounts[i]
         last_inputs[i] = index
         last_amounts[index] = amount
-    sums = _summed(load(floats, 0), weights, changed_inputs, changes, changed)
+    sums = summed(load(floats, 0), weights, changed_inputs, changes, changed)
     store(floats, 0, sums)
     ints[LISTED] = listed
     ints[AGE] += 1
     ints[COST] = 2 + (listed + 2 * changed) // 5
-    return _output(weights, sums)
+    return output(weights, sums)
 
 
 @inlined
-def learn(weights: Floats, inputs: Ints, amounts: Floats, n: int, target: float, rate: float) -> None:
-    """Move the estimate for the first `n` inputs towards `target`, by a step down the gradient of the cross-entropy."""
-    sums = _summed(load(weights, BIASES), weights, inputs, amounts, n)
-    step = rate * (target - _output(weights, sums))
+def learn(weights: Floats, inputs: Ints, amounts: Floats, paces: Floats, n: int, target: float, rate: float) -> None:
+    """Move the estimate for the first `n` inputs towards `target`, by a step down the gradient of the cross-entropy.
+
+    Each input's weights move in proportion to its entry in `paces`. For the plain gradient, those are the `amounts`.
+    """
+    sums = summed(load(weights, BIASES), weights, inputs, amounts, n)
+    step = rate * (target - output(weights, sums))
     slopes = gated(load(weights, OUTPUT), sums)
     _shift(weights, OUTPUT, step * OUTPUT_RATE, gated(sums, sums))
     _shift(weights, BIASES, step, slopes)
     for i in range(n):
-        _shift(weights, FIRST_INPUT + inputs[i], step * amounts[i], slopes)
+        _shift(weights, FIRST_INPUT + inputs[i], step * paces[i], slopes)
 
 
 @inlined
@@ -122,7 +125,7 @@ def _shift(weights: Floats, index: int, factor: float, direction: Vector) -> Non
 
 
 @inlined
-def _summed(sums: Vector, weights: Floats, inputs: Ints, amounts: Floats, n: int) -> Vector:
+def summed(sums: Vector, weights: Floats, inputs: Ints, amounts: Floats, n: int) -> Vector:
     """Return the hidden units' `sums` with the weights of the first `n` inputs added, each times its amount."""
     for i in range(n):
         sums = plus(sums, amounts[i], load(weights, FIRST_INPUT + inputs[i]))
@@ -130,7 +133,7 @@ def _summed(sums: Vector, weights: Floats, inputs: Ints, amounts: Floats, n: int
 
 
 @inlined
-def _output(weights: Floats, sums: Vector) -> float:
+def output(weights: Floats, sums: Vector) -> float:
     """Return the network's value, from -1 to 1, for the given sums of its hidden units.
 
     The curve is nearly logistic, but slower to reach its ends. It uses only arithmetic that all machines round alike.

@@ -22,6 +22,7 @@ SIGNATURES = {
     "payoffs": VOID(INTS, FLOATS),
     "weight": FLOAT(INTS, INT),
     "evaluate": FLOAT(INTS, INT),
+    "running_score": VOID(INTS, FLOATS),
     "sample": INT(INTS, INTS, INT),
     "conceal": VOID(INTS, INT),
     "resample": VOID(INTS, INT, INTS),
@@ -38,6 +39,7 @@ class Rules(NamedTuple):
     payoffs: Callable[[Ints, Floats], None]
     weight: Callable[[Ints, int], float]
     evaluate: Callable[[Ints, int], float]
+    running_score: Callable[[Ints, Floats], None]
     sample: Callable[[Ints, Ints, int], int]
     conceal: Callable[[Ints, int], None]
     resample: Callable[[Ints, int, Ints], None]

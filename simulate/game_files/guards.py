@@ -34,6 +34,7 @@ _ARGUMENTS = {
     "move_name": ("state", "move"),
     "weight": ("state", "outcome"),
     "evaluate": ("state", "seat"),
+    "running_score": ("state", "out"),
     "sample": ("state", "moves", "number"),
     "conceal": ("state", "seat"),
     "resample": ("state", "seat", "stream"),
@@ -194,6 +195,21 @@ def _guard_payoffs(function: Callable[[Ints, Floats], None], game: Game) -> Call
     return payoffs
 
 
+def _guard_running_score(function: Callable[[Ints, Floats], None], game: Game) -> Callable[[Ints, Floats], None]:
+    seats = int(game.seats)
+    not_finite = blame(function, f"must write each of the {seats} seats a finite number, also before the match ends.")
+
+    def running_score(state: Ints, out: Floats) -> None:
+        for seat in range(seats):
+            out[seat] = math.nan  # so that a seat that is left out fails the test below
+        function(state, out[:seats])
+        for seat in range(seats):
+            if not abs(out[seat]) <= _LARGEST_PAYOFF:
+                raise GameError(not_finite)
+
+    return running_score
+
+
 def _guard_weight(function: Callable[[Ints, int], float], game: Game) -> Callable[[Ints, int], float]:
     out_of_range = blame(function, "must be above 0 for each outcome. Leave the impossible ones out of legal.")
 
@@ -282,6 +298,7 @@ _GUARD_MAKERS: dict[str, Callable[[Any, Game], Any]] = {
     "payoffs": _guard_payoffs,
     "weight": _guard_weight,
     "evaluate": _guard_evaluate,
+    "running_score": _guard_running_score,
     "sample": _guard_sample,
     "conceal": _guard_conceal,
     "resample": _guard_resample,

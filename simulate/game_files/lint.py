@@ -27,7 +27,7 @@ _UNDEFINED = object()  # the value of a name that stands for nothing, as far as 
 _LEAST_LIKENESS = 0.75  # of a name that is suggested for a misspelt one
 
 # The position of the argument into which each rule writes its result.
-_OUTPUT_ARGUMENT = {"legal": 1, "apply": 0, "payoffs": 1, "conceal": 0, "resample": 0}
+_OUTPUT_ARGUMENT = {"legal": 1, "apply": 0, "payoffs": 1, "running_score": 1, "conceal": 0, "resample": 0}
 
 _USE_CHANCE = "Make chance a turn of CHANCE, whose moves are the outcomes. In resample, use below(draw(stream), n)."
 _USE_LOOP_OR_TABLE = "Write a for loop, or work it out at the top of the file, into a tuple or a NumPy array."

@@ -288,6 +288,9 @@ def payoffs(state: Ints, out: Floats) -> None:
         out[seat] = state[SCORE + seat]
 
 
+running_score = payoffs
+
+
 def evaluate(state: Ints, seat: int) -> float:
     lead = state[SCORE] - state[SCORE + 1]
     return prospects(lead / THREE_IN_FOUR, seat)

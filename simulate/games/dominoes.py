@@ -214,6 +214,9 @@ def payoffs(state: Ints, out: Floats) -> None:
         out[seat] = state[SCORE + seat]
 
 
+running_score = payoffs
+
+
 def resample(state: Ints, seat: int, stream: Ints) -> None:
     """Deal the opponent's tiles from the oldest on. A newer tile can be any that an older one can, so none runs out."""
     other = 1 - seat

@@ -194,6 +194,9 @@ def payoffs(state: Ints, out: Floats) -> None:
         out[seat] = state[BANKED + seat]
 
 
+running_score = payoffs
+
+
 def _faces_text(group: int) -> str:
     return "".join(map(str, GROUPS[group]))
 

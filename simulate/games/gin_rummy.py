@@ -266,6 +266,9 @@ def payoffs(state: Ints, out: Floats) -> None:
         out[seat] = state[SCORE + seat]
 
 
+running_score = payoffs
+
+
 def evaluate(state: Ints, seat: int) -> float:
     """Compare the seats' scores, each less the deadwood in its hand."""
     first = state[SCORE] - _deadwood(hand(state, 0))

@@ -154,6 +154,9 @@ def payoffs(state: Ints, out: Floats) -> None:
         out[seat] = -_total(state, seat)
 
 
+running_score = payoffs
+
+
 def evaluate(state: Ints, seat: int) -> float:
     """Average the seat's prospects against each opponent, by the points taken so far."""
     own_points = state[SCORE + seat] + _points(state, seat)

@@ -257,6 +257,9 @@ def payoffs(state: Ints, out: Floats) -> None:
         out[seat] = _score(state, _kingdom_of(seat))
 
 
+running_score = payoffs
+
+
 @kernel
 def _score(state: Ints, kingdom: int) -> float:
     """Return a kingdom's points. The decimals break ties: two for its largest area, and then two for its crowns."""

@@ -228,6 +228,12 @@ def evaluate(state: Ints, seat: int) -> float:
     return prospects((first - second) / THREE_IN_FOUR, seat)
 
 
+def running_score(state: Ints, out: Floats) -> None:
+    """Write the totals if the round ended now."""
+    for seat in range(2):
+        out[seat] = state[SCORE + seat] + (0 if state[TURN] == OVER else points(state[LAID + seat]))
+
+
 def payoffs(state: Ints, out: Floats) -> None:
     out[0], out[1] = state[SCORE], state[SCORE + 1]
 

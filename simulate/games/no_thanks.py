@@ -87,6 +87,9 @@ def payoffs(state: Ints, out: Floats) -> None:
             run_starts = without_lowest(run_starts)
 
 
+running_score = payoffs
+
+
 def picture(state: Ints) -> str:
     lines = []
     for seat, (cards, chips) in enumerate(state[HOLDINGS:].reshape(-1, HOLDING)):

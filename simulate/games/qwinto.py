@@ -187,6 +187,9 @@ def payoffs(state: Ints, out: Floats) -> None:
                 out[seat] += _number_in(state[sheet + row], column)
 
 
+running_score = payoffs
+
+
 def _colours(dice: int) -> str:
     """Return a set of dice as text, such as `orange+purple`."""
     return "+".join(colour for row, colour in enumerate(COLOURS) if has(dice, row))

@@ -188,6 +188,9 @@ def payoffs(state: Ints, out: Floats) -> None:
     out[0], out[1] = state[SCORE], state[SCORE + 1]
 
 
+running_score = payoffs
+
+
 def move_name(state: Ints, move: int) -> str:
     if move == EXCHANGE:
         return "exchange"

@@ -129,6 +129,9 @@ def payoffs(state: Ints, out: Floats) -> None:
         out[seat] = state[SCORE + seat % 2]
 
 
+running_score = payoffs
+
+
 def _bid_name(bid: int) -> str:
     return str(bid) if bid else "nil"
 

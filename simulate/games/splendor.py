@@ -388,6 +388,9 @@ def payoffs(state: Ints, out: Floats) -> None:
         out[seat] = state[player + POINTS] - size(state[player + CARDS]) / 100  # fewer cards break a tie
 
 
+running_score = payoffs
+
+
 def conceal(state: Ints, seat: int) -> None:
     for other in range(state[PLAYERS]):
         if other == seat:

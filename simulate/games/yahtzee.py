@@ -157,6 +157,9 @@ def payoffs(state: Ints, out: Floats) -> None:
         out[seat] = state[CARDS + CARD * seat + TOTAL]
 
 
+running_score = payoffs
+
+
 def evaluate(state: Ints, seat: int) -> float:
     """Judge by the seat's likely total: against the best rival's, or for a lone player against the most possible."""
     ours = _forecast(state, seat)

@@ -176,4 +176,4 @@ def _fit(
     for i in order:
         for seat in range(rules.seats):
             n = rules.features(states[i], seat, inputs, amounts)
-            network.learn(weights, inputs, amounts, n, targets[i, seat], rate)
+            network.learn(weights, inputs, amounts, amounts, n, targets[i, seat], rate)

@@ -114,7 +114,7 @@ def test_the_search_gives_each_move_the_value_of_the_plain_one(name, turns):
 
 @entry
 def learn(learned, inputs, amounts, target, rate):
-    network.learn(learned, inputs, amounts, len(inputs), target, rate)
+    network.learn(learned, inputs, amounts, amounts, len(inputs), target, rate)
 
 
 def test_an_example_follows_the_numerical_gradient():
