@@ -1,6 +1,5 @@
 """Populations of engines as pools, and `selfplay-spread`, the latent spread of such a pool."""
 
-import dataclasses
 import logging
 import shlex
 from collections.abc import Iterator, Sequence
@@ -13,7 +12,6 @@ from ingest import batches
 from ratings.common.arguments import as_flags
 from ratings.common.progress import task
 from ratings.common.run import Run
-from ratings.defaults import SEED
 from ratings.errors import UsageError
 from ratings.loading.stage import load
 from ratings.methods import Method
@@ -33,15 +31,12 @@ from simulate.estimates import Caution
 from simulate.experiments import Budget
 from simulate.games import load_game
 from simulate.play.match import WAS_CAPPED
-from simulate.play.population import Season, players_for, rungs_of, season, usual_agents, usual_search, wide_ladder
+from simulate.play.population import Season, players_for, rungs_of, season, usual_agents, usual_search
 from simulate.play.series import PlayConditions
 
 log = logging.getLogger(__name__)
 
 SELFPLAY_SPREAD = "selfplay-spread"
-LADDER = f"{SELFPLAY}/chess-ladder"  # the pool of chess engines from which x%-chess is simulated
-LADDER_MATCHES = 1600
-FEWEST_LADDER_MATCHES = 200  # on any effort, as each rung must meet the others
 UCT = "uct"  # the search that every game of perfect information can have, with or without an evaluation
 BATCH = 100_000  # the matches that are handed to the loader at a time
 
@@ -133,33 +128,13 @@ def uct_spread(db: Location, game: Game, budget: Budget, run: Run) -> Measure:
     return spread_job(game, pool, run.seed).run(db, run)
 
 
-def ladder_pool(db: Location, run: Run) -> Pool:
-    """Return the engines' matches behind x%-chess: `selfplay/chess` if the user chose its agents, else a wide ladder.
-
-    The ladder is played now if it is missing, out of date, or shorter than the run's effort calls for.
-    """
+def users_chess(db: Location) -> Pool | None:
+    """Return the pool `selfplay/chess` if the user chose its agents, and they played by today's rules."""
     chess = load_game("chess")
-    users_pool = _stored_pool(db, chess, pool_name(chess))
-    if users_pool and not _has_usual_agents(chess, users_pool):
-        return users_pool
-    agents = wide_ladder()
-    versions = {agent.name: agent.full_version(chess) for agent in agents}
-    matches = max(FEWEST_LADDER_MATCHES, round(LADDER_MATCHES * run.effort))
-    ladder = _stored_pool(db, chess, LADDER)
-    if ladder and _recipe(ladder).agents == versions and _recipe(ladder).matches >= matches:
-        return ladder
-    # The ladder serves every later verdict, so it must not depend on the seed of the one that needed it first.
-    return selfplay_pool(db, chess, agents, None, Budget(matches), dataclasses.replace(run, seed=SEED), LADDER)
-
-
-def is_standard_ladder(pool: Pool) -> bool:
-    """Tell whether a pool is the chess ladder that a verdict plays in an empty database."""
-    return pool.name == LADDER and _recipe(pool).matches == LADDER_MATCHES and _recipe(pool).seed == SEED
-
-
-def is_short_ladder(pool: Pool) -> bool:
-    """Tell whether a pool is the chess ladder as a study on a small effort played it."""
-    return pool.name == LADDER and _recipe(pool).matches < LADDER_MATCHES
+    pool = _stored_pool(db, chess, pool_name(chess))
+    if pool and not _has_usual_agents(chess, pool):
+        return pool
+    return None
 
 
 def kept_pool(db: Location, game: Game, least: Budget, run: Run) -> Pool:

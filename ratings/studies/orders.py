@@ -15,7 +15,7 @@ from ratings.common.progress import only_from
 from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.engine.game_measure import GameMeasure
-from ratings.engine.selfplay_pools import SELFPLAY_SPREAD, field_job, is_short_ladder, kept_pool, pool_name, spread_job
+from ratings.engine.selfplay_pools import SELFPLAY_SPREAD, field_job, kept_pool, pool_name, spread_job
 from ratings.methods import Method
 from ratings.results.pool_measure import PoolMeasure
 from ratings.store.checkpoints import Checkpoints
@@ -137,10 +137,7 @@ class OrderRunner:
         recipe = reference.recipe(PoolRecipe(seed=self._run.seed))
         for source in MEASURED_AS:
             if not self.is_stored(half_chess.key_of(source), recipe):
-                row = half_chess.half_chess(source, reference, self._run)
-                if is_short_ladder(reference.pool):
-                    row = marked_as_rough(row, self._run.effort)
-                store_rows(self._db, [row])
+                store_rows(self._db, [half_chess.half_chess(source, reference, self._run)])
 
     def _mark_if_rough(self, rows: Sequence[Measure]) -> None:
         if self._is_rough:

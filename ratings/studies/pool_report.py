@@ -17,7 +17,7 @@ import pandas as pd
 
 from ratings.common.arguments import as_flags
 from ratings.common.run import Run
-from ratings.engine.selfplay_pools import is_standard_ladder
+from ratings.engine.chess_ladder import is_standard_ladder
 from ratings.results.pool_amounts import money_shown
 from ratings.results.pool_measure import Data, Matches, pool_measures, usual_spread
 from ratings.store.database import Location, ScratchDatabase, in_memory, reading

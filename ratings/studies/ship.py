@@ -11,7 +11,7 @@ import typer
 
 from ratings.common.run import Run
 from ratings.defaults import SEED
-from ratings.engine.selfplay_pools import ladder_pool
+from ratings.engine.chess_ladder import ladder_pool, ship_ladder
 from ratings.loading import shipped
 from ratings.store.database import Location, reading
 from ratings.store.measures import Measure, stored_measures
@@ -43,6 +43,8 @@ def ship(
     with tempfile.TemporaryDirectory() as folder:
         for order in chosen(games or (), method or ()):
             if renew or not _is_done(order, [row for row in rows if _answers(row, order)]):
+                if HALF_CHESS in order.methods:
+                    ship_ladder(table.parent, Run(SEED, jobs))
                 other_rows = [row for row in rows if not _answers(row, order)]
                 rows = other_rows + played(order, db or Path(folder) / "ratings.duckdb", Run(SEED, jobs))
                 with atomic_write(table) as file:  # after each order, so that a stopped run loses little

@@ -14,18 +14,17 @@ from ratings.common.progress import in_steps, only_from
 from ratings.common.public import public
 from ratings.common.run import Run
 from ratings.defaults import SEED
-from ratings.engine.selfplay_pools import is_short_ladder
 from ratings.loading.published import load_published
 from ratings.loading.shipped import load_shipped
 from ratings.methods import Method
 from ratings.results.pool_measure import PoolMeasure, usual_spread
 from ratings.store.database import Location, reading, writing
 from ratings.store.matches import Selection
-from ratings.store.measures import Key, Measure, save_measures, store_rows, stored_measures
+from ratings.store.measures import Key, Measure, save_measures, stored_measures
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import why_stale
 from ratings.studies import plan
-from ratings.studies.orders import OrderRunner, marked_as_rough
+from ratings.studies.orders import OrderRunner
 from ratings.studies.study_report import WrittenReport, write_report
 from ratings.verdicts.from_rules import SCALE, by_rules
 from ratings.verdicts.half_chess import at_hand
@@ -120,16 +119,14 @@ def _steps_to_judge_pools(db: Location, run: Run, runner: OrderRunner) -> list[t
 
     @functools.cache
     def engine_chess() -> Reference:
-        """The chess to judge by. Its engines play when the first pool needs them."""
+        """The chess to judge by. It is read when the first pool needs it."""
         return Reference(db, None, run)
 
     def judge(pool: Pool) -> None:
         spread = PoolMeasure(pool, Method(usual_spread(db, pool)), Selection(), run.seed)
         job = PoolJudge(db, spread, engine_chess())
         if not runner.is_stored(job.key, job.recipe):
-            row = job.run(db, run)
-            if is_short_ladder(engine_chess().pool):
-                store_rows(db, [marked_as_rough(row, run.effort)])
+            job.run(db, run)
         if spread.method.traits.amounts:
             return
         other_methods = ("latent", "elo-fit") if pool.kind == "matches" else ("rating-sd",)

@@ -18,7 +18,7 @@ from ratings.store.measures import Key, Measure, measured, stored_measures
 from ratings.store.pools import all_pools
 from ratings.store.recipes import PoolRecipe, why_stale
 from ratings.verdicts.reference import Reference
-from reports.ranking.columns import EFFORT, SELFPLAY, SHIPPED
+from reports.ranking.columns import SELFPLAY, SHIPPED
 from reports.ranking.method_info import HALF_CHESS
 from simulate.estimates import Estimate, Z
 
@@ -47,11 +47,11 @@ def half_chess(source: str, reference: Reference, run: Run) -> Measure:
 
 
 def at_hand(source: str, db: Location) -> Measure:
-    """Return a source's 50%-chess row without playing: the one that a study played in full, or else the shipped one."""
+    """Return a source's 50%-chess row without playing: the one that a study stored, or else the shipped one."""
     with writing(db) as con:
         local = stored_measures(con).get(key_of(source))
         pools = all_pools(con)
-    if local and EFFORT not in local.estimate.details and not why_stale(local, pools):
+    if local and not why_stale(local, pools):
         return local
     return shipped_benchmark(source)
 

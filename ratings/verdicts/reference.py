@@ -11,7 +11,7 @@ from ratings.benchmark.chess_players import FittedChess, Ladder
 from ratings.benchmark.chess_share import Engines
 from ratings.common.progress import task
 from ratings.common.run import Run
-from ratings.engine.selfplay_pools import ladder_pool
+from ratings.engine.chess_ladder import ladder_pool
 from ratings.errors import UsageError
 from ratings.loading import routes
 from ratings.loading.published import published_measures
@@ -35,7 +35,7 @@ NARROW_REFERENCE = Caution(
 
 
 class Reference:
-    """The chess of a verdict. Without a pool's `name` it is the engines', who play first if `db` lacks their pool."""
+    """The chess of a verdict. Without a pool's `name` it is the engines', whose games are stored in `db`."""
 
     def __init__(self, db: Location, name: str | None, run: Run) -> None:
         self.db = db

@@ -60,7 +60,7 @@ def spread(
         site_ratings: For a fitted spread, whether to use the ratings that came with the matches. By default it does.
         system: The rating system that made a list, or for `rating-sd` of matches the one to replay.
         k: The K that a list was made with, or for `rating-sd` of matches the K to replay with.
-        reference: For `chess-share`, the pool of chess to compare with. By default engines play it.
+        reference: For `chess-share`, the pool of chess to compare with. By default it is the engines'.
         since: Use only matches from this year, month or day on.
         until: Use only matches up to the end of this year, month or day.
         where: Use only matches that meet this condition, in SQL on the table `matches`.

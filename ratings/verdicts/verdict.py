@@ -73,8 +73,8 @@ def verdict(
         site_ratings: For a fitted spread, whether to use the ratings that came with the matches. By default it does.
         system: The rating system that made a list, or for `rating-sd` of matches the one to replay.
         k: The K that a list was made with, or for `rating-sd` of matches the K to replay with.
-        reference: The pool of chess to compare with. By default engines play it. A frame may have a frame as its
-            reference. With none, the engines play anew for each call on a frame, unless `db` is given to keep them.
+        reference: The pool of chess to compare with. By default it is the engines'. A frame may have a frame as its
+            reference.
         series: The number of matches that count as one contest.
         sensitivity: Whether to add a row for each other reasonable choice of method, window and reference.
         since: Use only matches from this year, month or day on.

@@ -23,7 +23,6 @@ import pytest
 
 import ratings
 from ratings.benchmark import diluted_chess
-from ratings.engine import selfplay_pools
 from ratings.verdicts import from_rules as rules_verdict
 from simulate.experiments import Budget
 from simulate.learning import training
@@ -68,7 +67,6 @@ def shrink(patch):
     )
     patch.setattr(training, "_KNOWN", {})
     patch.setattr("ratings.engine.training.WORK", MOST["work"])
-    patch.setattr(selfplay_pools, "LADDER_MATCHES", 200)
     patch.setattr(diluted_chess, "FITTED_SLOTS", 4000)
     patch.setattr(diluted_chess, "ASSUMED_SLOTS", 10_000)
     patch.setattr(rules_verdict, "budget_for", lambda method: small)
@@ -87,7 +85,7 @@ def props(tmp_path_factory):
     ratings.ingest_file(results(), pool="club", game="backgammon", db=db)
     with pytest.MonkeyPatch.context() as patch:
         shrink(patch)
-        ratings.verdict("club", db=db)  # so that the chess engines play only once
+        ratings.verdict("club", db=db)  # so that the examples find a verdict
     return folder
 
 

@@ -4,13 +4,12 @@ import pytest
 
 import ratings
 from ratings.common.run import Run
-from ratings.engine.selfplay_pools import LADDER_MATCHES, Field, ladder_pool
+from ratings.engine.selfplay_pools import Field
 from ratings.loading.shipped import load_shipped
 from ratings.studies import plan
 from ratings.studies.columns import current_measures
 from ratings.studies.orders import OrderRunner
 from ratings.studies.plan import Order
-from ratings.verdicts.half_chess import at_hand
 from simulate.experiments import NO_LIMIT, Budget
 
 ORDERS = [
@@ -87,16 +86,6 @@ def test_a_network_trains_briefly_and_is_not_kept(db, tmp_path, monkeypatch):
     OrderRunner(db, Run(1, jobs=1, effort=0.001)).carry_out(Order("ur", ("borm",), Budget(4)))
     assert set(current_measures(db)["setting"]) == {"td:matches=120", "td:matches=120,beginner=one-ply"}
     assert not list(tmp_path.glob("weights/*"))
-
-
-@pytest.mark.slow
-def test_a_short_chess_ladder_serves_no_later_verdict(db):
-    OrderRunner(db, Run(1, effort=0.01)).carry_out(plan.BENCHMARK)
-    assert [details["effort"] for details in current_measures(db)["details"]] == [0.01, 0.01]
-    assert at_hand("shepherd2026", db).key.source == "shipped"
-    longer = ladder_pool(db, Run(1, effort=0.15))
-    assert longer.details["matches"] == 0.15 * LADDER_MATCHES and current_measures(db).empty
-    assert ladder_pool(db, Run(1, effort=0.01)) == longer
 
 
 @pytest.mark.parametrize("effort", [0, -1, "nan", 1000])

@@ -121,7 +121,6 @@ def test_its_commands_make_it_again_from_the_files_listed_alone(made, page, cli,
 @pytest.mark.slow
 def test_no_other_pool_gets_into_a_report_against_the_engines(made, cli, db, tmp_path, monkeypatch):
     """The database holds other chess, by people and by the user's own engines, and another pool of the same game."""
-    monkeypatch.setattr("ratings.engine.selfplay_pools.LADDER_MATCHES", 200)
     monkeypatch.setattr("ratings.benchmark.diluted_chess.FITTED_SLOTS", 4000)
     monkeypatch.setattr("ratings.benchmark.diluted_chess.ASSUMED_SLOTS", 10_000)
     crowded = tmp_path / "crowded.duckdb"
