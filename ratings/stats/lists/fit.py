@@ -117,6 +117,7 @@ class LadderSpread(NamedTuple):
         high: The upper end, or None if there is none.
         missing: The share of the players whom a cut-off has left out, by the best account.
         most_missing: The largest such share by any account that fits nearly as well.
+        highest_k: The highest K by any such account.
         misfit: The deviance for each player that chance does not explain.
     """
 
@@ -125,6 +126,7 @@ class LadderSpread(NamedTuple):
     high: float | None
     missing: float
     most_missing: float
+    highest_k: float
     misfit: float
 
 
@@ -352,6 +354,7 @@ def fit_spread(table: RatingCounts, rule: KnownRule, interval: bool) -> LadderSp
         high=None if high >= _position_of(WIDEST) - STEP else float(_spread_at(high)),
         missing=best.model.check(best.numbers).missing,
         most_missing=max(fit.model.check(fit.numbers).missing for fit in plausible),
+        highest_k=max(fit.k for fit in plausible),
         misfit=max(deviance - 2 * by_chance, 0) / players,
     )
 

@@ -19,7 +19,7 @@ MOST_MISFIT = 0.25  # in deviance for each player
 LEAST_K = 6.0  # a fitted K below this means that the ratings are on some other scale
 MODEL_ERROR = 0.04  # the relative standard error for what no account covers, such as skills that are not normal
 ROUGH_ERROR = 0.15  # the same for pairing by rating, and for a list that fades out, which are modelled only roughly
-NOISE_DOUBT = 25.0  # so much of a spread may be noise that the model lacks, as near a floor
+NOISE_DOUBT = 25.0  # at the usual K, so much of a spread may be noise that the model lacks, as near a floor
 # A list without games gives no figure if the upper end of its interval is this many times the lower end, or the noise
 # in a coin flip's ratings if that is more.
 OPEN_RATIO = 4.0
@@ -68,7 +68,8 @@ def of_elo_list(listed: Listed, rule: fit.KnownRule, run: Run) -> Estimate:
     value = fitted.best.spread
     margin = Z * (ROUGH_ERROR if account.fading or account.pairing else MODEL_ERROR) * value
     low = max(value - math.hypot(value - fitted.low, margin), 0.0)
-    low = math.sqrt(max(low**2 - NOISE_DOUBT**2, 0.0))
+    noise_variance = NOISE_DOUBT**2 * max(fitted.highest_k / fit.USUAL_K, 1.0)  # it grows in proportion to K
+    low = math.sqrt(max(low**2 - noise_variance, 0.0))
     high = None if fitted.high is None else value + math.hypot(fitted.high - value, margin)
     details = {
         "unit": "players",

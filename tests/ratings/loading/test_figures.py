@@ -112,10 +112,12 @@ def test_a_source_needs_a_name_of_its_own(source):
 
 
 def test_a_copy_of_a_shipped_table_gets_its_verdicts(db):
-    ratings.ingest_figures(pd.DataFrame(shipped_table("shepherd2026.csv")), source="copy", method="elo-fit")
+    table = pd.DataFrame(shipped_table("shepherd2026.csv")).query("partnerships == 'no'")  # the rest get no verdict
+    ratings.ingest_figures(table, source="copy", method="elo-fit")
     expected = [
         (key.game, share.value, share.low, share.details["verdict"])
         for key, share in judge_published(at_hand("shepherd2026", db))
+        if key.game in set(table["game"])
     ]
     assert sorted(query("SELECT game, chess_share, low, verdict FROM ranking WHERE pool = 'copy'")) == sorted(expected)
 
