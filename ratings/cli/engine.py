@@ -247,9 +247,10 @@ def solve(
 def train(
     game: OneGame,
     agent: Annotated[
-        str | None, typer.Option(help="Default: cfr in holdem, deep-cfr in other games that hide information, else td.")
+        str | None, typer.Option(help="Default: cfr in holdem, deep-cfr in other hidden games of two, else td.")
     ] = None,
     matches: Annotated[int | None, typer.Option(help="Matches of self-play. Default: as many as on first use.")] = None,
+    choices: Annotated[int | None, typer.Option(help="For td: the choices of self-play, in place of matches.")] = None,
     out: Annotated[
         Path | None,
         typer.Option(help="A file for AGENT:weights=PATH. Default: replace the agent's own.", metavar="PATH"),
@@ -262,4 +263,4 @@ def train(
 
     Example: ratings train backgammon --matches 500000
     """
-    print_rows(ratings.train(game, agent=agent, matches=matches, out=out, **options), style)
+    print_rows(ratings.train(game, agent=agent, matches=matches, choices=choices, out=out, **options), style)

@@ -23,6 +23,7 @@ SIZES: dict[str, Range] = {
 RANGES: dict[str, Range] = {
     **SIZES,
     "advantage": (-MOST_POINTS, MOST_POINTS),
+    "choices": (1, LARGEST),
     "k": (0, MOST_POINTS),
     "limit": (1, LARGEST),
     "min_games": (1, LARGEST),

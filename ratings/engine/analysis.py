@@ -10,6 +10,7 @@ from ratings.common.public import public
 from ratings.defaults import SEED
 from ratings.engine.play import position_in
 from simulate.agents import load_agent
+from simulate.play.td_trial import warn_of_failure
 from simulate.tools import move_values
 
 log = logging.getLogger(__name__)
@@ -46,6 +47,7 @@ def analyse(
     if agent is None:
         agent = move_values.usual_agent(position.game)
     analyst = load_agent(agent)
+    warn_of_failure(position.game, [analyst])
     values, meaning = move_values.analyse(position, analyst, seed)
     log.info("Seat %d's %s, by %s", position.turn + 1, meaning, analyst.name)
     return pd.DataFrame({"move": list(values), "value": pd.Series(list(values.values()), dtype=float)})

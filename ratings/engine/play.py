@@ -17,6 +17,7 @@ from simulate.games import game_names, game_options, load_game
 from simulate.play.head_to_head import schedule
 from simulate.play.series import PlayConditions
 from simulate.play.tally import Tally, tallied
+from simulate.play.td_trial import warn_of_failure
 from simulate.tools import perft as counting
 from simulate.tools.narration import narrate
 from simulate.tools.terminal import is_human, play_with_people
@@ -116,6 +117,7 @@ def play(
     """
     rules = engine_game(game)
     roster = [load_agent(agent) for agent in as_list(agents)]
+    warn_of_failure(rules, roster, jobs)
     if any(map(is_human, roster)):
         if scheduler is not None:
             raise UsageError("human plays at this terminal, so leave out --scheduler.")

@@ -33,6 +33,7 @@ from simulate.games import load_game
 from simulate.play.match import WAS_CAPPED
 from simulate.play.population import Season, players_for, rungs_of, season, usual_agents, usual_search
 from simulate.play.series import PlayConditions
+from simulate.play.td_trial import dependable
 
 log = logging.getLogger(__name__)
 
@@ -168,6 +169,7 @@ def selfplay_pool(
             replaced, and its measures are deleted.
     """
     name = name or pool_name(game)
+    agents = [_or_stand_in(game, agent, run) for agent in agents]
     players = players or players_for(game, len(agents), budget.matches)
     recipe = PlayRecipe.of(game, agents, run.seed, budget, players)
     with Checkpoints(db, job=f"{name} {recipe.json()}") as checkpoints:
@@ -187,6 +189,14 @@ def selfplay_pool(
         log.info("%s reached the cap on work after %s matches", name, f"{len(played.seating):,}")
     with writing(db) as con:
         return all_pools(con)[name]
+
+
+def _or_stand_in(game: Game, agent: Agent, run: Run) -> Agent:
+    """Return the agent, or with a warning a search in place of a learner that has failed, which would hide skill."""
+    player, failure = dependable(game, agent, run.jobs)
+    if failure:
+        log.warning("%s: %s", game.name, failure.text)
+    return player
 
 
 def pool_name(game: Game, field: Field | None = None) -> str:

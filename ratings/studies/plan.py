@@ -15,7 +15,7 @@ from simulate.errors import SpecError
 from simulate.experiments import NO_LIMIT, Budget, experiment_names, load_experiment
 from simulate.forecast.reference import reference_games
 from simulate.games import game_names, game_options, load_game
-from simulate.learning.td_loop import TD
+from simulate.learning.td_features import has_features
 
 
 class Order(NamedTuple):
@@ -199,7 +199,7 @@ def _every_method(specs: Iterable[str]) -> Iterator[Order]:
         for methods in groups:
             precision = load_experiment(methods[0]).precision
             if precision and game.chance:  # the skill ratio, which without chance is 1 anyway
-                work = TABLE_ROW.work if TD.refuses(game) else WORK
+                work = WORK if has_features(game) else TABLE_ROW.work
                 yield Order(spec, methods, Budget(NO_LIMIT, work, precision))
             else:
                 yield Order(spec, methods, FULL)

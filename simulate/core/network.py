@@ -100,19 +100,27 @@ def estimate(features: Features, state: Ints, seat: int, weights: Floats, ints: 
     ints[LISTED] = listed
     ints[AGE] += 1
     ints[COST] = 2 + (listed + 2 * changed) // 5
-    return output(weights, sums)
+    return _output(weights, sums)
 
 
 @inlined
-def learn(weights: Floats, inputs: Ints, amounts: Floats, paces: Floats, n: int, target: float, rate: float) -> None:
-    """Move the estimate for the first `n` inputs towards `target`, by a step down the gradient of the cross-entropy.
-
-    Each input's weights move in proportion to its entry in `paces`. For the plain gradient, those are the `amounts`.
-    """
+def learn(weights: Floats, inputs: Ints, amounts: Floats, n: int, target: float, rate: float) -> None:
+    """Move the estimate for the first `n` inputs towards `target`, by a step down the gradient of the cross-entropy."""
     sums = summed(load(weights, BIASES), weights, inputs, amounts, n)
-    step = rate * (target - output(weights, sums))
+    step = rate * (target - _output(weights, sums))
+    descend(weights, sums, inputs, amounts, n, step, step * OUTPUT_RATE)
+
+
+@inlined
+def descend(
+    weights: Floats, sums: Vector, inputs: Ints, paces: Floats, n: int, step: float, output_step: float
+) -> None:
+    """Raise the `lead` for these `sums`, by `output_step` for the output's weights and by `step` for the others.
+
+    The first `n` inputs move in proportion to their `paces`. For the plain gradient, those are their amounts.
+    """
     slopes = gated(load(weights, OUTPUT), sums)
-    _shift(weights, OUTPUT, step * OUTPUT_RATE, gated(sums, sums))
+    _shift(weights, OUTPUT, output_step, gated(sums, sums))
     _shift(weights, BIASES, step, slopes)
     for i in range(n):
         _shift(weights, FIRST_INPUT + inputs[i], step * paces[i], slopes)
@@ -133,14 +141,20 @@ def summed(sums: Vector, weights: Floats, inputs: Ints, amounts: Floats, n: int)
 
 
 @inlined
-def output(weights: Floats, sums: Vector) -> float:
+def lead(weights: Floats, sums: Vector) -> float:
+    """Return the weighted sum of the hidden units, for their given sums. It has no bounds."""
+    return dot(gated(sums, sums), load(weights, OUTPUT))
+
+
+@inlined
+def _output(weights: Floats, sums: Vector) -> float:
     """Return the network's value, from -1 to 1, for the given sums of its hidden units.
 
     The curve is nearly logistic, but slower to reach its ends. It uses only arithmetic that all machines round alike.
     """
-    lead = dot(gated(sums, sums), load(weights, OUTPUT))
-    odds = 1 + abs(lead) / 8  # squared three times, this is close to exp(abs(lead))
+    ahead = lead(weights, sums)
+    odds = 1 + abs(ahead) / 8  # squared three times, this is close to exp(abs(ahead))
     for _ in range(3):
         odds *= odds
     value = 1 - 2 / (1 + odds)
-    return value if lead > 0 else -value
+    return value if ahead > 0 else -value

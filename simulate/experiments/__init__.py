@@ -11,6 +11,7 @@ from simulate.core.game import Game
 from simulate.errors import OverBudget, SpecError
 from simulate.estimates import Caution, Estimate
 from simulate.play.series import PlayConditions
+from simulate.play.td_trial import dependable
 
 FIRST_ROUND = 100  # the matches of the first round, on the way to a precision
 LEAST_GROWTH, MOST_GROWTH = 1.2, 8  # the factor from one round's matches to the next's
@@ -50,8 +51,11 @@ class Experiment:
         return self.unfit(game, agent)
 
     def measure(self, game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> dict[str, Estimate]:
-        """Play within the budget, and return the estimates by setting."""
+        """Play within the budget, and return the estimates by setting. A search stands in for a failed learner."""
+        agent, failure = dependable(game, agent, conditions.jobs)
         rows = self._play(within_work(game, budget.work), agent, budget, conditions)
+        if failure:
+            return _all_warned({setting: row.noting(fallback=agent.name) for setting, row in rows.items()}, failure)
         if is_blind(game, agent):
             return _all_warned(rows, no_evaluation(agent.name))
         return rows

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from simulate import specs
 from simulate.agents import load_agent
 from simulate.core.agent import EXACTLY, Agent
 from simulate.core.game import Game
@@ -18,8 +17,8 @@ from simulate.estimates import Caution, Estimate, Means, Rows
 from simulate.experiments import Budget, Experiment, is_blind, no_evaluation
 from simulate.experiments._decisions import has_choices
 from simulate.experiments._pairings import Meetings, Pairing, meet
-from simulate.learning.td_loop import TD
 from simulate.play.series import PlayConditions
+from simulate.play.td_trial import dependable, is_td
 from simulate.solvers.gains import exact_gains
 from simulate.solvers.values import solvable
 
@@ -65,12 +64,14 @@ def _run(
     conditions: PlayConditions,
 ) -> dict[str, Estimate]:
     """Return the ratio by setting: for the chosen beginner, and for the one-ply beginner."""
-    rival = load_agent(opponent) if opponent else agent
+    rival, failure = dependable(game, load_agent(opponent), conditions.jobs) if opponent else (agent, None)
     beginners = _beginners(game, beginner)
     if has_choices(game):
         rows = _ratios(knows_streams, game, beginners, agent, rival, budget, conditions)
     else:
         rows = dict.fromkeys(beginners, _exact(0.0, learning_effect=0.0, random_effect=0.0))
+    if failure:
+        rows = {name: row.warned(failure) for name, row in rows.items()}
     return {_setting(name, agent, rival): row for name, row in rows.items()}
 
 
@@ -141,14 +142,15 @@ def _fictive(game: Game, agent: Agent, rival: Agent, knows_streams: bool) -> Age
     A solution or a network plays its moves out against the opponent. A search only reads the tape: it makes so many
     mistakes that playing out would exploit them, and take them for chance.
     """
+    guesses_deals = is_td(rival) and game.hidden
+    randomises = rival.blunder > 0 or not rival.steady or guesses_deals
     if not game.chance:
         fictive = agent
     elif agent.budget:
         fictive = load_agent(agent.name, clairvoyant=True)
     else:
-        rival_is_network = specs.split(rival.name)[0] == TD.agent and not rival.blunder  # so it has no ties
+        rival_is_network = is_td(rival) and not randomises  # so it has no ties
         fictive = dataclasses.replace(agent, foresight=EXACTLY if rival_is_network or game.sides == 1 else GUESSES)
-    randomises = rival.blunder > 0 or not rival.steady
     if knows_streams and randomises:
         return dataclasses.replace(fictive, foresight=EXACTLY)
     return fictive

@@ -2,105 +2,117 @@
 
 Training goes in rounds. While one thread fits the examples of a round, the others play the next with the weights as
 they stood before it. So a match's number alone decides which weights play it, and one thread makes all changes.
+
+The network reads a game's own features if it has any (`td_features`), and else the bare cells of a view (`td_views`).
 """
 
+import math
 import threading
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from simulate.compiler.jit import Floats
+from simulate.compiler.jit import Ints
 from simulate.compiler.vectors import packed, unpacked
-from simulate.core import network
+from simulate.core.error_lines import tracing
+from simulate.core.external_game import ExternalGame
 from simulate.core.game import Game
 from simulate.core.rng import key_for
 from simulate.learning.methods import Plan, Trained, TrainingMethod
-from simulate.learning.td_steps import Examples, Learner
+from simulate.learning.td_features import FeatureLearner, has_features
+from simulate.learning.td_learner import Examples, Learner
+from simulate.learning.td_views import ViewLearner
 from simulate.threads import cores
 
-PIECES = 8  # the pieces of a round, to share among the threads
-LARGEST_PIECE = 32  # matches
-PIECE_GROWS_AFTER = 400  # matches, each time by one
-RATES = 0.1, 0.001  # the learning rate at the start and at the end
-TRACES = 0.8, 0.5  # λ at the start and at the end
-PRIMING = 400  # the first matches, which the game's own evaluation plays: an untrained network's can be very long
+PIECES = 8  # the most pieces of a round, to share among the threads
+STAGES = 50  # that a training yields. Each takes a copy of the weights
 
 
-class Stage(Trained):
-    """How far TD training has got. The memory holds the weights of a round ago, which play the next round."""
+def _learner_for(game: Game) -> type[Learner]:
+    return FeatureLearner if has_features(game) else ViewLearner
 
-    @classmethod
-    def first(cls, game: Game, plan: Plan) -> "Stage":
-        """Return the stage before any training."""
-        weights = network.untrained(game.inputs, key_for(plan.seed, game.name, "weights"))
-        return cls(weights, {"earlier": unpacked(weights)})
 
-    def next_round(self, plan: Plan) -> list[range]:
-        """Return the numbers of the next matches, in pieces. Rounds start small, while the network changes fast."""
-        size = min(1 + self.matches // PIECE_GROWS_AFTER, LARGEST_PIECE)
-        matches = range(self.matches, plan.matches)[: PIECES * size]
-        return [matches[first : first + size] for first in range(0, len(matches), size)]
+def first_stage(game: Game, plan: Plan) -> Trained:
+    """Return the stage before any training. Its memory has the weights of a round ago, which play the next round."""
+    weights, use = _learner_for(game).untrained(game, key_for(plan.seed, game.name, "weights"))
+    return Trained(weights, {"earlier": unpacked(weights), "use": use})
 
 
 def cannot_learn(game: Game) -> str | None:
     """Return the reason why the game can have no value network, or None."""
-    if game.hidden:
-        return "the game hides information"
-    if not game.inputs:
-        return "the game supplies no features for a network, as backgammon and ur do"
+    if isinstance(game, ExternalGame):
+        return "its positions are kept by another engine, where a network cannot read them"
     return None
 
 
-def stages(game: Game, plan: Plan, reached: Trained, jobs: int | None = None) -> Generator[Stage, None, None]:
-    """Yield the stage after each further round from `reached`. Closing the generator stops play within a move."""
-    stage = Stage(*reached)
+def stages(game: Game, plan: Plan, reached: Trained, jobs: int | None = None) -> Generator[Trained, None, None]:
+    """Yield the stages that follow `reached`. Closing the generator stops play within a move."""
+    kind = _learner_for(game)
+    jobs = jobs or cores()
+    weights = packed(unpacked(reached.weights))  # these three are copies, which the rounds change
+    earlier = packed(reached.memory["earlier"])
+    use = reached.memory["use"].copy()
     stop = np.zeros(1, np.int64)
     local = threading.local()
 
     def learner() -> Learner:
         if not hasattr(local, "learner"):
-            local.learner = Learner(game, plan.seed, LARGEST_PIECE, stop)
+            local.learner = kind(game, plan.seed, stop)
         return local.learner
 
-    def play(at: Stage) -> list[tuple[Examples, int]]:
-        weights = packed(at.memory["earlier"]) if at.matches >= PRIMING else np.zeros(0)
-        trace = _between(TRACES, at.share(plan))
-        return list(threads.map(lambda piece: learner().play(weights, piece, trace), at.next_round(plan)))
+    def play(at: Trained) -> list[Examples]:
+        matches = range(at.matches, plan.matches)[: kind.round_size(at)]
+        size = math.ceil(len(matches) / min(jobs, PIECES))
+        pieces = [matches[first : first + size] for first in range(0, len(matches), size)]
+        played = threads.map(lambda piece: list(learner().play(earlier, piece, at.share(plan))), pieces)
+        return [examples for piece in played for examples in piece]
 
-    def fit(at: Stage, examples: list[Examples]) -> Floats:
-        return learner().fit(at.weights, examples, _between(RATES, at.share(plan)), at.matches)
+    def fit(at: Trained, played: list[Examples]) -> None:
+        learner().fit(weights, use, played, at.share(plan), at.matches)
 
-    # A round without matches compiles everything on this thread, where Ctrl-C can interrupt it.
-    no_examples, _ = learner().play(stage.weights, range(0), 0.0)
-    fit(stage, [no_examples])
-    with ThreadPoolExecutor(jobs or cores()) as threads:
+    with tracing(), ThreadPoolExecutor(jobs) as threads:
         try:
-            played = play(stage)
-            while stage.share(plan) < 1:
-                fitted = threads.submit(fit, stage, [examples for examples, _ in played])
-                work = stage.work + sum(work for _, work in played)
-                memory = {"earlier": unpacked(stage.weights)}
-                stage = Stage(stage.weights, memory, stage.next_round(plan)[-1].stop, work)
-                played = play(stage)
-                stage = stage._replace(weights=fitted.result())
-                yield stage
+            learner().compile(weights, use)  # on this thread, where Ctrl-C can interrupt it
+            stage = reached
+            played = play(stage) if stage.share(plan) < 1 else []
+            while played:
+                np.copyto(earlier, weights)
+                fitted = threads.submit(fit, stage, played)
+                stages_before = int(STAGES * stage.share(plan))
+                stage = _after(stage, played)
+                played = play(stage) if stage.share(plan) < 1 else []
+                fitted.result()
+                if int(STAGES * stage.share(plan)) > stages_before:
+                    memory = {"earlier": unpacked(earlier).copy(), "use": use.copy()}
+                    yield stage._replace(weights=packed(unpacked(weights)), memory=memory)
         finally:
             stop[0] = 1
 
 
-def _between(ends: tuple[float, float], share: float) -> float:
-    """Return the value that lies `share` of the way from the first of `ends` to the second."""
-    start, end = ends
-    return start + share * (end - start)
+def _after(stage: Trained, played: list[Examples]) -> Trained:
+    """Return the stage with a round added to its counts. A match counts as at least one choice, so training ends."""
+    matches = sum(examples.matches for examples in played)
+    choices = sum(len(examples.states) for examples in played)
+    return stage._replace(
+        matches=stage.matches + matches,
+        work=stage.work + sum(examples.work for examples in played),
+        choices=stage.choices + max(choices, matches),
+    )
+
+
+def _layout(game: Game) -> Ints:
+    return _learner_for(game).layout(game)
 
 
 TD = TrainingMethod(
     agent="td",
-    version=1,
+    version=1,  # of learning from features. That of learning from views is `td_survey.VERSION`
     plan=Plan(),
     refuses=cannot_learn,
-    vectors=lambda game: network.FIRST_INPUT + game.inputs,
-    first=Stage.first,
+    vectors=lambda game: _learner_for(game).vectors(game),
+    first=first_stage,
     rounds=stages,
+    own_plan=lambda game: _learner_for(game).PLAN,
+    keys=_layout,
 )

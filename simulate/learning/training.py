@@ -10,13 +10,15 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from simulate.compiler.vectors import unpacked
 from simulate.core.agent import Knowledge
-from simulate.core.game import NO_CAP, Game
+from simulate.core.game import Game
 from simulate.core.rng import key_for
 from simulate.errors import EngineError, SpecError
 from simulate.games import load_game
@@ -29,48 +31,81 @@ log = logging.getLogger(__name__)
 SAVE_SECONDS = 5.0  # the least time between two saves of unfinished training
 SAVE_SHARE = 0.02  # the most of the time that goes on saving
 
+
+class Training(NamedTuple):
+    """A finished training."""
+
+    plan: Plan
+    stage: Trained
+    knowledge: Knowledge
+    file: Path | None  # that holds it, or would if it could be written
+
+
 _LOCK = threading.RLock()
-_KNOWN: dict[tuple[str, str, Path], Knowledge] = {}  # so a measure keeps its weights while another process trains
-_registered = functools.cache(load_game)  # a caller's copy of a game may start from another position
+_KNOWN: dict[tuple[str, str, Path], Training] = {}  # so a measure keeps its weights while another process trains
 
 
-def source(method: TrainingMethod, file: str, matches: int = 0) -> Callable[[Game], Knowledge]:
-    """Return `Agent.knowledge` for an agent's options: a `file` of weights, `matches` of training, or neither."""
-    if file and matches:
-        raise SpecError("weights from a file are already trained, so give either them or the length of a training.")
-    if matches:
-        return lambda game: _train_in_memory(_registered(game.spec, game.text), method, matches)
-    if file:
-        return lambda game: knowledge(game, Path(file).expanduser(), method)
-    return lambda game: knowledge(game, None, method)
+@dataclass(frozen=True)
+class Source:
+    """Where an agent's weights come from. Calling it with a game gives them, so it serves as `Agent.knowledge`.
+
+    They come from a `file`, or from a training for the occasion that is not kept: of so many `matches` or `choices`, or
+    with another `seed` than the method's. Otherwise they are the kept ones. Without `features`, the game's are ignored.
+    """
+
+    method: TrainingMethod
+    file: str = ""
+    matches: int = 0
+    choices: int = 0
+    seed: int = Plan().seed
+    features: bool = True
+
+    def __post_init__(self) -> None:
+        if self.file and self._is_for_the_occasion:
+            raise SpecError("weights from a file are already trained, so give either them or the length of a training.")
+
+    @property
+    def _is_for_the_occasion(self) -> bool:
+        return bool(self.matches or self.choices) or self.seed != self.method.plan.seed
+
+    def __call__(self, game: Game) -> Knowledge:
+        return self.training(game).knowledge
+
+    def training(self, game: Game) -> Training:
+        """Return the training behind the game's weights, which is done now if need be."""
+        method = self.method
+        _check(game, method)
+        with _LOCK:
+            game = _registered(game.spec, game.text, self.features or not game.inputs)
+            plan = method.plan_for(game, self.seed, self.matches, self.choices)
+            if self._is_for_the_occasion:
+                return _train_in_memory(game, method, plan)
+            path = Path(self.file).expanduser().absolute() if self.file else weights.kept_path(game, method)
+            if _key(game, method, path) not in _KNOWN:
+                if self.file or os.path.exists(path):  # noqa: PTH110 (it cannot fail)
+                    plan, stage = weights.read(path, game, method)
+                    log.info("Using weights for %s from %s matches of training", game.name, f"{stage.matches:,}")
+                    _remember(game, method, path, plan, stage)
+                else:
+                    what = f"Training {method.agent} for {game.name}"
+                    log.info("%s, which is done once. See 'ratings train'", what)
+                    train(game, plan, progress=_quarters(what), method=method)
+            return _KNOWN[_key(game, method, path)]
+
+
+@functools.cache
+def _registered(spec: str, text: str | None, features: bool) -> Game:
+    """Load a game afresh, since a caller's copy may start from another position."""
+    game = load_game(spec, text)
+    return game if features else replace(game, features=Game.features, inputs=0)
 
 
 @functools.lru_cache(maxsize=32)
-def _train_in_memory(game: Game, method: TrainingMethod, matches: int) -> Knowledge:
-    """Train for `matches` and write no file. The weights need no digest: the agent's name determines them."""
-    _check(game, method)
-    plan = Plan(method.plan.seed, matches, NO_CAP)
+def _train_in_memory(game: Game, method: TrainingMethod, plan: Plan) -> Training:
+    """Train and write no file. The weights need no digest: the agent's name determines them."""
     rounds = method.rounds(game, plan, method.first(game, plan), None)
-    stage = collections.deque(rounds, maxlen=1).pop()  # the last one
-    return Knowledge(np.zeros(0, np.int64), stage.weights)
-
-
-def knowledge(game: Game, file: Path | None = None, method: TrainingMethod = TD) -> Knowledge:
-    """Return the weights in `file`, or else the kept ones, which are trained first if there are none."""
-    _check(game, method)
-    with _LOCK:
-        game = _registered(game.spec, game.text)
-        path = file.absolute() if file else weights.kept_path(game, method)
-        if _key(game, method, path) not in _KNOWN:
-            if file or os.path.exists(path):  # noqa: PTH110 (it cannot fail)
-                _, stage = weights.read(path, game, method)
-                log.info("Using weights for %s from %s matches of training", game.name, f"{stage.matches:,}")
-                _remember(game, method, path, stage)
-            else:
-                what = f"Training {method.agent} for {game.name}"
-                log.info("%s, which takes a minute or two, once. See 'ratings train'", what)
-                train(game, method.plan, progress=_quarters(what), method=method)
-        return _KNOWN[_key(game, method, path)]
+    stage = _finished(game, collections.deque(rounds, maxlen=1).pop())  # the last one
+    return Training(plan, stage, Knowledge(method.keys(game), stage.weights), None)
 
 
 def _check(game: Game, method: TrainingMethod) -> None:
@@ -106,7 +141,7 @@ def train(
         except OSError as error:
             log.warning("cannot write %s (%s), so the weights are not kept. Set RATINGS_WEIGHTS", path, error.strerror)
             kept = False
-    _remember(game, method, path, stage)
+    _remember(game, method, path, plan, stage)
     return stage, path if kept else None
 
 
@@ -140,6 +175,11 @@ def _finish(
     except KeyboardInterrupt:
         save()
         raise
+    return _finished(game, stage)
+
+
+def _finished(game: Game, stage: Trained) -> Trained:
+    """Return the last stage of a training without its memory. Raise an EngineError if its weights are no numbers."""
     if not np.isfinite(unpacked(stage.weights)).all():
         raise EngineError(f"training for {game.name} diverged. Keep the amounts of its features near 1.")
     return stage._replace(memory={})
@@ -169,9 +209,10 @@ def _key(game: Game, method: TrainingMethod, path: Path) -> tuple[str, str, Path
     return weights.signature(game, method), method.agent, path
 
 
-def _remember(game: Game, method: TrainingMethod, path: Path, stage: Trained) -> None:
+def _remember(game: Game, method: TrainingMethod, path: Path, plan: Plan, stage: Trained) -> None:
     """Keep the stage's weights in memory, as those of the file at `path`."""
-    _KNOWN[_key(game, method, path)] = Knowledge(np.zeros(0, np.int64), stage.weights, weights.digest(stage.weights))
+    knowledge = Knowledge(method.keys(game), stage.weights, weights.digest(stage.weights))
+    _KNOWN[_key(game, method, path)] = Training(plan, stage, knowledge, path)
 
 
 def _quarters(what: str) -> Callable[[float], None]:

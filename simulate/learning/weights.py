@@ -61,7 +61,7 @@ def digests(game: str, agent: str, file: str) -> list[str]:
 
 @functools.lru_cache(maxsize=64)
 def signature(game: Game, method: TrainingMethod = TD) -> str:
-    """Hash what weights depend on: the game's version, the network's form, and the features of a random match."""
+    """Hash what weights depend on: the game's version, the network's form and keys, and a random match's features."""
     rules = rules_of(game, plain=True)
     state = game.start.copy()
     moves = np.zeros(game.width, np.int64)
@@ -76,14 +76,16 @@ def signature(game: Game, method: TrainingMethod = TD) -> str:
         if turn not in (CHANCE, state[TURN]):
             n = game.features(state, index % game.seats, inputs, amounts)
             seen.append(sorted(zip(inputs[:n].tolist(), amounts[:n].tolist(), strict=True)))
-    form = game.inputs, LENGTH, method.version, seen
+    form = [game.inputs, LENGTH, method.version, seen]
+    if keys := method.keys(game).tolist():
+        form.append(keys)
     return f"{key_for(game.name, game.version, *form):016x}"
 
 
 def write(path: Path, game: Game, plan: Plan, stage: Trained, method: TrainingMethod = TD) -> None:
     """Write a stage of training to a file, which appears only when it is whole."""
     about = {"game": game.name, "agent": method.agent, "signature": signature(game, method)}
-    text = json.dumps({**about, "plan": plan, "done": [stage.matches, stage.work]})
+    text = json.dumps({**about, "plan": plan, "done": [stage.matches, stage.work, stage.choices]})
     with atomic_write(path) as file:
         np.savez(file, allow_pickle=False, about=text, weights=unpacked(stage.weights), **stage.memory)
 
@@ -91,7 +93,7 @@ def write(path: Path, game: Game, plan: Plan, stage: Trained, method: TrainingMe
 def read(path: Path, game: Game, method: TrainingMethod = TD) -> tuple[Plan, Trained]:
     """Return the plan and the stage of training in a file. Raises SpecError unless they suit the game and method."""
     advice = f"Make new ones with: ratings train {game.name}"
-    if method != TD:
+    if method != TD or game.hidden:
         advice += f" --agent {method.agent}"
     if path != kept_path(game, method):
         advice += f" --out {path}"
@@ -105,7 +107,7 @@ def read(path: Path, game: Game, method: TrainingMethod = TD) -> tuple[Plan, Tra
         stored_agent = about["agent"]
         stored_signature = about["signature"]
         plan = Plan(*about["plan"])
-        matches, work = about["done"]
+        counts = Trained(table, memory, *about["done"])
     except OSError as error:
         raise SpecError(f"cannot read the weights {path}: {error.strerror}. {advice}") from None
     except Exception:  # zipfile and NumPy raise many kinds
@@ -118,4 +120,4 @@ def read(path: Path, game: Game, method: TrainingMethod = TD) -> tuple[Plan, Tra
         raise SpecError(f"{path} holds weights for another version of {game.name} or of its network. {advice}")
     if table.shape != (method.vectors(game), LENGTH) or table.dtype != np.float32 or not np.isfinite(table).all():
         raise damaged
-    return plan, Trained(packed(table), memory, matches, work)
+    return plan, counts._replace(weights=packed(table))

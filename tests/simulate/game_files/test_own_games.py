@@ -16,7 +16,7 @@ from simulate.agents import load_agent
 from simulate.core import network
 from simulate.games import load_game
 from simulate.learning import weights
-from simulate.learning.td_loop import Plan, Stage
+from simulate.learning.td_loop import TD, Plan
 
 SAMPLE = (Path(ratings.__file__).parent / "kit/templates/dice.py").read_text()
 CLEARED = "        state[FACE] = 0\n"
@@ -136,7 +136,7 @@ def test_td_does_not_keep_the_network_of_an_edited_file():
     features = "def features(state, seat, inputs, amounts):\n    return 0\n"
     for inputs in (8, 40):
         game = load_game(write(changed("seats=2,", f"features=features, inputs={inputs},") + features))
-        weights.write(weights.kept_path(game), game, Plan(), Stage.first(game, Plan()))
+        weights.write(weights.kept_path(game), game, Plan(), TD.first(game, Plan()))
         assert network.inputs_of(load_agent("td").knowledge(game).learned) == inputs
 
 

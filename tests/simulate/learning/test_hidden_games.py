@@ -118,7 +118,7 @@ def test_first_use_trains_once_and_measures_do_not_ask_for_it(folder, monkeypatc
     assert strongest(HOLDEM).startswith("ismcts") and not load_agent("cfr").refuses(HOLDEM) and not folder.exists()
     caplog.set_level("INFO", "simulate")
     method = HOLDEM_CFR._replace(plan=Plan(1, 300, NO_CAP))
-    digest = training.source(method, "")(HOLDEM).digest
+    digest = training.Source(method, "")(HOLDEM).digest
     assert "Training cfr for holdem" in caplog.text
     assert weights.digests("holdem", "cfr", "") == [digest] and not weights.digests("holdem", "deep-cfr", "")
     caplog.clear()
@@ -243,10 +243,9 @@ def test_the_command_trains_the_agent_that_suits_the_game(cli, rows, folder, mon
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("train holdem --agent td", "hides information"),
         ("train holdem --agent deepcfr", "deep-cfr"),
         ("train leduc-poker --agent cfr", "only for holdem"),
-        ("train hearts", "two players"),
+        ("train hearts --agent deep-cfr", "two players"),
         ("play chess deep-cfr random", "hides nothing"),
         ("play agram:players=2 always-raise random", "only holdem and leduc-poker"),
         ("play holdem cfr:iterations=5,weights=a.npz random", "already trained"),

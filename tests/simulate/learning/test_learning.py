@@ -21,15 +21,16 @@ from simulate.core.rules import NO_TAPE, rules_of
 from simulate.errors import SpecError
 from simulate.games import game_names, load_game
 from simulate.learning import training, weights
-from simulate.learning.td_loop import PRIMING, TD, Plan, Stage
-from simulate.learning.td_steps import searcher
+from simulate.learning.methods import Plan
+from simulate.learning.td_features import PRIMING, FeatureLearner, has_features, searcher
+from simulate.learning.td_loop import TD
 from simulate.play.head_to_head import head_to_head
 from simulate.play.series import PlayConditions
 from simulate.search.alphabeta import DELAY, ESTIMATE
 from tests.simulate.agents.test_agents import decisions
 from tests.simulate.playing import random_match
 
-LEARNABLE = [name for name in game_names() if not TD.refuses(load_game(name))]
+LEARNABLE = [name for name in game_names() if has_features(load_game(name))]
 SMALL_UR = load_game("ur:pieces=2")
 SHORT = Plan(1, PRIMING + 300, NO_CAP)
 
@@ -114,7 +115,7 @@ def test_the_search_gives_each_move_the_value_of_the_plain_one(name, turns):
 
 @entry
 def learn(learned, inputs, amounts, target, rate):
-    network.learn(learned, inputs, amounts, amounts, len(inputs), target, rate)
+    network.learn(learned, inputs, amounts, len(inputs), target, rate)
 
 
 def test_an_example_follows_the_numerical_gradient():
@@ -180,12 +181,12 @@ def test_training_stops_at_its_cap_on_work():
 
 
 UNCOMPILED = """
-from simulate.learning import td_loop, training
+from simulate.learning import methods, td_features, training
 from simulate.games import load_game
-td_loop.PRIMING = 8
+td_features.PRIMING = 8
 game = load_game("ur:pieces=2")
-training.train(game, td_loop.Plan(1, 24), jobs=1)
-print(training.knowledge(game).digest)
+training.train(game, methods.Plan(1, 24), jobs=1)
+print(training.Source(training.TD)(game).digest)
 """
 
 
@@ -200,10 +201,10 @@ def test_uncompiled_training_gives_the_same_weights(tmp_path):
 
 @pytest.mark.slow
 def test_first_use_trains_once_and_refusing_never_does(folder, monkeypatch, caplog):
-    monkeypatch.setattr(training, "Plan", lambda: SHORT)
+    monkeypatch.setattr(FeatureLearner, "PLAN", SHORT)
     caplog.set_level("INFO", "simulate")
     agent = load_agent("td")
-    assert agent.refuses(SMALL_UR) is None and "no features" in agent.refuses(load_game("chess"))
+    assert agent.refuses(SMALL_UR) is None and agent.refuses(load_game("chess")) is None
     assert not folder.exists()
     digest = agent.knowledge(SMALL_UR).digest
     assert digest and "Training td" in caplog.text
@@ -231,7 +232,7 @@ def test_files_that_do_not_fit_are_refused(tmp_path):
             weights.read(path, game)
         return str(error.value)
 
-    path, stage = tmp_path / "ur.npz", Stage.first(SMALL_UR, SHORT)
+    path, stage = tmp_path / "ur.npz", TD.first(SMALL_UR, SHORT)
     assert "No such file" in error_message()
     weights.write(path, SMALL_UR, SHORT, stage)
     assert "for ur:pieces=2, not for senet" in error_message(load_game("senet"))
@@ -247,7 +248,7 @@ def test_files_that_do_not_fit_are_refused(tmp_path):
 
 def test_a_file_must_name_its_agent(tmp_path):
     path = tmp_path / "ur.npz"
-    weights.write(path, SMALL_UR, SHORT, Stage.first(SMALL_UR, SHORT))
+    weights.write(path, SMALL_UR, SHORT, TD.first(SMALL_UR, SHORT))
     with np.load(path) as file:
         arrays = dict(file)
     about = json.loads(str(arrays["about"]))
@@ -281,10 +282,10 @@ def test_an_unwritable_folder_still_serves_the_process(cli, folder):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("train chess", "no features"),
+        ("train kuhn-poker --agent deep-cfr --choices 100", "only td"),
         ("train ur --matches 0", "at least 1"),
         ("train ur --out .", "is no file"),
-        ("play chess td random", "no features"),
+        ("play pig td:samples=8 random", "add lookahead=true"),
         ("play ur td:turns=1,clairvoyant=true random", "meets no dice"),
         ("play ur td:weights=absent.npz random", "cannot read"),
     ],

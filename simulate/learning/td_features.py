@@ -1,32 +1,37 @@
-"""The two halves of temporal-difference learning: playing matches to get examples, and fitting a network to them.
+"""Temporal-difference learning from the features that an open game supplies. All seats share one network.
 
 An example is a position between turns with a target for each seat: its λ-return (Sutton, 1988), a blend of the
 network's own later estimates and the match's result.
 """
 
 import dataclasses
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
 from simulate.compiler.jit import Floats, Ints, entry, inlined
-from simulate.compiler.vectors import packed, unpacked
 from simulate.core import network
 from simulate.core.agent import Agent, Mind, Player, apart
 from simulate.core.game import CHANCE, TURN, Game
-from simulate.core.rng import key_for, number_at, shuffle
-from simulate.core.rules import NO_TAPE, Rules, copy, rules_of, running, settle, step, worth
+from simulate.core.rng import number_at, shuffle
+from simulate.core.rules import NO_TAPE, Rules, copy, running, settle, step, worth
 from simulate.core.turns import Scratch, by_chance, decide
+from simulate.learning.methods import Plan, Trained
+from simulate.learning.td_learner import Examples, Learner, between
 from simulate.search import alphabeta
 
 LONGEST = 2000  # the most examples from one match. A match that goes round in circles is cut short there
+SMALLEST_ROUND, LARGEST_ROUND = 8, 256  # matches
+ROUND_GROWS_AFTER = 400  # matches, each time by the smallest round
+AT_ONCE = 32  # the matches whose examples there is room for
+RATES = 0.1, 0.001  # the learning rate at the start and at the end
+TRACES = 0.8, 0.5  # λ at the start and at the end
+PRIMING = 400  # the first matches, which the game's own evaluation plays: an untrained network's can be very long
 
 
-class Examples(NamedTuple):
-    """Positions to learn from, a row each, with a target value for each seat."""
-
-    states: Ints
-    targets: Floats
+def has_features(game: Game) -> bool:
+    """Return whether `td` goes by the game's own features. Its search by whole turns cannot work from a view."""
+    return game.inputs > 0 and not game.hidden
 
 
 def searcher(turns: int = 1, clairvoyant: bool = False) -> Agent:
@@ -41,45 +46,51 @@ def searcher(turns: int = 1, clairvoyant: bool = False) -> Agent:
     return dataclasses.replace(search, scratch=scratch, budget=None)
 
 
-class Learner:
-    """Plays a game against itself and learns from it, on one thread. Setting `stop[0]` abandons play."""
+class FeatureLearner(Learner):
+    """Learns from a game's features. Each position between turns counts as one choice."""
 
-    def __init__(self, game: Game, seed: int, most_matches: int, stop: Ints) -> None:
+    PLAN = Plan()
+
+    def __init__(self, game: Game, seed: int, stop: Ints) -> None:
+        super().__init__(game, seed, stop)
         agent = searcher()
-        self._game = game
-        self._rules = rules_of(game)
-        self._stop = stop
-        self._key = key_for(seed, game.name, "training")
         self._player = agent.seated(game, agent.compile())
         self._scratch = Scratch.of(game)
         ints, floats = network.memory_size(game.inputs)
         self._memory = apart(ints), apart(floats, np.float64)
-        rows = most_matches * LONGEST
-        self._examples = Examples(np.empty((rows, len(game.start)), np.int64), np.empty((rows, game.seats)))
+        rows = AT_ONCE * LONGEST
+        self._room = np.empty((rows, len(game.start)), np.int64), np.empty((rows, game.seats))
 
-    def play(self, weights: Floats, matches: range, trace: float) -> tuple[Examples, int]:
-        """Play the matches with these numbers, and return their examples and the work that they took. `trace` is λ.
+    @staticmethod
+    def layout(game: Game) -> Ints:
+        return np.zeros(0, np.int64)
 
-        With no weights, the game's own evaluation plays and estimates.
-        """
-        player = self._player._replace(mind=self._player.mind._replace(learned=weights))
-        player.mind.work[0] = 0
-        tapes = np.array([number_at(self._key, match) for match in matches], np.int64)
-        ints, floats = self._memory
-        states, targets = self._examples
-        start = self._game.start
-        n = _play(self._rules, start, player, self._scratch, self._stop, tapes, trace, ints, floats, states, targets)
-        return Examples(states[:n].copy(), targets[:n].copy()), int(player.mind.work[0])
+    @staticmethod
+    def vectors(game: Game) -> int:
+        return network.FIRST_INPUT + game.inputs
 
-    def fit(self, weights: Floats, parts: list[Examples], rate: float, order: int) -> Floats:
-        """Return new weights, after a step for each example. The number `order` decides how they are shuffled."""
-        states = np.concatenate([part.states for part in parts])
-        targets = np.concatenate([part.targets for part in parts])
-        weights = packed(unpacked(weights))  # an aligned copy
-        stream = np.array([number_at(~self._key, order)])  # the complement of a key is an unrelated key
-        inputs, amounts = self._memory
-        _fit(self._rules, weights, states, targets, np.arange(len(states)), stream, rate, inputs, amounts)
-        return weights
+    @staticmethod
+    def untrained(game: Game, key: int) -> tuple[Floats, Floats]:
+        return network.untrained(game.inputs, key), np.zeros(0)  # all inputs learn at one pace
+
+    @staticmethod
+    def round_size(stage: Trained) -> int:
+        return min(SMALLEST_ROUND * (1 + stage.matches // ROUND_GROWS_AFTER), LARGEST_ROUND)
+
+    def play(self, weights: Floats, matches: range, share: float) -> Iterator[Examples]:
+        learned = weights if matches.start >= PRIMING else np.zeros(0)  # with none, the game's evaluation plays
+        player = self._player._replace(mind=self._player.mind._replace(learned=learned))
+        table = self._rules, self._game.start, player, self._scratch, self._stop
+        states, targets = self._room
+        for first in range(0, max(len(matches), 1), AT_ONCE):
+            player.mind.work[0] = 0
+            tapes = np.array([number_at(self._key, match) for match in matches[first : first + AT_ONCE]], np.int64)
+            n = _play(*table, tapes, between(TRACES, share), *self._memory, states, targets)
+            yield Examples(states[:n].copy(), targets[:n].copy(), len(tapes), int(player.mind.work[0]))
+
+    def _step(self, weights: Floats, use: Floats, states: Ints, targets: Floats, share: float, stream: Ints) -> None:
+        order = np.arange(len(states))
+        _fit(self._rules, weights, states, targets, order, stream, between(RATES, share), *self._memory)
 
 
 @entry
@@ -176,4 +187,4 @@ def _fit(
     for i in order:
         for seat in range(rules.seats):
             n = rules.features(states[i], seat, inputs, amounts)
-            network.learn(weights, inputs, amounts, amounts, n, targets[i, seat], rate)
+            network.learn(weights, inputs, amounts, n, targets[i, seat], rate)
