@@ -3,6 +3,7 @@
 A few matches run as plain Python, where every index is checked, beside the compiled rules. Many more run compiled.
 """
 
+import contextlib
 import random
 import re
 from collections import Counter
@@ -11,9 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulate.checks import messages
+from simulate.checks import hidden_information, messages
 from simulate.compiler.jit import ENABLED, Floats, Ints, entry, inlined
-from simulate.core.error_lines import blame
+from simulate.core.error_lines import blame, join_mistakes, tracing
 from simulate.core.game import CAPPED, CHANCE, DRAWS, MOVES, NO_MOVE, TURN, Game
 from simulate.core.position import Position
 from simulate.core.rng import draw, number_at
@@ -68,7 +69,22 @@ def check(game: Game) -> RandomPlay:
             _check_position(position, rules, rng)
         for position in rng.sample(positions, min(SAMPLED_POSITIONS, len(positions))):
             check_sampling(position, rng)
-    return _check_compiled_play(game, rules)
+    played = _check_compiled_play(game, deals=False)
+    if game.hidden:
+        _check_play_after_deals(game, played.mean_length)
+    return played
+
+
+def _check_play_after_deals(game: Game, mean_length: float) -> None:
+    """Check that play can go on from fresh deals. The rules hold in true matches, so a failure is not their fault."""
+    try:
+        with tracing():
+            _check_compiled_play(game, deals=True)
+    except GameError as error:
+        causes = []
+        with contextlib.suppress(GameError), tracing():
+            causes = hidden_information.examine(game, mean_length).mistakes
+        raise GameError(join_mistakes(causes or [messages.deal_breaks_play(game, error)])) from error
 
 
 def _demand(holds: object, function: Callable[..., Any], promise: str, position: Position) -> None:
@@ -78,8 +94,7 @@ def _demand(holds: object, function: Callable[..., Any], promise: str, position:
 
 
 def _error_in(position: Position, message: str) -> GameError:
-    picture = "".join(f"\n    {line}" for line in str(position).splitlines())
-    return GameError(f"{message}\n  in the position{picture}")
+    return GameError(f"{message}\n  {messages.name_moment(position)}")
 
 
 def _demand_same(function: Callable[..., Any], first: Any, second: Any, compiled: Any, position: Position) -> None:
@@ -177,7 +192,7 @@ def _check_view(position: Position, rules: Rules, rng: random.Random) -> None:
     moves = position.legal()
     view = position.state.copy()
     game.conceal(view, seat)
-    if not _has_moves(Position(game, view), moves):
+    if not messages.has_moves(Position(game, view), moves):
         raise _error_in(position, messages.moves_need_hidden(game, position.state, view))
 
     seed = rng.getrandbits(63)
@@ -193,16 +208,8 @@ def _check_view(position: Position, rules: Rules, rng: random.Random) -> None:
     game.conceal(view_of_deal, seat)
     if (view_of_deal != view).any():
         raise _error_in(position, messages.deal_changes_view(game, view, view_of_deal))
-    if not _has_moves(Position(game, deal), moves):
+    if not messages.has_moves(Position(game, deal), moves):
         raise _error_in(position, messages.moves_need_hidden(game, position.state, view))
-
-
-def _has_moves(position: Position, moves: list[int]) -> bool:
-    """Return whether exactly these moves are legal in the position."""
-    try:
-        return position.legal() == moves
-    except GameError:  # a guard has found that there are none
-        return False
 
 
 def check_sampling(position: Position, rng: random.Random) -> None:
@@ -225,13 +232,17 @@ def check_sampling(position: Position, rng: random.Random) -> None:
     _demand(fit.pvalue > LEAST_P_VALUE, game.sample, "must give moves evenly, and outcomes by their weight.", position)
 
 
-def _check_compiled_play(game: Game, rules: Rules) -> RandomPlay:
-    """Play many compiled matches, and check that the same move in the same position always has the same effect."""
+def _check_compiled_play(game: Game, deals: bool) -> RandomPlay:
+    """Play many compiled matches, and check that the same move in the same position always has the same effect.
+
+    With `deals`, play now and then goes on from a fresh deal of the mover's view, as it does in a search.
+    """
+    rules = rules_of(game)
     totals = np.zeros(DECISIONS + game.seats, np.int64)
     transitions = np.zeros((STEPS, 2), np.int64)
     notes = np.zeros((NOTED_MATCHES + 1, NOTE_ROWS, game.seats))  # all later matches share the last, which is dropped
     stream = np.ones(1, np.int64)
-    _play(rules, game.start, Scratch.of(game), stream, np.zeros(game.seats), totals, transitions, notes)
+    _play(rules, game.start, Scratch.of(game), stream, np.zeros(game.seats), totals, transitions, notes, deals)
 
     transitions = np.unique(transitions, axis=0)
     causes = np.unique(transitions[:, 0])
@@ -266,8 +277,9 @@ def _play(
     totals: Ints,
     transitions: Ints,
     notes: Floats,
+    deals: bool,
 ) -> None:
-    """Play whole matches at random, with a fresh deal now and then, until each row of `transitions` has a step.
+    """Play whole matches at random, with fresh `deals` now and then, until each row of `transitions` has a step.
 
     Each of those rows takes a hash of a position with its move, and a hash of the position that followed.
     """
@@ -283,7 +295,7 @@ def _play(
             notes[match, EVALUATION_COUNT, evaluated_seat] += 1
             if state[TURN] != CHANCE:
                 totals[DECISIONS + state[TURN]] += 1
-                if rules.hidden and draw(stream) % DEAL_EVERY == 0:
+                if deals and draw(stream) % DEAL_EVERY == 0:
                     rules.conceal(state, state[TURN])
                     rules.resample(state, state[TURN], stream)
             totals[WIDEST] = max(totals[WIDEST], rules.legal(state, scratch.moves))

@@ -11,8 +11,9 @@ import numpy as np
 
 from simulate.checks import leaks, messages, odds
 from simulate.checks.deals import Deals, sample_deals
-from simulate.checks.messages import blame_hiding, is_own, name_cells, name_seats
+from simulate.checks.messages import blame_hiding, is_own, name_cells, name_seats, own_part
 from simulate.compiler.jit import Ints
+from simulate.core.error_lines import blame
 from simulate.core.game import TURN, Game
 from simulate.core.rules import NO_TAPE, Rules, playout, rules_of, settle
 
@@ -43,21 +44,41 @@ def examine(game: Game, mean_length: float) -> Findings:
     differs = (deals.true != deals.deal).any(axis=0)  # by cell: whether a deal ever differs from the truth
     filled = (deals.view != deals.deal).any(axis=0)  # by cell: whether `resample` ever writes to it
     hidden = np.flatnonzero(differs & filled)
-    left_blank = differs & ~filled
-    if _plays_a_part(game, rules, deals, left_blank):
-        mistakes.append(_left_blank_message(game, np.flatnonzero(left_blank)))
-    leak, forgotten = leaks.search(game, rules, hidden)
+    for seat in range(game.seats):
+        own = deals.where(deals.true[:, TURN] == seat)
+        left_blank = (own.true != own.deal).any(axis=0) & (own.view == own.deal).all(axis=0)
+        if _plays_a_part(game, rules, own, left_blank):
+            mistakes.append(_left_blank_message(game, np.flatnonzero(left_blank)))
+            break
+    by_kit = _hidden_by_kit(game, deals)
+    leak, forgotten = leaks.search(game, rules, hidden, by_kit)
     if leak:
-        mistakes.append(_leak_message(game, leak))
+        mistakes.append(_leak_message(game, leak, by_kit[leak.secret].all()))
     if mistakes:  # these upset the odds too
         return Findings(mistakes, [])
 
     gap = odds.plainest_gap(game, deals, hidden)
-    if gap and gap.certain:
-        return Findings([blame_hiding(game, game.resample, gap.text)], [])
-    if gap and is_own(game.resample):  # the kit deals fairly, and only ignores the hints that moves give
-        return Findings([], [blame_hiding(game, game.resample, gap.text)])
-    return Findings([], [blame_hiding(game, game.conceal, text) for text in _oddities(game, deals, hidden, forgotten)])
+    if gap:
+        is_of_kit = by_kit[list(gap.cells)].all()
+        message = blame_hiding(game, game.resample, gap.text, is_of_kit)
+        if gap.certain:
+            return Findings([message], [])
+        if own_part(game.resample) and not is_of_kit:  # the kit deals fairly, and only ignores the hints of moves
+            return Findings([], [message])
+    warnings = [] if forgotten is None else [_forgotten_message(game, forgotten, by_kit)]
+    return Findings([], warnings + [blame_hiding(game, game.conceal, text) for text in _oddities(game, deals, hidden)])
+
+
+def _hidden_by_kit(game: Game, deals: Deals) -> Ints:
+    """Return, for each cell, whether a `conceal` of the user's own leaves it to the kit. Built-in games use no kit."""
+    if not game.text or is_own(game.conceal):
+        return np.zeros(len(game.start), bool)
+    positions = _thinned(deals.true, VIEWS)
+    views = positions.copy()
+    if own_conceal := own_part(game.conceal):
+        for view in views:
+            own_conceal(view, view[TURN])
+    return (views == positions).all(axis=0)
 
 
 def _mistakes_in_views(game: Game, deals: Deals) -> Iterator[str]:
@@ -78,10 +99,25 @@ def _left_blank_message(game: Game, cells: Ints) -> str:
     return blame_hiding(game, game.conceal, f"blanks {name_cells(game, cells)}, which resample leaves blank. {advice}")
 
 
-def _leak_message(game: Game, leak: leaks.Leak) -> str:
+def _leak_message(game: Game, leak: leaks.Leak, by_kit: bool) -> str:
     visible, secret = name_cells(game, leak.visible), name_cells(game, leak.secret)
-    advice = "Blank it too, and work it out again in resample. If it is meant to be seen, deals must agree with it."
-    text = f"leaves {visible} in view, which gives away something of {secret}. {advice}"
+    text = f"leaves {visible} in view, which gives away something of {secret}."
+    if not by_kit:
+        text += " Blank it too, and work it out again in resample. If it is meant to be seen, deals must agree with it."
+    return blame_hiding(game, game.conceal, text, by_kit)
+
+
+def _forgotten_message(game: Game, cells: Ints, by_kit: Ints) -> str:
+    if by_kit[cells].all():
+        text = (
+            "moves a card that a seat has seen to where that seat cannot see it, so the seat forgets it. A seat's own "
+            "face-down pile is deck.DOWN + seat. To pass cards and remember them, write conceal and resample yourself."
+        )
+        return blame(game.apply, text)
+    text = (
+        f"blanks something in {name_cells(game, cells[~by_kit[cells]])} that the seat has seen or chosen, so fresh "
+        "deals change it. Keep a record of what is known, and leave that in view."
+    )
     return blame_hiding(game, game.conceal, text)
 
 
@@ -102,7 +138,11 @@ def _plays_a_part(game: Game, rules: Rules, deals: Deals, mask: Ints) -> bool:
     affected = np.flatnonzero((deals.true != deals.view)[:, mask].any(axis=1))
     for row in _thinned(affected, PLAYOUTS):
         blanked = np.where(mask, deals.view[row], deals.true[row])
-        if ending(deals.true[row].copy(), row) != ending(blanked, row):
+        true_ending = ending(deals.true[row].copy(), row)
+        try:
+            if ending(blanked, row) != true_ending:
+                return True
+        except messages.TRIPPED:
             return True
     return False
 
@@ -112,16 +152,11 @@ def _thinned(rows: Ints, most: int) -> Ints:
     return rows[:: len(rows) // most + 1]
 
 
-def _oddities(game: Game, deals: Deals, hidden: Ints, forgotten: Ints | None) -> Iterator[str]:
+def _oddities(game: Game, deals: Deals, hidden: Ints) -> Iterator[str]:
     """Yield what is unusual about `conceal`, though it may be meant, in words that follow its name."""
     if len(hidden) == 0:
         yield "keeps no secret: every fresh deal is the true position, so the view gives away all that is blanked."
         return
-    if forgotten is not None:
-        yield (
-            f"blanks something in {name_cells(game, forgotten)} that the seat has seen or chosen, so fresh deals "
-            "change it. Keep a record of what is known, and leave that in view."
-        )
 
     positions = _thinned(deals.true, VIEWS)
     views = _views_of_all_seats(game, positions)

@@ -37,15 +37,18 @@ class Fork(NamedTuple):
     lengths: Ints  # by twin: the steps for which the same moves were legal, and the same seats had the turn
 
 
-def search(game: Game, rules: Rules, hidden: Ints) -> tuple[Leak | None, Ints | None]:
-    """Return the first leak of the `hidden` cells, and the first of those cells found to hold what a seat once knew."""
+def search(game: Game, rules: Rules, hidden: Ints, by_kit: Ints) -> tuple[Leak | None, Ints | None]:
+    """Return the first leak of the `hidden` cells, and the first of those cells found to hold what a seat once knew.
+
+    `by_kit` says for each cell whether the kit hides it.
+    """
     leak = None
     forgotten = None
     for fork in _forks(game, rules):
         if leak is None:
             leak = _leak(fork, rules, hidden)
         if forgotten is None:
-            forgotten = _forgotten(fork, hidden)
+            forgotten = _forgotten(fork, hidden, by_kit)
     return leak, forgotten
 
 
@@ -160,21 +163,32 @@ def _deals_ignore(rules: Rules, views: Ints, seat: int, visible: Ints) -> bool:
     return True
 
 
-def _forgotten(fork: Fork, hidden: Ints) -> Ints | None:
-    """Find hidden cells that hold what a seat has seen or chosen, although its view no longer tells it."""
+def _forgotten(fork: Fork, hidden: Ints, by_kit: Ints) -> Ints | None:
+    """Find hidden cells that hold what a seat has seen or chosen, although its view no longer tells it.
+
+    In the kit's cells, only what was the seat's own secret counts. By the deck's rule, all lose track of an open card
+    once the hand that took it has discarded face down, and no game is at fault for that.
+    """
     _, steps, seat_count, _ = fork.views.shape
     seats = np.arange(seat_count)
     turns = fork.states[0, :, TURN]
 
     # By twin, step and seat. A seat could once tell a twin from the true match if it saw a difference, or chose it.
     can_tell = (fork.views != fork.views[0]).any(axis=3)
-    could_tell = np.logical_or.accumulate(can_tell, axis=1) | (seats == fork.before[TURN])
+    has_chosen = seats == fork.before[TURN]
+    could_tell = np.logical_or.accumulate(can_tell, axis=1) | has_chosen
+    another_cannot = ~can_tell.all(axis=2, keepdims=True)
+    knew_secret = np.logical_or.accumulate(can_tell & another_cannot, axis=1)
+    knew_secret |= has_chosen & another_cannot[:, :1]
     is_to_act = turns[:, None] == seats
 
-    # By twin and step.
-    is_followed = (np.arange(steps) < fork.lengths[:, None]) & (turns >= 0)
-    mover_forgot = (could_tell & ~can_tell & is_to_act).any(axis=2)
+    is_followed = (np.arange(steps) < fork.lengths[:, None]) & (turns >= 0)  # by twin and step
+    differs = fork.states != fork.states[0]
 
-    differing = (fork.states != fork.states[0])[is_followed & mover_forgot].any(axis=0)  # by cell
-    cells = hidden[differing[hidden]]
+    def cells_forgotten(knew: Ints) -> Ints:
+        mover_forgot = (knew & ~can_tell & is_to_act).any(axis=2)
+        return differs[is_followed & mover_forgot].any(axis=0)
+
+    forgotten = np.where(by_kit, cells_forgotten(knew_secret), cells_forgotten(could_tell))
+    cells = hidden[forgotten[hidden]]
     return cells if len(cells) else None

@@ -1,5 +1,6 @@
 """The wording that several checks share. It calls cells by the names that a game's author gave them."""
 
+import inspect
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -7,10 +8,13 @@ from typing import Any
 import numpy as np
 
 from simulate.compiler.jit import Ints
-from simulate.core.error_lines import OWN_FILES, blame, unguarded
-from simulate.core.game import BODY, Game
+from simulate.core.error_lines import OWN_FILES, MisuseError, blame, unguarded
+from simulate.core.game import BODY, CHANCE, MOVES, Game
+from simulate.core.position import Position
+from simulate.errors import GameError
 
 MOST_NAMED = 4  # cells in one message
+TRIPPED = (GameError, MisuseError, LookupError, ArithmeticError)  # what rules may raise when they meet a blank
 
 _FIRST_NAME_IN_INDEX = re.compile(r"\b(?:state|start)\[(\w+)")  # HAND, in state[HAND + 1]
 _DEFINITION = re.compile(r"(?m)^(\w+) = (?:\w+\.)?(\w+)")  # LEAD and BODY, in LEAD = deck.BODY + 2
@@ -69,25 +73,76 @@ def is_own(function: Callable[..., Any]) -> bool:
     return unguarded(function).__code__.co_filename in OWN_FILES
 
 
-def blame_hiding(game: Game, function: Callable[..., Any], text: str) -> str:
+def own_part(function: Callable[..., Any] | None) -> Callable[..., Any] | None:
+    """Return the user's function, if it is this one or lies within it, as their `conceal` does within the deck's."""
+    if function is None or is_own(function):
+        return function
+    outer = unguarded(function)
+    for inner in inspect.getclosurevars(outer).nonlocals.values():
+        has_same_job = inspect.isfunction(inner) and inner.__code__.co_argcount == outer.__code__.co_argcount
+        if has_same_job and (own := own_part(inner)):
+            return own
+    return None
+
+
+def blame_hiding(game: Game, function: Callable[..., Any], text: str, by_kit: bool = False) -> str:
     """Return the message for a mistake of `conceal` or `resample`, where `text` follows that function's name.
 
-    If the kit made the function, the message blames the user's `apply`, which wrote the cells that it acts on.
+    If the user wrote no such function, or the cells in question are hidden `by_kit`, the message blames the user's
+    `apply`, which wrote those cells.
     """
-    if game.text and not is_own(function):
+    own = own_part(function)
+    if game.text and (by_kit or own is None):
         advice = "With the kit, let apply store nothing that follows from a hidden card or choice until that is shown."
         return blame(game.apply, f"does not fit the kit, whose {function.__name__} {text} {advice}")
-    return blame(function, text)
+    return blame(own or function, text)
+
+
+def name_moment(position: Position) -> str:
+    """Say where in a match a mistake showed: with the game's own picture if it has one, and never as bare cells."""
+    game = position.game
+    if game.picture is not Game.picture and (is_own(game.picture) or not game.text):
+        return "in the position" + "".join(f"\n    {line}" for line in str(position).splitlines())
+    moves = int(position.state[MOVES])
+    when = f"after {moves} move{'' if moves == 1 else 's'}"
+    if position.over:
+        return f"at the end of a match, {when}"
+    return f"{when}, with {'CHANCE' if position.turn == CHANCE else f'seat {position.turn}'} to act"
 
 
 def moves_need_hidden(game: Game, state: Ints, view: Ints) -> str:
     """Return the message for a position whose legal moves are not those of the mover's view, or of a fresh deal."""
+    changed = np.flatnonzero(state != view)
+    moves = Position(game, state).legal()
+    needed = []
+    for cell in changed:
+        position = Position(game, state)
+        position.state[cell] = view[cell]
+        if not has_moves(position, moves):
+            needed.append(cell)
     return blame(
         game.legal,
-        f"gives moves that depend on what the seat cannot see: conceal changes {_name_changes(game, state, view)}. If "
-        "the seat's own cards are there, conceal must leave them. If not, offer the same moves whatever is hidden, and "
-        "let apply settle what they do.",
+        f"gives moves that depend on what the seat cannot see: {_name_conceal(game)} changes "
+        f"{name_cells(game, needed or changed)}. If the seat may see that, as it does its own cards, conceal must "
+        "leave it. If not, offer the same moves whatever is hidden, and let apply settle what they do.",
     )
+
+
+def has_moves(position: Position, moves: list[int]) -> bool:
+    """Return whether exactly these moves are legal in the position."""
+    try:
+        return position.legal() == moves
+    except TRIPPED:
+        return False
+
+
+def _name_conceal(game: Game) -> str:
+    """Name `conceal` with its line, for a message that begins at another function."""
+    own = own_part(game.conceal)
+    if own is None:
+        return "conceal"
+    code = unguarded(own).__code__
+    return f"{code.co_name} (line {code.co_firstlineno})"
 
 
 def deal_changes_view(game: Game, view: Ints, view_of_deal: Ints) -> str:
@@ -96,8 +151,14 @@ def deal_changes_view(game: Game, view: Ints, view_of_deal: Ints) -> str:
         game,
         game.resample,
         f"changes {_name_changes(game, view, view_of_deal)}, which conceal leaves in view. If the seat can see that, "
-        "resample must keep it. If it is a hidden card, or follows from one, conceal must blank it.",
+        f"resample must keep it. If it is a hidden card, or follows from one, {_name_conceal(game)} must blank it.",
     )
+
+
+def deal_breaks_play(game: Game, error: GameError) -> str:
+    """Return the message for an error that play meets only once it has gone on from a fresh deal."""
+    text = "leaves a position that no true match reaches. It must fill in all that conceal blanks, by the rules."
+    return f"{blame_hiding(game, game.resample, text)}\n  Play from there fails at {error}"
 
 
 def _name_changes(game: Game, before: Ints, after: Ints) -> str:

@@ -54,6 +54,7 @@ class OddsGap(NamedTuple):
     rank: int  # of its diagnosis
     z: float
     text: str  # which continues a sentence that begins with the name of `resample`
+    cells: tuple[int, ...]
 
 
 def plainest_gap(game: Game, deals: Deals, hidden: Ints) -> OddsGap | None:
@@ -81,7 +82,7 @@ def _gaps(game: Game, deals: Deals, hidden: Ints, at_first_decision: bool) -> It
         statement = fact.text.format(name_cells(game, fact.cells))
         shares = f"in {dealt_share:.1%} of fresh deals, but in {true_share:.1%} of true positions"
         text = f"{diagnosis.text}: at {when} decisions, {statement} {shares}. {diagnosis.advice}"
-        yield OddsGap(certain, diagnosis.rank, z, text)
+        yield OddsGap(certain, diagnosis.rank, z, text, fact.cells)
 
 
 def _z_score(fact: Fact, allowed_ratio: float) -> float:
@@ -137,7 +138,8 @@ def _facts_of_number(subject: str, cells: tuple[int, ...], values: Ints, diagnos
 
 def _facts_of_pair(cells: tuple[int, int], first: Ints, second: Ints) -> Iterator[Fact]:
     """Yield facts about two cells, given the values of each in the true positions and the deals."""
-    yield Fact("{} are equal", cells, first == second, REPEATS)
+    if np.ptp(first[0]) and np.ptp(second[0]):  # a cell that never varies in truth holds no card
+        yield Fact("{} are equal", cells, first == second, REPEATS)
     first_is_set = first.max() >= LEAST_SET
     second_is_set = second.max() >= LEAST_SET
     if first_is_set and second_is_set:

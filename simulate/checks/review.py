@@ -13,8 +13,9 @@ import numpy as np
 from simulate.checks import conformance, hidden_information
 from simulate.checks.conformance import RandomPlay
 from simulate.checks.messages import name_seats
+from simulate.checks.oversights import oversights
 from simulate.compiler.jit import Floats
-from simulate.core.error_lines import blame, tracing
+from simulate.core.error_lines import blame, join_mistakes, tracing
 from simulate.core.external_game import ExternalGame
 from simulate.core.game import Game
 from simulate.errors import GameError
@@ -22,6 +23,7 @@ from simulate.errors import GameError
 log = logging.getLogger(__name__)
 
 LEAST_Z = 4.0  # standard errors by which an evaluation must point the wrong way
+MANY_MATCHES = 200  # in which each seat should be ahead once
 MOST_CAPPED = 0.5  # the share of random matches that may reach the cap without a warning
 
 
@@ -36,7 +38,14 @@ class Review(NamedTuple):
 @functools.lru_cache(maxsize=1)  # loading a new file reviews it, just before `ratings check` does
 def review(game: Game) -> Review:
     """Check a game, log the warnings, and return all findings. Raise a GameError if the game cannot be played."""
-    played = conformance.check(game)
+    in_text = oversights(game)
+    if certain := [oversight.message for oversight in in_text if oversight.is_mistake]:
+        raise GameError(join_mistakes(certain))
+    try:
+        with tracing():
+            played = conformance.check(game)
+    except GameError as error:
+        raise GameError(f"{error}{_on_room(game, error)}") from error
     mistakes: list[str] = []
     warnings: list[str] = []
     if game.hidden and not isinstance(game, ExternalGame):  # an external game's cells hold no cards
@@ -45,10 +54,22 @@ def review(game: Game) -> Review:
                 mistakes, warnings = hidden_information.examine(game, played.mean_length)
         except GameError as error:
             mistakes = [str(error)]
-    warnings += _warnings(game, played)
+    warnings += [*(oversight.message for oversight in in_text), *_warnings(game, played)]
     for warning in warnings:
         log.warning("%s", warning)
     return Review(played, mistakes, warnings)
+
+
+def _on_room(game: Game, error: GameError) -> str:
+    """Return a line of advice if the error is an index beyond the moves or the position, and else nothing."""
+    if not isinstance(error.__cause__, IndexError):
+        return ""
+    line = str(error).splitlines()[-1]
+    if "moves[" in line and "state[" not in line:
+        return f"\n  moves has room for the Game's width of {game.width}. Raise that to the most moves in any position."
+    if "state[" in line and str(error.__cause__).endswith(f"size {len(game.start)}"):
+        return f"\n  state has the {len(game.start)} cells of new_state(size). The size must exceed the highest index."
+    return ""
 
 
 def _warnings(game: Game, played: RandomPlay) -> Iterator[str]:
@@ -66,6 +87,8 @@ def _warnings(game: Game, played: RandomPlay) -> Iterator[str]:
             f"{played.capped_share:.0%} of the random matches of {game.name} were drawn at the cap of {game.cap:,} "
             "moves, so searches learn little from playing on at random. Raise the cap, or see that matches end."
         )
+    elif game.text and game.sides > 1 and not idle and played.matches >= MANY_MATCHES:
+        yield from _on_the_results(game, played.worths)
     misled = [seat for seat in range(game.seats) if _opposed(played.evaluations[:, seat], played.worths[:, seat])]
     if misled:
         advice = "It must be high when the seat that it is given does well. prospects takes the first seat's lead."
@@ -73,6 +96,17 @@ def _warnings(game: Game, played: RandomPlay) -> Iterator[str]:
             f"points the wrong way for {name_seats(misled)}: the higher it is, the worse random matches end. {advice}"
         )
         yield blame(game.evaluate, text)
+
+
+def _on_the_results(game: Game, worths: Floats) -> Iterator[str]:
+    """Yield a warning if some seat never does better than another. `worths` has a row for each match."""
+    ever_ahead = (worths > worths.min(axis=1, keepdims=True)).any(axis=0)
+    advice = "Higher is better, and award takes the first seat's lead: a number that is below 0 if the second has won."
+    if not ever_ahead.any():
+        yield blame(game.payoffs, f"made a draw of all {len(worths):,} random matches. {advice}")
+    elif not ever_ahead.all():
+        losers = name_seats(np.flatnonzero(~ever_ahead).tolist())
+        yield blame(game.payoffs, f"never put {losers} ahead in {len(worths):,} random matches. {advice}")
 
 
 def _opposed(evaluations: Floats, worths: Floats) -> bool:

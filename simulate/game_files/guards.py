@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from simulate.checks.messages import own_part
 from simulate.compiler.jit import Floats, Ints
 from simulate.core.error_lines import blame
 from simulate.core.game import BODY, CHANCE, DRAWS, MAX_SEATS, MOVES, NO_CAP, OVER, TURN, Game
@@ -24,6 +25,7 @@ MOST_STEPS = 50_000  # in a match without a cap
 STEPS_PER_MOVE = 10  # allowed on top of those, for each move of a game's cap
 _LARGEST_CAP = 1 << 40  # that counts towards the steps allowed, so that their number fits a cell
 _LARGEST_PAYOFF = 1e300  # in a game without amounts
+_LEAVE_ENGINE_CELLS = "must leave state[TURN] as it is, and the cells before it. The game's own begin at BODY."
 
 # The arguments of each function of a `Game`.
 _ARGUMENTS = {
@@ -131,10 +133,13 @@ def guarded(game: Game, module: str) -> Game:
 def _guard_legal(function: Callable[[Ints, Ints], int], game: Game) -> Callable[[Ints, Ints], int]:
     width = int(game.width)
     no_move = blame(function, "found no legal move, and the game is not over. Offer a pass, or skip the turn in apply.")
+    no_outcome = blame(function, "found no outcome while CHANCE acts, as when the stock is empty. Skip the draw then.")
     too_many = blame(function, f"counted more moves than the game's width of {width}.")
 
     def legal(state: Ints, moves: Ints) -> int:
         count = function(state, moves[:width])
+        if count < 1 and state[TURN] == CHANCE:
+            raise GameError(no_outcome)
         if count < 1:
             raise GameError(no_move)
         if count > width:
@@ -150,18 +155,22 @@ def _guard_apply(function: Callable[[Ints, int], None], game: Game) -> Callable[
     most_steps = MOST_STEPS
     if game.cap != NO_CAP:
         most_steps += STEPS_PER_MOVE * min(int(game.cap), _LARGEST_CAP)
-    bad_turn = blame(function, f"must set state[TURN] to a seat from 0 to {seats - 1}, CHANCE or OVER.")
+    turns = f"must set state[TURN] to a seat from 0 to {seats - 1}, CHANCE or OVER."
+    bad_turn = blame(function, turns)
+    bad_turn_after_chance = blame(function, f"{turns} While CHANCE acts it holds no seat, so keep the mover in a cell.")
     undeclared_chance = blame(function, "set state[TURN] to CHANCE, so the Game must have chance=True.")
     engine_cell = blame(function, "changed a cell before TURN, which is the engine's. The game's own begin at BODY.")
     advice = "Set state[TURN] = OVER, or give the Game a cap of moves at which it is drawn."
     endless = blame(function, f"has not ended a match after {most_steps:,} steps. {advice}")
 
     def apply(state: Ints, move: int) -> None:
-        moves, draws = state[MOVES], state[DRAWS]
+        moves, draws, turn = state[MOVES], state[DRAWS], state[TURN]
         function(state, move)
         if state[MOVES] < moves or state[DRAWS] != draws:
             raise GameError(engine_cell)
         if not OVER <= state[TURN] < seats:
+            if turn == CHANCE:
+                raise GameError(bad_turn_after_chance)
             raise GameError(bad_turn)
         if not has_chance and state[TURN] == CHANCE:
             raise GameError(undeclared_chance)
@@ -179,7 +188,8 @@ def _guard_payoffs(function: Callable[[Ints, Floats], None], game: Game) -> Call
     else:
         least, most = -_LARGEST_PAYOFF, _LARGEST_PAYOFF
         allowed = "that is a finite number"
-    out_of_range = blame(function, f"must write each of the {seats} seats a payoff {allowed}.")
+    advice = " award writes two, so it serves only a game of two seats." if seats > 2 else ""
+    out_of_range = blame(function, f"must write each of the {seats} seats a payoff {allowed}.{advice}")
     unequal = blame(function, "must write the same payoff for partners.")
 
     def payoffs(state: Ints, out: Floats) -> None:
@@ -244,25 +254,25 @@ def _guard_sample(function: Callable[[Ints, Ints, int], int], game: Game) -> Cal
 
 
 def _guard_conceal(function: Callable[[Ints, int], None], game: Game) -> Callable[[Ints, int], None]:
-    changed_turn = blame(function, "must leave state[TURN] as it is.")
+    changed = blame(own_part(function) or function, _LEAVE_ENGINE_CELLS)
 
     def conceal(state: Ints, seat: int) -> None:
-        turn = state[TURN]
+        before = state[MOVES], state[DRAWS], state[TURN]
         function(state, seat)
-        if state[TURN] != turn:
-            raise GameError(changed_turn)
+        if (state[MOVES], state[DRAWS], state[TURN]) != before:
+            raise GameError(changed)
 
     return conceal
 
 
 def _guard_resample(function: Callable[[Ints, int, Ints], None], game: Game) -> Callable[[Ints, int, Ints], None]:
-    changed_turn = blame(function, "must leave state[TURN] as it is.")
+    changed = blame(own_part(function) or function, _LEAVE_ENGINE_CELLS)
 
     def resample(state: Ints, seat: int, stream: Ints) -> None:
-        turn = state[TURN]
+        before = state[MOVES], state[DRAWS], state[TURN]
         function(state, seat, stream)
-        if state[TURN] != turn:
-            raise GameError(changed_turn)
+        if (state[MOVES], state[DRAWS], state[TURN]) != before:
+            raise GameError(changed)
 
     return resample
 

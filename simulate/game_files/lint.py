@@ -18,6 +18,7 @@ import numpy as np
 
 from simulate.compiler.line_numbers import has_type
 from simulate.core.error_lines import OWN_FILES
+from simulate.core.game import BODY
 from simulate.game_files.compile_errors import FRACTION_AS_INDEX, USE_CELLS, no_list_method
 from simulate.game_files.source import MODULE_PREFIX
 
@@ -160,7 +161,17 @@ def _mistake_that_compiles(node: ast.AST, scope: _Scope) -> str | None:
             return text
         case ast.Call(callee) if _module_of(_value_of(callee, scope)).startswith(("random", "numpy.random")):
             return f"rules hold no random generator, such as {ast.unparse(callee)}. {_USE_CHANCE}"
+        case ast.Subscript(ast.Name("state"), ast.Name(name) | ast.BinOp(ast.Name(name), ast.Add()), ast.Store()):
+            if _lies_before_body(node.slice, scope) and name not in ("TURN", "MOVES"):
+                return f"{name} is {scope.outer[name]}, but the cells before BODY are the engine's. Count from BODY."
     return None
+
+
+def _lies_before_body(index: ast.AST, scope: _Scope) -> bool:
+    """Return whether an index begins with a constant, and none of its constants reaches the game's own cells."""
+    first = index.left if isinstance(index, ast.BinOp) else index
+    constants = [value for node in ast.walk(index) if type(value := _value_of(node, scope)) is int]
+    return type(_value_of(first, scope)) is int and all(0 <= constant < BODY for constant in constants)
 
 
 def _unsupported(node: ast.AST, scope: _Scope) -> str | None:
