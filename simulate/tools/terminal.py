@@ -1,6 +1,8 @@
 """Matches in which people take seats. They are asked on standard error, and answer on standard input."""
 
+import ast
 import dataclasses
+import inspect
 import itertools
 import sys
 import textwrap
@@ -9,19 +11,28 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from simulate import specs
+from simulate.agents import load_agent
 from simulate.compiler.jit import Ints
 from simulate.core.agent import Agent
+from simulate.core.external_game import ExternalGame
 from simulate.core.game import NO_MOVE, Game
 from simulate.core.position import Position
 from simulate.errors import EngineError
 from simulate.play.head_to_head import schedule
 from simulate.play.series import PlayConditions, Series
 from simulate.play.tally import Tally
+from simulate.tools.move_values import analyse
 from simulate.tools.narration import MOST_STEPS, actors, result_line, retell
 from simulate.tools.views import is_seen, picture_for, view_of
 
 UNSEEN = "?"
 WIDTH = 100  # characters in a line
+HINTS = "mcts:iterations=5000"  # the agent that gives them
+MOST_HINTS = 3
+HOW_TO_ANSWER = (
+    "Give the number of a move in the list, or its name. Enter alone makes a move that is the only one. "
+    "'hint' asks an engine that sees what you see. Ctrl-C stops."
+)
 
 
 def is_human(agent: Agent) -> bool:
@@ -79,7 +90,7 @@ class _Terminal:
         lineup = series.lineups(index, index + 1)[0]
         people = [seat for seat, agent in enumerate(lineup) if is_human(series.roster[agent])]
         self._told = dict.fromkeys(people, (0, Position(self._game)))
-        _say(f"Match {index + 1} of {self._game.name}. Give a move's number or its name. Ctrl-C stops.")
+        _say(f"Match {index + 1} of {self._game.name}. Give a move's number or its name, or 'help'. Ctrl-C stops.")
         if self._game.hidden:
             _say(f"{UNSEEN} stands for a step that you cannot see.")
 
@@ -93,7 +104,7 @@ class _Terminal:
         for move in self.record[done : len(history)].tolist():
             position = position.after(move)
         self._catch_up(position.turn)
-        return _ask(view_of(position, position.turn), self._actors[position.turn]), 0
+        return _ask(position, self._actors[position.turn]), 0
 
     def end(self) -> None:
         """Show every person the end of the match, and its result."""
@@ -150,23 +161,53 @@ def _moves_meant(answer: str, names: dict[str, str]) -> list[str]:
     return [name for label, name in names.items() if answer.casefold() in (label.casefold(), "")]
 
 
-def _ask(view: Position, who: str) -> str:
+def _ask(position: Position, who: str) -> str:
     """List the legal moves, ask until the person chooses one, and return its name."""
-    names = {_label(view.game, name): name for name in view.named()}
+    names = {_label(position.game, name): name for name in view_of(position, position.turn).named()}
     menu = _numbered(list(names))
-    _show_menu(menu)
     while True:
-        print(f"{who}, your move: ", end="", file=sys.stderr, flush=True)
-        line = sys.stdin.readline()
-        if not line:
-            _say("")
-            raise EngineError(f"the input ended before the match did, with {who} to move.")
-        answer = " ".join(line.split())
-        answer = menu.get(answer, answer)
-        meant = _moves_meant(answer, names)
+        _show_menu(menu)
+        answer = _read(who)
+        meant = _moves_meant(menu.get(answer, answer), names)
         if len(meant) == 1:
             return meant[0]
-        _say(f"{answer!r} is not one of your moves. Give a number or a name from the list.")
+        if answer.casefold() in ("help", "h", "?"):
+            _say(f"\n{_help(position.game)}")
+        elif answer.casefold() == "hint":
+            _say(f"\n{_hint(position)}")
+        else:
+            _say(f"\n{answer!r} is not one of your moves. Give a number or a name from the list, or 'help'.")
+        _say(f"\n{picture_for(position, position.turn)}")
+
+
+def _read(who: str) -> str:
+    """Prompt the person, and return the answer without needless spaces."""
+    print(f"{who}, your move: ", end="", file=sys.stderr, flush=True)
+    line = sys.stdin.readline()
+    if not line:
+        _say("")
+        raise EngineError(f"the input ended before the match did, with {who} to move.")
+    return " ".join(line.split())
+
+
+def _help(game: Game) -> str:
+    """Return the first paragraph of the game's own description, if it has one, and then how to answer."""
+    description = None
+    if game.text:
+        description = ast.get_docstring(ast.parse(game.text))
+    elif not isinstance(game, ExternalGame):
+        name, _ = specs.split(game.name)
+        description = inspect.getdoc(inspect.getmodule(specs.builder("simulate.games", "game", name)))
+    paragraphs = [description.partition("\n\n")[0], HOW_TO_ANSWER] if description else [HOW_TO_ANSWER]
+    return "\n\n".join(textwrap.fill(paragraph, WIDTH) for paragraph in paragraphs)
+
+
+def _hint(position: Position) -> str:
+    """Say which moves a search likes best. Like any honest agent, it goes by the mover's view alone."""
+    found = analyse(position, load_agent(HINTS), seed=0)
+    valued = [(name, value) for name, value in found.values.items() if value is not None]
+    best = ", ".join(f"{_label(position.game, name)} ({value:.2f})" for name, value in valued[:MOST_HINTS])
+    return textwrap.fill(f"A search likes {best}. In brackets: {found.meaning}.", WIDTH)
 
 
 def _say(text: str) -> None:

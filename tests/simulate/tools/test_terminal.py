@@ -11,7 +11,7 @@ from simulate.agents import load_agent
 from simulate.core.game import CHANCE, Game
 from simulate.core.position import Position
 from simulate.games import load_game
-from simulate.tools.terminal import play_with_people
+from simulate.tools.terminal import _hint, play_with_people
 from simulate.tools.views import is_seen, picture_for
 
 FIRST = "1\n" * 100
@@ -28,6 +28,24 @@ def test_moves_are_taken_by_name_or_number_and_mistakes_are_asked_again(cli, typ
     assert result.code == 0 and result.err.count("is not one of your moves") == 4
     assert "seat 1 (human): b1" in result.err and "Result: seat 1 (human) gets 1," in result.err
     assert [line.split(",")[:4] for line in result.out.splitlines()[1:]] == [["human", *"100"], ["human", *"001"]]
+
+
+def test_the_board_and_the_moves_are_shown_again_after_a_wrong_move(cli, typing):
+    typing("b2\nb2\n")
+    after = cli("play", "tic-tac-toe", "human", "human").err.partition("is not one of your moves")[2]
+    assert " 2 . X .\n" in after and "1) a1" in after
+
+
+def test_help_tells_the_rules_and_a_hint_finds_the_winning_move(cli, typing):
+    typing("a1\na2\nb1\nb2\nHelp\nhint\nc1\n")
+    result = cli("play", "tic-tac-toe", "human", "human")
+    assert result.code == 0 and "is not one of" not in result.err
+    assert "marks in a row" in result.err and "A search likes c1 (1.00)" in result.err
+
+
+def test_a_hint_is_the_same_whatever_the_other_seat_holds():
+    hints = {_hint(Position(load_game("kuhn-poker")).play(["Q", other])) for other in "JK"}
+    assert len(hints) == 1
 
 
 def test_input_that_ends_early_is_an_error(cli, typing):
