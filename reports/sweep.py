@@ -83,18 +83,19 @@ def _remarks(details: Mapping[str, Any]) -> str:
     """Say in a few words what a designer would want to know beside a row's value."""
     if "reason" in details:
         return str(details["reason"])
-    if details.get("exact"):
-        return "exact"
     if "nearest" in details:  # a forecast
         return f"near {', '.join(details['nearest'][:2])}"
     if "even" in details:  # a balance
-        remarks = [f"{details['mean_turns']:.1f} turns", f"{details['draws']:.0%} drawn"]
+        remarks = ["exact"] if details.get("exact") else []
+        if "weak" in details:
+            remarks.append(f"weak play {details['weak']:.2f}")
+        remarks += [f"{details['mean_turns']:.1f} turns", f"{details['draws']:.0%} drawn"]
         if abs(details["even"] - 0.5) > NEARLY_HALF:
             remarks.append(f"even is {details['even']:.2f}")
         if "mean_payoffs" in details:
             remarks.append(f"first seat nets {details['mean_payoffs'][0]:+.2f}")
         return ", ".join(remarks)
-    return ""
+    return "exact" if details.get("exact") else ""
 
 
 @contextlib.contextmanager

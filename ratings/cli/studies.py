@@ -1,5 +1,7 @@
 """The commands that set games side by side and write reports: `study`, `compare`, `report` and `replicate`."""
 
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,7 +23,7 @@ def study(
     games: Annotated[
         list[str] | None, typer.Argument(help="Games to play and place among the rest, such as ./my_game.py.")
     ] = None,
-    full: Annotated[bool, typer.Option("--full", help="Play every game by every method, which takes hours.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Play by every method. For all games, it takes hours.")] = False,
     effort: Annotated[
         float, typer.Option(help="Play on this many times the usual budgets. Below 1, figures are rough.", metavar="X")
     ] = 1.0,
@@ -32,26 +34,32 @@ def study(
 ) -> None:
     """Rank every game and each of your pools by its chess share, and write the report.
 
-    It plays 50%-chess and two games, or else the games that you name, and takes the rest from the shipped table.
+    It plays 50%-chess and two games, and takes the rest from the shipped table. If you name games, it plays only those,
+    and begins with the forecast, verdict and balance of each.
 
     Example: ratings study ./my_game.py
     """
-    _print_study(ratings.study(games or (), full=full, effort=effort, out=out, **options), style)
-
-
-def _print_study(rows: "pd.DataFrame", style: Style) -> None:
-    """Print the study's rows between its sentences. Unless the format is a table, sentences go to standard error."""
-    from reports.ranking.headline import KEY, around, in_short, remarks
-
     print_text = print_paragraph if style == Style.table else print_message
-    summaries = rows.attrs["summaries"]
-    for paragraph in summaries.values():
+
+    def show(paragraph: str) -> None:
         print_text(paragraph)
         print_text("")
+        sys.stdout.flush()
+
+    if games:  # said here, as importing the engine takes a second or two
+        print_message(f"Loading {', '.join(games)}")
+    rows = ratings.study(games or (), full=full, effort=effort, out=out, show=show, **options)
+    _print_study(rows, style, print_text)
+
+
+def _print_study(rows: "pd.DataFrame", style: Style, print_text: Callable[[str], None]) -> None:
+    """Print the study's rows, and then its sentences with `print_text`."""
+    from reports.ranking.headline import KEY, around, in_short, remarks
+
     if style.for_programs:
         print_rows(rows, style)
     else:
-        ranking = around(rows.dropna(subset="verdict"), summaries)
+        ranking = around(rows.dropna(subset="verdict"), rows.attrs["summaries"])
         print_rows(in_short(ranking), style)
         print_text("")
         print_text(KEY)

@@ -15,7 +15,7 @@ from reports.text import one_line
 log = logging.getLogger(__name__)
 
 # Without a terminal, a task logs another line only when both this time has passed and this share more is done.
-SECONDS_BETWEEN_LINES = 30.0
+SECONDS_BETWEEN_LINES = 10.0
 SHARE_BETWEEN_LINES = 0.0625
 MOST_STEP_LINES = 10  # for a whole series of steps
 

@@ -62,6 +62,10 @@ class GameMeasure:
         usual_agent = load_agent(self._experiment.agent(game))
         self._agent = load_agent(agent) if agent else usual_agent
         setting = "" if self._agent.name == usual_agent.name else self._agent.name
+        if self._experiment.own_players and agent:
+            setting = self._agent.name
+        elif self._experiment.own_players:
+            self._experiment = dataclasses.replace(self._experiment, run=self._experiment.own_players)
         self.key = Key(game.name, None, method, setting, SELFPLAY)
         self.refusal = self._experiment.refuses(game, self._agent)
 
@@ -86,13 +90,17 @@ class GameMeasure:
         return shlex.join(["ratings", "measure", self._game.spec, *self._flags()])
 
     def answered_by(self, stored: Measure | None) -> bool:
-        """Whether a stored row is this very measure, played with at least this budget."""
-        return stored is not None and PlayRecipe.read(stored.recipe).covers(self.recipe)
+        """Whether a stored row is this very measure, played with at least this budget. A sweep's row will do."""
+        if stored is None:
+            return False
+        return dataclasses.replace(PlayRecipe.read(stored.recipe), tapes_of=self.recipe.tapes_of).covers(self.recipe)
 
-    def run(self, db: Location, run: Run, checkpoints: Checkpoints, label: str = "") -> list[Measure]:
-        """Play the matches that `checkpoints` does not hold yet, store the rows, log their warnings, and return them.
+    def run(
+        self, db: Location, run: Run, checkpoints: Checkpoints, label: str = "", warn: bool = True
+    ) -> list[Measure]:
+        """Play the matches that `checkpoints` does not hold yet, store the rows, and return them.
 
-        `label` goes before the measure's name in the display of progress.
+        `label` goes before the measure's name in the display of progress. With `warn`, the rows' warnings are logged.
         """
         recipe = self.recipe
         with task(f"{label}{self.key.method} of {self._game.name}") as progress:
@@ -104,10 +112,8 @@ class GameMeasure:
         ]
         with writing(db) as con:
             save_measures(con, rows)
-        for row in rows:
-            name = f"{row.key.method}:{row.key.setting}" if row.key.setting else row.key.method
-            for warning in row.warnings:
-                log.warning("%s of %s: %s", name, row.key.game, warning)
+        if warn:
+            _log_warnings(rows)
         return rows
 
     def skip(self) -> Measure:
@@ -124,7 +130,15 @@ class GameMeasure:
     def _flags(self) -> list[str]:
         """Spell the method, agent, options, seed and budget as the flags of a command."""
         limits = {name: limit for name, limit in dataclasses.asdict(self._budget).items() if limit != NO_LIMIT}
-        return as_flags(method=self.key.method, agent=self._agent.name, **self._options, seed=self._seed, **limits)
+        agent = None if self._experiment.own_players and not self.key.setting else self._agent.name
+        return as_flags(method=self.key.method, agent=agent, **self._options, seed=self._seed, **limits)
+
+
+def _log_warnings(rows: list[Measure]) -> None:
+    for row in rows:
+        name = f"{row.key.method}:{row.key.setting}" if row.key.setting else row.key.method
+        for warning in row.warnings:
+            log.warning("%s of %s: %s", name, row.key.game, warning)
 
 
 def budget_for(

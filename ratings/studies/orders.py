@@ -67,7 +67,7 @@ class OrderRunner:
             with only_from(logging.ERROR):
                 self.carry_out(order)
 
-        return [(_label(order), functools.partial(carry_out_quietly, order)) for order in orders]
+        return [(label_of(order), functools.partial(carry_out_quietly, order)) for order in orders]
 
     def carry_out(self, order: Order) -> None:
         """Play and store the rows that an order asks for. A method that does not apply to the game has none."""
@@ -97,7 +97,7 @@ class OrderRunner:
         job = GameMeasure(game, method, agent, order.budget, self._run.seed)
         job.shorten_search(search_factor(self._run.effort))
         if not job.refusal and not self._keeps(self._rows.get(job.key), job, order.budget):
-            self._mark_if_rough(job.run(self._db, self._run, checkpoints))
+            self._mark_if_rough(job.run(self._db, self._run, checkpoints, warn=False))
 
     def _keeps(self, row: Measure | None, job: GameMeasure, budget: Budget) -> bool:
         """Tell whether a stored row makes it needless, or harmful, to play a measure on this budget."""
@@ -176,7 +176,8 @@ def _exceeds(played: PlayRecipe, budget: Budget) -> bool:
     return played.matches > budget.matches or has_more_work
 
 
-def _label(order: Order) -> str:
+def label_of(order: Order) -> str:
+    """Say what an order plays, for the display of progress."""
     if order.methods == (HALF_CHESS,):
         return "Playing 50%-chess"
     return f"Playing {game_name(order.game)}: {', '.join(map(plain_name, order.methods))}"

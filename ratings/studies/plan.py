@@ -59,13 +59,14 @@ SHARING_MATCHES = (
 )
 PLAYER_COUNTS = range(2, 6)
 
-# The budgets for the user's games and for the shipped table.
+# The budgets of the shipped table.
 QUICK = {
     **dict.fromkeys(("order", "random-vs-search"), Budget(1000, 200_000_000)),
     **dict.fromkeys(("cheater", "ladder", "branching", "security"), Budget(400, 30_000_000)),
 }
-BALANCE = Budget(400, 200_000_000)
 QUICK_POOL = Budget(1000, 1_000_000_000)
+
+BALANCE = Budget(1000, 200_000_000)  # for a game that the user names
 
 # The budgets of the full study. A game in the tables of van Agt et al. gets more.
 FULL = Budget(MATCHES, 100_000_000)
@@ -84,18 +85,26 @@ BENCHMARK = Order("chess", (HALF_CHESS,), QUICK_POOL)  # its engines have a budg
 def orders(full: bool, own_games: Sequence[Game] = (), effort: float = 1.0) -> list[Order]:
     """List what a study plays, on `effort` times the usual budgets.
 
-    Without `full`, that is the user's own games if there are any, and otherwise two known games and the benchmark.
+    If there are `own_games`, only they are played, and only with `full` does anything follow their `first_order`s.
+    Otherwise the study plays two known games and the benchmark, or with `full` every game.
     """
     specs = [game.spec for game in own_games]
-    if full:
-        planned = _full_study(specs, effort)
+    if specs and full:
+        planned = [*from_rules(*specs), *_every_method(specs), *(_pool_order(spec, FULL_POOL) for spec in specs)]
+        planned = [order for order in planned if order.methods != ("balance",)]  # it has been played on more work
     elif specs:
         planned = []
-        for spec in specs:
-            planned += [*from_rules(spec), Order(spec, ("balance",), BALANCE), *_quick_measures(spec)]
+    elif full:
+        planned = _full_study(effort)
     else:
         planned = [*from_rules(*ON_THE_SPOT), BENCHMARK]
     return [order._replace(budget=scaled(order.budget, effort)) for order in planned]
+
+
+def first_order(spec: str, method: str, effort: float) -> Order:
+    """Order one of the measures with which the study of a user's game begins, on `effort` times its budget."""
+    budget = BALANCE if method == "balance" else budget_for(method)
+    return Order(spec, (method,), scaled(budget, effort))
 
 
 def scaled(budget: Budget, effort: float) -> Budget:
@@ -156,8 +165,8 @@ def holdem_fields(effort: float = 1.0) -> list[Order]:
     ]
 
 
-def _full_study(own_specs: Sequence[str], effort: float) -> list[Order]:
-    games = list(dict.fromkeys([*own_specs, *game_names()]))
+def _full_study(effort: float) -> list[Order]:
+    games = game_names()
     in_table_4 = {row.key.game for row in published_measures() if row.key.method == "rating-sd"}
     planned = [
         *_forecasts(games),

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import logging
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -20,23 +20,24 @@ from ratings.methods import Method
 from ratings.results.pool_measure import PoolMeasure, usual_spread
 from ratings.store.database import Location, reading, writing
 from ratings.store.matches import Selection
-from ratings.store.measures import Key, Measure, save_measures, stored_measures
+from ratings.store.measures import Measure, save_measures, stored_measures
 from ratings.store.pools import Pool, all_pools
 from ratings.store.recipes import why_stale
 from ratings.studies import plan
+from ratings.studies.answers import answer, by_forecast
 from ratings.studies.orders import OrderRunner
 from ratings.studies.study_report import WrittenReport, write_report
-from ratings.verdicts.from_rules import SCALE, by_rules
+from ratings.verdicts.from_rules import SCALE
 from ratings.verdicts.half_chess import at_hand
 from ratings.verdicts.judge import PoolJudge
 from ratings.verdicts.own_spreads import own_spreads, own_verdicts
 from ratings.verdicts.published import judge_published
 from ratings.verdicts.reference import Reference
-from reports.ranking.columns import EFFORT, SELFPLAY, SHIPPED, UNLISTED, Column
+from reports.ranking.columns import SELFPLAY, SHIPPED, UNLISTED, Column
 from reports.ranking.comparison import line_up
 from reports.ranking.forecasts import COLUMNS, forecast_table
 from reports.ranking.headline import has_pool
-from reports.ranking.method_info import AGT, CHESS_SHARE, CHOICE_SHARE, FORECAST, without_variants
+from reports.ranking.method_info import AGT, CHESS_SHARE, FORECAST, without_variants
 from reports.ranking.rated_rules import ranked_name
 from reports.report_data import ReportData
 from reports.sections.forecast_words import agreement_with_shipped, how_accurate, summary
@@ -52,6 +53,7 @@ def study(
     full: bool = False,
     effort: float = 1.0,
     out: str | os.PathLike[str] = "study",
+    show: Callable[[str], object] | None = None,
     seed: int = SEED,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -63,11 +65,13 @@ def study(
     reused, so a study that was stopped goes on where it was.
 
     Args:
-        games: The games to play and to place among the rest, such as `./my_game.py`. Only these are then played.
-        full: Whether to play every game by every method, which takes hours.
+        games: The games to play and to place among the rest, such as `./my_game.py`. Only these are then played,
+            for their forecast, verdict and balance.
+        full: Whether to play by every method. For all the games, that takes hours.
         effort: The factor on every budget. Below 1 the figures are rough: they are marked as such, replace none of a
             larger budget, and give way to those of the shipped table.
         out: The folder for the report, whose page is `index.html`.
+        show: A function, such as `print`, that is handed each finding on one of `games` as soon as it is known.
         seed: The seed of all random numbers.
         jobs: The number of threads. By default, all cores.
         scheduler: The address of a Dask cluster to play on, in place of threads.
@@ -89,7 +93,9 @@ def study(
     own_names = [game.name for game in own_games]
     load_published(db)
     load_shipped(db)
-    runner = OrderRunner(db, run)
+    first_runner = OrderRunner(db, run)
+    answer(own_games, first_runner, effort, db, show)
+    runner = OrderRunner(db, run)  # a new one, which knows of the rows that have just been stored
     reports: list[WrittenReport] = []
 
     def judge_games_and_report() -> None:
@@ -103,8 +109,8 @@ def study(
             ("Writing the report", judge_games_and_report),
         ]
     )
-    if runner.too_long:
-        log.warning("this effort is too small for one match between searches in %s", ", ".join(sorted(runner.too_long)))
+    if too_long := first_runner.too_long | runner.too_long:
+        log.warning("this effort is too small for one match between searches in %s", ", ".join(sorted(too_long)))
     (report,) = reports
     rows = _study_rows(report.data, own_names)
     rows.attrs["summaries"] = {name: summary(report.data.measures, report.data.reference, name) for name in own_names}
@@ -162,7 +168,7 @@ def _judge_games(db: Location, own_games: Collection[str]) -> None:
         if key.method != FORECAST.method or key.setting or why_stale(forecast, pools):
             continue
         is_own = key.game in own_games
-        verdict = _by_forecast(forecast, stored, benchmark)
+        verdict = by_forecast(forecast, stored, benchmark)
         earlier = stored.get(verdict.key)
         was_listed = earlier is not None and _is_listed(earlier)
         if is_own or was_listed:
@@ -182,13 +188,6 @@ def _judge_games(db: Location, own_games: Collection[str]) -> None:
         save_measures(con, [verdict for verdict in verdicts if verdict != stored.get(verdict.key)], unfounded)
     for spreads in own_spreads(db).values():
         own_verdicts(db, spreads)
-
-
-def _by_forecast(forecast: Measure, stored: Mapping[Key, Measure], benchmark: Measure) -> Measure:
-    verdict = by_rules(forecast, stored.get(forecast.key._replace(method=CHOICE_SHARE.method)), benchmark)
-    if EFFORT in forecast.estimate.details:  # the verdict has the forecast's warning already
-        verdict = verdict._replace(estimate=verdict.estimate.noting(**{EFFORT: forecast.estimate.details[EFFORT]}))
-    return verdict
 
 
 def _is_listed(verdict: Measure) -> bool:

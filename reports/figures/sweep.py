@@ -53,7 +53,7 @@ def sweep_lines(game: str, rows: pd.DataFrame, options: Sequence[str]) -> Figure
 
 
 def _draw_values(axes: Axes, measure: str, rows: pd.DataFrame) -> list[Line2D]:
-    """Draw one measure's values, with the even score if it has one, and return the lines for the legend."""
+    """Draw one measure's values, with a balance's even and weak scores, and return the lines for the legend."""
     method = rows["method"].iloc[0]
     lines = _draw_lines(axes, rows, "value", "low", "high")
     if method == "choice-share":  # it may be exact, with no bars to show that a change is slight, so include 0
@@ -65,6 +65,10 @@ def _draw_values(axes: Axes, measure: str, rows: pd.DataFrame) -> list[Line2D]:
     if np.isfinite(even_scores).any():
         steps = rows["x"].round()
         axes.hlines(even_scores, steps - 0.5, steps + 0.5, GREY, ":", linewidth=1, label="even", zorder=0)
+        weak_scores = np.array([details.get("weak") for details in rows["details"]], float)
+        if np.isfinite(weak_scores).any():
+            colours = [COLOURS[line % len(COLOURS)] for line in rows["line"]]
+            axes.scatter(rows["x"], weak_scores, 16, colours, marker="x", linewidths=0.8, label="weak play")
         axes.legend(frameon=False, fontsize=8)
     return lines
 

@@ -1,5 +1,6 @@
 """The forecast in plain words, for the terminal and the report alike."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +12,10 @@ from reports.ranking.forecasts import with_value
 from reports.ranking.method_info import BALANCE, BY_RULES, FORECAST, HALF_CHESS
 from reports.ranking.plain_names import plain_name
 from reports.ranking.shipped import played_again
+from reports.sections import balance_words
 from reports.verdict import Verdict
+
+_RAISE_THE_BUDGET = re.compile(r"Raise --(?:work|matches)[^.]*")
 
 
 def how_accurate(accuracy: Mapping[str, float]) -> str:
@@ -44,16 +48,29 @@ def agreement_with_shipped(measures: pd.DataFrame) -> list[str]:
 
 def summary(measures: pd.DataFrame, reference: pd.DataFrame, game: str) -> str:
     """Write a paragraph on one game: its forecast and verdict, the nearest known games, and its balance."""
-    rows = local_first(measures[measures["game"] == game])
-    sentences = _on_the_forecast(rows, reference["people"], game)
-    for _, balance in with_value(rows, BALANCE).iterrows():
-        sentences.append(_on_the_balance(balance))
-        sentences += _on_the_warnings(balance["details"])
+    return f"{on_skill(measures, reference, game)} {on_balance(measures, game)}".rstrip()
+
+
+def on_skill(measures: pd.DataFrame, reference: pd.DataFrame, game: str) -> str:
+    """Write the sentences on a game's forecast and verdict, and the nearest known games."""
+    return " ".join(_on_the_forecast(local_first(measures[measures["game"] == game]), reference["people"], game))
+
+
+def on_balance(measures: pd.DataFrame, game: str) -> str:
+    """Write the sentences on a game's balance, or nothing if it has none."""
+    sentences = []
+    for _, row in with_value(local_first(measures[measures["game"] == game]), BALANCE).iterrows():
+        sentences += [*balance_words.sentences(row), *_on_the_warnings(row["details"])]
     return " ".join(sentences)
 
 
 def _on_the_warnings(details: Mapping[str, Any]) -> list[str]:
-    return [f"Mind that {text.removesuffix('.')}." for text in details.get("warnings", [])]
+    return [f"Mind that {_for_the_study(text).removesuffix('.')}." for text in details.get("warnings", [])]
+
+
+def _for_the_study(text: str) -> str:
+    """Reword a measure's advice to raise its budget, since a study has `--effort` in place of the measure's flags."""
+    return _RAISE_THE_BUDGET.sub("Study it with a larger --effort", text)
 
 
 def _on_the_forecast(rows: pd.DataFrame, people: pd.Series, game: str) -> list[str]:
@@ -63,7 +80,7 @@ def _on_the_forecast(rows: pd.DataFrame, people: pd.Series, game: str) -> list[s
         return [f"There is no forecast for {game}: none has been made."]
     value, low, high, details = forecasts.iloc[0][["value", "low", "high", "details"]]
     if pd.isna(value):
-        return [f"There is no forecast for {game}: {details['reason']}."]
+        return [f"There is no forecast for {game}: {_for_the_study(details['reason'])}."]
 
     sentences = [
         f"The forecast for {game} is that its players' ratings would spread by {value:.0f} Elo points, with a 95% "
@@ -96,21 +113,3 @@ def _on_the_verdict(verdict: Verdict, *, has_chance: bool, is_unlike: bool) -> s
         return f"It could lie on either side of {line}, so whether skill or chance prevails is undecided."
     side = "above" if verdict.outcome == "skill" else "below"
     return f"It lies clearly {side} {line}, so it should be mostly a game of {verdict.outcome}."
-
-
-def _on_the_balance(row: pd.Series) -> str:
-    details = row["details"]
-    if row["low"] > details["even"]:
-        finding = "an advantage"
-    elif row["high"] < details["even"]:
-        finding = "a handicap"
-    else:
-        finding = "no clear advantage"
-    other_scores = [f"{score:.0%}" for score in details["seats"][1:]]
-    if len(other_scores) > 1:
-        finding += f"; the others score {listing(other_scores)}"
-    return (
-        f"As for balance, between equal, strong engines the first seat scores {row['value']:.0%} ({row['low']:.0%} to "
-        f"{row['high']:.0%}), which is {finding}. "
-        f"A match lasts {details['mean_turns']:.0f} turns on average, and {details['draws']:.0%} are drawn."
-    )

@@ -35,6 +35,8 @@ class Experiment:
     """The agent of the default setting."""
     run: Callable[[Game, Agent, Budget, PlayConditions], Estimate | dict[str, Estimate]]
     """Plays the budget's matches. It gives one estimate, or one for each of several settings."""
+    own_players: Callable[[Game, Agent, Budget, PlayConditions], Estimate] | None = None
+    """For a measure that chooses its players: takes the place of `run` unless the user names an agent."""
     unfit: Callable[[Game, Agent], str | None] = lambda game, agent: None
     """Gives the reason why the measure does not apply, or None. The agent's own reasons are checked apart."""
     precision: float | None = None

@@ -95,6 +95,10 @@ class Solver:
         least, most = self.game.amounts or (0, 1)
         return max(0.0, float(responding - following) * (most - least) / self.game.seats)
 
+    def has_fixed_sum(self) -> bool:
+        """Return whether one seat's gain is always the others' loss."""
+        return bool(np.ptp(self.tree.nodes.worths[self._ends].sum(axis=1)) < 1e-9)
+
     def result(self) -> Equilibrium:
         """Return the values and the exploitability of the average strategy so far."""
         shares = self.shares()

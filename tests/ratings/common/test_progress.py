@@ -11,7 +11,7 @@ from ratings.common import progress
 
 
 def test_a_log_gets_the_time_left_now_and_then(monkeypatch, caplog):
-    clock = iter([0, 0, 10, 40, 41])
+    clock = iter([0, 0, 5, 40, 41])
     monkeypatch.setattr(progress.time, "monotonic", lambda: next(clock, 41))
     with caplog.at_level(logging.INFO, "ratings"), progress.task("Playing") as show:
         for share in (0.5, 0.55, 0.6):  # half of it was done before

@@ -4,6 +4,8 @@ import dataclasses
 
 import pytest
 
+import ratings
+from reports.sections.balance_words import sentences
 from simulate.agents import load_agent
 from simulate.experiments import Budget, balance
 from simulate.games import load_game
@@ -52,3 +54,46 @@ def test_it_warns_of_capped_matches():
 def test_it_warns_of_few_and_of_repeated_matches():
     assert "Raise --work" in measure("balance", "tic-tac-toe", 2000, work=100_000).cautions[0].text
     assert "repeating" in measure("balance", "tic-tac-toe:size=3,line=2", 1000, "alphabeta").cautions[0].text
+
+
+def strong(game, **options):
+    return ratings.measure(game, "balance", jobs=1, **{"matches": 200, **options}).iloc[0]
+
+
+@pytest.mark.parametrize(
+    ("game", "value", "finding"),
+    [
+        ("hex:size=3,swap=false", 1, "a sure win"),  # by Nash's argument
+        ("hex:size=3", 0, "a sure loss"),  # since the second seat takes over any winning stone
+        ("tic-tac-toe", 0.5, "even"),
+        ("tic-tac-toe:skill=0.5", 0.66400861, "an advantage"),
+        ("rock-paper-scissors", 0.5, "even"),
+    ],
+)
+def test_a_game_that_can_be_solved_has_its_exact_value(db, game, value, finding):
+    row = strong(game)
+    assert row["low"] == row["value"] == row["high"] == pytest.approx(value, abs=1e-5) and row["details"]["exact"]
+    assert row["details"]["weak_low"] < row["details"]["weak"] < row["details"]["weak_high"]
+    assert f"which is {finding}." in sentences(row)[0] and "--agent" not in row["details"]["command"]
+
+
+def test_in_a_solved_game_for_chips_it_is_the_chips_that_are_exact(db):
+    row = strong("kuhn-poker")
+    assert row["details"]["mean_payoffs"] == pytest.approx([-1 / 18, 1 / 18], abs=1e-5) and row["low"] < row["high"]
+
+
+def test_a_value_is_not_exact_if_the_cap_on_moves_cuts_best_play_short():
+    game = dataclasses.replace(load_game("hex:size=3,swap=false"), cap=4)
+    row = balance.strong_and_weak(game, load_agent("mcts"), Budget(50), PlayConditions(1, 1))
+    assert row.value == 0.5 and "exact" not in row.details
+
+
+def test_an_agent_that_is_named_plays_and_has_a_row_of_its_own(db):
+    row = strong("hex:size=3,swap=false", agent="mcts", matches=20)
+    assert row["setting"] == "mcts" and row["low"] < 1 and "--agent mcts" in row["details"]["command"]
+
+
+@pytest.mark.slow
+def test_small_hex_without_the_swap_is_all_but_won(db):
+    row = strong("hex:size=5,swap=false", matches=30)
+    assert row["value"] >= 0.85 and "skill favours the first seat" in sentences(row)[1]

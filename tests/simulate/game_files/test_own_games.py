@@ -184,8 +184,8 @@ def test_text_stands_in_for_a_file_that_is_not_there():
 @pytest.mark.slow
 def test_the_study_places_it_among_the_known_games(cli):
     result = cli("study", write(SAMPLE) + ":places=3", "--effort", 0.4)
-    opening, table, _ = result.out.split("\n\n")
-    said = " ".join(opening.split())
+    skill, balance, table, _ = result.out.split("\n\n")
+    said = " ".join(f"{skill} {balance}".split())
     value, low, high = ratings.sql(
         "SELECT value, low, high FROM measures WHERE method = 'forecast' AND source = 'selfplay'"
     ).iloc[0]
