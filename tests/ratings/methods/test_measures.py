@@ -318,7 +318,8 @@ def test_known_answers(shared, files, matches, k, regulars, everyone, latent, ha
     (fit,) = ratings.spread(method="elo-fit").itertuples()
     assert fit.details["matches"] == matches
     assert (fit.details["k"], fit.value, fit.details["all_players"]) == pytest.approx((k, regulars, everyone), abs=0.06)
-    assert ratings.spread(draws="half", advantage=False)["value"][0] == pytest.approx(latent, rel=0.03)
+    fixed_skills = ratings.spread(method="latent", draws="half", advantage=False)
+    assert fixed_skills["value"][0] == pytest.approx(latent, rel=0.03)
     assert ratings.coinflip(fit.pool, 0.5, method="elo-fit")["value"][0] == pytest.approx(half, abs=2.5)
 
 
