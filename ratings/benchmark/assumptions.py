@@ -22,6 +22,11 @@ class Anchor(NamedTuple):
     method: Method
     games: int = ASSUMED_GAMES[0]
 
+    @property
+    def name(self) -> str:
+        """A text that tells anchors apart, such as `agt2021 bga 100`."""
+        return f"{self.source} {self.method.options.get('system', self.method.name)} {self.games}"
+
 
 class Assumption(NamedTuple):
     """One way to play and measure x%-chess. A number for `activity` is the games of every player."""

@@ -18,10 +18,18 @@ from simulate.estimates import Estimate, Z
 
 @dataclass(frozen=True, eq=False)
 class Engines:
-    """A ladder of engines, and the spread of human chess in each published source."""
+    """A ladder of engines, and the spread of human chess in each published source.
+
+    `widths` has the ladder's widths that are known already, by the anchor's name and the seed.
+    """
 
     ladder: Ladder
     human: Mapping[str, float]
+    widths: Mapping[tuple[str, int], float]
+
+    def as_wide_as(self, anchor: Anchor, run: Run) -> Ladder:
+        """Spread players over the ladder so that their chess shows the anchor's published figure."""
+        return _as_wide_as(self, anchor, run)
 
 
 def curves(
@@ -48,7 +56,7 @@ def edge_curve(chess: FittedChess | Engines, edge: Estimate, run: Run) -> ChessC
         players = chess
         error = math.hypot(edge.details["noise_error"], chess.error)
     else:
-        players = _as_wide_as(chess, BY_SKILL.anchor, run)
+        players = chess.as_wide_as(BY_SKILL.anchor, run)
         error = edge.details["noise_error"]
     return by_noise(ChessCurve(Curve(SHARES, SHARES), error, skill_share(players)), 1, edge.details["noise"])
 
@@ -62,7 +70,7 @@ def _curve(
     progress: Callable[[float], None],
 ) -> ChessCurve | None:
     if isinstance(chess, Engines):
-        return chess_curve(_as_wide_as(chess, anchor, run), activity, method, run, progress)
+        return chess_curve(chess.as_wide_as(anchor, run), activity, method, run, progress)
     curve = chess_curve(chess, activity, method, run, progress)
     if curve is None:
         return None
@@ -78,8 +86,9 @@ def _curve_for_games(
 
 
 @functools.lru_cache(maxsize=32)
-def _as_wide_as(engines: Engines, anchor: Anchor, run: Run) -> Chess:
-    """Spread players over the engines' ladder so that their chess shows the anchor's published figure."""
+def _as_wide_as(engines: Engines, anchor: Anchor, run: Run) -> Ladder:
+    if width := engines.widths.get((anchor.name, run.seed)):
+        return replace(engines.ladder, width=width)
     return engines.ladder.as_wide_as(engines.human[anchor.source], anchor.method, Activity.assumed(anchor.games), run)
 
 

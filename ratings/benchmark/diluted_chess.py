@@ -11,7 +11,6 @@ from ratings.methods import Method
 from ratings.stats import elo_replay
 from ratings.stats.curves import Curve
 from ratings.stats.match_log import Array, MatchLog, duel_log
-from ratings.systems import System
 from simulate.compiler.jit import entry
 
 # A slot is one player's seat in one match. A pool with more than the limit is stood in for by a sample of its players.
@@ -71,10 +70,7 @@ def pairing_correlation(log: MatchLog) -> float:
     first, second = (sides[:SAMPLE] for sides in log.pairs())
     leaders = log.player[log.first_entry[np.column_stack([first, second])]]
     duels = duel_log(log.players, leaders, log.results(first, second))
-    rated = System("elo", k=PAIRING_K, start=0.0)(duels, trace=True)
-    assert rated.after is not None and rated.expected is not None
-    gain_of_first = PAIRING_K * (duels.score[::2] - rated.expected)
-    before = rated.after.reshape(-1, 2) - np.outer(gain_of_first, [1, -1])
+    before = elo_replay.ratings_before(duels, PAIRING_K).reshape(-1, 2)
     before -= before.mean()
     correlation = float((before[:, 0] * before[:, 1]).mean() / max(before.var(), 1e-9))
     return correlation if correlation > PAIRED + 3 / np.sqrt(len(first)) else 0.0
@@ -97,9 +93,16 @@ def chess_curve(
 ) -> ChessCurve | None:
     """Play x%-chess with this activity, and measure it at several x. Return None if the method gives no value."""
     if method.traits.fitted:
+        method = Method("latent", **method.options)  # these skills are fixed, and for such `drifting` gives its value
+    return run.once(_chess_curve, chess, activity, method, progress=progress)
+
+
+def _chess_curve(
+    chess: Chess, activity: Activity, method: Method, run: Run, progress: Callable[[float], None]
+) -> ChessCurve | None:
+    if method.traits.fitted:
         shares, most_slots = FITTED_SHARES, FITTED_SLOTS
         times = repeats(min(len(activity.slots), most_slots), 4 * FITTED_SLOTS, 4, 16)
-        method = Method("latent", **method.options)  # these skills are fixed, and for such `drifting` gives its value
     else:
         shares, most_slots = SHARES, MOST_SLOTS
         times = repeats(min(len(activity.slots), most_slots) // 2, 400_000, 2, 16)

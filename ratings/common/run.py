@@ -1,9 +1,10 @@
 """How a piece of random work is run: its seed, and the threads or the cluster that repeat it."""
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,13 @@ from simulate import cluster
 from simulate.threads import cores
 
 T = TypeVar("T")
+
+
+class _Results(dict[Hashable, Any]):
+    """The results that `Run.once` has kept. They stay behind when a run is sent to a cluster."""
+
+    def __reduce__(self) -> tuple[type["_Results"], tuple[()]]:
+        return _Results, ()
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,7 @@ class Run:
     interval: bool = True
     scheduler: str | None = None
     effort: float = 1.0
+    _results: _Results | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.scheduler is not None:
@@ -74,9 +83,36 @@ class Run:
         finally:
             threads.shutdown(cancel_futures=True)
 
+    def sharing(self) -> "Run":
+        """Return these settings for work that may ask for the same fit several times. `once` then keeps its results."""
+        return replace(self, _results=_Results())
+
+    def once(self, function: Callable[..., T], *arguments: object, **untracked: object) -> T:
+        """Return `function(*arguments, run, **untracked)`. A `sharing` run works it out once for equal arguments.
+
+        Arrays are compared by their content. The `untracked` arguments must have no bearing on the result.
+        """
+        if self._results is None:
+            return function(*arguments, self, **untracked)
+        key = (function, _by_content(arguments), self.seed, self.interval)
+        if key not in self._results:
+            self._results[key] = function(*arguments, self, **untracked)
+        result: T = self._results[key]
+        return result
+
     def quick(self) -> "Run":
         """Return the settings for a measure inside a `repeat`: one local thread, and no interval."""
         return replace(self, jobs=1, interval=False, scheduler=None)
+
+
+def _by_content(value: Any) -> Hashable:
+    """Put a digest in the place of each array, within any nesting of tuples."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape, hashlib.sha256(np.ascontiguousarray(value).data).digest()
+    if isinstance(value, tuple):
+        return tuple(map(_by_content, value))
+    hashable: Hashable = value
+    return hashable
 
 
 def repeats(matches: int, budget: int, least: int, most: int) -> int:

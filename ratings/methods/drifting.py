@@ -47,11 +47,15 @@ def estimate(
     log = log.among_regulars(min_games)
     if reason := latent.why_unmeasurable(log, min_games):
         return Estimate.undefined(reason, log.players, "players").warned(*cautions)
+    spread = run.once(_fit, log, half_draws, advantage, site_ratings)
+    return spread._replace(cautions=(*cautions, *spread.cautions))
 
+
+def _fit(log: MatchLog, half_draws: bool, advantage: bool, site_ratings: bool, run: Run) -> Estimate:
+    """Fit the spread to all the matches of a dated log that can be measured."""
     spread, drift = _by_results(log, half_draws, advantage, run.interval)
     if site_ratings:
         spread = with_site_ratings(log, spread, half_draws, advantage, drift)
-    spread = spread._replace(cautions=(*cautions, *spread.cautions))
     if drift.half_life is None:
         return spread.noting(**NO_CHANGE)
     return spread.noting(half_life_days=drift.half_life, lasting_share=drift.lasting)

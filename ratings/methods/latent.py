@@ -55,6 +55,11 @@ def estimate(
     log = log.among_regulars(min_games)
     if reason := why_unmeasurable(log, min_games):
         return Estimate.undefined(reason, log.players, "players")
+    return run.once(_fit, log, half_draws, advantage, site_ratings)
+
+
+def _fit(log: MatchLog, half_draws: bool, advantage: bool, site_ratings: bool, run: Run) -> Estimate:
+    """Fit the spread to all the matches of a log that can be measured."""
     profile = Profile(log, Posterior(log, half_draws, advantage))
     peak = profile.peak()
     cautions = []

@@ -3,12 +3,15 @@
 Both Bradley-Terry and the latent spread come down to solving (prior + X' W X) x = b for this matrix X.
 """
 
+import functools
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from ratings.stats.match_log import Array, MatchLog, spans, starts
+from simulate.compiler.jit import entry
 
 MOST_STEPS = 5000  # of conjugate gradients
 
@@ -26,6 +29,7 @@ class Design:
         sides: For each row, one more than the opponents that a side of its match is paired with.
         rematches: For each row, the number of rows between the same two players.
         seated: Whether any row has an advantage to fit.
+        cells: The matrix in compressed rows, for kernels: each row's first cell, and the cells' columns and values.
     """
 
     def __init__(self, log: MatchLog, advantage: bool) -> None:
@@ -45,22 +49,29 @@ class Design:
             home = np.zeros_like(home)
         self.seated = bool(home.any())
         self.matrix = _matrix(log, self.first, self.second, home)
+        # Unsigned indices spare the kernels a test for negative ones.
+        self.cells = (self.matrix.indptr.view(np.uint32), self.matrix.indices.view(np.uint32), self.matrix.data)
+        self._transposed = self.matrix.T
 
     def times(self, weights: Array, x: Array) -> Array:
         """Return X' W X x, where W has the rows' `weights` on its diagonal."""
-        leads = self.matrix @ x
-        leads *= weights
-        return np.asarray(leads @ self.matrix)
+        product = np.zeros(len(x))
+        _add_product(*self.cells, weights, x, product)
+        return product
+
+    def by_column(self, values: Array) -> Array:
+        """Return X' v, for a value in each row."""
+        return np.asarray(self._transposed @ values)
 
     def diagonal(self, weights: Array) -> Array:
         """Return the diagonal of X' W X."""
-        matrix = self.matrix
-        squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
-        return np.asarray(weights @ squares)
+        return np.asarray(self._transposed_squares @ weights)
 
     def dense(self, weights: Array) -> Array:
         """Return X' W X as a dense matrix, which suits few players only."""
-        return np.asarray((self.matrix.T @ (sparse.diags_array(weights) @ self.matrix)).toarray())
+        dense = np.zeros((self.players + 1, self.players + 1))
+        _add_rows(*self.cells, weights, dense)
+        return dense
 
     def solve(self, prior: Array, weights: Array, b: Array, guess: Array, tolerance: float) -> tuple[Array, bool]:
         """Solve (prior + X' W X) x = b by conjugate gradients, scaled by the diagonal.
@@ -82,21 +93,52 @@ class Design:
         step, failed = cg(scaled_matrix, scale * (b - shrink * image), rtol=tolerance, maxiter=MOST_STEPS)
         return shrink * guess + scale * step, not failed
 
+    @functools.cached_property
+    def _transposed_squares(self) -> sparse.csc_array:
+        matrix = self.matrix
+        return sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape).T
+
+
+@entry
+def _add_product(offsets: Array, columns: Array, values: Array, weights: Array, x: Array, product: Array) -> None:
+    """Add X' W X x to `product`, in one pass over the matrix."""
+    for row in range(len(weights)):
+        lead = 0.0
+        for cell in range(offsets[row], offsets[row + 1]):
+            lead += values[cell] * x[columns[cell]]
+        lead *= weights[row]
+        for cell in range(offsets[row], offsets[row + 1]):
+            product[columns[cell]] += values[cell] * lead
+
+
+@entry
+def _add_rows(offsets: Array, columns: Array, values: Array, weights: Array, dense: Array) -> None:
+    """Add X' W X to a dense matrix."""
+    for row in range(len(weights)):
+        for cell in range(offsets[row], offsets[row + 1]):
+            for other in range(offsets[row], offsets[row + 1]):
+                dense[columns[cell], columns[other]] += weights[row] * values[cell] * values[other]
+
 
 def _matrix(log: MatchLog, first: Array, second: Array, home: Array) -> sparse.csr_array:
     """Build the matrix. A row's cells are the first side's players, the second side's, and any advantage."""
     team_size = np.diff(log.first_entry)
     has_advantage = home != 0
+    has_teams = len(log.player) > len(log.place)
     offsets = starts(team_size[first] + team_size[second] + has_advantage.astype(np.int32))
     columns = np.full(offsets[-1], log.players, np.int32)
     values = np.zeros(offsets[-1])
     values[offsets[1:][has_advantage] - 1] = home[has_advantage]
 
     def fill(side: Array, first_cell: Array, sign: int) -> None:
-        size = team_size[side]
-        cells = spans(first_cell, size)
-        columns[cells] = log.player[spans(log.first_entry[side], size)]
-        values[cells] = np.repeat(sign / size, size)
+        if has_teams:
+            size = team_size[side]
+            cells = spans(first_cell, size)
+            columns[cells] = log.player[spans(log.first_entry[side], size)]
+            values[cells] = np.repeat(sign / size, size)
+        else:
+            columns[first_cell] = log.player[side]
+            values[first_cell] = sign
 
     fill(first, offsets[:-1], 1)
     fill(second, offsets[:-1] + team_size[first], -1)

@@ -32,11 +32,18 @@ def replay(log: MatchLog, k: float, advantage: float = 0.0, ratings: Array | Non
     """
     ratings = np.zeros(log.players) if ratings is None else ratings.copy()
     if log.duels:
-        error = _duels(log.player, log.place, log.home, float(k), float(advantage), ratings) / log.matches
+        error = _duels(log.player, log.place, log.home, float(k), float(advantage), ratings, np.zeros(0)) / log.matches
     else:
         scratch = np.zeros((2, np.diff(log.first_side).max()))
         error = _contests(log, float(k), float(advantage), ratings, *scratch) / len(log.place)
     return Replayed(k, ratings, error)
+
+
+def ratings_before(duels: MatchLog, k: float) -> Array:
+    """Replay a log of two-player matches from ratings of 0, and return each entry's rating before its match."""
+    before = np.zeros(len(duels.player))
+    _duels(duels.player, duels.place, duels.home, float(k), 0.0, np.zeros(duels.players), before)
+    return before
 
 
 def best_fit(log: MatchLog, advantage: float = 0.0) -> Replayed:
@@ -119,11 +126,18 @@ def opponent(match: int, sides: int, position: int, step: int) -> int:
 
 
 @entry
-def _duels(player: Array, place: Array, home: Array, k: float, advantage: float, ratings: Array) -> float:
-    """Replay two-player matches, changing `ratings` in place. Return the sum of the squared surprises."""
+def _duels(
+    player: Array, place: Array, home: Array, k: float, advantage: float, ratings: Array, before: Array
+) -> float:
+    """Replay two-player matches, changing `ratings` in place. Return the sum of the squared surprises.
+
+    Unless `before` is empty, it gets each entry's rating before its match.
+    """
     error = 0.0
     for i in range(0, len(player), 2):
         a, b = player[i], player[i + 1]
+        if len(before):
+            before[i], before[i + 1] = ratings[a], ratings[b]
         lead = ratings[a] - ratings[b] + advantage * (home[i] - home[i + 1])
         surprise = result(place[i], place[i + 1]) - expectation(lead)
         ratings[a] += k * surprise

@@ -1,8 +1,61 @@
 """The probability of a result when the lead is uncertain: the logistic function averaged over a normal distribution."""
 
+import functools
 import math
 
-from simulate.compiler.jit import inlined, kernel
+import numpy as np
+
+from ratings.stats.match_log import Array
+from simulate.compiler.jit import entry, inlined, kernel
+
+# The table of wins covers leads whose mean and standard deviation are below these, with so many steps to the unit.
+# Interpolation in it then errs by about 1e-5, far less than the quadrature that fills it.
+TABLED_MEAN = 8
+TABLED_SD = 2
+STEPS = 64
+
+
+@functools.cache
+def table_of_wins() -> Array:
+    """Return the slope and the negative curvature of a win's log probability, by the lead's `sd` and then its mean."""
+    table = np.empty((TABLED_SD * STEPS + 1, 2 * TABLED_MEAN * STEPS + 1, 2), np.float32)
+    _fill_table(table)
+    return table
+
+
+@entry
+def _fill_table(table: Array) -> None:
+    for row in range(table.shape[0]):
+        for column in range(table.shape[1]):
+            slope, curvature = _derivatives_of_win(column / STEPS - TABLED_MEAN, row / STEPS)
+            table[row, column, 0] = slope
+            table[row, column, 1] = curvature
+
+
+@inlined
+def tabled_derivatives(
+    wins: Array, result: float, mean: float, sd: float, threshold: float
+) -> tuple[float, float, float, float]:
+    """Give the `derivatives` more quickly, from the `table_of_wins` wherever it has them."""
+    sign = 2.0 * result - 1.0
+    across = (sign * mean - threshold + TABLED_MEAN) * STEPS
+    down = sd * STEPS
+    if result == 0.5 or not (0 <= across < 2 * TABLED_MEAN * STEPS and down < TABLED_SD * STEPS):
+        return derivatives(result, mean, sd, threshold)
+    slope = _interpolated(wins, down, across, 0)
+    curvature = _interpolated(wins, down, across, 1)
+    return sign * slope, curvature, -slope, curvature
+
+
+@inlined
+def _interpolated(table: Array, down: float, across: float, layer: int) -> float:
+    """Read one layer of a table at a fractional row and column."""
+    row = np.uint32(down)
+    column = np.uint32(across)
+    right = across - column
+    upper = (1 - right) * table[row, column, layer] + right * table[row, column + 1, layer]
+    lower = (1 - right) * table[row + 1, column, layer] + right * table[row + 1, column + 1, layer]
+    return float(upper + (down - row) * (lower - upper))
 
 
 @inlined

@@ -88,11 +88,15 @@ class MatchLog(NamedTuple):
 
     def draw_rate(self) -> float:
         """Return the share of ties among `pairs`."""
+        if len(self.place) == 2 * self.matches:
+            return float((self.place[::2] == self.place[1::2]).mean())
         return float((self.results(*self.pairs()) == 0.5).mean())
 
     def strengths(self, ratings: Array) -> Array:
         """Return each side's strength, which is the mean rating of its players."""
-        strengths: Array = np.add.reduceat(ratings[self.player], self.first_entry[:-1]) / np.diff(self.first_entry)
+        strengths: Array = ratings.take(self.player)
+        if len(self.player) > len(self.place):
+            strengths = np.add.reduceat(strengths, self.first_entry[:-1]) / np.diff(self.first_entry)
         return strengths
 
     def with_places(self, place: ArrayLike) -> "MatchLog":

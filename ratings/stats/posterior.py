@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratings.stats.design_matrix import Design
-from ratings.stats.logistic import derivatives
+from ratings.stats.logistic import table_of_wins, tabled_derivatives
 from ratings.stats.match_log import ALL_PAIRS, Array, MatchLog
 from simulate.compiler.jit import entry
 
@@ -169,9 +169,7 @@ class Posterior:
         """Update every site, then the draw threshold and the pairs' weights, and then the means."""
         design = self.design
         rows = _Rows(
-            design.matrix.indptr,
-            design.matrix.indices,
-            design.matrix.data,
+            *design.cells,
             design.results,
             design.sides,
             design.first,
@@ -183,7 +181,7 @@ class Posterior:
         beliefs = _Beliefs(self.means, self._prior, self._information, *self._pulls_and_loads())
         sites = _Sites(self._shift, self._precision, self._residual, self._messages)
         information = np.zeros_like(self._information)
-        slope, curvature = _update_sites(rows, beliefs, sites, self.threshold, damping, information)
+        slope, curvature = _update_sites(rows, beliefs, sites, self.threshold, damping, table_of_wins(), information)
         self._information = information
         if self.threshold > 0:
             newton_step = slope / max(curvature, 1e-9)
@@ -213,7 +211,7 @@ class Posterior:
 
     def _total_shifts(self) -> Array:
         """Sum the sites' shifts for each column."""
-        return np.asarray((self._weights * self._shift) @ self.design.matrix)
+        return self.design.by_column(self._weights * self._shift)
 
     def _pair_weights(self) -> Array:
         """Return how much each row counts, which is less than 1 in a match of more than two sides."""
@@ -237,11 +235,12 @@ def _threshold_among_equals(design: Design) -> float:
 
 @entry
 def _update_sites(
-    rows: _Rows, beliefs: _Beliefs, sites: _Sites, threshold: float, damping: float, information: Array
+    rows: _Rows, beliefs: _Beliefs, sites: _Sites, threshold: float, damping: float, wins: Array, information: Array
 ) -> tuple[float, float]:
     """Update every site, and add the precision that it lends each column to `information`.
 
-    Returns the slope and the negative curvature of the log likelihood in the draw threshold.
+    `wins` is the `table_of_wins`. Returns the slope and the negative curvature of the log likelihood in the draw
+    threshold.
     """
     offsets, columns, values, results, sides, first, second, weights, linked, repeated = rows
     means, prior, known, pulls, loads = beliefs
@@ -285,8 +284,8 @@ def _update_sites(
 
         # The site whose product with the cavity has the moments of the true likelihood's.
         can_draw = sides[row] == 2
-        slope, curvature, slope_in_threshold, curvature_in_threshold = derivatives(
-            results[row], cavity_mean, math.sqrt(cavity_variance), threshold if can_draw else 0.0
+        slope, curvature, slope_in_threshold, curvature_in_threshold = tabled_derivatives(
+            wins, results[row], cavity_mean, math.sqrt(cavity_variance), threshold if can_draw else 0.0
         )
         curvature = min(max(curvature, 1e-12), 0.999 / cavity_variance)
         if whole_match:

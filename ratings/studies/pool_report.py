@@ -55,6 +55,7 @@ def pool_report_data(
 ) -> PoolReportData:
     """Judge the named pools against one chess, and gather all that the report on them shows."""
     names = list(dict.fromkeys(names))
+    run = run.sharing()
     with reading(db) as con:
         pools = [find_pool(con, name) for name in names]
         chess_pools = [] if reference is None else [find_pool(con, reference)]

@@ -55,7 +55,7 @@ def rate(
     chains = posterior.chains
     ratings = start + posterior.means[:-1] / LOGIT
     errors = np.sqrt(posterior.variances[:-1]) / LOGIT
-    last_nodes = chains.first[1:] - 1
+    last_nodes = chains.last_nodes()
     final_ratings = np.full(matches.players, float(start))
     final_ratings[chains.player[last_nodes]] = ratings[last_nodes]
     final_errors = np.full(matches.players, posterior.drift.variance**0.5 / LOGIT)

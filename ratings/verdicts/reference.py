@@ -6,12 +6,14 @@ import functools
 import numpy as np
 import pandas as pd
 
-from ratings.benchmark.assumptions import MEASURED_AS, Assumption
+from ratings.benchmark.assumptions import MEASURED_AS, Assumption, assumptions
 from ratings.benchmark.chess_players import FittedChess, Ladder
 from ratings.benchmark.chess_share import Engines
+from ratings.common.game_names import shipped_table
 from ratings.common.progress import task
 from ratings.common.run import Run
-from ratings.engine.chess_ladder import ladder_pool
+from ratings.defaults import SEED
+from ratings.engine.chess_ladder import is_standard_ladder, ladder_pool
 from ratings.errors import UsageError
 from ratings.loading import routes
 from ratings.loading.published import published_measures
@@ -20,13 +22,15 @@ from ratings.methods.horizon import usual_fit
 from ratings.results import hidden_skill
 from ratings.results.frames import FrameOptions, load_frame
 from ratings.results.pool_matches import read_telling_matches
-from ratings.store.database import Location, ScratchDatabase, locate, reading
+from ratings.store.database import Location, ScratchDatabase, in_memory, locate, reading
 from ratings.store.matches import Selection
 from ratings.store.measures import Measure
 from ratings.store.pools import find_pool
 from ratings.store.recipes import VERDICT_VERSION, PoolRecipe
 from simulate.estimates import Caution
 from simulate.play.population import agent_of
+
+WIDTHS_FILE = "chess_widths.csv"
 
 NARROW_REFERENCE = Caution(
     "the reference is itself a selected pool, which narrows chess and so favours skill. "
@@ -60,7 +64,7 @@ class Reference:
         Where that method gives skills at one moment, so does the fit to a pool of chess.
         """
         if self.name is None:
-            return self._engines
+            return self.engines
         fit = usual_fit(self._log) if method.name in ("drifting", "edge") else "latent"
         if fit not in self._fitted_chess:
             advantage = not hidden_skill.ordered_by_result(self._log)
@@ -81,9 +85,14 @@ class Reference:
         return f"engine chess as wide as {source}'s ({_human_chess(source):g}); {assumed.words}"
 
     @functools.cached_property
-    def _engines(self) -> Engines:
+    def engines(self) -> Engines:
+        """The pool as a ladder of engines. The shipped ladder comes with its widths for the default seed."""
         _, rung_of_player = np.unique([agent_of(player) for player in self._players], return_inverse=True)
-        return Engines(Ladder.of(self._log, rung_of_player), {source: _human_chess(source) for source in MEASURED_AS})
+        widths = {}
+        if is_standard_ladder(self.pool):
+            widths = {(row["anchor"], SEED): float(row["width"]) for row in shipped_table(WIDTHS_FILE)}
+        human = {source: _human_chess(source) for source in MEASURED_AS}
+        return Engines(Ladder.of(self._log, rung_of_player), human, widths)
 
 
 def read_reference(store: Location, reference: str | pd.DataFrame | None, run: Run, db: Location) -> Reference:
@@ -101,6 +110,16 @@ def read_reference(store: Location, reference: str | pd.DataFrame | None, run: R
     if reference is None and db is None:
         return Reference(store, None, run)
     return Reference(locate(db), reference, run)
+
+
+def ladder_widths(jobs: int | None = None) -> pd.DataFrame:
+    """Work out the table of `WIDTHS_FILE`: the shipped ladder's width for each anchor, with the default seed."""
+    run = Run(SEED, jobs)
+    with in_memory() as db:
+        engines = dataclasses.replace(Reference(db, None, run).engines, widths={})
+    anchors = dict.fromkeys(assumed.anchor for method in MEASURED_AS.values() for assumed in assumptions(None, method))
+    rows = [(anchor.name, engines.as_wide_as(anchor, run).width) for anchor in anchors]
+    return pd.DataFrame(rows, columns=["anchor", "width"])
 
 
 def published_spreads(source: str) -> list[Measure]:

@@ -90,7 +90,7 @@ def spread(
         "k": k,
     }
     selection = Selection.of(since, until, where)
-    run = Run(seed, jobs, scheduler=scheduler)
+    run = Run(seed, jobs, scheduler=scheduler).sharing()
     with as_pools(pools, FrameOptions(game, columns, dates), db) as (names, store):
         with reading(store) as con:
             chosen = [find_pool(con, name) for name in names] or list(all_pools(con).values())

@@ -106,7 +106,7 @@ def verdict(
         "k": k,
     }
     selection = Selection.of(since, until, where)
-    run = Run(seed, jobs, scheduler=scheduler)
+    run = Run(seed, jobs, scheduler=scheduler).sharing()
     has_options = any(value is not None for value in (*options.values(), *selection))
     if rules:
         games = _games_named(pools, rules)

@@ -3,14 +3,18 @@
 A skill is the sum of a lasting part and an Ornstein-Uhlenbeck process. K is the covariance that this gives the nodes.
 Given a normal likelihood on each node, with precisions D and shifts y, a Kalman filter along each chain does in linear
 time what would otherwise need the inverse of K. Everything is on the logistic scale.
+
+Nodes are numbered in order of time, as matches are, so that a pass over either keeps to a small part of memory. All the
+chains are thus filtered side by side, each carrying its state in its player's row of a scratch array.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from ratings.stats.match_log import Array, MatchLog, starts
+from ratings.stats.match_log import Array, MatchLog
 from simulate.compiler.jit import entry
 
 # A skill must last to be one. The shortest half-life is the time that these many matches take, or these many days if
@@ -22,6 +26,9 @@ LEAST_SHARE = 1 / 12
 SEARCH_PERIODS = 2
 PERIODS = 10
 TELLING_GAMES = 20  # a career needs about this many to show a change
+
+# The cells of a chain's state in `_evidence`.
+_MEAN, _VARIANCE, _ABSORBED, _LASTING_SHIFT, _LASTING_PRECISION, _STATE = range(6)
 
 
 class Drift(NamedTuple):
@@ -47,7 +54,7 @@ class Drift(NamedTuple):
 
 
 class Chains:
-    """The nodes of a dated log, by player and then by time. A period is at most `longest` days.
+    """The nodes of a dated log, by time and then by player. A period is at most `longest` days.
 
     Attributes:
         period: The length of a period, in days.
@@ -56,7 +63,7 @@ class Chains:
         node_of_entry: The node of each of the log's entries.
         player: Each node's player.
         day: Each node's day.
-        first: The first node of each chain, and one more to end the last.
+        players: The number of players, some of whom may have no node.
     """
 
     def __init__(self, log: MatchLog, longest: float = math.inf) -> None:
@@ -77,25 +84,31 @@ class Chains:
 
         self._periods = round(history / self.period) + 1
         period_of_entry = np.rint((days - began) / self.period).astype(np.int64)
-        keys, node = np.unique(log.player.astype(np.int64) * self._periods + period_of_entry, return_inverse=True)
+        node, keys = pd.factorize(period_of_entry * log.players + log.player, sort=True)
         self.node_of_entry = node.astype(np.int32)
-        self.player = (keys // self._periods).astype(np.int32)
-        period_of_node = (keys % self._periods).astype(np.int32)
+        self.players = log.players
+        self.player = (keys % log.players).astype(np.uint32)  # unsigned indices spare the kernels a test for negatives
+        period_of_node = keys // log.players
         self.day = began + self.period * period_of_node
-        self.first = starts(np.bincount(self.player, minlength=log.players)[games > 0])
         # The periods since the node before. A chain's first node gets the gap that `_decay_by_gap` turns into 0.
-        starts_chain = np.diff(self.player, prepend=-1) != 0
-        self._gap = np.where(starts_chain, self._periods, np.diff(period_of_node, prepend=0))
+        gaps = pd.Series(period_of_node).groupby(self.player, sort=False).diff()
+        self._gap = gaps.fillna(self._periods).to_numpy(np.uint32)
+
+    def last_nodes(self) -> Array:
+        """Return the last node of each chain."""
+        return np.flatnonzero(~pd.Index(self.player).duplicated(keep="last"))
 
     def evidence(self, drift: Drift, precision: Array, shift: Array) -> tuple[float, float]:
         """Return y' (K^-1 + D)^-1 y and log det(I + K D). Half their difference is the log marginal likelihood."""
         lasting = drift.variance * drift.lasting
         decays = self._decay_by_gap(drift.rate)
-        return _evidence(self.first, self._gap, decays, drift.variance - lasting, lasting, precision, shift)
+        states = np.zeros((self.players, _STATE))
+        return _evidence(self.player, self._gap, decays, drift.variance - lasting, lasting, precision, shift, states)
 
     def product(self, rate: float, left: Array, right: Array) -> float:
         """Return the mean of a' C b over the rows a and b of two arrays, where C is the correlation at this rate."""
-        return _product(self._gap, self._decay_by_gap(rate), left, right) / len(left)
+        sums = np.zeros((self.players, 2))
+        return _product(self.player, self._gap, self._decay_by_gap(rate), left, right, sums) / len(left)
 
     def decay(self, rate: float) -> Array:
         """For each node, return the fading part's correlation with the node before it: 0 where a chain starts."""
@@ -123,12 +136,15 @@ class Smoother:
 
     def __init__(self, chains: Chains, drift: Drift, precision: Array) -> None:
         lasting = drift.variance * drift.lasting
-        self._chains = chains
+        self._player = chains.player
+        self._carried = np.zeros(chains.players)
         self._precision = precision
         self._decay = chains.decay(drift.rate)
         self._predicted = np.empty(len(precision))
         self._kept = np.empty(len(precision))
-        _predict(self._decay, drift.variance - lasting, precision, self._predicted, self._kept)
+        _predict(
+            self._player, self._decay, drift.variance - lasting, precision, self._predicted, self._kept, self._carried
+        )
 
         self._lasts = lasting > 0
         if self._lasts:
@@ -146,114 +162,134 @@ class Smoother:
     def variances(self) -> Array:
         """Return the nodes' variances, which are the diagonal of the matrix."""
         variances = np.empty_like(self._kept)
-        _variances(self._decay, self._predicted, self._kept, self._precision, variances)
+        _variances(self._player, self._decay, self._predicted, self._kept, self._precision, variances, self._carried)
         if self._lasts:
             variances += self._response * self._gain
         return variances
 
     def _fading_means(self, shift: Array) -> Array:
         means = np.empty_like(shift)
-        _smooth(self._decay, self._predicted, self._kept, self._precision, shift, means)
+        _smooth(self._player, self._decay, self._predicted, self._kept, self._precision, shift, means, self._carried)
         return means
 
     def _sum_per_chain(self, values: Array) -> Array:
         """For each node, sum the values of its chain."""
-        first = self._chains.first
-        return np.repeat(np.add.reduceat(values, first[:-1]), np.diff(first))
+        return np.bincount(self._player, values).take(self._player)
 
 
 @entry
-def _predict(decay: Array, variance: float, precision: Array, predicted: Array, kept: Array) -> None:
+def _predict(
+    player: Array, decay: Array, variance: float, precision: Array, predicted: Array, kept: Array, filtered: Array
+) -> None:
     """Fill in each node's variance given the earlier nodes, and the share of it that its own likelihood leaves."""
-    filtered = 0.0
     for node in range(len(decay)):
-        predicted[node] = variance + decay[node] * decay[node] * (filtered - variance)
+        predicted[node] = variance + decay[node] * decay[node] * (filtered[player[node]] - variance)
         kept[node] = 1 / (1 + predicted[node] * precision[node])
-        filtered = predicted[node] * kept[node]
+        filtered[player[node]] = predicted[node] * kept[node]
 
 
 @entry
-def _smooth(decay: Array, predicted: Array, kept: Array, precision: Array, shift: Array, means: Array) -> None:
+def _smooth(
+    player: Array,
+    decay: Array,
+    predicted: Array,
+    kept: Array,
+    precision: Array,
+    shift: Array,
+    means: Array,
+    carried: Array,
+) -> None:
     """Fill in the nodes' means, by the Kalman filter and then the Bryson-Frazier pass back.
 
     That pass divides by no variance, and so allows a rate of 0.
     """
-    filtered = 0.0
     for node in range(len(decay)):
-        means[node] = decay[node] * filtered
-        filtered = kept[node] * (means[node] + predicted[node] * shift[node])
-    from_later = 0.0
+        means[node] = decay[node] * carried[player[node]]
+        carried[player[node]] = kept[node] * (means[node] + predicted[node] * shift[node])
+    for chain in range(len(carried)):
+        carried[chain] = 0.0
     for node in range(len(decay) - 1, -1, -1):
-        pull = kept[node] * (shift[node] - precision[node] * means[node] + from_later)
+        pull = kept[node] * (shift[node] - precision[node] * means[node] + carried[player[node]])
         means[node] += predicted[node] * pull
-        from_later = decay[node] * pull
+        carried[player[node]] = decay[node] * pull
 
 
 @entry
-def _variances(decay: Array, predicted: Array, kept: Array, precision: Array, variances: Array) -> None:
+def _variances(
+    player: Array, decay: Array, predicted: Array, kept: Array, precision: Array, variances: Array, from_later: Array
+) -> None:
     """Fill in the nodes' variances given all the likelihoods, by the Bryson-Frazier pass back."""
-    from_later = 0.0
+    for chain in range(len(from_later)):
+        from_later[chain] = 0.0
     for node in range(len(decay) - 1, -1, -1):
-        curvature = kept[node] * (precision[node] + kept[node] * from_later)
+        curvature = kept[node] * (precision[node] + kept[node] * from_later[player[node]])
         variances[node] = predicted[node] * (1 - predicted[node] * curvature)
-        from_later = decay[node] * decay[node] * curvature
+        from_later[player[node]] = decay[node] * decay[node] * curvature
 
 
 @entry
 def _evidence(
-    first: Array, gap: Array, decays: Array, fading: float, lasting: float, precisions: Array, shifts: Array
+    player: Array,
+    gap: Array,
+    decays: Array,
+    fading: float,
+    lasting: float,
+    precisions: Array,
+    shifts: Array,
+    states: Array,
 ) -> tuple[float, float]:
     """Work out `Chains.evidence` in one pass, given the variances of the `fading` and the `lasting` part.
 
     `absorbed` is what the filter would make of a constant 1: the part of the lasting skill that it takes for fading.
-    The variance is carried times the determinant so far, so that no step waits for the last one's division.
     """
     square = log_determinant = 0.0
-    for player in range(len(first) - 1):
-        mean = scaled_variance = absorbed = lasting_shift = lasting_precision = 0.0
-        determinant = 1.0
-        for node in range(first[player], first[player + 1]):
-            decay = decays[gap[node]]
-            precision = precisions[node]
-            shift = shifts[node]
+    determinant = 1.0
+    for node in range(len(player)):
+        chain = player[node]
+        decay = decays[gap[node]]
+        precision = precisions[node]
+        shift = shifts[node]
 
-            # Predict the node from the one before.
-            scaled_variance = fading * (1 - decay * decay) * determinant + decay * decay * scaled_variance
-            mean *= decay
-            absorbed *= decay
+        # Predict the node from the one before.
+        predicted = fading * (1 - decay * decay) + decay * decay * states[chain, _VARIANCE]
+        mean = decay * states[chain, _MEAN]
+        absorbed = decay * states[chain, _ABSORBED]
 
-            # Take in its likelihood.
-            old_determinant = determinant
-            determinant += scaled_variance * precision
-            inverse = 1 / determinant
-            kept = old_determinant * inverse
-            variance = scaled_variance * inverse
-            surprise = kept * (shift - precision * mean)
-            square += variance * shift * shift + mean * (kept * shift + surprise)
-            lasting_shift += surprise * (1 - absorbed)
-            lasting_precision += kept * precision * (1 - absorbed) * (1 - absorbed)
-            mean = kept * mean + variance * shift
-            absorbed = kept * absorbed + variance * precision
+        # Take in its likelihood.
+        growth = 1 + predicted * precision
+        kept = 1 / growth
+        variance = predicted * kept
+        surprise = kept * (shift - precision * mean)
+        square += variance * shift * shift + mean * (kept * shift + surprise)
+        states[chain, _MEAN] = kept * mean + variance * shift
+        states[chain, _VARIANCE] = variance
+        states[chain, _ABSORBED] = kept * absorbed + variance * precision
+        states[chain, _LASTING_SHIFT] += surprise * (1 - absorbed)
+        states[chain, _LASTING_PRECISION] += kept * precision * (1 - absorbed) * (1 - absorbed)
 
-            if determinant > 1e100:  # before it overflows
-                log_determinant += math.log(determinant)
-                scaled_variance = variance
-                determinant = 1.0
-        square += lasting * lasting_shift * lasting_shift / (1 + lasting * lasting_precision)
-        log_determinant += math.log(determinant * (1 + lasting * lasting_precision))
-    return square, log_determinant
+        determinant *= growth
+        if determinant > 1e100:  # before it overflows
+            log_determinant += math.log(determinant)
+            determinant = 1.0
+
+    for chain in range(len(states)):
+        growth = 1 + lasting * states[chain, _LASTING_PRECISION]
+        square += lasting * states[chain, _LASTING_SHIFT] * states[chain, _LASTING_SHIFT] / growth
+        log_determinant += math.log(growth)
+    return square, log_determinant + math.log(determinant)
 
 
 @entry
-def _product(gap: Array, decays: Array, left: Array, right: Array) -> float:
+def _product(player: Array, gap: Array, decays: Array, left: Array, right: Array, sums: Array) -> float:
     """Sum a' C b over the rows a of `left` and b of `right`, by carrying each one's decayed sum along the chains."""
     total = 0.0
     for row in range(len(left)):
-        left_so_far = right_so_far = 0.0
         for node in range(len(gap)):
+            chain = player[node]
             decay = decays[gap[node]]
-            left_so_far *= decay
-            right_so_far = decay * right_so_far + right[row, node]
+            left_so_far = decay * sums[chain, 0]
+            right_so_far = decay * sums[chain, 1] + right[row, node]
             total += left[row, node] * right_so_far + right[row, node] * left_so_far
-            left_so_far += left[row, node]
+            sums[chain, 0] = left_so_far + left[row, node]
+            sums[chain, 1] = right_so_far
     return total

@@ -54,7 +54,7 @@ class DriftingPosterior(Posterior):
     def likelihood(self) -> Likelihood:
         """Return the marginal likelihood as a function of the drift, for use near the one that was fitted."""
         row_sd = np.sqrt(self._row_precision)
-        probes = np.array([(row_sd * signs) @ self.design.matrix for signs in self._probe_signs])
+        probes = np.array([self.design.by_column(row_sd * signs) for signs in self._probe_signs])
         for probe, from_opponents in zip(probes, self._from_opponents, strict=True):
             from_opponents[:] = self._solve(probe, probe + from_opponents, 3e-3) - probe
         by_chains = self._unexplained(probes)

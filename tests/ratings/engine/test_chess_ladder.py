@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 
 import ratings
+from ratings.benchmark.assumptions import BY_SKILL
+from ratings.benchmark.chess_players import Ladder
 from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.engine import chess_ladder
 from ratings.engine.chess_ladder import LADDER, LADDER_MATCHES, ladder_pool, shipped_details, shipped_results
 from ratings.store.database import writing
 from ratings.store.recipes import PlayRecipe
+from ratings.verdicts.reference import Reference, ladder_widths
 from simulate.experiments import Budget
 from simulate.games import load_game
 from simulate.play.population import players_for, season, wide_ladder
@@ -68,3 +71,18 @@ def test_a_greater_effort_plays_a_longer_ladder_which_is_kept(db, monkeypatch):
     change_recipe(db, matches=2 * LADDER_MATCHES)
     longer = ladder_pool(db, Run(1))
     assert not chess_ladder.is_standard_ladder(longer) and ladder_pool(db, Run(1, effort=2)) == longer
+
+
+@pytest.mark.slow
+def test_the_shipped_widths_are_those_that_would_be_worked_out(db):
+    worked_out = {(anchor, SEED): width for anchor, width in ladder_widths(1).to_numpy()}
+    assert Reference(db, None, Run(SEED)).engines.widths == pytest.approx(worked_out, rel=1e-4), RENEW
+
+
+def test_the_shipped_widths_serve_no_other_seed_or_ladder(db, monkeypatch):
+    monkeypatch.setattr(Ladder, "as_wide_as", lambda *arguments: "worked out")
+    engines = Reference(db, None, Run(SEED)).engines
+    assert engines.as_wide_as(BY_SKILL.anchor, Run(SEED)).width > 0
+    assert engines.as_wide_as(BY_SKILL.anchor, Run(SEED + 1)) == "worked out"
+    change_recipe(db, matches=2 * LADDER_MATCHES)
+    assert Reference(db, None, Run(SEED)).engines.as_wide_as(BY_SKILL.anchor, Run(SEED)) == "worked out"
