@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize_scalar
 
+from ratings.stats import uncompiled
 from ratings.stats.match_log import ALL_PAIRS, LOGIT, SAMPLED_OPPONENTS, Array, MatchLog, sampled_opponent
 from simulate.compiler.jit import entry, inlined
 from simulate.estimates import Caution
@@ -32,11 +33,12 @@ def replay(log: MatchLog, k: float, advantage: float = 0.0, ratings: Array | Non
     """
     ratings = np.zeros(log.players) if ratings is None else ratings.copy()
     if log.duels:
-        error = _duels(log.player, log.place, log.home, float(k), float(advantage), ratings, np.zeros(0)) / log.matches
+        kernel = uncompiled.plain(_duels) if uncompiled.is_quicker(log.matches) else _duels
+        error = kernel(log.player, log.place, log.home, float(k), float(advantage), ratings, np.zeros(0)) / log.matches
     else:
         scratch = np.zeros((2, np.diff(log.first_side).max()))
         error = _contests(log, float(k), float(advantage), ratings, *scratch) / len(log.place)
-    return Replayed(k, ratings, error)
+    return Replayed(k, ratings, float(error))
 
 
 def ratings_before(duels: MatchLog, k: float) -> Array:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ratings.stats import uncompiled
 from ratings.stats.elo_replay import expectation, opponent, opponents, pairs_led, result, side_rating
 from ratings.stats.match_log import Array, MatchLog
 from ratings.systems import Given, Rated
@@ -64,9 +65,13 @@ def replay(
     expected = np.zeros((sizes * log.opponents()).sum() // 2)
     after = np.zeros(len(log.player))
     scratch = (np.zeros(CONTEXT), np.zeros(sizes.max()), np.zeros(sizes.max()))
-    functions = Rule._make(map(pointer, rule, _SIGNATURES))
+    if uncompiled.is_quicker(len(log.player) + 2 * len(expected)):
+        kernel = uncompiled.plain(_replay)
+    else:
+        kernel = _replay
+        rule = Rule._make(map(pointer, rule, _SIGNATURES))
     numbers = np.array(settings, float)
-    _replay(log, months, *given.in_order(log), functions, numbers, float(advantage), book, scratch, expected, after)
+    kernel(log, months, *given.in_order(log), rule, numbers, float(advantage), book, scratch, expected, after)
     return Rated(book[:, RATING].copy(), expected, after)
 
 

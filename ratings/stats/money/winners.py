@@ -3,8 +3,6 @@
 import itertools
 import math
 
-from scipy.stats import pearson3
-
 from ratings.stats.money.interval import Interval
 
 
@@ -30,6 +28,8 @@ def winners(mean: Interval, edge: Interval, skew: Interval) -> Interval:
 
 def _share_above_zero(mean: float, edge: float, skew: float) -> float:
     """Return the share above 0 of Pearson's type III distribution, which is a normal curve bent to a skewness."""
+    from scipy.stats import pearson3  # slow to import, and only pools of amounts need it
+
     if edge == 0:
         return 1.0 if mean > 0 else 0.0
     return float(pearson3.sf(-mean / edge, skew))

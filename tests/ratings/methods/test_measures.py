@@ -23,7 +23,7 @@ from ratings.methods import Method
 from ratings.methods.elo_fit import matches_needed
 from ratings.results.cautions import about_log
 from ratings.stats.elo_replay import best_fit, best_fit_near
-from ratings.stats.logistic import smoothed
+from ratings.stats.logistic import derivatives, smoothed, table_of_wins, tabled_derivatives
 from ratings.stats.match_log import LOGIT, duel_log
 
 RUN, QUICK = Run(1, 1), Run(1, 1, interval=False)
@@ -51,6 +51,12 @@ def store_list(values, pool="list", **columns):
 def test_the_smoothed_logistic_is_its_integral(mean, sd):
     exact = integrate.quad(lambda z: stats.norm.pdf(z) * expit(mean + sd * z), -12, 12, points=[-4, 0, 4])[0]
     assert smoothed(mean, sd)[0] == pytest.approx(exact, rel=1e-3)
+
+
+@given(st.sampled_from([0, 0.5, 1]), st.floats(-9, 9), st.floats(0.01, 2.5), st.sampled_from([0, 0.3]))
+def test_the_table_of_wins_gives_the_derivatives(result, mean, sd, threshold):
+    tabled = tabled_derivatives(table_of_wins(), result, mean, sd, threshold)
+    assert tabled == pytest.approx(derivatives(result, mean, sd, threshold), abs=2e-4)
 
 
 def test_latent_is_the_exact_likelihoods_where_players_stay_in_pairs(rng):

@@ -13,6 +13,7 @@ from scipy.special import log_expit
 
 import ratings
 from benchmarks import synthetic
+from ratings.stats import uncompiled
 from ratings.stats.match_log import LOGIT, duel_log
 from ratings.systems import System
 
@@ -326,3 +327,20 @@ def test_replays_from_two_lists_with_the_same_last_name_are_both_kept(rows):
         "elo:initial=fide/standard": 1400,
         "elo:initial=lichess/standard": 1900,
     }
+
+
+@pytest.mark.parametrize("trace", [False, True])
+@pytest.mark.parametrize("system", ["elo:advantage=30.1", "fide", "bga", "fibs", "fivethirtyeight"])
+def test_plain_python_gives_the_compiled_ratings_to_the_last_bit(system, trace, monkeypatch):
+    rng = np.random.default_rng(0)
+    logs = [
+        synthetic.pool(rng, 20, 40, 200, threshold=50, advantage=30),
+        synthetic.group_pool(rng, 24, 10, 200, team=2),
+    ]
+    for log in logs[:1] if system == "fivethirtyeight" else logs:
+        log = synthetic.dated(log._replace(score=rng.random(len(log.score), np.float32)))
+        rated = []
+        for in_python in (True, False):
+            monkeypatch.setattr(uncompiled, "is_quicker", lambda steps, answer=in_python: answer)
+            rated.append(System(system)(log, trace=trace))
+        np.testing.assert_equal(*rated)
