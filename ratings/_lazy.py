@@ -1,5 +1,6 @@
 """Finding the public names of `ratings`. The module that defines a name is imported when the name is first used."""
 
+import gc
 import importlib
 from typing import Any
 
@@ -56,4 +57,10 @@ def attribute(name: str) -> Any:
         return importlib.import_module("importlib.metadata").version("chance-skill")
     if name not in MODULES:
         raise AttributeError(f"module 'ratings' has no attribute '{name}'")
-    return getattr(importlib.import_module(MODULES[name]), name)
+    was_collecting = gc.isenabled()
+    gc.disable()  # imports leave little garbage, and looking for it would take a third of their time
+    try:
+        return getattr(importlib.import_module(MODULES[name]), name)
+    finally:
+        if was_collecting:
+            gc.enable()

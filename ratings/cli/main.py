@@ -1,5 +1,7 @@
 """The `ratings` command: its subcommands, and how errors and messages reach the terminal."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -14,6 +16,7 @@ from ratings.errors import PACKAGES, RatingsError, UsageError
 
 EXIT_BAD_DATA = 1
 EXIT_BAD_USAGE = 2
+OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's own 700, a short command spends a third of its time on garbage
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(ingest.app, name="ingest")
@@ -38,6 +41,8 @@ def root(
 
 def main() -> None:
     """Run the command line. It exits with 1 for bad data, 2 for bad usage and 130 on Ctrl-C."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # spares the last collection, of objects that go with the process anyway
     for package in PACKAGES:
         logger = logging.getLogger(package)
         logger.setLevel(logging.INFO)

@@ -22,7 +22,7 @@ from ratings.results.pool_amounts import money_shown
 from ratings.results.pool_measure import Data, Matches, pool_measures, usual_spread
 from ratings.store.database import Location, ScratchDatabase, in_memory, reading
 from ratings.store.matches import RatingList, Selection, chosen_matches
-from ratings.store.measures import Measure, store_rows, stored_measures
+from ratings.store.measures import Measure
 from ratings.store.pools import Pool, find_pool
 from ratings.store.winnings import Winnings
 from ratings.studies.pool_files import pool_files
@@ -33,6 +33,7 @@ from ratings.verdicts.published import judge_published
 from ratings.verdicts.reference import Reference
 from ratings.verdicts.rows import verdict_of
 from ratings.verdicts.sensitivity import by_length_of_series, other_choices
+from ratings.verdicts.stored import GROUNDS, stored_verdict
 from reports.report_data import MatchKind, PoolData, PoolDifference, PoolReportData
 from reports.tables import plain
 from reports.verdict import Verdict
@@ -40,7 +41,6 @@ from simulate.cluster.job import versions
 from simulate.estimates import newcombe_difference
 
 SPREADS_OF_SKILLS = ("latent", "drifting")  # unlike spreads of ratings, these compare across pools
-GROUNDS = "grounds"  # the key, in a verdict's details, of all else that a report works out for it
 
 
 def pool_report_data(
@@ -94,8 +94,9 @@ def _other_chess(judge: PoolJudge, engines: Callable[[], Reference]) -> list[Ref
 def _pool_data(db: Location, judge: PoolJudge, engines: Callable[[], Reference], run: Run) -> PoolData:
     """Gather all that the report says about the pool of one judge."""
     pool = judge.spread.pool
+    digest = judge.digest(db)
     data = judge.spread.read(db)
-    grounds = _grounds(db, judge, data, engines, run)
+    grounds = _grounds(db, judge, digest, data, engines, run)
     matches, players, period = _extent(data)
     filters = as_flags(**judge.spread.selection._asdict())
     if filters:
@@ -116,15 +117,15 @@ def _pool_data(db: Location, judge: PoolJudge, engines: Callable[[], Reference],
     )
 
 
-def _grounds(db: Location, judge: PoolJudge, data: Data, engines: Callable[[], Reference], run: Run) -> dict[str, Any]:
+def _grounds(
+    db: Location, judge: PoolJudge, digest: str | None, data: Data, engines: Callable[[], Reference], run: Run
+) -> dict[str, Any]:
     """Work out a pool's verdict, the same by length of series and under other choices, and the details of the fit.
 
     They are kept in the details of the verdict's row, so they are worked out again only when the verdict is.
     """
-    uses_stored_chess = not isinstance(judge.reference.db, ScratchDatabase)
-    with reading(db) as con:
-        stored = stored_measures(con).get(judge.key)
-    if uses_stored_chess and stored and stored.recipe == judge.recipe.json() and GROUNDS in stored.estimate.details:
+    stored = stored_verdict(db, digest)
+    if stored and GROUNDS in stored.estimate.details:
         return dict(stored.estimate.details[GROUNDS])
 
     spread = judge.spread.estimate(data, run)
@@ -138,8 +139,8 @@ def _grounds(db: Location, judge: PoolJudge, data: Data, engines: Callable[[], R
         "fit": spread.details,
     }
     as_stored: dict[str, Any] = json.loads(json.dumps(plain(grounds)))
-    if uses_stored_chess:
-        store_rows(db, [judge.spread.row(spread), row._replace(estimate=row.estimate.noting(**{GROUNDS: as_stored}))])
+    if not isinstance(judge.reference.db, ScratchDatabase):
+        judge.store(db, spread, row._replace(estimate=row.estimate.noting(**{GROUNDS: as_stored})), digest)
     return as_stored
 
 

@@ -16,12 +16,13 @@ from ratings.results.pool_measure import Data, Matches, PoolMeasure, usual_sprea
 from ratings.stats.lists.listed import Listed
 from ratings.stats.lists.shelter import is_sheltered
 from ratings.stats.match_log import MatchLog, duel_log
-from ratings.store.database import Location
+from ratings.store.database import Location, ScratchDatabase
 from ratings.store.measures import Measure, setting_of, store_rows
 from ratings.store.winnings import Winnings
 from ratings.verdicts.decide import decide, unknown_games, why_untrusted
 from ratings.verdicts.reference import Reference
 from ratings.verdicts.rows import CHESS_SHARE, verdict_row
+from ratings.verdicts.stored import DIGEST, GROUNDS, Choices, stored_verdict
 from reports.ranking.columns import SELFPLAY
 from reports.verdict import Verdict
 from simulate.estimates import Caution, Estimate
@@ -48,6 +49,10 @@ class PoolJudge:
         self.key = spread.key._replace(method=CHESS_SHARE, setting=setting)
         self.recipe = reference.recipe(spread.recipe)
         self.command = spread.as_command("verdict", **flags)
+        method = None if spread.method.name == usual["method"] else spread.method.name
+        self._choices = Choices(
+            method, spread.method.given, spread.selection, reference.name, series, spread.recipe.seed
+        )
         self._played: dict[tuple[str, ...], list[ChessCurve | None]] = {}  # by the words of their assumptions
 
     def for_series(self, series: int) -> "PoolJudge":
@@ -57,11 +62,26 @@ class PoolJudge:
         return other
 
     def run(self, db: Location, run: Run) -> Measure:
-        """Measure the pool and judge it, and store both rows. Return the verdict's row."""
+        """Return the verdict's row. Unless it is stored already, measure the pool and judge it, and store both rows."""
+        digest = self.digest(db)
+        if stored := stored_verdict(db, digest):
+            stored.estimate.details.pop(GROUNDS, None)
+            return stored
         data = self.spread.read(db)
         spread = self.spread.estimate(data, run)
-        verdict = self.judge(data, spread, run)
-        _, row = store_rows(db, [self.spread.row(spread), self.row(verdict)])
+        return self.store(db, spread, self.row(self.judge(data, spread, run)), digest)
+
+    def digest(self, db: Location) -> str | None:
+        """Sum up all that the verdict rests on, or return None if it must not be reused. Call it before reading."""
+        if isinstance(self.reference.db, ScratchDatabase):
+            return None
+        return self._choices.digest(db, self.spread.pool, self.reference.pool)
+
+    def store(self, db: Location, spread: Estimate, row: Measure, digest: str | None) -> Measure:
+        """Store a spread and the row of the verdict on it, which gains the `digest`. Return that row."""
+        if digest:
+            row = row._replace(estimate=row.estimate.noting(**{DIGEST: digest}))
+        store_rows(db, [self.spread.row(spread), row])
         return row
 
     def row(self, verdict: Verdict) -> Measure:

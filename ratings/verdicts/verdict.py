@@ -1,34 +1,18 @@
 """Verdicts against 50%-chess."""
 
-import functools
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
 import pandas as pd
 
-from ratings.benchmark.assumptions import MEASURED_AS
-from ratings.common.arguments import Day, GameSpec, as_list, engine_games, one_of
+from ratings.common.arguments import Day, GameSpec, as_list
 from ratings.common.public import public
 from ratings.common.run import Run
 from ratings.defaults import SEED
-from ratings.errors import UsageError
-from ratings.loading.figures import ELO_FIT
-from ratings.methods import Method
-from ratings.results.frames import FrameOptions, as_pools
-from ratings.results.pool_measure import pool_measures, suits, usual_spread
-from ratings.store.database import Location, ScratchDatabase, locate, writing
+from ratings.results.frames import FrameOptions
+from ratings.store.database import Location
 from ratings.store.matches import Selection
-from ratings.store.pools import Pool, all_pools
-from ratings.verdicts.from_rules import rules_verdicts
-from ratings.verdicts.judge import PoolJudge
-from ratings.verdicts.own_spreads import own_spreads, own_verdicts
-from ratings.verdicts.published import published_verdicts
-from ratings.verdicts.reference import read_reference
 from ratings.verdicts.rows import verdict_frame
-from ratings.verdicts.sensitivity import AS_GIVEN, labelled, other_choices
-from reports.ranking.columns import SELFPLAY
-from reports.ranking.evidence import RULES
-from simulate.errors import unknown
+from ratings.verdicts.stored import Choices, all_stored
 
 
 @public
@@ -59,7 +43,8 @@ def verdict(
 ) -> pd.DataFrame:
     """Say whether skill or chance prevails in some games, and store each one's `chess-share`.
 
-    A game is set against 50%-chess that is measured in the same way.
+    A game is set against 50%-chess that is measured in the same way. A pool's stored verdict is reused while its
+    results, the reference, the options and the program are the same.
 
     Args:
         pools: One pool or several, or a frame, which is read as by `ingest_file`. A published source,
@@ -96,7 +81,6 @@ def verdict(
     Example:
         ratings.verdict("club", series=5)
     """
-    methods = [one_of("method", name, Method.spreads()) for name in as_list(method or ())]
     options = {
         "min_games": min_games,
         "draws": draws,
@@ -107,84 +91,17 @@ def verdict(
     }
     selection = Selection.of(since, until, where)
     run = Run(seed, jobs, scheduler=scheduler).sharing()
-    has_options = any(value is not None for value in (*options.values(), *selection))
+    methods = list(dict.fromkeys(as_list(method or ())))
+    frame = FrameOptions(game, columns, dates)
+    may_be_stored = not rules and not sensitivity and frame == FrameOptions()
+    if may_be_stored and not isinstance(pools, pd.DataFrame) and not isinstance(reference, pd.DataFrame):
+        choices = [Choices(name, options, selection, reference, series, seed) for name in methods or [None]]
+        if rows := all_stored(db, as_list(pools), choices, run):
+            return verdict_frame(rows)
+
+    from ratings.verdicts import judging  # imports SciPy and numba, which stored verdicts can do without
+
+    asked = judging.Question(methods, options, selection, reference, series, sensitivity, frame)
     if rules:
-        games = _games_named(pools, rules)
-        if methods or sensitivity or has_options or game or columns or dates:
-            raise UsageError("--rules goes by the forecast alone. Of the choices, only --reference and --series apply.")
-        loaded = engine_games(games)
-        against = None if reference is None else read_reference(db, reference, run, db)
-        return verdict_frame(rules_verdicts(db, loaded, against, series, run)).assign(pool=RULES)
-
-    # A published table was measured once and for all, so it can be judged only by its own method.
-    sources = []
-    if not has_options:
-        sources = [source for source, used in MEASURED_AS.items() if not methods or used.name in methods]
-    with as_pools(pools, FrameOptions(game, columns, dates), db) as (names, store):
-        known = _stored_pools(store)
-        own = own_spreads(store)
-        if not has_options and (not methods or ELO_FIT in methods):
-            sources += own
-        _check_names(names, known, sources, list(own))
-        of_people = [name for name, pool in known.items() if pool.source != SELFPLAY]
-        chosen = dict.fromkeys(names or [*of_people, *sources])
-        planned = pool_measures(
-            [known[name] for name in chosen if name in known],
-            methods,
-            options,
-            selection,
-            seed,
-            fits=None if names else functools.partial(suits, store),
-            usual=functools.partial(usual_spread, store),
-        )
-        chess = functools.cache(lambda: read_reference(store, reference, run, db))  # a user's spreads need none
-        rows = []
-        for name in chosen:
-            if name in known:
-                spreads = [spread for _, spread in planned if spread.pool.name == name]
-                for spread in spreads:
-                    judge = PoolJudge(store, spread, chess(), series)
-                    row = judge.run(store, run)
-                    rows += other_choices(store, judge, row, run) if sensitivity else [row]
-            else:
-                if name in own:
-                    judged = own_verdicts(store, own[name], series, None if reference is None else (chess(), run))
-                else:
-                    judged = published_verdicts(store, name, chess(), run, series)
-                for row in judged:
-                    rows.append(labelled(row, AS_GIVEN) if sensitivity else row)
-    return verdict_frame(rows)
-
-
-def _games_named(
-    pools: str | Sequence[str] | pd.DataFrame, rules: Literal[True] | GameSpec | Sequence[GameSpec]
-) -> GameSpec | Sequence[GameSpec]:
-    """Return the games to judge by their rules, which are named either by `rules` or in place of the pools."""
-    if not isinstance(pools, pd.DataFrame):
-        if rules is True and pools:
-            return pools
-        if rules is not True and not pools:
-            return rules
-    raise UsageError("--rules takes one game or more, and no pools, as in 'ratings verdict --rules pig'.")
-
-
-def _stored_pools(store: Location) -> dict[str, Pool]:
-    """Read the pools by name, without making a database where there is none."""
-    if not isinstance(store, ScratchDatabase) and not locate(store).exists():
-        return {}
-    with writing(store) as con:
-        return all_pools(con)
-
-
-def _check_names(names: Sequence[str], pools: Mapping[str, Pool], sources: Sequence[str], own: Sequence[str]) -> None:
-    """Raise a `UsageError` for a name that is neither a pool nor one of the published `sources` that can be judged.
-
-    `own` names all the sources of spreads that the user has loaded.
-    """
-    methods = {source: method.name for source, method in MEASURED_AS.items()} | dict.fromkeys(own, ELO_FIT)
-    for name in names:
-        if name in pools or name in sources:
-            continue
-        if name in methods:
-            raise UsageError(f"{name} is a published table of {methods[name]}. No other method or filter applies.")
-        raise UsageError(unknown("pool", name, [*pools, *methods]))
+        return judging.judged_rules(pools, rules, asked, run, db)
+    return judging.judged_pools(pools, asked, run, db)

@@ -5,7 +5,6 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
-from scipy.stats import pearson3
 
 from reports.confidence import Z
 from reports.figures.style import BLUE, COLOURS, FAINT, GREY, LIGHT_GREY, RED, SKY, literal, wide_figure
@@ -67,6 +66,8 @@ def winners(title: str, unit: str, mean: float, skew: float, edges: list[tuple[s
         edges: Up to three standard deviations of the true means, with their labels. Each gets a line.
         ahead: The share of players who are ahead so far.
     """
+    from scipy.stats import pearson3  # slow to import, and only reports on amounts need it
+
     figure, axes = wide_figure(3.1, title)
     half_width = EDGES_SHOWN * max(edge for _, edge in edges)
     margin = 0.2 * half_width  # breaking even is always in view, with this much beyond it

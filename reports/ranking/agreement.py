@@ -1,4 +1,7 @@
-"""How well two orderings of games agree."""
+"""How well two orderings of games agree.
+
+The figures are those of `scipy.stats`, whose import would take longer than all the rest of a comparison.
+"""
 
 import itertools
 import math
@@ -6,7 +9,6 @@ import math
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import stats
 
 from reports.confidence import Z
 
@@ -32,31 +34,29 @@ def rank_correlations(values: pd.DataFrame) -> pd.DataFrame:
             left_ranks, right_ranks = both.rank().to_numpy().T
             rho = float(np.corrcoef(left_ranks, right_ranks)[0, 1])
             row["spearman"] = rho
-            row["kendall"] = stats.kendalltau(left_ranks, right_ranks).statistic
+            row["kendall"] = _kendall(left_ranks, right_ranks)
             row["p_value"] = _p_value(left_ranks, right_ranks)
             row["low"], row["high"] = _interval(rho, len(both))
         rows.append(row)
     return pd.DataFrame(rows, columns=["left", "right", "n", *FIGURES]).astype(dict.fromkeys(FIGURES, float))
 
 
+def _kendall(left_ranks: Ranks, right_ranks: Ranks) -> float:
+    """Return Kendall's tau-b, which is the correlation of the two orderings' signs over all pairs of games."""
+    left, right = (np.sign(ranks[:, None] - ranks).ravel() for ranks in (left_ranks, right_ranks))
+    return float(left @ right / math.sqrt((left @ left) * (right @ right)))
+
+
 def _p_value(left_ranks: Ranks, right_ranks: Ranks) -> float:
     """Return the share of orderings that agree or disagree at least as strongly: of all, or of a fixed sample."""
     games = len(left_ranks)
-    centred = right_ranks - right_ranks.mean()
-
-    def strength(shuffled: Ranks, axis: int) -> Ranks:
-        """The size of Spearman's rho, but for a factor that all orderings share."""
-        return np.asarray(np.abs((shuffled * centred).sum(axis=axis)))
-
-    test = stats.permutation_test(
-        (left_ranks,),
-        strength,
-        permutation_type="pairings",
-        alternative="greater",
-        n_resamples=math.factorial(games) if games <= MOST_EXACT_GAMES else SHUFFLES,
-        rng=0,
-    )
-    return float(test.pvalue)
+    if games <= MOST_EXACT_GAMES:
+        orderings = np.fromiter(itertools.permutations(left_ranks), (float, games))
+    else:
+        shuffled = np.random.default_rng(0).permuted(np.tile(left_ranks, (SHUFFLES, 1)), axis=1)
+        orderings = np.vstack([left_ranks, shuffled])
+    centred = right_ranks - right_ranks.mean()  # ranks are whole or half numbers, so these sums are exact
+    return float(np.mean(np.abs(orderings @ centred) >= abs(left_ranks @ centred)))
 
 
 def _interval(rho: float, games: int) -> tuple[float, float]:

@@ -276,3 +276,18 @@ def test_a_standing_has_the_rank_that_the_table_shows():
     table = overview(measures, own).ordering().set_index("game")
     assert (table.loc["a.py", "order@selfplay tied rank"], len(table)) == (3, 6)
     assert in_a_sentence("a.py", placings(measures, "a.py", own)).startswith("a.py shares rank 3 of 6 ")
+
+
+@pytest.mark.parametrize("games", [3, 7, 10, 30])
+def test_kendall_and_the_p_value_are_scipys(games):
+    left, right = np.random.default_rng(games).integers(0, games, (2, games))
+    (found,) = rank_correlations(pd.DataFrame({"left": left, "right": right})).itertuples()
+    centred = stats.rankdata(right) - (games + 1) / 2
+    test = stats.permutation_test(
+        (stats.rankdata(left),),
+        lambda shuffled, axis: abs((shuffled * centred).sum(axis=axis)),
+        permutation_type="pairings",
+        alternative="greater",
+        rng=0,
+    )
+    assert (found.kendall, found.p_value) == pytest.approx((stats.kendalltau(left, right).statistic, test.pvalue))
