@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -41,6 +42,7 @@ def root(
 
 def main() -> None:
     """Run the command line. It exits with 1 for bad data, 2 for bad usage and 130 on Ctrl-C."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin once started, and we have our own
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # spares the last collection, of objects that go with the process anyway
     for package in PACKAGES:

@@ -20,6 +20,7 @@ from ratings.common.periods import period
 from ratings.errors import RatingsError
 from ratings.store.measures import Measure, setting_of
 from ratings.store.pools import Pool
+from ratings.store.versions import is_todays
 from simulate import specs
 from simulate.errors import GameError, SpecError
 from simulate.game_files import source
@@ -160,7 +161,7 @@ def why_stale(row: Measure, pools: Mapping[str, Pool]) -> str | None:
     if _rules_changed(row.key.game, played):
         return "the game"
     method = row.estimate.details.get("method", row.key.method)
-    if played.method_version and played.method_version != _method_version(method):
+    if played.method_version and not is_todays("method", method, played.method_version):
         return "the method"
     for agent, version in played.agents.items():
         if _agent_changed(agent, version, row.key.game):
@@ -181,35 +182,27 @@ def _change_in_pools(recipe: PoolRecipe, measured: Pool | None, pools: Mapping[s
     return None
 
 
-def _method_version(method: str) -> str | None:
-    from simulate.experiments import load_experiment
-
-    return load_experiment(method).version
-
-
 def _rules_changed(game: str, played: PlayRecipe) -> bool:
     """Return whether a game's rules differ from those that were played. A game file is read, and never run."""
-    from simulate.games import load_game
-
     with contextlib.suppress(SpecError, GameError):
         if played.external_game and "file" in played.external_game:
             text = source.read(Path(played.external_game["file"]))
             return not source.is_digest_of(played.external_game["digest"], text)
         if not specs.game_file(game):
-            return played.game_version != load_game(game).version
+            return not is_todays("game", game, played.game_version)
     return False
 
 
 def _agent_changed(agent: str, full_version: str, game: str) -> bool:
     """Return whether an agent has a new version or new weights. Weights are looked for on disk, and never trained."""
-    from simulate.agents import agent_options, load_agent
-    from simulate.learning import weights
-
     version, _, digest = full_version.partition(" ")
     with contextlib.suppress(SpecError):
-        if version != str(load_agent(agent).version):
+        if not is_todays("agent", agent, version):
             return True
         if digest:
+            from simulate.agents import agent_options
+            from simulate.learning import weights
+
             weights_option = agent_options(agent).get("weights", "")
             on_disk = weights.digests(game, specs.split(agent)[0], weights_option)
             return bool(on_disk) and digest not in on_disk

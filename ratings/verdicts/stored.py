@@ -5,15 +5,13 @@ the reference, and the program. It is reused only while that digest is the same.
 about, even if the database was edited by hand. Nothing here imports the code that fits, which is slow to load.
 """
 
-import functools
 import hashlib
 from collections.abc import Mapping, Sequence
-from importlib import resources
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from ratings.common.program import program_digest
 from ratings.common.run import Run
 from ratings.engine.chess_ladder import ladder_pool
 from ratings.store import recipes
@@ -31,7 +29,6 @@ _CONTENT = """SELECT
     (SELECT sum(hash(p)) FROM participants p WHERE arrival IN (SELECT arrival FROM matches WHERE pool = $pool)),
     (SELECT sum(hash(r)) FROM ratings r WHERE pool = $pool AND system = 'listed'),
     (SELECT sum(hash(h)) FROM histograms h WHERE pool = $pool)"""
-_PACKAGES = ("ratings", "ratings_data", "reports", "simulate")
 
 
 class Choices(NamedTuple):
@@ -49,14 +46,16 @@ class Choices(NamedTuple):
 
         A condition in SQL may read the clock, a file or another pool, and a frame's database lasts for one call.
         """
-        if self.selection.where or isinstance(db, ScratchDatabase):
+        if self.selection.where or isinstance(db, ScratchDatabase) or not program_digest():
             return None
         options = sorted((name, value) for name, value in self.options.items() if value is not None)
         period = recipes.one_spelling(self.selection._asdict())
         choices = (self.method, options, period, self.reference, self.series or 1, self.seed)
         with reading(db) as con:
             data = [_content(con, pool), _content(con, chess)]
-        return hashlib.sha256(repr((choices, data, recipes.VERDICT_VERSION, _program())).encode()).hexdigest()[:32]
+        return hashlib.sha256(repr((choices, data, recipes.VERDICT_VERSION, program_digest())).encode()).hexdigest()[
+            :32
+        ]
 
 
 def stored_verdict(db: Location, digest: str | None) -> Measure | None:
@@ -91,14 +90,3 @@ def all_stored(db: Location, names: Sequence[str], asked: Sequence[Choices], run
 def _content(con: DuckDBPyConnection, pool: Pool) -> tuple[Pool, object]:
     """Return a pool's own row, and checksums of its rows in the other tables."""
     return pool, con.execute(_CONTENT, {"pool": pool.name}).fetchall()
-
-
-@functools.cache
-def _program() -> str:
-    """Return a digest of the code and of the shipped tables."""
-    digest = hashlib.sha256()
-    for package in _PACKAGES:
-        for path in sorted(Path(str(resources.files(package))).rglob("[!.]*")):
-            if path.suffix in (".py", ".csv", ".json"):
-                digest.update(path.read_bytes())
-    return digest.hexdigest()

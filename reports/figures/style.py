@@ -11,6 +11,7 @@ from typing import Any
 
 from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -65,9 +66,8 @@ def _our_style() -> Iterator[None]:
 
 def _small_png(figure: Figure) -> bytes:
     """Encode a figure with a palette, which takes a third of the bytes."""
-    pixels = io.BytesIO()
-    figure.savefig(pixels, format="rgba")
-    image = Image.frombytes("RGBA", figure.canvas.get_width_height(), pixels.getvalue())
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # `savefig` would draw it twice
+    image = Image.frombytes("RGBA", size, pixels)
     with_palette = image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
     levels = with_palette.getpalette() or []
     with_palette.putpalette([255 if level > NEARLY_WHITE else level for level in levels])  # quantizing tinges white
