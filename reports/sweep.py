@@ -88,7 +88,8 @@ def _remarks(details: Mapping[str, Any]) -> str:
     if "even" in details:  # a balance
         remarks = ["exact"] if details.get("exact") else []
         if "weak" in details:
-            remarks.append(f"weak play {details['weak']:.2f}")
+            half_width = (details["weak_high"] - details["weak_low"]) / 2
+            remarks.append(f"weak {details['weak']:.2f}±{half_width:.2f}")
         remarks += [f"{details['mean_turns']:.1f} turns", f"{details['draws']:.0%} drawn"]
         if abs(details["even"] - 0.5) > NEARLY_HALF:
             remarks.append(f"even is {details['even']:.2f}")

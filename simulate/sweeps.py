@@ -15,13 +15,14 @@ import numpy as np
 
 from simulate.core.agent import Agent
 from simulate.core.game import Game
-from simulate.estimates import EXTRA, Estimate, Z, newcombe_difference
+from simulate.estimates import EXTRA, Estimate, Z, mean_amount, newcombe_difference
 from simulate.experiments import Budget, Experiment, by_setting
 from simulate.play.match import NOTED, Outcomes
 from simulate.play.series import PlayConditions, Series
 
 GROUPS = 40  # the groups of tapes that the jackknife leaves out in turn
 FEWEST_TAPES = 10  # with fewer, the errors of two variants count as independent
+BY_TRAINING = "by_training"  # the detail with a value for each training, where a learner was trained several times
 _ROUNDING = 1e-12  # replicates that lie closer together than this do not vary
 
 
@@ -86,9 +87,9 @@ def replicated(experiment: Experiment) -> Experiment:
             local = dataclasses.replace(conditions, scheduler=None, cache=_Jackknife(cache.played, group))
             return by_setting(experiment.run(game, agent, budget, local))
 
-        if any(row.n for row in rows.values()):
+        if any(row.n and BY_TRAINING not in row.details for row in rows.values()):
             replicas = [rows_without(group) for group in range(GROUPS)]
-        else:  # exact values rest on no matches
+        else:  # exact values rest on no matches, and trainings are replicates of their own
             replicas = [rows] * GROUPS
         return {
             setting: row.noting(replicates=[replica[setting].value for replica in replicas], rows=len(rows))
@@ -108,6 +109,8 @@ def difference(row: Estimate, first: Estimate) -> Difference:
     first_interval = _sampling_interval(first)
     if row_interval is None or first_interval is None:
         return Difference(row.value - first.value)
+    if paired := _paired_by_training(row, first):
+        return paired
     tapes = min(row.details.get("tapes", row.n), first.details.get("tapes", first.n))
     correlation = _correlation(row, first) if tapes >= FEWEST_TAPES else 0.0
     stretch = 1.0
@@ -116,6 +119,21 @@ def difference(row: Estimate, first: Estimate) -> Difference:
         correlation *= tapes / (tapes + 2 * EXTRA)
         stretch = float(stdtrit(min(tapes, GROUPS) - 1, 0.975)) / Z  # as the correlation is itself an estimate
     return Difference(*newcombe_difference(row_interval, first_interval, correlation, stretch))
+
+
+def _paired_by_training(row: Estimate, first: Estimate) -> Difference | None:
+    """Return the difference of two rows that have as many trainings, with Student's interval over the pairs of those.
+
+    The two trainings of a pair played on the same tapes, and the pairs are independent of each other.
+    """
+    means, first_means = row.details.get(BY_TRAINING, []), first.details.get(BY_TRAINING, [])
+    if row.value is None or first.value is None or not means or len(means) != len(first_means):
+        return None
+    mean, low, _ = mean_amount(np.subtract(means, first_means))
+    if low is None:
+        return None
+    gap = row.value - first.value
+    return Difference(gap, gap - (mean - low), gap + (mean - low))
 
 
 def _sampling_interval(row: Estimate) -> tuple[float, float, float] | None:

@@ -155,6 +155,7 @@ def budget_for(
         experiment = load_experiment(method)
         work = work or experiment.work or WORK
         precision = experiment.precision
+        matches = experiment.matches
     if not matches:
         matches = NO_LIMIT if precision else MATCHES
     return Budget(matches, work, precision)

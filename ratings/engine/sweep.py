@@ -14,11 +14,12 @@ from ratings.defaults import SEED, SWEPT
 from ratings.engine.game_measure import OPEN_ENDED, budget_for
 from ratings.engine.selfplay_pools import SELFPLAY_SPREAD
 from ratings.engine.sweep_table import column_for, sweep_table
-from ratings.engine.variants import VariantMeasure, variants_of
+from ratings.engine.variants import VariantMeasure, player_of, variants_of
 from ratings.errors import UsageError
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.measures import Measure
+from reports.document import listing
 from reports.sweep import make_folder, write_sweep
 from simulate.experiments import experiment_names
 
@@ -87,11 +88,22 @@ def sweep(
     for number, variant_jobs in enumerate(planned, 1):
         with Checkpoints(db) as checkpoints:  # one for all of a variant's methods, which share what matches they can
             for job in variant_jobs:
-                results[job.key.method].append(job.rows(db, run, checkpoints, f"[{number}/{len(planned)}] "))
+                earlier = results[job.key.method]
+                if earlier:
+                    job.follow(variants[0], earlier[0])
+                earlier.append(job.rows(db, run, checkpoints, f"[{number}/{len(planned)}] "))
     rows = pd.concat([sweep_table(variants, measures) for measures in results.values()], ignore_index=True)
+    _warn_of_unlike_players(results.get("balance", []))
     plot = write_sweep(folder, base, rows, [column_for(option) for option in vary])
     log.info("The plot is %s", plot)
     return rows
+
+
+def _warn_of_unlike_players(balances: Sequence[Sequence[Measure]]) -> None:
+    """Warn if `balance` chose players of different kinds for the variants, as that alone may make a difference."""
+    kinds = sorted({player_of(row) for rows in balances for row in rows} - {""})
+    if len(kinds) > 1:
+        log.warning("the variants' balances are by different players: %s. For one alone, give --agent", listing(kinds))
 
 
 def _methods(method: str | Sequence[str]) -> list[str]:

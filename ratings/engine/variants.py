@@ -26,6 +26,7 @@ from simulate.sweeps import replicated
 
 MOST_OPTIONS = 2
 MOST_VARIANTS = 400
+_CHOICES = ("td", "mcts")  # the players between which a measure chooses, in a game that it cannot solve
 
 Value = str | int | float | bool
 
@@ -62,7 +63,7 @@ def variants_of(game: GameSpec, vary: Mapping[str, str | Sequence[Value]]) -> li
     for combination in itertools.product(*value_lists):
         values = dict(zip(vary, combination, strict=True))
         varied_options = ",".join(f"{option}={value}" for option, value in values.items())
-        loaded = engine_game(f"{name}:{fixed_options},{varied_options}")
+        loaded = engine_game(f"{base},{varied_options}" if fixed_options else f"{name}:{varied_options}")
         if loaded.name in variants:
             raise UsageError(f"--vary gives {loaded.name} twice. Give each value once.")
         variants[loaded.name] = Variant(loaded, base, values)
@@ -78,6 +79,11 @@ def _written_values(option: str, values: str | Sequence[Value]) -> list[str]:
     return texts
 
 
+def player_of(row: Measure) -> str:
+    """Name the agent that a measure chose for a row, without its options. The name is empty if it chose none."""
+    return specs.split(row.estimate.details.get("agent", ""))[0]
+
+
 class VariantMeasure(GameMeasure):
     """One measure of one variant, played on the tapes of the game at its default options.
 
@@ -88,6 +94,20 @@ class VariantMeasure(GameMeasure):
         super().__init__(variant.game, method, agent, budget, seed)
         self._variant = variant
         self._experiment = replicated(self._experiment)
+        self._first: Variant | None = None  # the variant whose kind of player this one keeps to
+        self._like: str | None = None
+
+    def follow(self, first: Variant, rows: Sequence[Measure]) -> None:
+        """Keep to the kind of player that the measure chose for the `first` variant, which has these rows.
+
+        Otherwise a difference might come from the players, and not from the rules.
+        """
+        own_players = self._experiment.own_players
+        if own_players and not self.key.setting and player_of(rows[0]) in _CHOICES:
+            self._first = first
+            self._like = player_of(rows[0])
+            run = functools.partial(own_players, like=self._like)
+            self._experiment = replicated(dataclasses.replace(self._experiment, run=run))
 
     @functools.cached_property
     def recipe(self) -> PlayRecipe:
@@ -99,10 +119,11 @@ class VariantMeasure(GameMeasure):
 
     @property
     def command(self) -> str:
-        """The sweep of this variant alone, which makes the measure again."""
+        """The smallest sweep that makes the measure again: of this variant, after any that it follows."""
         words = ["ratings", "sweep", self._variant.base]
         for option, value in self._variant.values.items():
-            words += as_flags(vary=f"{option}={value}")
+            values = dict.fromkeys([self._first.values[option], value] if self._first else [value])
+            words += as_flags(vary=f"{option}={','.join(values)}")
         return shlex.join([*words, *self._flags()])
 
     def rows(self, db: Location, run: Run, checkpoints: Checkpoints, label: str) -> list[Measure]:
@@ -110,9 +131,17 @@ class VariantMeasure(GameMeasure):
         if self.refusal:
             return [self.skip()]
         stored = self._stored_rows(db)
-        if stored and len(stored) == stored[0].estimate.details["rows"]:  # none has been replaced since
+        is_whole = stored and len(stored) == stored[0].estimate.details["rows"]  # none has been replaced since
+        if is_whole and not self._has_other_player(stored[0]):
             return stored
         return sorted(self.run(db, run, checkpoints, label), key=lambda row: row.key.setting)
+
+    def _has_other_player(self, row: Measure) -> bool:
+        """Tell whether a row is by another kind of player than the one to keep to, and not because that failed."""
+        if self._like is None or player_of(row) not in _CHOICES:
+            return False
+        has_failed = self._like == "td" and "fallback" in row.estimate.details
+        return player_of(row) != self._like and not has_failed
 
     def _stored_rows(self, db: Location) -> list[Measure]:
         """Find the rows, of any setting, that a sweep stored from these very matches."""

@@ -66,7 +66,7 @@ QUICK = {
 }
 QUICK_POOL = Budget(1000, 1_000_000_000)
 
-BALANCE = Budget(1000, 200_000_000)  # for a game that the user names
+BALANCE = Budget(4000, 200_000_000)  # for a game that the user names
 
 # The budgets of the full study. A game in the tables of van Agt et al. gets more.
 FULL = Budget(MATCHES, 100_000_000)

@@ -12,6 +12,7 @@ from reports.figures.style import COLOURS, GREY, PAGE_WIDTH, literal
 
 MARKERS = "osD^v"
 LINES_WIDTH = 0.3  # the share of a step across which the lines' marks are spread, so that their intervals show
+WEAK_OFFSET = 0.04  # of a step
 MOST_LEVEL_LETTERS = 36  # in all the labels of an axis; more are slanted
 UNITS = {
     "forecast": "people's spread, in Elo",
@@ -65,12 +66,19 @@ def _draw_values(axes: Axes, measure: str, rows: pd.DataFrame) -> list[Line2D]:
     if np.isfinite(even_scores).any():
         steps = rows["x"].round()
         axes.hlines(even_scores, steps - 0.5, steps + 0.5, GREY, ":", linewidth=1, label="even", zorder=0)
-        weak_scores = np.array([details.get("weak") for details in rows["details"]], float)
-        if np.isfinite(weak_scores).any():
-            colours = [COLOURS[line % len(COLOURS)] for line in rows["line"]]
-            axes.scatter(rows["x"], weak_scores, 16, colours, marker="x", linewidths=0.8, label="weak play")
+        _draw_weak_play(axes, rows)
         axes.legend(frameon=False, fontsize=8)
     return lines
+
+
+def _draw_weak_play(axes: Axes, rows: pd.DataFrame) -> None:
+    """Draw the scores under weak play faintly, just beside those under strong play."""
+    weak = pd.DataFrame(list(rows["details"]), columns=["weak", "weak_low", "weak_high"], dtype=float)
+    if weak["weak"].notna().any():
+        x = rows["x"] + WEAK_OFFSET
+        colours = [COLOURS[line % len(COLOURS)] for line in rows["line"]]
+        axes.vlines(x, weak["weak_low"], weak["weak_high"], colours, linewidth=0.6, alpha=0.6)
+        axes.scatter(x, weak["weak"], 14, colours, marker="x", linewidths=0.8, alpha=0.6, label="weak play")
 
 
 def _draw_lines(axes: Axes, rows: pd.DataFrame, value: str, low: str, high: str) -> list[Line2D]:

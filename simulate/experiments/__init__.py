@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from simulate import specs
 from simulate.core.agent import Agent
@@ -35,12 +35,15 @@ class Experiment:
     """The agent of the default setting."""
     run: Callable[[Game, Agent, Budget, PlayConditions], Estimate | dict[str, Estimate]]
     """Plays the budget's matches. It gives one estimate, or one for each of several settings."""
-    own_players: Callable[[Game, Agent, Budget, PlayConditions], Estimate] | None = None
-    """For a measure that chooses its players: takes the place of `run` unless the user names an agent."""
+    own_players: Callable[..., Estimate] | None = None
+    """For a measure that chooses its players: takes the place of `run` unless the user names an agent. It notes the
+    `agent` in its details, and its further argument `like` names the kind of agent to keep to."""
     unfit: Callable[[Game, Agent], str | None] = lambda game, agent: None
     """Gives the reason why the measure does not apply, or None. The agent's own reasons are checked apart."""
     precision: float | None = None
     """What to play for when the user names neither matches nor a precision."""
+    matches: int | None = None
+    """The most matches when the user names neither them nor a precision, if that is not the usual number."""
     work: int | None = None
     """The cap on work when the user names no limit, if it is not the usual one."""
     version: str | None = None
@@ -68,7 +71,8 @@ class Experiment:
         needed = matches
         while True:
             try:
-                result = self.run(game, agent, Budget(matches, budget.work), conditions.during(0, matches / needed))
+                this_round = replace(budget, matches=matches)
+                result = self.run(game, agent, this_round, conditions.during(0, matches / needed))
             except OverBudget as error:
                 result = Estimate.undefined(str(error), 0, "matches")
             rows = by_setting(result)

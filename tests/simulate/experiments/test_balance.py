@@ -95,5 +95,5 @@ def test_an_agent_that_is_named_plays_and_has_a_row_of_its_own(db):
 
 @pytest.mark.slow
 def test_small_hex_without_the_swap_is_all_but_won(db):
-    row = strong("hex:size=5,swap=false", matches=30)
+    row = strong("hex:size=5,swap=false", matches=30, work=200_000_000)
     assert row["value"] >= 0.85 and "skill favours the first seat" in sentences(row)[1]
