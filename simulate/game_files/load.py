@@ -48,6 +48,9 @@ def _load(path: Path, options_text: str, text: str) -> Game:
     build = _build_function(module)
     defaults = specs.defaults(build)
     options = specs.read_options(path.name, options_text, defaults)
+    standard_text = specs.written("", options, defaults).removeprefix(":")
+    if standard_text != options_text:  # so that one game is compiled once, however its options are spelt
+        return _load(path, standard_text, text)
     try:
         game = build(**options)
     except SpecError as error:
