@@ -3,6 +3,7 @@
 The choice follows from the game and the budget. It is the same for every seed, so all seeds measure one thing.
 """
 
+import contextlib
 import dataclasses
 import math
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from simulate.agents import agent_options, load_agent
 from simulate.core.agent import Agent
 from simulate.core.external_game import cost_of
 from simulate.core.game import Game
-from simulate.errors import EngineError, SpecError
+from simulate.errors import EngineError, OverBudget, SpecError
 from simulate.estimates import Z
 from simulate.experiments import Budget, _trainings
 from simulate.experiments._trainings import USUAL_WORK
@@ -125,9 +126,10 @@ def _with_luck(
     if failure:
         return by_search._replace(failure=failure)
     if like != "td" and _iterations(search) > FEWEST_ITERATIONS:
-        duel = td_trial.duel(game, learner, search, MATCHES_WITH_LUCK, trials, math.ceil(DUEL_SHARE * work))
-        if duel.high < 0.5 or duel.score < td_trial.NEARLY_EVEN:
-            return by_search
+        with contextlib.suppress(OverBudget):  # a search that is too slow for one duel is of no use either
+            duel = td_trial.duel(game, learner, search, MATCHES_WITH_LUCK, trials, math.ceil(DUEL_SHARE * work))
+            if duel.high < 0.5 or duel.score < td_trial.NEARLY_EVEN:
+                return by_search
     return StrongPlay(learner, trainings=trainings, share=TD_SHARE)
 
 

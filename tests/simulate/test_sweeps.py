@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from simulate.agents import load_agent
 from simulate.estimates import Estimate, mean_amount, newcombe_difference
@@ -98,3 +99,9 @@ def test_newcombes_worked_example():
     """56/70 less 48/80, from their Wilson intervals, by method 10 of Newcombe (1998)."""
     found = newcombe_difference((0.8, 0.69183, 0.87695), (0.6, 0.49045, 0.70038))
     assert found == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
+
+
+def test_rows_of_several_trainings_are_compared_pair_by_pair():
+    one, other = np.random.default_rng(0).random((2, 10))
+    rows = [Estimate(means.mean(), 0, 1, 100, {"by_training": list(means)}) for means in (one, other)]
+    assert difference(*rows)[1:] == pytest.approx(tuple(stats.ttest_rel(one, other).confidence_interval()))

@@ -8,7 +8,8 @@ import pytest
 import ratings
 from ratings.studies.study_report import write_report
 from simulate import specs
-from simulate.play import series
+from simulate.experiments import _strong_play
+from simulate.play import series, td_trial
 
 QUICK = ("--method", "balance", "--agent", "random", "--matches", 400)
 GAME = """
@@ -105,6 +106,21 @@ def test_the_usual_measures(cli):
     lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()[2:]]
     assert [line[0] for line in lines[::2]] == ["forecast", "choice-share", "balance"]
     assert "[" in lines[1][3] and "[" not in lines[3][3] and lines[3][4] == "exact"
+
+
+@pytest.mark.slow
+def test_all_variants_keep_to_the_player_of_the_first(rows, monkeypatch):
+    """The search is made to seem so cheap with five players that `td` would not be tried there."""
+    monkeypatch.setattr(_strong_play, "LEAST_TO_LEARN", 1000)
+    monkeypatch.setattr(_strong_play, "_cost_of_iteration", lambda game, *_: 1000 if game.seats == 3 else 1e-5)
+    monkeypatch.setattr(td_trial.Trial, "failure", None)
+    monkeypatch.setattr(td_trial, "DUEL_WORK", 100_000)
+
+    def players(values):
+        found = rows("sweep", "no-thanks", "--vary", f"players={values}", "--method", "balance", "--work", 500_000)
+        return [row["details"]["agent"].partition(":")[0] for row in found]
+
+    assert players("5") == ["mcts"] and players("3,5") == ["td", "td"]
 
 
 def test_a_variant_that_a_method_does_not_fit_has_a_reason(rows):

@@ -3,11 +3,12 @@
 import dataclasses
 
 import pytest
+from scipy import stats
 
 import ratings
 from reports.sections.balance_words import sentences
 from simulate.agents import load_agent
-from simulate.experiments import Budget, balance
+from simulate.experiments import Budget, _strong_play, balance
 from simulate.games import load_game
 from simulate.play.series import PlayConditions
 from tests.simulate.experiments.test_experiments import holds, measure
@@ -97,3 +98,25 @@ def test_an_agent_that_is_named_plays_and_has_a_row_of_its_own(db):
 def test_small_hex_without_the_swap_is_all_but_won(db):
     row = strong("hex:size=5,swap=false", matches=30, work=200_000_000)
     assert row["value"] >= 0.85 and "skill favours the first seat" in sentences(row)[1]
+
+
+@pytest.mark.slow
+def test_the_interval_of_td_is_students_over_its_trainings():
+    game, agent = load_game("no-thanks"), load_agent("td:choices=2000")
+    row, again, other = (
+        balance.run(game, agent, Budget(4000), PlayConditions(seed, jobs)) for seed, jobs in [(1, 1), (1, 2), (2, 1)]
+    )
+    means = row.details["by_training"]
+    assert (row.low, row.high) == pytest.approx(tuple(stats.ttest_1samp(means, 0).confidence_interval()))
+    assert row.high - row.low > 2 * 1.96 * (row.value * (1 - row.value) / 4000) ** 0.5
+    assert len(means) == 10 and again == row and set(other.details["by_training"]) != set(means)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "player"), [("no-thanks", "td"), ("briscola:target=1", "mcts")])
+def test_td_plays_if_it_has_learned_and_else_a_search_does_and_says_so(monkeypatch, game, player):
+    """On so little work, No Thanks is learned well enough and Briscola is not."""
+    monkeypatch.setattr(_strong_play, "LEAST_TO_LEARN", 0)
+    row = balance.strong_and_weak(load_game(game), load_agent("mcts"), Budget(2000, 20_000_000), PlayConditions(1, 1))
+    assert row.details["agent"].startswith(player) and ("by_training" in row.details) == (player == "td")
+    assert any("td has failed to learn" in caution.text for caution in row.cautions) == (player == "mcts")
