@@ -30,10 +30,9 @@ UNIT = 6  # the distance from the usual value at which the amount is 1, in sixte
 READING = 7
 
 # The kinds of cell, and their inputs from FIRST on.
-NAME = 0  # a number whose size means nothing, such as a card: an input for each bucket
-NUMBER = 1  # a count or a score: those, and then one for its amount
-SET = 2  # an input for each bit, and then one for how many are set
-PACKED = 3  # several small numbers in one word: those, and then one for each value of each hexadecimal digit
+NUMBER = 0  # a count, a score or a name: an input for each bucket, and then one for its amount
+SET = 1  # an input for each bit, and then one for how many are set
+PACKED = 2  # several small numbers in one word: those, and then one for each value of each hexadecimal digit
 
 SCORE_INPUT = 0  # the lead in the running score. The cells' inputs follow it
 BITS = 64
@@ -61,10 +60,10 @@ def list_changes(readings: Ints, old: Ints, new: Ints, score: float, inputs: Int
     for cell in range(TURN, len(readings) // READING):
         if old[cell] != new[cell]:
             reading = readings[cell * READING :]
-            if reading[KIND] >= SET:
-                n = _list_bits(reading, old[cell], new[cell], inputs, amounts, n)
-            else:
+            if reading[KIND] == NUMBER:
                 n = _list_number(reading, old[cell], new[cell], inputs, amounts, n)
+            else:
+                n = _list_bits(reading, old[cell], new[cell], inputs, amounts, n)
     return n
 
 
@@ -78,14 +77,12 @@ def _append(index: int, amount: float, inputs: Ints, amounts: Floats, n: int) ->
 
 @inlined
 def _list_number(reading: Ints, old: int, new: int, inputs: Ints, amounts: Floats, n: int) -> int:
-    """Append the changes of a cell of the kind NAME or NUMBER."""
+    """Append the changes of a cell of the kind NUMBER."""
     first, usual = reading[FIRST], reading[USUAL]
     n = _append(first + _bucket(reading, old), -1.0 if old != usual else 0.0, inputs, amounts, n)
     n = _append(first + _bucket(reading, new), 1.0 if new != usual else 0.0, inputs, amounts, n)
-    if reading[KIND] == NUMBER:
-        change = _amount(reading, float(new) - usual) - _amount(reading, float(old) - usual)
-        n = _append(first + reading[BUCKETS], change, inputs, amounts, n)
-    return n
+    change = _amount(reading, float(new) - usual) - _amount(reading, float(old) - usual)
+    return _append(first + reading[BUCKETS], change, inputs, amounts, n)
 
 
 @inlined

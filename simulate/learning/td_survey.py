@@ -14,24 +14,26 @@ from simulate.core.rng import below, draw, key_for
 from simulate.core.rules import Rules, copy, pick, rules_of, running, settle, step
 from simulate.errors import SpecError
 from simulate.learning import td_inputs
-from simulate.learning.td_inputs import BITS, NAME, NUMBER, PACKED, READING, SET
+from simulate.learning.td_inputs import BITS, NUMBER, PACKED, READING, SET
 from simulate.learning.td_values import lead
 
-VERSION = 1  # rises whenever the same plan would give other weights, in a game without features
+VERSION = 2  # rises whenever the same plan would give other weights, in a game without features
 MATCHES = 300
 STEPS = 1_000_000  # in all, after which no further match begins
 LONGEST = 50_000  # the steps of one match
+LEAST_OVERTIME = 400  # moves. Good play may last much longer than random play
 VIEWS = 2000  # that are kept for each seat
 MOST_INPUTS = 400_000  # of all seats together, whose weights then take 200 MB
 
 SMALL_RANGE = 32  # a cell with no wider a range has a bucket for each value
 MOST_NAMES = 1000
 WORD = 1 << 15  # a cell that gets so large holds bits, unless it is a score
+MOST_MONEY = 10**12  # a larger cell is a score only below this, and if it always comes in tens
 SCORE_BUCKETS = 48  # each a quarter of the score's unit wide
 
 # The columns of `Sample.changes`: how often a step changed the cell, how often it only set bits or only cleared them,
-# and the sum of the distances by which it moved.
-CHANGED, NESTED, DISTANCE, COLUMNS = range(4)
+# how often it raised the value, and the sum of the distances. A change from or to 0 tells nothing, and is not counted.
+CHANGED, NESTED, RAISED, DISTANCE, COLUMNS = range(5)
 SCORE, RESULT = range(2)  # the rows of `Sample.leads`
 
 
@@ -80,7 +82,7 @@ def layout_of(game: Game) -> Ints:
     _, score_scale = _mean_and_scale(sample.leads[SCORE])
     has_score = game.running_score is not Game.running_score
     floats = np.array([result_mean if game.amounts else 0.0, result_scale, score_scale if has_score else 0.0])
-    overtime = NO_CAP if game.cap == NO_CAP else min(max(sample.lengths.max(), 1), game.cap // 2 + 1)
+    overtime = NO_CAP if game.cap == NO_CAP else min(max(sample.lengths.max(), LEAST_OVERTIME), game.cap // 2 + 1)
     return np.concatenate([[VERSION, most_inputs, int(reveals), overtime], floats.view(np.int64), readings.ravel()])
 
 
@@ -98,33 +100,34 @@ def _reading(values: Ints, changes: Floats, first: int) -> tuple[list[int], int]
     least, most = int(values.min()), int(values.max())
     spread = most - least
     changed = changes[CHANGED]
-    is_nested = changes[NESTED] > 0.9 * changed
-    if is_nested and least >= 0 and most >= 15:
+    is_small = max(most, -least) < WORD
+    if is_small:
+        is_set = changes[NESTED] > 0.9 * changed and least >= 0 and most >= 15
+    else:
+        is_set = changes[NESTED] >= 0.9 * changed
+    is_money = not is_small and spread > 0 and max(most, -least) < MOST_MONEY and (values % 10 == 0).all()
+    if is_set and not is_money:
         return _bits_reading(SET, values, first)
 
     deviation = float(values.std())
     unit = max(2 * deviation, spread / 6, 1)
-    is_small = max(most, -least) < WORD
-    moves_in_steps = changes[DISTANCE] < 0.75 * deviation * changed  # a name jumps by more than its deviation
-    is_score = spread > SMALL_RANGE and moves_in_steps and (is_small or _is_round(values))
-    if is_score:
+    # A name, such as a card, is not negative, and jumps up and down by more than its deviation.
+    goes_one_way = abs(changes[RAISED] - changed / 2) > 0.3 * changed
+    goes_in_steps = changes[DISTANCE] < 0.75 * deviation * changed
+    is_score = is_money or (is_small and (goes_one_way or goes_in_steps or least < -SMALL_RANGE))
+    if is_score and spread > SMALL_RANGE:
         usual = int(np.sort(values)[len(values) // 2])
         width = max(1, round(unit / 4))
         low = max(usual - width * SCORE_BUCKETS // 2, least - 4 * width)
         return [NUMBER, first, usual, low, SCORE_BUCKETS, width, round(16 * unit)], SCORE_BUCKETS + 1
     if not is_small or spread > MOST_NAMES:
-        return _bits_reading(SET if is_nested else PACKED, values, first)
+        return _bits_reading(PACKED, values, first)
 
     usual = least + int(np.bincount(values - least).argmax())
     spare = 2 + min(spread, SMALL_RANGE)  # good play reaches values that random play does not
     low = least - (spare if least else 1)
     buckets = most + spare - low + 1
-    return [NUMBER if spread <= SMALL_RANGE else NAME, first, usual, low, buckets, 1, round(16 * unit)], buckets + 1
-
-
-def _is_round(values: Ints) -> bool:
-    """Return whether large values look like points or money, which come in tens."""
-    return bool((values % 10 == 0).all())
+    return [NUMBER, first, usual, low, buckets, 1, round(16 * unit)], buckets + 1
 
 
 def _bits_reading(kind: int, values: Ints, first: int) -> tuple[list[int], int]:
@@ -159,12 +162,12 @@ def _play_at_random(
             _count_changes(before, state, sample.changes)
             if not is_choice:
                 continue
-            copy(state, view)
+            if rules.hidden and not reveals:
+                reveals = _goes_otherwise(rules, before, move, state, view, points, stream)
             if running(state):
+                copy(state, view)
                 rules.conceal(view, seat)
                 _keep(view, seat, sample, stream)
-            if rules.hidden and not reveals:
-                reveals = _ends_otherwise(rules, before, move, view, points, stream)
         sample.lengths[match] = state[MOVES]
         if not running(state):
             settle(rules, state, points)
@@ -180,9 +183,10 @@ def _play_at_random(
 def _count_changes(before: Ints, after: Ints, changes: Floats) -> None:
     for cell in range(len(before)):
         old, new = before[cell], after[cell]
-        if old != new:
+        if old != new and old != 0 and new != 0:
             changes[cell, CHANGED] += 1
             changes[cell, NESTED] += (old & new) == old or (old & new) == new
+            changes[cell, RAISED] += new > old
             changes[cell, DISTANCE] += abs(float(new) - float(old))
 
 
@@ -197,24 +201,38 @@ def _keep(view: Ints, seat: int, sample: Sample, stream: Ints) -> None:
 
 
 @inlined
-def _ends_otherwise(rules: Rules, before: Ints, move: int, view: Ints, points: Floats, stream: Ints) -> bool:
-    """Return whether the move leads its maker to another view or result than `view` in another deal.
+def _goes_otherwise(
+    rules: Rules, other: Ints, move: int, after: Ints, view: Ints, points: Floats, stream: Ints
+) -> bool:
+    """Return whether a move, which led from `other` to `after`, gives its maker another view or lead in another deal.
 
-    `view` is the whole position if the move ended the match. `before` is overwritten.
+    That deal is made in `other`. `view` and `points` are scratch space.
     """
-    seat = before[TURN]
-    rules.conceal(before, seat)
-    rules.resample(before, seat, stream)
-    step(rules, before, move)
-    if running(before) != running(view):
+    seat = other[TURN]
+    rules.conceal(other, seat)
+    rules.resample(other, seat, stream)
+    step(rules, other, move)
+    if running(other) != running(after) or _lead_now(rules, other, seat, points) != _lead_now(
+        rules, after, seat, points
+    ):
         return True
-    if not running(view):
-        settle(rules, view, points)
-        true_lead = lead(rules, points, seat)
-        settle(rules, before, points)
-        return lead(rules, points, seat) != true_lead
-    rules.conceal(before, seat)
+    if not running(after):
+        return False
+    copy(after, view)
+    rules.conceal(view, seat)
+    rules.conceal(other, seat)
     for cell in range(len(view)):  # noqa: SIM110 (kernels have no generators)
-        if before[cell] != view[cell]:
+        if other[cell] != view[cell]:
             return True
     return False
+
+
+@inlined
+def _lead_now(rules: Rules, state: Ints, seat: int, points: Floats) -> float:
+    """Return the seat's lead in the payoffs of a finished match, or else in the running score, if there is one."""
+    points[:] = 0.0
+    if running(state):
+        rules.running_score(state, points)
+    else:
+        settle(rules, state, points)
+    return lead(rules, points, seat)

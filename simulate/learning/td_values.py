@@ -20,9 +20,11 @@ from simulate.learning import td_inputs
 from simulate.learning.td_inputs import INPUTS, MOST_PER_CELL, OVERTIME, RESULT_MEAN, RESULT_SCALE, REVEALS, SCORE_SCALE
 
 DEALS = 4  # guesses at what is hidden, where the moves' outcomes differ between the first two
+SHOWDOWN_DEALS = 16  # where a move ends the match, whose result may hang on what is hidden
 WIDEST_LEAD = 4.0  # standard deviations. Where only the order of the payoffs counts, a wider lead is worth no more
 PLACE_SHARE = 0.3  # of a result, where only the order counts. The rest goes by the lead, which tells more
 RESTLESSNESS = 0.5  # the width of the noise on values, once a match has gone twice as far as its OVERTIME
+_FINE = 2**20  # turns a value into a whole number, to compare it by
 _ODD = word(0x9FB21C651E98DF25)  # the multiplier of the hash
 
 
@@ -141,7 +143,9 @@ def value_moves(rules: Rules, view: Ints, n: int, mind: Mind, space: Workspace) 
     base_score = 0.0
     has_base = False
 
-    deals = 2 if layout[REVEALS] else 1
+    deals = 1
+    if layout[REVEALS]:
+        deals = 2
     dealt = tried = listed = 0
     while dealt < deals:
         copy(view, space.deal)
@@ -153,12 +157,14 @@ def value_moves(rules: Rules, view: Ints, n: int, mind: Mind, space: Workspace) 
             tried += 1
             if not running(after):
                 value = result(rules, after, seat, layout, space.payoffs)
-                outcome = int(value * 2**20)
+                outcome = int(value * _FINE)
+                if layout[REVEALS]:
+                    deals = SHOWDOWN_DEALS
             else:
                 score = score_lead(rules, after, seat, layout, space.payoffs)
                 if rules.hidden:
                     rules.conceal(after, seat)
-                outcome = _hash(after) if layout[REVEALS] else 0
+                outcome = _hash(after) ^ int(score * _FINE) if layout[REVEALS] else 0
                 if dealt and outcome == space.outcomes[i]:
                     value = space.firsts[i]
                 else:
@@ -179,7 +185,7 @@ def value_moves(rules: Rules, view: Ints, n: int, mind: Mind, space: Workspace) 
             else:
                 space.values[i] += (value - space.values[i]) / (dealt + 1)
                 if outcome != space.outcomes[i]:
-                    deals = DEALS
+                    deals = max(deals, DEALS)
         dealt += 1
     mind.work[0] += 4 * dealt + tried * (3 + len(view) // 16) + listed // 2
 

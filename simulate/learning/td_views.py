@@ -69,7 +69,7 @@ class Listing(NamedTuple):
 class ViewLearner(Learner):
     """Learns from the cells of the seats' views. The cap on work cuts short a game whose choices are wide."""
 
-    PLAN = Plan(matches=NO_CAP, work=800_000_000, choices=4_000_000)
+    PLAN = Plan(matches=NO_CAP, work=500_000_000, choices=8_000_000)
 
     def __init__(self, game: Game, seed: int, stop: Ints) -> None:
         super().__init__(game, seed, stop)

@@ -38,13 +38,14 @@ from simulate.play.series import PlayConditions, Series, run
 log = logging.getLogger(__name__)
 
 SEARCH = "mcts:iterations=100"
-VERSION = 1  # rises whenever the same weights would get other duels
+VERSION = 2  # rises whenever the same weights would get other duels
 EARLIER = 16  # the earlier self has had this part of the training
 TAPES = 6, 40, 250, 1500  # a duel goes on to the next of these while it is undecided
 DUEL_WORK = 60_000_000  # simulated moves, which limit all but the first tapes of a duel
 COSTED_MATCHES = 10  # from which the cost of a move is found
 NEARLY_EVEN = 0.45
-OFTEN_CAPPED = 0.1  # of the matches
+OWN_TAPES = 30  # of matches against itself
+OFTEN_CAPPED, OFTEN_DRAWN = 0.15, 0.4  # of those
 
 _TRIALS: dict[str, "Trial"] = {}
 
@@ -62,8 +63,12 @@ class Duel:
     high: float
     """The upper end."""
     matches: int
+    length: float
+    """The mean number of moves in a match."""
     capped_share: float
     """The share of the matches that ended at the game's cap on moves."""
+    drawn_share: float
+    """The share in which all sides tied."""
     cost: float
     """The agent's simulated moves for each move that it makes. One takes roughly 10 to 30 nanoseconds."""
     rival_cost: float
@@ -82,18 +87,8 @@ class Trial:
     """The choices that it was trained on."""
     work: int
     """The simulated moves of that training, without the fitting, which takes about half as long again."""
-
-    @property
-    def failure(self) -> str | None:
-        """How the learner has failed, in words that follow "it", or None if it has not."""
-        search, earlier = self.against_search, self.against_earlier
-        if search.high < 0.5 or search.score < NEARLY_EVEN:
-            return f"scores {search.score:.0%} against {SEARCH}"
-        if earlier.high < 0.5 and earlier.score < NEARLY_EVEN:
-            return f"scores {earlier.score:.0%} against its earlier self"
-        if earlier.capped_share > OFTEN_CAPPED:
-            return f"goes round in circles in {earlier.capped_share:.0%} of the matches with its earlier self"
-        return None
+    failure: str | None
+    """How the learner has failed, in words that follow "it", or None if it has not."""
 
     @property
     def learned(self) -> bool:
@@ -145,17 +140,34 @@ def trial_of(game: Game, agent: Agent, jobs: int | None = None) -> Trial:
         if trial is None:
             log.info("Testing whether %s has learned %s", habit.name, game.name)
             earlier = _earlier_self(training.plan, training.stage, source.features)
-            trial = Trial(
-                against_earlier=_until_decided(game, habit, earlier, jobs),
-                against_search=_until_decided(game, habit, search, jobs),
-                choices=training.stage.choices,
-                work=training.stage.work,
-            )
+            against_earlier = _until_decided(game, habit, earlier, jobs)
+            against_search = _until_decided(game, habit, search, jobs)
+            failure = _weakness(against_earlier, against_search) or _rut(game, habit, against_search, jobs)
+            trial = Trial(against_earlier, against_search, training.stage.choices, training.stage.work, failure)
             if file:
                 with contextlib.suppress(OSError), atomic_write(file) as out:
                     out.write(json.dumps({"key": key, **dataclasses.asdict(trial)}).encode())
         _TRIALS[key] = trial
     return _TRIALS[key]
+
+
+def _weakness(against_earlier: Duel, against_search: Duel) -> str | None:
+    """Return how the learner is too weak, or None. A doubt counts against it, since the search is a safe stand-in."""
+    if against_search.high < 0.5 or against_search.score < NEARLY_EVEN:
+        return f"scores {against_search.score:.0%} against {SEARCH}"
+    if against_earlier.high < 0.5 and against_earlier.score < NEARLY_EVEN:
+        return f"scores {against_earlier.score:.0%} against its earlier self"
+    return None
+
+
+def _rut(game: Game, habit: Agent, against_search: Duel, jobs: int | None) -> str | None:
+    """Return how the learner gets nowhere against itself, or None. Such a player may still beat a weak search."""
+    own = duel(game, habit, habit, OWN_TAPES * max(2, game.sides), PlayConditions(seed=0, jobs=jobs))
+    if own.capped_share > OFTEN_CAPPED:
+        return f"goes round in circles in {own.capped_share:.0%} of its matches against itself"
+    if game.chance and own.drawn_share > max(OFTEN_DRAWN, 3 * against_search.drawn_share):
+        return f"draws {own.drawn_share:.0%} of its matches against itself, in spite of chance"
+    return None
 
 
 def _earlier_self(plan: Plan, stage: Trained, features: bool) -> Agent:
@@ -166,10 +178,11 @@ def _earlier_self(plan: Plan, stage: Trained, features: bool) -> Agent:
 
 def _read(file: Path, key: str) -> Trial | None:
     """Return the trial that a file holds under this key, or None. A damaged file is as good as none."""
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         kept = json.loads(file.read_bytes())
-        if kept["key"] == key:
-            return Trial(Duel(**kept["against_earlier"]), Duel(**kept["against_search"]), kept["choices"], kept["work"])
+        if kept.pop("key") == key:
+            duels = {name: Duel(**kept[name]) for name in ("against_earlier", "against_search")}
+            return Trial(**kept | duels)
     return None
 
 
@@ -217,10 +230,12 @@ def duel(
     outcomes = run(series, conditions, work)
     score, low, high = _score(game, outcomes.payoffs[:, : game.sides].reshape(-1, per_tape, game.sides))
     played = len(outcomes.facts)
+    length = float(outcomes.facts[:, LENGTH].mean())
     capped_share = float(outcomes.facts[:, WAS_CAPPED].mean())
+    drawn_share = float(np.mean(np.ptp(outcomes.payoffs, axis=1) == 0)) if game.sides > 1 else 0.0
     few = min(math.ceil(played / 10), COSTED_MATCHES)
     costs = (_cost(game, player, few, conditions) for player in (agent, rival))
-    return Duel(score, low, high, played, capped_share, *costs)
+    return Duel(score, low, high, played, length, capped_share, drawn_share, *costs)
 
 
 def _cost(game: Game, agent: Agent, matches: int, conditions: PlayConditions) -> float:

@@ -125,7 +125,9 @@ def test_it_answers_no_other_question(option):
         ratings.verdict("club", **option)
 
 
-@pytest.mark.parametrize(("module", "name", "new"), [(recipes, "VERDICT_VERSION", 99), (stored, "program_digest", lambda: "another")])
+@pytest.mark.parametrize(
+    ("module", "name", "new"), [(recipes, "VERDICT_VERSION", 99), (stored, "program_digest", lambda: "another")]
+)
 def test_another_version_of_the_method_or_of_the_program_makes_it_stale(monkeypatch, module, name, new):
     monkeypatch.setattr(module, name, new)
     with pytest.raises(Refitted):
