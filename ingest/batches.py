@@ -117,7 +117,7 @@ class Fingerprint(NamedTuple):
     size: int | None = None
 
 
-Item = Any  # a pa.RecordBatch with one of the schemas in KINDS, a Skipped, a Note, a Layout or a Fingerprint
+Item = Any  # a pa.RecordBatch with one of the schemas in KINDS, a Skipped, a Note, a Layout, a Fingerprint or OneEach
 
 
 class Origin(NamedTuple):
@@ -126,6 +126,25 @@ class Origin(NamedTuple):
     name: str
     items: Iterable[Item]
     unit: str = "line"
+
+
+class OneEach(NamedTuple):
+    """Many files that hold one match each, in the rows of `batch`. It is the only item of the origin for them all.
+
+    An origin for each would cost far more than its match does. The lists have an entry for each file.
+    """
+
+    batch: pa.RecordBatch
+    names: list[str]
+    layouts: list[Layout]
+    fingerprints: list[Fingerprint]
+
+    def origins(self) -> Iterator[Origin]:
+        """Yield the files one by one."""
+        for row, (name, layout, fingerprint) in enumerate(
+            zip(self.names, self.layouts, self.fingerprints, strict=True)
+        ):
+            yield Origin(name, [layout, self.batch.slice(row, 1), fingerprint])
 
 
 def kind_of(batch: pa.RecordBatch) -> str:

@@ -1,12 +1,15 @@
 """Reading files, folders, archives and streams into batches. A format is known by its content, not by its name."""
 
+import contextlib
 import dataclasses
 import functools
 import hashlib
+import io
 import itertools
 import logging
 import os
 import re
+import stat
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -90,7 +93,7 @@ def all_origins(sources: Iterable[FileSource], options: Options) -> Iterator[Ori
     heroes = _Heroes()
     for are_files, run in itertools.groupby(sources, is_file):
         if are_files:
-            read = _file_origins((_path(cast(str, source)) for source in run), options)
+            read = _file_origins((str(_path(cast(str, source))) for source in run), options)
         else:
             read = (origin for source in run for origin in origins(source, options))
         for origin in read:
@@ -161,10 +164,10 @@ def origins(source: FileSource, options: Options) -> Iterator[Origin]:
             yield Origin(name, read_stream(copy, "standard input", options))
     elif (path := _path(source)).is_dir():
         shapes: dict[str, str] = {}
-        files = _file_origins(files_in(path), options)
+        files = _file_origins(_names_in(path), options)
         yield from (Origin(name, _of_one_shape(items, shapes)) for name, items, _ in _with_results(files, str(path)))
     else:
-        yield from _file_origins([path], options)
+        yield from _file_origins([str(path)], options)
 
 
 def opened(path: Path) -> IO[bytes]:
@@ -177,36 +180,53 @@ def opened(path: Path) -> IO[bytes]:
 
 def files_in(folder: Path) -> list[Path]:
     """List the files in and below a folder, in natural order, without the hidden ones that systems leave behind."""
+    return [Path(name) for name in _names_in(folder)]
 
-    def refuse(error: OSError) -> None:
-        raise IngestError(f"cannot read {error.filename}: {error.strerror}. Check its permissions.") from error
 
-    paths: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = itertools.filterfalse(streams.hidden, folders)
-        paths += map(Path(parent).joinpath, itertools.filterfalse(streams.hidden, names))
-    return sorted(filter(Path.is_file, paths), key=lambda path: streams.natural_order(str(path)))
+def _names_in(folder: Path) -> list[str]:
+
+    names = []
+    waiting = [os.fspath(folder)]
+    while waiting:
+        try:
+            with os.scandir(waiting.pop()) as listing:
+                entries = [entry for entry in listing if not streams.hidden(entry.name)]
+        except OSError as error:
+            raise IngestError(f"cannot read {error.filename}: {error.strerror}. Check its permissions.") from error
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(entry.path)
+            elif entry.is_file(follow_symlinks=False) or Path(entry).is_file():  # the latter for a link
+                names.append(entry.path)
+    return sorted((name.removeprefix(f".{os.sep}") for name in names), key=streams.natural_order)
 
 
 def _path(source: str | os.PathLike[str]) -> Path:
     return Path(source).expanduser()
 
 
-def _file_origins(paths: Iterable[Path], options: Options) -> Iterator[Origin]:
-    """Yield an origin for each file, named by its real path."""
-    real_path = functools.cache(os.path.realpath)  # once for all the files of a folder, and as text, which is quicker
+def _file_origins(paths: Iterable[str], options: Options) -> Iterator[Origin]:
+    """Yield an origin for each file, named by its real path. Paths are text here, which is quicker by the thousand."""
 
-    def pending(path: Path) -> PendingFile:
-        if path.is_symlink():
-            name = real_path(path)
-        else:
-            folder, file_name = os.path.split(path)
-            name = os.path.join(real_path(folder), file_name)  # noqa: PTH118
-        if not path.is_file() or path.stat().st_size > SMALL:
-            return PendingFile(encodable(name), None, _read_path(path, options))
-        with opened(path) as file:
-            stream = Stream(file, encodable(str(path)))
-        return PendingFile(encodable(name), stream, _read_with_fingerprint(stream, options))
+    @functools.cache
+    def real_prefix(folder: str) -> str:
+        return os.path.join(os.path.realpath(folder), "")  # noqa: PTH118
+
+    def read_small(file: PendingFile) -> Iterator[Item]:
+        return read_stream(io.BytesIO(file.head), file.shown, options)
+
+    def pending(path: str) -> PendingFile:
+        folder, file_name = os.path.split(path)
+        name = real_prefix(folder) + file_name
+        with contextlib.suppress(OSError, ValueError):  # reading it alone will tell what is wrong
+            status = os.lstat(path)
+            if stat.S_ISLNK(status.st_mode):
+                name = os.path.realpath(path)
+                status = os.lstat(name)
+            if stat.S_ISREG(status.st_mode) and status.st_size <= SMALL:
+                with io.FileIO(path) as file:
+                    return PendingFile(encodable(name), encodable(path), file.readall(), read_small)
+        return PendingFile(encodable(name), encodable(path), b"", lambda _: _read_path(Path(path), options))
 
     return _origins_of(map(pending, paths), options)
 
@@ -217,9 +237,9 @@ def _origins_of(files: Iterable[PendingFile], options: Options) -> Iterator[Orig
     def read_joined(text: IO[bytes], name: str, starts: tuple[int, ...]) -> Iterator[Item]:
         return read_stream(text, name, dataclasses.replace(options, encoding="utf-8", starts=starts))
 
-    if not (options.encoding or options.query or options.sheet):
-        files = together(files, read_joined)
-    return (Origin(file.name, file.items) for file in files)
+    if options.encoding or options.query or options.sheet:
+        return (file.alone() for file in files)
+    return together(files, read_joined)
 
 
 def _read_with_fingerprint(stream: Stream, options: Options) -> Iterator[Item]:
@@ -303,6 +323,11 @@ def _contents(
 
 def _members(members: Iterable[Stream], name: str, options: Options) -> Iterator[Item]:
     """Yield the items of all the files in the archive `name`."""
-    files = (PendingFile(stream.name, stream, _read(stream, options)) for stream in members)
+
+    def read(file: PendingFile) -> Iterator[Item]:
+        assert file.member
+        return _read(file.member, options)
+
+    files = (PendingFile(stream.name, stream.name, stream.head, read, stream) for stream in members)
     for member in _with_results(_origins_of(files, options), name):
         yield from member.items

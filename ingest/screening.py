@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from ingest.batches import MATCHES, Item, Layout, Origin
+from ingest.batches import MATCHES, Item, Layout, OneEach, Origin
 from ingest.values.players import Screen
 from ingest.values.spellings import Spellings, has_ids
 
@@ -28,8 +28,33 @@ class _Waiting(NamedTuple):
     item: Item
 
 
-def screened(origins: Iterable[Origin], screen: Screen, spellings: Spellings | None) -> Iterator[Origin]:
-    """Yield each origin with only its usable records and a count of the others. Read each before taking the next."""
+def screened(origins: Iterable[Origin], screen: Screen, spellings: Spellings | None) -> Iterator[Origin | OneEach]:
+    """Yield each origin with only its usable records and a count of the others. Read each before taking the next.
+
+    Files of one match each stay together if all their matches are usable.
+    """
+    for are_origins, run in itertools.groupby(map(_unwrapped, origins), lambda item: isinstance(item, Origin)):
+        if are_origins:
+            yield from _screened_origins(run, screen, spellings)
+            continue
+        for files in run:
+            items = list(screen(files.batch, ""))
+            if len(items) == 1 and isinstance(items[0], pa.RecordBatch):
+                yield files._replace(batch=items[0])
+            else:
+                yield from _screened_origins(files.origins(), screen, spellings)
+
+
+def _unwrapped(origin: Origin) -> Item:
+    """Return the `OneEach` that an origin stands for, or else the origin."""
+    items = iter(origin.items)
+    first = list(itertools.islice(items, 1))
+    if first and isinstance(first[0], OneEach):
+        return first[0]
+    return origin._replace(items=itertools.chain(first, items))
+
+
+def _screened_origins(origins: Iterable[Origin], screen: Screen, spellings: Spellings | None) -> Iterator[Origin]:
     for _, group in itertools.groupby(_screened_items(origins, screen, spellings), lambda entry: entry.origin):
         items = (entry.item for entry in group)
         origin = next(items)

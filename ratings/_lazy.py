@@ -62,5 +62,8 @@ def attribute(name: str) -> Any:
     try:
         return getattr(importlib.import_module(MODULES[name]), name)
     finally:
+        if not gc.get_freeze_count():  # moves the new objects to the oldest generation, without a search
+            gc.freeze()
+            gc.unfreeze()
         if was_collecting:
             gc.enable()

@@ -34,8 +34,7 @@ class Text:
         marked, fitting = _encodings(stream.head)
         self.encoding = None if marked == "utf-8" else marked or encoding
         start = stream.head.decode(self.encoding or fitting, "replace")
-        self.start = start.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        self.plain = not self.encoding and fitting == "utf-8"  # whether it is UTF-8, as far as `start` goes
+        self.start = with_bare_newlines(start)
         self._warned = False
         if "\0" in self.start:
             raise Unrecognised(
@@ -168,6 +167,11 @@ def copy_whole(stream: Stream, copy: IO[bytes]) -> None:
 
 def _long_line(name: str) -> IngestError:
     return IngestError(f"{name} has a line longer than {MAX_LINE // MIB} MiB. Check that it is the right file.")
+
+
+def with_bare_newlines(text: str) -> str:
+    """Return a text without its byte-order mark, and with a bare newline at the end of each line."""
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def encodable(text: str) -> str:

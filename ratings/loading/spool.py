@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
@@ -87,7 +88,7 @@ class Spool:
         self.has_amounts = False  # known once all is written
         self.tallies: list[SpoolCounts] = []
         self._folder = folder
-        self._waiting: list[tuple[int, pa.RecordBatch]] = []
+        self._waiting: list[tuple[np.ndarray, pa.RecordBatch]] = []
         self._written = 0
         self._writers: dict[str, pa.RecordBatchStreamWriter] = {}
         self._files = files.enter_context(contextlib.ExitStack())
@@ -101,17 +102,26 @@ class Spool:
 
     def add(self, batch: pa.RecordBatch) -> None:
         """Keep a batch, which belongs to the origin of the last tally."""
+        self.tallies[-1].records += batch.num_rows
+        self._add(batch, np.full(batch.num_rows, len(self.tallies) - 1, np.int32))
+
+    def add_one_each(self, batch: pa.RecordBatch, tallies: list[SpoolCounts]) -> None:
+        """Keep a batch whose rows each belong to a new origin, with these `tallies`."""
+        for tally in tallies:
+            tally.records += 1
+        self.tallies += tallies
+        self._add(batch, np.arange(len(self.tallies) - len(tallies), len(self.tallies), dtype=np.int32))
+
+    def _add(self, batch: pa.RecordBatch, origin_of_row: np.ndarray) -> None:
         kind = kind_of(batch)
-        tally = self.tallies[-1]
         if self.kind not in (None, kind):
             raise DataError(
-                f"{short_name(tally.origin)} holds {KIND_NAMES[kind]}, but what came before it holds "
+                f"{short_name(self.tallies[-1].origin)} holds {KIND_NAMES[kind]}, but what came before it holds "
                 f"{KIND_NAMES[self.kind]}. Load them into separate pools."
             )
         self.kind = kind
         self.size += batch.num_rows
-        tally.records += batch.num_rows
-        self._waiting.append((len(self.tallies) - 1, batch))
+        self._waiting.append((origin_of_row, batch))
         if self.size - self._written >= GATHERED or len(self._waiting) >= MOST_WAITING:
             self._flush()
 
@@ -128,20 +138,22 @@ class Spool:
         self._waiting = []
         self._written = self.size
 
-    def _keep(self, waiting: list[tuple[int, pa.RecordBatch]], first: int) -> None:
-        """Write batches, each given with its origin's index, and number their records from `first`.
+    def _keep(self, waiting: list[tuple[np.ndarray, pa.RecordBatch]], first: int) -> None:
+        """Write batches, each given with its rows' origins, and number their records from `first`.
 
         Lists go to the file `listed`. Matches go to `keys`, `matches` and `players`, so that a query reads only one.
         """
-        indices, batches = zip(*waiting, strict=True)
+        origins, batches = zip(*waiting, strict=True)
         batch = pa.concat_batches(batches) if len(batches) > 1 else batches[0]
-        owner = np.repeat(np.arange(len(batches), dtype=np.int32), [batch.num_rows for batch in batches])
         n = np.arange(first, first + batch.num_rows)
-        origin = np.array(indices, np.int32)[owner]
+        origin = np.concatenate(origins)
         if self.kind != "matches":
             self._write("listed", n=n, origin=origin, **dict(zip(batch.schema.names, batch.columns, strict=True)))
             return
-        names = pa.DictionaryArray.from_arrays(owner, [self.tallies[index].origin for index in indices])
+        owner, indices = pd.factorize(origin)
+        names = pa.DictionaryArray.from_arrays(
+            owner, pa.array([self.tallies[index].origin for index in indices], pa.string())
+        )
         content, file, known_by_file = match_hashes(batch, names)
         key = {"n": n, "origin": origin, "id": batch["match_id"], "content": content}
         anonymous = known_by_file & flags(batch["match_id"].is_null())

@@ -21,7 +21,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from ingest.batches import NOT_MONEY, Fingerprint, Layout, Note, Origin, Skipped
+from ingest.batches import NOT_MONEY, Fingerprint, Layout, Note, OneEach, Origin, Skipped
 from ingest.io.temp_folders import scratch_folder
 from ingest.screening import screened
 from ingest.tables.shown import first_few
@@ -98,7 +98,10 @@ def stage(
             screen = Screen(aliases or {}, spellings)
             with staged.files:
                 for origin in screened(origins, screen, spellings):
-                    staged.read(origin)
+                    if isinstance(origin, OneEach):
+                        staged.read_each(origin)
+                    else:
+                        staged.read(origin)
                 for spool in staged.spools.values():
                     spool.finish()
         except OSError as error:
@@ -160,6 +163,18 @@ class Staged:
         for tally in tallies.values():
             tally.file = file
             tally.may_hold_series = may_hold_series
+
+    def read_each(self, files: OneEach) -> None:
+        """Spool files of one match each that have been screened, as `read` would one by one."""
+        (part, batch), *other_parts = _parts(files.batch, self._games, self._own_game)
+        if other_parts:
+            for origin in files.origins():
+                self.read(origin)
+            return
+        self.layouts += files.layouts
+        unit = files.layouts[0].unit
+        tallies = [SpoolCounts(name, unit, file) for name, file in zip(files.names, files.fingerprints, strict=True)]
+        self._spool(part, files.names[0]).add_one_each(batch, tallies)
 
     def _spool(self, part: PoolPart, origin: str) -> Spool:
         """Return the spool of a part, which is made at its first use."""

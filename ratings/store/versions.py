@@ -8,7 +8,6 @@ import contextlib
 import functools
 import json
 import os
-import sys
 from pathlib import Path
 from typing import Literal
 
@@ -22,11 +21,11 @@ Subject = Literal["game", "agent", "method"]
 def is_todays(subject: Subject, name: str, version: object) -> bool:
     """Tell whether a game, agent or method has this version today. Raise `SpecError` if there is no such thing."""
     fact = f"{subject} {name} {version}"
-    if "simulate.core.game" not in sys.modules and fact in _confirmed():
+    if fact in _confirmed():
         return True
     if str(_todays_version(subject, name)) != str(version):
         return False
-    if fact not in _confirmed() and not name.startswith(specs.OPENSPIEL):  # whose version is not the program's
+    if not name.startswith(specs.OPENSPIEL):  # whose version is not the program's
         _confirmed().add(fact)
         with contextlib.suppress(OSError, RuntimeError), atomic_write(_file()) as file:
             file.write(json.dumps({"program": program_digest(), "confirmed": sorted(_confirmed())}).encode())

@@ -10,8 +10,17 @@ from ingest import small_files
 from tests.ingest.formats.test_formats import GAME
 from tests.ingest.formats.test_game_records import TRIAL
 
+HAND = """variant = 'NT'
+blinds_or_straddles = [1, 2, 0]
+starting_stacks = [9, 9, 9]
+actions = []
+hand = %s
+players = ['a', %s]
+finishing_stacks = [8, 10, 9]
+"""
 # Each has a file's number for its first %s, and for its second something that may spoil the file.
 KINDS = {
+    "phh": (HAND, "'b', 'c'", "'b'"),
     "csv": ("winner,loser\r\na,é%s\r\na,b\r\na,%s", "c", ""),
     "a row per player": ("match,player,place\n1,a,1\n1,b%s,2\n2,a,2\n2,c,%s\n", "1", ""),
     "pgn": (GAME.replace('"a"', '"a%s"') + GAME.replace("1-0", "%s", 1), "0-1", "*"),
@@ -55,8 +64,26 @@ def test_together_as_alone(kind, given, monkeypatch):
     ratings.ingest_file(source, pool="p", players="A,B")
     for query in STORED:
         assert ratings.sql(query).equals(ratings.sql(query, db="alone.duckdb"))
-    taken = [share is not None for run in shares for share in run]
+    taken = [complete for run in shares if run for complete in run.complete]
     assert taken == ([] if (kind, given) == ("sgf", "zip") else [number != 5 for number in range(8)])
+
+
+@pytest.mark.parametrize(
+    "odd",
+    ["'b', 'c'", "'b', '?'", "'B ', 'b'", "'b', 'c']\nlevel = 1\n_more = [1"],
+    ids=["none", "nobody", "twice", "chips"],
+)
+def test_hands_that_travel_as_one_origin_are_screened_and_pooled_as_if_alone(odd, monkeypatch, cli):
+    write(HAND, "'b', 'c'", odd)
+    Path("f/9").write_text(Path("f/2").read_text())
+    alone = cli("ingest", "file", "f", "--pool", "p", "--db", "alone.duckdb")
+    dry_run = ratings.ingest_file("f", pool="p", dry_run=True)
+    monkeypatch.setattr(small_files, "FEWEST_JOINED", 2)
+    assert ratings.ingest_file("f", pool="p", dry_run=True).equals(dry_run)
+    assert cli("ingest", "file", "f", "--pool", "p") == alone and alone.code == 0
+    for query in STORED:
+        assert ratings.sql(query).equals(ratings.sql(query, db="alone.duckdb"))
+    assert ratings.ingest_file("f", pool="p")["added"].sum() == 0
 
 
 def test_an_error_names_its_own_file_and_line(monkeypatch):

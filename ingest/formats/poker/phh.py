@@ -18,7 +18,8 @@ from ingest.io.text import Text
 from ingest.options import Options
 from ingest.values.numbers import currency_in
 
-TABLE = re.compile(r"^\[[^_\[\],\n][^\[\],\n]*\][ \t]*(?:#.*)?$", re.MULTILINE)  # a user's own fields begin with _
+# A table's heading on a line of its own. A user's own begin with _. Starting at the bracket makes the search quick.
+TABLE = re.compile(r"\[(?<![^\n]\[)[^_\[\],\n][^\[\],\n]*\][ \t]*(?:#.*)?$", re.MULTILINE)
 _FIELD = re.compile(r"^[ \t]*\w+ *=", re.MULTILINE)
 _VARIANT = re.compile(r"""^[ \t]*variant *= *['"]""", re.MULTILINE)
 _STACKS = re.compile(r"^[ \t]*starting_stacks *= *\[", re.MULTILINE)
