@@ -19,6 +19,7 @@ from simulate.core.error_lines import blame, join_mistakes, tracing
 from simulate.core.external_game import ExternalGame
 from simulate.core.game import Game
 from simulate.errors import GameError
+from simulate.scripts.scripted import ScriptedGame
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ class Review(NamedTuple):
 @functools.lru_cache(maxsize=1)  # loading a new file reviews it, just before `ratings check` does
 def review(game: Game) -> Review:
     """Check a game, log the warnings, and return all findings. Raise a GameError if the game cannot be played."""
-    in_text = oversights(game)
+    in_text = [] if isinstance(game, ScriptedGame) else oversights(game)
     if certain := [oversight.message for oversight in in_text if oversight.is_mistake]:
         raise GameError(join_mistakes(certain))
     try:
@@ -48,7 +49,7 @@ def review(game: Game) -> Review:
         raise GameError(f"{error}{_on_room(game, error)}") from error
     mistakes: list[str] = []
     warnings: list[str] = []
-    if game.hidden and not isinstance(game, ExternalGame):  # an external game's cells hold no cards
+    if game.hidden and not isinstance(game, ExternalGame | ScriptedGame):  # whose cells are not their authors'
         try:
             with tracing(), np.errstate(all="ignore"):
                 mistakes, warnings = hidden_information.examine(game, played.mean_length)
@@ -80,6 +81,8 @@ def _warnings(game: Game, played: RandomPlay) -> Iterator[str]:
     meant_as_pure_chance = not any(played.decisions) and not game.text  # as some built-in games are
     if idle and not meant_as_pure_chance:
         advice = f"Seats count from 0, and the Game has seats={game.seats}."
+        if isinstance(game, ScriptedGame):
+            advice = "Pass it on with table.next_seat(), or name the seat in table.choose."
         text = f"never gave the turn to {name_seats(idle)} in {played.matches:,} random matches. {advice}"
         yield blame(game.apply, text)
     if played.capped_share > MOST_CAPPED:
@@ -92,6 +95,10 @@ def _warnings(game: Game, played: RandomPlay) -> Iterator[str]:
     misled = [seat for seat in range(game.seats) if _opposed(played.evaluations[:, seat], played.worths[:, seat])]
     if misled:
         advice = "It must be high when the seat that it is given does well. prospects takes the first seat's lead."
+        if isinstance(game, ScriptedGame):
+            advice = (
+                "The function that table.evaluate is given must return the lead of the seat that it is asked about."
+            )
         text = (
             f"points the wrong way for {name_seats(misled)}: the higher it is, the worse random matches end. {advice}"
         )
@@ -102,6 +109,8 @@ def _on_the_results(game: Game, worths: Floats) -> Iterator[str]:
     """Yield a warning if some seat never does better than another. `worths` has a row for each match."""
     ever_ahead = (worths > worths.min(axis=1, keepdims=True)).any(axis=0)
     advice = "Higher is better, and award takes the first seat's lead: a number that is below 0 if the second has won."
+    if isinstance(game, ScriptedGame):
+        advice = "It must return a result for each seat, where higher is better."
     if not ever_ahead.any():
         yield blame(game.payoffs, f"made a draw of all {len(worths):,} random matches. {advice}")
     elif not ever_ahead.all():
