@@ -1,6 +1,6 @@
 """How often the 95% intervals of `balance` under `td` hold the truth, which is the mean over all trainings.
 
-The trainings are very short, so that there can be many runs. It takes about three minutes.
+The trainings are very short, so that there can be many runs. It takes about four minutes.
 
 python -m benchmarks.training_luck
 """

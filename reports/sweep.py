@@ -66,7 +66,8 @@ def _measure_names(rows: pd.DataFrame) -> pd.Series:
 
 def _difference(value: float, low: float, high: float, places: int) -> str:
     text = _with_interval(value, low, high, f"+z.{places}f")
-    if low < high and not low <= 0 <= high:
+    is_exact = low == high
+    if (low > 0 or high < 0) and (not is_exact or round(value, places) != 0):
         text += " *"
     return text
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -47,9 +48,14 @@ def sweep_lines(game: str, rows: pd.DataFrame, options: Sequence[str]) -> Figure
             axes.set_xticks(range(len(ticks)), list(ticks), rotation=rotation)
             axes.set(xlabel=literal(options[0]), xlim=(-0.5, len(ticks) - 0.5))
             axes.spines[["top", "right"]].set_visible(False)
+    legend: dict[str, Artist] = {}
     if len(options) > 1:
-        labels = [f"{literal(options[1])}={name}" for name in line_names]
-        figure.legend(lines, labels, loc="outside lower center", ncols=min(4, len(labels)), frameon=False)
+        legend = {f"{literal(options[1])}={name}": drawn for name, drawn in zip(line_names, lines, strict=False)}
+    for axes in panels[:, 0]:
+        marks, labels = axes.get_legend_handles_labels()
+        legend |= dict(zip(labels, marks, strict=True))
+    if legend:
+        figure.legend(legend.values(), legend, loc="outside lower center", ncols=min(5, len(legend)), frameon=False)
     return figure
 
 
@@ -67,7 +73,6 @@ def _draw_values(axes: Axes, measure: str, rows: pd.DataFrame) -> list[Line2D]:
         steps = rows["x"].round()
         axes.hlines(even_scores, steps - 0.5, steps + 0.5, GREY, ":", linewidth=1, label="even", zorder=0)
         _draw_weak_play(axes, rows)
-        axes.legend(frameon=False, fontsize=8)
     return lines
 
 
