@@ -53,13 +53,13 @@ def examine(game: Game, mean_length: float) -> Findings:
     by_kit = _hidden_by_kit(game, deals)
     leak, forgotten = leaks.search(game, rules, hidden, by_kit)
     if leak:
-        mistakes.append(_leak_message(game, leak, by_kit[leak.secret].all()))
+        mistakes.append(_leak_message(game, leak, bool(by_kit[leak.secret].all())))
     if mistakes:  # these upset the odds too
         return Findings(mistakes, [])
 
     gap = odds.plainest_gap(game, deals, hidden)
     if gap:
-        is_of_kit = by_kit[list(gap.cells)].all()
+        is_of_kit = bool(by_kit[list(gap.cells)].all())
         message = blame_hiding(game, game.resample, gap.text, is_of_kit)
         if gap.certain:
             return Findings([message], [])

@@ -12,6 +12,7 @@ from simulate.core.error_lines import OWN_FILES, MisuseError, blame, unguarded
 from simulate.core.game import BODY, CHANCE, MOVES, Game
 from simulate.core.position import Position
 from simulate.errors import GameError
+from simulate.scripts.scripted import ScriptedGame
 
 MOST_NAMED = 4  # cells in one message
 TRIPPED = (GameError, MisuseError, LookupError, ArithmeticError)  # what rules may raise when they meet a blank
@@ -101,7 +102,8 @@ def blame_hiding(game: Game, function: Callable[..., Any], text: str, by_kit: bo
 def name_moment(position: Position) -> str:
     """Say where in a match a mistake showed: with the game's own picture if it has one, and never as bare cells."""
     game = position.game
-    if game.picture is not Game.picture and (is_own(game.picture) or not game.text):
+    is_flat_file = game.text and not isinstance(game, ScriptedGame)  # where the kit's picture would show cells
+    if game.picture is not Game.picture and (is_own(game.picture) or not is_flat_file):
         return "in the position" + "".join(f"\n    {line}" for line in str(position).splitlines())
     moves = int(position.state[MOVES])
     when = f"after {moves} move{'' if moves == 1 else 's'}"
@@ -112,7 +114,7 @@ def name_moment(position: Position) -> str:
 
 def moves_need_hidden(game: Game, state: Ints, view: Ints) -> str:
     """Return the message for a position whose legal moves are not those of the mover's view, or of a fresh deal."""
-    changed = np.flatnonzero(state != view)
+    changed = np.flatnonzero(state != view).tolist()
     moves = Position(game, state).legal()
     needed = []
     for cell in changed:
