@@ -155,8 +155,8 @@ def test_ids_that_floats_may_have_rounded_are_refused(ids):
 
 
 def test_rows_that_are_left_out_are_reported(caplog):
-    frame = pd.DataFrame({"match": [1, 2, 3, 1], "winner": ["a", None, "c", "a"], "loser": list("bbcb")}, list("wxyz"))
-    assert ratings.rate(frame)["games"].tolist() == [1, 1]
+    columns = {"match": [1, 2, 3, 1, 4, 5], "winner": ["a", None, "c", "a", "b", "a"], "loser": list("bbcbab")}
+    assert ratings.rate(pd.DataFrame(columns, list("uvwxyz")))["games"].tolist() == [3, 3]
     for line in (r"1 \(missing player\): .* row 2", r"1 \(player against themselves\): .* row 3", "1 as duplicates"):
         assert re.search(line, caplog.text)
 

@@ -48,7 +48,7 @@ def test_every_option_has_the_counterpart_that_the_manual_gives():
                 arguments.append(names[-1])
         for function in functions:
             takes = list(inspect.signature(getattr(ratings, function)).parameters)
-            lacks = re.findall(rf"`{function}` [^.]*takes no `(\w+)`", differences)
+            lacks = re.findall(r"\w+", " ".join(re.findall(rf"`{function}` [^.]*takes no ([^.]*)", differences)))
             assert set(names) - {*takes, *lacks, *functions, "format", "db"} == set(), command
             assert takes[: len(arguments)] == arguments, command
 

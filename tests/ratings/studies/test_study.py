@@ -1,5 +1,6 @@
 """The study, from the plan to the report."""
 
+import json
 import re
 from pathlib import Path
 
@@ -105,13 +106,14 @@ def test_every_game_of_the_full_study_loads():
 
 
 @pytest.mark.slow
-def test_the_full_study_runs_to_its_end_on_a_small_effort(rows, tmp_path):
-    shown = {row["game"] for row in rows("study", "--full", "--effort", 0.000001, "--out", "out")}
-    assert set(game_names()) <= shown
+def test_the_full_study_runs_to_its_end_on_a_small_effort(cli, rows, tmp_path):
+    result = cli("study", "--full", "--effort", 0.000001, "--out", "out", "--format", "json")
+    assert result.code == 0 and set(game_names()) <= {row["game"] for row in json.loads(result.out)}
+    too_long = set(re.search("too small for one match between searches in (.*)", result.err)[1].split(", "))
 
     played = pd.DataFrame(rows("sql", "SELECT game, method, details FROM measures WHERE source = 'selfplay'"))
     assert set(measure_names(Family.SELFPLAY)) | {"edge", "horizon", "half-chess"} <= set(played["method"])
-    assert {order.game for order in study_plan.orders(full=True)} == set(played["game"])
+    assert {order.game for order in study_plan.orders(full=True)} == set(played["game"]) | too_long
     assert all("effort" in str(details) for details in played["details"])
     assert "small effort" in (tmp_path / "out" / "index.html").read_text()
 
