@@ -70,7 +70,7 @@ def placings(measures: pd.DataFrame, game: str, own_games: Collection[str] = ())
 def in_a_sentence(game: str, places: Sequence[Placing]) -> str:
     """Say where a game stands by the first measure that has it without a warning, or else by the first of all."""
     if not places:
-        return f"{game} has no measure of skill in common with other games yet. 'ratings study' makes them."
+        return f"{game} has no measure of skill in common with other games yet. Study it with --full to make them."
     place = next((place for place in places if not place.warnings), places[0])
     clauses = []
     if place.above:

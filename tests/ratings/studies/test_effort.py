@@ -58,10 +58,10 @@ def test_a_rough_row_never_replaces_a_better_one(db, order, first_effort):
 
 
 def test_a_tiny_effort_shortens_the_search_and_keeps_the_usual_setting(db):
-    order = Order("tic-tac-toe", ("balance",), Budget(200))
+    order = Order("tic-tac-toe", ("dilution",), Budget(200))
     rough = play(db, order, 0.001)
-    assert rough["setting"] == "" and "--agent mcts:iterations=100 " in rough["details"]["command"]
-    assert "--agent mcts " in play(db, order, 0.1)["details"]["command"]
+    assert rough["setting"] == "" and "--agent uct:iterations=20 " in rough["details"]["command"]
+    assert "--agent uct:iterations=200 " in play(db, order, 0.1)["details"]["command"]
 
 
 @pytest.mark.slow

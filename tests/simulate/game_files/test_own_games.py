@@ -197,7 +197,7 @@ def test_the_study_places_it_among_the_known_games(cli):
     assert "nearest to" in said and "first seat scores" in said
     played = ratings.sql("SELECT game FROM measures WHERE source = 'selfplay' UNION SELECT game FROM pools")
     assert set(played["game"]) == {"my_game.py:places=3"}
-    assert cli("report").code == 0
+    assert cli("measure", "my_game.py:places=3", "--method", "order", "--matches", 400).code == cli("report").code == 0
     order = pd.read_csv(next(Path("study/tables").glob("standing-*.csv")), index_col=0).loc["order@selfplay"]
     assert "connect-four" in order["clearly below"] and "pasa" in order["clearly above"]
 
