@@ -53,7 +53,7 @@ def estimate(
 
 def _fit(log: MatchLog, half_draws: bool, advantage: bool, site_ratings: bool, run: Run) -> Estimate:
     """Fit the spread to all the matches of a dated log that can be measured."""
-    spread, drift = _by_results(log, half_draws, advantage, run.interval)
+    spread, drift = _by_results(log, half_draws, advantage, run)
     if site_ratings:
         spread = with_site_ratings(log, spread, half_draws, advantage, drift)
     if drift.half_life is None:
@@ -61,14 +61,16 @@ def _fit(log: MatchLog, half_draws: bool, advantage: bool, site_ratings: bool, r
     return spread.noting(half_life_days=drift.half_life, lasting_share=drift.lasting)
 
 
-def _by_results(log: MatchLog, half_draws: bool, advantage: bool, interval: bool) -> tuple[Estimate, Drift]:
+def _by_results(log: MatchLog, half_draws: bool, advantage: bool, run: Run) -> tuple[Estimate, Drift]:
     """Fit the spread to the results alone, and return it with the way in which skills change."""
+    interval = run.interval
     fixed = Profile(log, Posterior(log, half_draws, advantage))
     peak = fixed.peak()
     if np.ptp(log.day) == 0 or peak.at == fixed.top:
         return latent.at_peak(log, fixed, peak, interval), FIXED_SKILLS
 
     changing = DriftProfile(log, fixed, peak)
+    run.once(latent.gain_from_change, log, half_draws, advantage, fit=lambda: changing)
     if changing.changes:
         peak = changing.best()
         drift = changing.drift  # before the search for the interval moves it

@@ -6,6 +6,7 @@ ratings, `stats.site_ratings` gives the spread from those.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -63,7 +64,7 @@ def _fit(log: MatchLog, half_draws: bool, advantage: bool, site_ratings: bool, r
     profile = Profile(log, Posterior(log, half_draws, advantage))
     peak = profile.peak()
     cautions = []
-    if run.interval and _skills_plainly_change(log, profile, peak, half_draws, advantage):
+    if run.interval and _skills_plainly_change(log, profile, peak, half_draws, advantage, run):
         cautions.append(SKILLS_CHANGE)
     spread = at_peak(log, profile, peak, run.interval)
     if site_ratings:
@@ -112,7 +113,9 @@ def at_peak(log: MatchLog, profile: Profile, peak: Point, interval: bool) -> Est
     return spread
 
 
-def _skills_plainly_change(log: MatchLog, profile: Profile, peak: Point, half_draws: bool, advantage: bool) -> bool:
+def _skills_plainly_change(
+    log: MatchLog, profile: Profile, peak: Point, half_draws: bool, advantage: bool, run: Run
+) -> bool:
     """Test whether the dated matches are far likelier under changing skills than under fixed ones."""
     tested = ~np.isnan(log.day)
     if not tested.any():
@@ -127,7 +130,20 @@ def _skills_plainly_change(log: MatchLog, profile: Profile, peak: Point, half_dr
         peak = profile.peak()
     if np.ptp(log.day) == 0 or peak.at == profile.top:
         return False
-    return DriftProfile(log, profile, peak).gain > PLAIN_CHANGE
+    return (
+        run.once(gain_from_change, log, half_draws, advantage, fit=lambda: DriftProfile(log, profile, peak))
+        > PLAIN_CHANGE
+    )
+
+
+def gain_from_change(
+    log: MatchLog, half_draws: bool, advantage: bool, run: Run, fit: Callable[[], DriftProfile]
+) -> float:
+    """Return the `gain` of the profile that `fit` gives for this log and these options.
+
+    Both `latent` and `drifting` ask for it through `run.once`, so that whichever comes second need not fit it.
+    """
+    return fit().gain
 
 
 def estimate_list(

@@ -152,9 +152,9 @@ class Smoother:
             lasting_variance = lasting / (1 + lasting * self._sum_per_chain(precision * self._response))
             self._gain = self._response * lasting_variance
 
-    def __call__(self, shift: Array) -> Array:
-        """Return the nodes' means, given the shifts of their likelihoods."""
-        means = self._fading_means(shift)
+    def __call__(self, shift: Array, out: Array | None = None) -> Array:
+        """Return the nodes' means, given the shifts of their likelihoods. They are written to `out` if it is given."""
+        means = self._fading_means(shift, out)
         if self._lasts:
             means += self._gain * self._sum_per_chain(self._response * shift)
         return means
@@ -167,8 +167,8 @@ class Smoother:
             variances += self._response * self._gain
         return variances
 
-    def _fading_means(self, shift: Array) -> Array:
-        means = np.empty_like(shift)
+    def _fading_means(self, shift: Array, out: Array | None = None) -> Array:
+        means = np.empty_like(shift) if out is None else out
         _smooth(self._player, self._decay, self._predicted, self._kept, self._precision, shift, means, self._carried)
         return means
 
@@ -253,7 +253,6 @@ def _evidence(
         # Predict the node from the one before.
         predicted = fading * (1 - decay * decay) + decay * decay * states[chain, _VARIANCE]
         mean = decay * states[chain, _MEAN]
-        absorbed = decay * states[chain, _ABSORBED]
 
         # Take in its likelihood.
         growth = 1 + predicted * precision
@@ -263,9 +262,11 @@ def _evidence(
         square += variance * shift * shift + mean * (kept * shift + surprise)
         states[chain, _MEAN] = kept * mean + variance * shift
         states[chain, _VARIANCE] = variance
-        states[chain, _ABSORBED] = kept * absorbed + variance * precision
-        states[chain, _LASTING_SHIFT] += surprise * (1 - absorbed)
-        states[chain, _LASTING_PRECISION] += kept * precision * (1 - absorbed) * (1 - absorbed)
+        if lasting > 0:
+            absorbed = decay * states[chain, _ABSORBED]
+            states[chain, _ABSORBED] = kept * absorbed + variance * precision
+            states[chain, _LASTING_SHIFT] += surprise * (1 - absorbed)
+            states[chain, _LASTING_PRECISION] += kept * precision * (1 - absorbed) * (1 - absorbed)
 
         determinant *= growth
         if determinant > 1e100:  # before it overflows

@@ -41,6 +41,7 @@ class Likelihood:
         self._precision = precision
         self._shift = shift
         self._probes = probes
+        self._known: dict[Drift, tuple[float, float]] = {}  # each search starts and ends where another has been
         true_trace = self._trace_with(in_full.copy())(near)
         trace_by_chains = self._trace_with(by_chains.copy())(near)
         self._share = true_trace / max(trace_by_chains, 1e-300)
@@ -61,8 +62,10 @@ class Likelihood:
 
     def _fit_and_cost(self, drift: Drift) -> tuple[float, float]:
         """Return twice what the skills gain in log likelihood, and twice what their freedom costs."""
-        square, log_determinant = self._chains.evidence(drift, self._precision, self._shift)
-        return square, self._share * log_determinant + self._remainder(drift)
+        if drift not in self._known:
+            square, log_determinant = self._chains.evidence(drift, self._precision, self._shift)
+            self._known[drift] = square, self._share * log_determinant + self._remainder(drift)
+        return self._known[drift]
 
     def _trace_with(self, solutions: Array) -> Callable[[Drift], float]:
         """Return the mean of z' K s over the probes z and their solutions s, as a function of the drift."""

@@ -108,8 +108,10 @@ class DriftingPosterior(Posterior):
 
     def _smooth(self, shifts: Array) -> Array:
         """Return (K^-1 + D)^-1 y for the shifts y of the nodes and of the advantage."""
-        advantage = shifts[-1] / (1 / ADVANTAGE_VARIANCE + self._diagonal[-1])
-        return np.append(self._smoother(shifts[:-1]), advantage)
+        means = np.empty_like(shifts)
+        self._smoother(shifts[:-1], out=means[:-1])
+        means[-1] = shifts[-1] / (1 / ADVANTAGE_VARIANCE + self._diagonal[-1])
+        return means
 
     def _unexplained(self, rows_of_shifts: Array) -> Array:
         """Return (I + D K)^-1 y for each row y, without the advantage."""
@@ -142,7 +144,9 @@ class DriftingPosterior(Posterior):
             smoothed = self._smooth(residual)
             last_error = error
             error = float(residual @ smoothed)
-            step = residual + error / last_error * step
-            direction = smoothed + error / last_error * direction
+            step *= error / last_error  # in place, as these arrays may be long
+            step += residual
+            direction *= error / last_error
+            direction += smoothed
         self.converged = False
         return shifts
