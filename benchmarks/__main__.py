@@ -10,6 +10,8 @@ from reports.tables import render
 SUITES = (
     "engine",
     "compiling",
+    "waiting",
+    "commands",
     "solvers",
     "rating_fits",
     "drifting",

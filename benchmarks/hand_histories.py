@@ -59,7 +59,7 @@ finishing_stacks = [9950, 9900, 10000, {loser}, 10000, {winner}]
 """
 
 
-def _hands(count):
+def hands(count):
     """The same six-handed play, with other players, cards and bets, as PokerStars writes it and in PHH."""
     draw, deck = random.Random(1), [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
     for number in range(count):
@@ -80,7 +80,7 @@ def _write(folder, count):
     """`count` hands as one file of PokerStars, as a folder of PHH, and as one .phhs."""
     (folder / "phh").mkdir(parents=True)
     with (folder / "stars.txt").open("w") as site, (folder / "all.phhs").open("w") as joined:
-        for number, (stars, phh) in enumerate(_hands(count)):
+        for number, (stars, phh) in enumerate(hands(count)):
             site.write(stars)
             joined.write(f"[{number}]\n{phh}\n")
             (folder / f"phh/{number}.phh").write_text(phh)
@@ -108,7 +108,7 @@ def _memory(folder, counts):
     peaks = []
     for count in counts:
         with (path := folder / "long.txt").open("w") as file:
-            file.writelines(stars for stars, _ in _hands(count))
+            file.writelines(stars for stars, _ in hands(count))
         peaks.append(peak_memory("ingest", "file", path, "--pool", "p", "--db", folder / f"long-{count}.duckdb"))
     note = f"{peaks[1]:.2f} GB for {counts[1]:,} hands, {peaks[0]:.2f} GB for {counts[0]:,}"
     return Result("peak memory, loading five times the hands", peaks[1] / peaks[0], at_most=1.5, note=note)

@@ -1,21 +1,11 @@
 """What a benchmark reports, and how it times."""
 
 import functools
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-_PEAK = """import re, resource, sys
-from ratings.cli.main import main
-try:
-    main()
-finally:
-    if sys.platform == "linux":  # where ru_maxrss starts from the parent's
-        print(1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]))
-    else:
-        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"""
+from benchmarks.processes import Installation
 
 
 class Result(NamedTuple):
@@ -69,7 +59,4 @@ def rates(
 
 def peak_memory(*arguments: object) -> float:
     """The most gigabytes that a command of `ratings` holds."""
-    done = subprocess.run(
-        [sys.executable, "-c", _PEAK, *map(str, arguments)], capture_output=True, text=True, check=True
-    )
-    return int(done.stdout.splitlines()[-1]) / 1e9
+    return Installation().command(*arguments).gigabytes

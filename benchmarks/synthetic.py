@@ -1,6 +1,7 @@
 """Pools with a known truth, generated without any of the product's simulators."""
 
 import numpy as np
+import pandas as pd
 
 from ratings.stats.match_log import MatchLog, duel_log
 
@@ -74,9 +75,12 @@ def lucky_pool(rng, players, games, luck, depth):
 
 
 def write_duels(path, log):
-    """A file with a row per two-player match."""
-    rows = zip(log.player[::2], log.player[1::2], log.results(*log.pairs()), strict=True)
-    path.write_text("\n".join(["player1,player2,result", *(f"p{a},p{b},{result:g}" for a, b, result in rows)]))
+    """A file with a row per two-player match, and its date if the log has dates."""
+    table = pd.DataFrame({"player1": log.player[::2], "player2": log.player[1::2]}).map("p{}".format)
+    table["result"] = log.results(*log.pairs())
+    if not np.isnan(log.day).any():
+        table["date"] = pd.to_datetime(np.round(log.day * 86400), unit="s")
+    table.to_csv(path, index=False, float_format="%g")
     return path
 
 

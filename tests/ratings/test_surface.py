@@ -7,6 +7,7 @@ from pathlib import Path
 import typer
 
 import ratings
+from benchmarks import command_cases
 from ratings.cli.main import app
 
 PAGE = Path(__file__).parents[2] / "docs" / "guide" / "python.md"
@@ -56,3 +57,8 @@ def test_every_option_has_the_counterpart_that_the_manual_gives():
 def test_every_command_takes_db_and_format():
     for command, parameters in COMMANDS.items():
         assert {"--db", "--format"} <= {parameter.opts[0] for parameter in parameters}, command
+
+
+def test_every_command_is_timed_by_the_benchmarks():
+    timed = {name.partition(",")[0] for name in command_cases.CASES}
+    assert timed | set(command_cases.ON_THE_WEB) == COMMANDS.keys()
