@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import zstandard
 
+from tests.ingest.formats.poker.test_site_text import GG
 from tests.ingest.formats.test_game_records import RAW, TRIAL
 
 NAMES = ["Spain", "Brazil", "Japan", *(f"Team {letter * 3}" for letter in "ABCDEFGHIJKLM")]
@@ -45,7 +46,9 @@ def write_props(folder: Path):
         "games.json.gz": gzip.compress(json.dumps([{"game_no": 1, "player_list": seats}]).encode()),
         "results/hex/raw_results.csv": RAW,
         "trials/uct-first/1.trl": TRIAL,
-        "trials/uct-second/1.trl": TRIAL,
+        "trials/uct-second/1.trl": TRIAL.replace("from=4,to=4", "from=7,to=7"),
+        "ann/hands.txt": GG,
+        "bob/hands.txt": GG.replace("Hero", "3c").replace("1a", "Hero").replace("#OM105", "#OM106"),
         **{
             f"hands/{hand}.phh": HAND.format(stack=200 + hand, players=rng.choice(NAMES[:6], 2, False).tolist())
             for hand in range(60)

@@ -92,11 +92,12 @@ def test_two_runs_at_once_share_a_cold_cache_and_a_new_database(tmp_path, db):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["alone.duckdb", "cache", "ratings.duckdb"]
 
 
-def test_a_database_that_another_run_creates_first_is_kept(db, monkeypatch):
-    ratings.ingest(db=(rival := db.with_name("rival.duckdb")))
+def test_a_database_that_another_run_creates_first_is_kept(tmp_path, monkeypatch):
+    db = tmp_path / "new.duckdb"  # the default one is copied into place, and never created
+    ratings.ingest(db=(rival := tmp_path / "rival.duckdb"))
     create = schema.create
     monkeypatch.setattr(schema, "create", lambda con: (create(con), rival.rename(db)))
-    assert ratings.ingest()["added"].sum() == 0
+    assert ratings.ingest(db=db)["added"].sum() == 0
 
 
 @pytest.fixture
