@@ -30,6 +30,7 @@ from simulate.play.td_trial import SEARCH, Duel, duel, trial_of
 MATCHES = 4000
 WORK = 120_000_000  # simulated moves of a duel, unless that leaves fewer than FEWEST matches
 FEWEST = 40
+SLOW_MATCHES = 6  # where the search takes seconds for a match
 POSITIONS = 1000  # from td's own matches, of which an even sample is timed
 TIMED = 200
 
@@ -102,6 +103,8 @@ def measure(name):
     trial = trial_of(game, td, jobs=1)
     work_a_match = (trial.against_search.rival_cost + trial.against_search.cost) * trial.against_search.length / 2
     matches = int(min(max(WORK / work_a_match, FEWEST), MATCHES))
+    if trial.search != SEARCH:
+        matches = SLOW_MATCHES
     result = duel(game, td, search, matches, PlayConditions(seed=2, jobs=1))
     return Row(name, result, trial.learned, seconds, *microseconds_a_move(game, [td, search]))
 

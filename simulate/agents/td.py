@@ -57,7 +57,7 @@ def build(
         search,
         choose=td_play.choose,
         scratch=scratch,
-        settings=(*search.settings, lookahead, moves, samples, depth, clairvoyant),
+        settings=(*search.settings, lookahead, moves, samples, depth),
         knowledge=Source(TD, weights, matches, choices, seed, features),
         refuses=TD.refuses,
         steady=not lookahead,

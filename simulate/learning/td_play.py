@@ -18,7 +18,7 @@ from simulate.learning.td_values import Workspace, noisy_best, restlessness, val
 from simulate.search import alphabeta
 
 # The settings that follow those of `alphabeta`, which is the habit in a game with features.
-LOOKAHEAD, MOVES, SAMPLES, DEPTH, CLAIRVOYANT = range(alphabeta.CARELESS + 1, alphabeta.CARELESS + 6)
+LOOKAHEAD, MOVES, SAMPLES, DEPTH = range(alphabeta.CARELESS + 1, alphabeta.CARELESS + 5)
 
 _search = kernel(alphabeta.choose)
 
@@ -68,8 +68,8 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
     if n == 1 and not asked(mind):
         return space.moves[0]
     copy(state, thought.seen)
-    if mind.settings[CLAIRVOYANT]:
-        rules.conceal(thought.seen, state[TURN])  # the network knows only views
+    if tape != NO_TAPE:
+        rules.conceal(thought.seen, state[TURN])  # a clairvoyant is shown everything, but the network knows only views
     best = _habit(rules, thought.seen, n, mind, space)
     moves, values = space.moves, space.values
     if looks_ahead:
@@ -91,9 +91,8 @@ def _habit(rules: Rules, view: Ints, n: int, mind: Mind, space: Workspace) -> in
     """Value the `n` legal moves in `space`, which are put in another order, and return the index of the best."""
     if _by_features(mind):
         settings, stream, work, ints, floats, keys, learned, _, _ = mind
-        _search(
-            rules, view, Mind(settings, stream, work, ints, floats, keys, learned, space.moves, space.values), NO_TAPE
-        )
+        telling = Mind(settings, stream, work, ints, floats, keys, learned, space.moves, space.values)
+        _search(rules, view, telling, NO_TAPE)
     else:
         shuffle(space.moves, n, mind.stream)  # breaks ties
         value_moves(rules, view, n, mind, space)
@@ -123,7 +122,7 @@ def _look_ahead(rules: Rules, state: Ints, n: int, mind: Mind, tape: int, though
     samples = int(mind.settings[SAMPLES])
     for _ in range(samples):
         copy(state, thought.deal)
-        if not mind.settings[CLAIRVOYANT]:
+        if tape == NO_TAPE:
             rules.resample(thought.deal, seat, mind.stream)
         fresh_tape = draw(mind.stream)
         habits = draw(mind.stream)

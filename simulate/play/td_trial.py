@@ -37,11 +37,13 @@ from simulate.play.series import PlayConditions, Series, run
 
 log = logging.getLogger(__name__)
 
-SEARCH = "mcts:iterations=100"
+ITERATIONS = 100
+SEARCH = f"mcts:iterations={ITERATIONS}"
 VERSION = 2  # rises whenever the same weights would get other duels
 EARLIER = 16  # the earlier self has had this part of the training
 TAPES = 6, 40, 250, 1500  # a duel goes on to the next of these while it is undecided
 DUEL_WORK = 60_000_000  # simulated moves, which limit all but the first tapes of a duel
+SEARCH_WORK = 300_000_000  # the most that the search may take for those first tapes
 COSTED_MATCHES = 10  # from which the cost of a move is found
 NEARLY_EVEN = 0.45
 OWN_TAPES = 30  # of matches against itself
@@ -82,13 +84,15 @@ class Trial:
     against_earlier: Duel
     """Against the same learner after a sixteenth of the training."""
     against_search: Duel
-    """Against `SEARCH`."""
+    """Against `search`."""
     choices: int
     """The choices that it was trained on."""
     work: int
     """The simulated moves of that training, without the fitting, which takes about half as long again."""
     failure: str | None
     """How the learner has failed, in words that follow "it", or None if it has not."""
+    search: str = SEARCH
+    """The search that it met. Where random playouts are very long, that is a shorter one than `SEARCH`."""
 
     @property
     def learned(self) -> bool:
@@ -120,7 +124,7 @@ def warn_of_failure(game: Game, agents: Iterable[Agent], jobs: int | None = None
 
 
 def trial_of(game: Game, agent: Agent, jobs: int | None = None) -> Trial:
-    """Train `td` if need be, and put its weights to the test. That is done once, and takes a second or two.
+    """Train `td` if need be, and put its weights to the test. That is done once, and takes a few seconds.
 
     The weights play by plain habit, whatever the agent's options for looking ahead, foresight and blunders.
     """
@@ -131,8 +135,7 @@ def trial_of(game: Game, agent: Agent, jobs: int | None = None) -> Trial:
     training = source.training(game)
     options = agent_options(agent.name)
     habit = load_agent("td", **{name: options[name] for name in ("weights", "matches", "choices", "seed", "features")})
-    search = load_agent(SEARCH)
-    key = repr((VERSION, game.name, game.version, habit.name, habit.full_version(game), search.version))
+    key = repr((VERSION, game.name, game.version, habit.name, habit.full_version(game), load_agent(SEARCH).version))
     if key not in _TRIALS:
         is_kept = training.file is not None and not source.file
         file = training.file.with_suffix(".trial.json") if training.file and is_kept else None
@@ -140,10 +143,7 @@ def trial_of(game: Game, agent: Agent, jobs: int | None = None) -> Trial:
         if trial is None:
             log.info("Testing whether %s has learned %s", habit.name, game.name)
             earlier = _earlier_self(training.plan, training.stage, source.features)
-            against_earlier = _until_decided(game, habit, earlier, jobs)
-            against_search = _until_decided(game, habit, search, jobs)
-            failure = _weakness(against_earlier, against_search) or _rut(game, habit, against_search, jobs)
-            trial = Trial(against_earlier, against_search, training.stage.choices, training.stage.work, failure)
+            trial = _tried(game, habit, earlier, training.stage, jobs)
             if file:
                 with contextlib.suppress(OSError), atomic_write(file) as out:
                     out.write(json.dumps({"key": key, **dataclasses.asdict(trial)}).encode())
@@ -151,10 +151,30 @@ def trial_of(game: Game, agent: Agent, jobs: int | None = None) -> Trial:
     return _TRIALS[key]
 
 
-def _weakness(against_earlier: Duel, against_search: Duel) -> str | None:
+def _tried(game: Game, habit: Agent, earlier: Agent, stage: Trained, jobs: int | None) -> Trial:
+    """Play the duels of a trial, and judge them."""
+    against_earlier = _until_decided(game, habit, earlier, jobs)
+    search = _affordable_search(game, against_earlier.length, jobs)
+    against_search = _until_decided(game, habit, search, jobs)
+    failure = _weakness(against_earlier, against_search, search.name) or _rut(game, habit, against_search, jobs)
+    return Trial(against_earlier, against_search, stage.choices, stage.work, failure, search.name)
+
+
+def _affordable_search(game: Game, length: float, jobs: int | None) -> Agent:
+    """Return `SEARCH`, or a shorter one if its playouts would take too long in matches of that `length`."""
+    at_random = Series(game, [load_agent("random")], np.zeros((1, game.seats), np.int64), COSTED_MATCHES)
+    playout = run(at_random, PlayConditions(seed=0, jobs=jobs)).facts[:, WORK].mean() / 2  # from the middle of a match
+    moves = TAPES[0] * max(1, game.sides - 1) * length  # that the search makes on the first tapes
+    iterations = SEARCH_WORK / max(moves * playout, 1)
+    return load_agent(SEARCH, iterations=int(min(max(iterations, 2), ITERATIONS)))
+
+
+def _weakness(against_earlier: Duel, against_search: Duel, search: str) -> str | None:
     """Return how the learner is too weak, or None. A doubt counts against it, since the search is a safe stand-in."""
     if against_search.high < 0.5 or against_search.score < NEARLY_EVEN:
-        return f"scores {against_search.score:.0%} against {SEARCH}"
+        return f"scores {against_search.score:.0%} against {search}"
+    if search != SEARCH and against_search.low <= 0.5:  # so short a search is hardly better than random play
+        return f"does not clearly beat even {search}"
     if against_earlier.high < 0.5 and against_earlier.score < NEARLY_EVEN:
         return f"scores {against_earlier.score:.0%} against its earlier self"
     return None

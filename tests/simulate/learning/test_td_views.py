@@ -152,10 +152,10 @@ def test_weights_depend_on_the_seed_and_neither_on_threads_nor_on_a_stop(tmp_pat
 
 
 def test_the_version_rises_when_the_learner_would_learn_something_else():
-    """If this fails, raise `td_survey.VERSION`, so that nobody plays by weights that the code no longer gives."""
-    learned = load_agent("td:choices=5000").knowledge(load_game("leduc-poker")).learned
-    more = load_agent("td:choices=5000").knowledge(load_game("qwinto")).learned
-    assert (td_survey.VERSION, weights.digest(learned), weights.digest(more)) == (2, "db09c74d4244c5d0", "15da8d4f2e547d18")
+    """If this fails, raise `td_survey.VERSION` and the agent's version, so that weights and rows go stale."""
+    games = map(load_game, ["leduc-poker", "qwinto"])
+    digests = [weights.digest(load_agent("td:choices=5000").knowledge(game).learned) for game in games]
+    assert (td_survey.VERSION, *digests) == (2, "db09c74d4244c5d0", "15da8d4f2e547d18")
 
 
 def test_kept_weights_follow_the_version_and_the_running_score(monkeypatch):

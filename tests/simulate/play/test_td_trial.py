@@ -6,7 +6,7 @@ import json
 import pytest
 
 import ratings
-from simulate.agents import load_agent
+from simulate.agents import agent_options, load_agent
 from simulate.experiments import Budget, load_experiment
 from simulate.games import load_game
 from simulate.learning.methods import Plan
@@ -43,7 +43,10 @@ def test_the_trial_tells_a_learner_from_a_failure_on_any_number_of_threads(monke
 def test_a_learner_that_has_got_worse_has_failed():
     won = Duel(0.7, 0.6, 0.8, 100, 20.0, 0.0, 0.0, 1.0, 1.0)
     lost = dataclasses.replace(won, score=0.3, low=0.2, high=0.4)
-    assert td_trial._weakness(won, won) is None and "30% against its earlier self" in td_trial._weakness(lost, won)
+    assert td_trial._weakness(won, won, SEARCH) is None
+    even = dataclasses.replace(won, score=0.5, low=0.4, high=0.6)
+    assert td_trial._weakness(won, even, SEARCH) is None and td_trial._weakness(won, even, "mcts:iterations=4")
+    assert "30% against its earlier self" in td_trial._weakness(lost, won, SEARCH)
 
 
 def test_a_learner_that_gets_nowhere_against_itself_has_failed():
@@ -60,6 +63,20 @@ def test_a_measure_takes_the_search_in_place_of_a_failed_learner_and_says_so(met
     failed, search = measured(FAILED), measured(SEARCH)
     assert failed[:4] == search[:4] and failed.details["fallback"] == SEARCH
     assert "failed to learn" in failed.cautions[-1].text and "fallback" not in measured(LEARNED).details
+
+
+def test_the_search_is_cut_short_only_where_playouts_are_very_long():
+    assert td_trial._affordable_search(THANKS, 130, 1).name == SEARCH
+    assert agent_options(td_trial._affordable_search(load_game("gin-rummy"), 200, 1).name)["iterations"] < 50
+
+
+@pytest.mark.parametrize(
+    ("name", "agent"), [(PIG, f"{LEARNED},lookahead=true"), ("ur:pieces=2", "td:matches=2000,turns=2")]
+)
+def test_cheater_finds_what_foresight_adds_to_the_same_look_ahead(name, agent):
+    game, cheater = load_game(name), load_experiment("cheater")
+    assert cheater.refuses(game, load_agent(agent)) is None
+    assert cheater.run(game, load_agent(agent), Budget(2000), ONE_THREAD).low > 0.5
 
 
 def test_the_stand_in_blunders_as_the_learner_would_have():
