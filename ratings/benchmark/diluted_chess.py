@@ -189,14 +189,17 @@ class Schedule:
         """Return the first player's score in some matches, given their chances of a win and of a loss at chess."""
         at_random = (win + loss).mean() / 2  # a draw at the rate of draws, or else a fair coin
         by_chess = self._coin[matches] < share
-        win = np.where(by_chess, win, at_random)
-        loss = np.where(by_chess, loss, at_random)
         luck = self._luck[matches]
-        return np.select([luck < win, luck < 1 - loss], [1.0, 0.5], 0.0)
+        wins = (by_chess & (luck < win)) | (~by_chess & (luck < at_random))  # far quicker than `np.where`
+        escapes = (by_chess & (luck < 1 - loss)) | (~by_chess & (luck < 1 - at_random))
+        score: Array = (wins.astype(np.float32) + (wins | escapes)) / 2
+        return score
 
     def _log(self, slots: Array, results: Array) -> MatchLog:
         """Make a log of the matches, without any in which a player could only be paired with themselves."""
         real = slots[::2] != slots[1::2]
+        if real.all():
+            return duel_log(self._players, slots, results)
         return duel_log(self._players, slots.reshape(-1, 2).compress(real, axis=0), results[real])
 
 
