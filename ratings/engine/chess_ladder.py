@@ -91,7 +91,7 @@ def _load_shipped(db: Location) -> Pool:
 
     results = shipped_results()
     match_ids = results.pop("match").unique()
-    players = {name: results[name].to_numpy() for name in results}
+    players = {name: results[name].to_numpy() for name in results.columns}
     origin = batches.Origin(SELFPLAY, [batches.matches(np.full(len(match_ids), 2), players, match_id=match_ids)])
     load(db, [origin], pool=LADDER, game="chess", source=SELFPLAY, details=shipped_details(), replace=True)
     with writing(db) as con:

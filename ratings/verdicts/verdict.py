@@ -95,7 +95,8 @@ def verdict(
     frame = FrameOptions(game, columns, dates)
     may_be_stored = not rules and not sensitivity and frame == FrameOptions()
     if may_be_stored and not isinstance(pools, pd.DataFrame) and not isinstance(reference, pd.DataFrame):
-        choices = [Choices(name, options, selection, reference, series, seed) for name in methods or [None]]
+        names: Sequence[str | None] = [*methods] or [None]
+        choices = [Choices(name, options, selection, reference, series, seed) for name in names]
         if rows := all_stored(db, as_list(pools), choices, run):
             return verdict_frame(rows)
 

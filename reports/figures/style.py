@@ -66,7 +66,8 @@ def _our_style() -> Iterator[None]:
 
 def _small_png(figure: Figure) -> bytes:
     """Encode a figure with a palette, which takes a third of the bytes."""
-    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # `savefig` would draw it twice
+    canvas = FigureCanvasAgg(figure)  # `savefig` would draw it twice
+    pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
     image = Image.frombytes("RGBA", size, pixels)
     with_palette = image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
     levels = with_palette.getpalette() or []

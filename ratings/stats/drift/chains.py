@@ -174,7 +174,8 @@ class Smoother:
 
     def _sum_per_chain(self, values: Array) -> Array:
         """For each node, sum the values of its chain."""
-        return np.bincount(self._player, values).take(self._player)
+        sums: Array = np.bincount(self._player, values).take(self._player)
+        return sums
 
 
 @entry
