@@ -1,4 +1,4 @@
-"""How `td` does against `mcts:iterations=100` in each game with chance, and at what cost. It takes about 25 minutes.
+"""How `td` does against `mcts:iterations=100` in each game with chance, and at what cost. It takes about 15 minutes.
 
 `python -m benchmarks.learning GAME...` prints the manual's table for some games. Kept weights are used where there are
 any, and then the time of training is not shown.
