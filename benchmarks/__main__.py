@@ -12,6 +12,7 @@ SUITES = (
     "compiling",
     "waiting",
     "commands",
+    "scripts",
     "solvers",
     "rating_fits",
     "drifting",

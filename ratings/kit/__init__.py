@@ -5,9 +5,10 @@ from simulate.compiler.jit import Floats, Ints
 from simulate.core.game import BODY, CHANCE, NO_MOVE, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below, draw, shuffle
 from simulate.games._shared.simultaneous import simultaneous
-from simulate.scripts.plain.grid import AROUND, DIAGONAL, HEXAGONAL, STRAIGHT, Grid
+from simulate.scripts.plain.grid import AROUND, DIAGONAL, HEXAGONAL, STRAIGHT
+from simulate.scripts.plain.grid import SquareGrid as Grid
 from simulate.scripts.plain.piles import Pile
-from simulate.scripts.plain.table import Table
+from simulate.scripts.plain.table import GameTable as Table
 from simulate.specs import within
 
 __all__ = [

@@ -33,7 +33,7 @@ class Assembly:
         binding.initialize_native_asmprinter()
         processor, features = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
         target = binding.Target.from_triple(binding.get_process_triple())
-        machine = target.create_target_machine(processor, features, opt=1, jit=True)
+        machine = target.create_target_machine(processor, features, opt=2, jit=True)
         key = hashlib.sha256(repr((text, processor, features, llvmlite.__version__)).encode()).hexdigest()
         path = folder / f"script-{key[:24]}.nbc" if folder else None
         code = _read(path) if path else None
@@ -81,7 +81,7 @@ def _compile(text: str, machine: Any) -> bytes:
     module = binding.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    tuning = binding.create_pipeline_tuning_options(speed_level=1)
+    tuning = binding.create_pipeline_tuning_options(speed_level=2)
     builder = binding.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
     return bytes(machine.emit_object(module))

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from simulate.core.game import NO_CAP, Game
 from simulate.core.rng import key_for
 from simulate.scripts import leaks, protocol, twin
+from simulate.scripts.library.piles import CountedPile
 from simulate.scripts.machine import Machine
-from simulate.scripts.reading import Reader
+from simulate.scripts.reading import PositionReader
 from simulate.scripts.scripted import ScriptedGame
 from simulate.scripts.translator.program import translate
 
@@ -22,7 +23,7 @@ class Script(NamedTuple):
     game: Game
     play: Callable[..., Any]
     options: dict[str, Any]
-    reader: Reader
+    reader: PositionReader
 
     def compare_with_twin(self, steps: int = COMPARED_STEPS) -> None:
         """Play random matches compiled and as ordinary Python, and raise a GameError at the first difference."""
@@ -34,9 +35,11 @@ def compile_script(play: Callable[..., Any], options: dict[str, Any], folder: Pa
     settings = twin.survey(play, options)
     program = translate(play, options, settings)
     machine = Machine(program, play.__module__, play.__code__.co_filename, folder, settings["room"])
-    reader = Reader(machine)
+    reader = PositionReader(machine)
     if settings["hides"]:
-        leaks.hide_private_variables(machine, reader, settings["players"], bool(machine.homes))
+        leaks.hide_private_variables(
+            machine, reader, settings["players"], any(heap.kind is CountedPile for heap in machine.homes)
+        )
 
     has_chance = any(stop.by_chance for stop in program.translator.stops)
     names = ["legal", "apply", "payoffs"]

@@ -18,7 +18,7 @@ from simulate.errors import GameError
 from simulate.scripts.library import packing
 from simulate.scripts.translator import llvm
 from simulate.scripts.translator.code import CELL
-from simulate.scripts.translator.program import Program
+from simulate.scripts.translator.program import Translation
 from simulate.scripts.translator.shapes import Heap
 from simulate.scripts.translator.values import Failure
 
@@ -33,7 +33,7 @@ class Machine:
 
     start: Ints
 
-    def __init__(self, program: Program, name: str, path: str, folder: Path | None, room: int) -> None:
+    def __init__(self, program: Translation, name: str, path: str, folder: Path | None, room: int) -> None:
         self.program, self.path, self._room = program, path, room
         self._failures = list(program.translator.failures)
         self._sizes: Counter[Any] = Counter(width=1)
@@ -59,8 +59,8 @@ class Machine:
 
     def call(self, name: str, state: Ints, first: Any = 0, second: Any = 0, third: int = 0) -> int:
         """Call a function of the machine code, with numbers or arrays. Raise a GameError if it fails."""
-        arguments = [address(value) if isinstance(value, np.ndarray) else value for value in (state, first, second)]
-        result = self.functions[name](*arguments, third)
+        first, second = (address(value) if isinstance(value, np.ndarray) else value for value in (first, second))
+        result = self.functions[name](address(state), first, second, third)
         if result < 0:
             raise self.error(result)
         return result
@@ -130,8 +130,11 @@ class Machine:
                 sizes["capacity", heap] = room * (2 * sizes["capacity", heap] + 8)
         for heap in program.heaps:
             if heap in program.made_in_play or heap.folds:
-                generous = room * (2 * sizes["slots", heap] + 2)
-                sizes["slots", heap] = generous if heap in heap.cells else min(generous, self._most_references(heap))
+                most = sizes["slots", heap]
+                if heap in heap.cells:  # piles, which are large, and whose number seldom depends on play
+                    sizes["slots", heap] = room * (most + most // 2 + 2)
+                else:
+                    sizes["slots", heap] = min(room * (2 * most + 2), self._most_references(heap))
 
     def _most_references(self, heap: Heap) -> int:
         """Return how many cells of a position can refer to a heap."""

@@ -12,7 +12,7 @@ from simulate.compiler.jit import Ints
 from simulate.scripts.library import containers, functions, moves, piles
 from simulate.scripts.library.primitives import ACTING, PLACE, VIEWER
 from simulate.scripts.machine import Machine
-from simulate.scripts.plain.grid import Grid
+from simulate.scripts.plain.grid import SquareGrid
 from simulate.scripts.translator import stops
 from simulate.scripts.translator.code import CELL
 from simulate.scripts.translator.constants import HEADS, NO_HEAD, REFERENCE, TUPLE, WORD
@@ -27,7 +27,7 @@ class _Text(str):
         return str(self)
 
 
-class Reader:
+class PositionReader:
     """Reads the positions of one script."""
 
     def __init__(self, machine: Machine) -> None:
@@ -63,7 +63,7 @@ class Reader:
             self._machine.call("menu", state, memory, memory[width:], move)
             return self._spelt(memory[2 * width + 1 :][: memory[2 * width]].tolist())
         bits = stops.field_bits(shape)
-        cells = []
+        cells: list[int] = []
         for later, head in enumerate(reversed(stops.heads(shape))):
             cell = int(move) >> (stops.FORM_BITS + later * bits) & (2**bits - 1)
             if head.number:
@@ -101,7 +101,7 @@ class Reader:
             if not live.isdisjoint(registers):
                 places = [program.cells.get(register, -1) if register in live else -1 for register in registers]
                 value = self._value(shape, cells, iter(places))
-                text = f"{name}:\n{value}" if isinstance(value, Grid) else f"{name}: {_written(value)}"
+                text = f"{name}:\n{value}" if isinstance(value, SquareGrid) else f"{name}: {_written(value)}"
                 if text not in shown:
                     shown.add(text)
                     lines.append(text)
@@ -143,12 +143,12 @@ class Reader:
             else:
                 fields[name] = self._value(shape, cells, places)
         viewer = cells[VIEWER] - 1
-        if heap.kind is piles.Pile:
+        if heap.kind is piles.CountedPile:
             return self._pile(fields, viewer)
-        if heap.kind is piles.Secret:
+        if heap.kind is piles.GuessedSecret:
             return fields.get("value") if viewer < 0 or fields["viewers"] >> viewer & 1 else _Text("?")
-        if heap.kind is Grid:
-            grid = Grid(fields["width"], fields["height"])
+        if heap.kind is SquareGrid:
+            grid = SquareGrid(fields["width"], fields["height"])
             grid.cells = fields["cells"]
             return grid
         if issubclass(heap.kind, containers.Dict):

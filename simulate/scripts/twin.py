@@ -1,6 +1,7 @@
 """Running a script as ordinary Python: first to learn what kind of game it is, and then beside its translation."""
 
 import contextlib
+import difflib
 import math
 from collections.abc import Callable
 from typing import Any
@@ -10,14 +11,15 @@ from simulate.core.game import CHANCE, Game
 from simulate.core.position import Position
 from simulate.errors import GameError
 from simulate.scripts.plain.piles import card_order
-from simulate.scripts.plain.table import Table, frozen
-from simulate.scripts.reading import Reader, name_of
+from simulate.scripts.plain.table import NO_RESULTS, GameTable, frozen
+from simulate.scripts.reading import PositionReader, name_of
 
 Play = Callable[..., Any]
 
 SURVEY_STEPS = 1500  # of the matches from which the settings are learnt
 SURVEY_MATCHES = 50
 LONGEST = 1000  # steps of one match
+OPTIONS_PER_STEP = 30  # so many options take as long as a step, and count as one
 _SEAT_OPTIONS = ("players", "seats")
 _DIFFERS = (
     "the script goes another way as ordinary Python than when it is compiled: {}. It must not rely on the order of a "
@@ -29,13 +31,18 @@ class _Enough(BaseException):
     """Ends a match early. It is no Exception, so that a script cannot catch it."""
 
 
-class _Limited(Table):
+class _Limited(GameTable):
     """A table that counts its steps, and ends a long match."""
 
     steps = 0
 
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not (near := difflib.get_close_matches(name, dir(GameTable()), 1)):
+            raise AttributeError(f"the table has no '{name}'")
+        raise AttributeError(f"the table has no '{name}', but it has '{near[0]}'")
+
     def decide(self, turn: int, weights: dict[Any, float], options: dict[Any, Any]) -> Any:
-        self.steps += 1
+        self.steps += 1 + len(options) // OPTIONS_PER_STEP
         if self.steps > LONGEST:
             raise _Enough
         return super().decide(turn, weights, options)
@@ -44,7 +51,7 @@ class _Limited(Table):
 class _Beside(_Limited):
     """A table that makes each step in the translated game too, and demands the same options there."""
 
-    def __init__(self, game: Game, reader: Reader, seed: int) -> None:
+    def __init__(self, game: Game, reader: PositionReader, seed: int) -> None:
         super().__init__(game.seats, seed)
         self._reader = reader
         self.position = Position(game)
@@ -102,18 +109,20 @@ def _changeable(play: Play) -> dict[str, str]:
     return {name: repr(value) for name, value in variables if not name.startswith("__") and not callable(value)}
 
 
-def _payoffs(table: Table, play: Play, results: Any) -> list[float]:
+def _payoffs(table: GameTable, play: Play, results: Any) -> list[float]:
     if (table.teams or table.players) == 1 and table.amounts is None:
         raise GameError(
             blame(play, "needs table.setup(amounts=(least, most)), since a lone side's result is its points.")
         )
     try:
         return table.payoffs(results)
-    except (TypeError, ValueError) as error:
+    except (KeyError, TypeError) as error:
+        raise GameError(blame(play, f"returned {results!r}, but {NO_RESULTS}")) from error
+    except ValueError as error:
         raise GameError(blame(play, f"returned {results!r}, but {error}")) from None
 
 
-def compare(play: Play, options: dict[str, Any], game: Game, reader: Reader, steps: int) -> None:
+def compare(play: Play, options: dict[str, Any], game: Game, reader: PositionReader, steps: int) -> None:
     """Play random matches of about so many steps both ways, and raise a GameError at the first difference."""
     seed = 0
     while steps > 0:

@@ -87,10 +87,14 @@ def write_files(page):
     return text
 
 
-def test_the_tutorials_mistake_is_told_as_it_shows(cli):
-    (shown,) = re.findall(r"```\n(error: .*?)```", write_files("own-game"), re.DOTALL)
-    Path("tiles.py").write_text(Path("tiles.py").read_text().replace("width=12", "width=6"))
-    result = cli("check", "./tiles.py")
+@pytest.mark.parametrize(
+    ("page", "file", "right", "wrong"),
+    [("own-game", "noughts.py", "find(None)", "find(0)"), ("protocol", "tiles.py", "width=12", "width=6")],
+)
+def test_the_tutorials_mistake_is_told_as_it_shows(cli, page, file, right, wrong):
+    (shown,) = re.findall(r"```\n(error: .*?)```", write_files(page), re.DOTALL)
+    Path(file).write_text(Path(file).read_text().replace(right, wrong))
+    result = cli("check", f"./{file}")
     assert result.code == 1 and result.err.endswith(shown)
 
 

@@ -68,8 +68,7 @@ def tokens(value: Any) -> Any:
     """Yield numbers that spell out any value."""
     if isinstance(value, (list, tuple, set)):
         yield OPEN
-        for item in value:
-            yield from tokens(item)
+        yield from primitives.flat_map(tokens, value)
         yield CLOSE
     else:
         yield head(value)
@@ -103,7 +102,7 @@ def _extreme(values: Any, key: Any, default: Any, highest: bool) -> Any:
     found = False
     for item in values[0] if len(values) == 1 else values:
         rank = item if key is None else key(item)
-        if not found or (rank > best[1] if highest else rank < best[1]):  # type: ignore[has-type, used-before-def]  # noqa: F821
+        if not found or (rank > best[1] if highest else rank < best[1]):  # type: ignore[has-type]  # noqa: F821
             found, best = True, (item, rank)
     if found:
         return best[0]
@@ -235,8 +234,10 @@ def float_(number: Any) -> Any:
     return number * 1.0
 
 
-def round_(number: Any) -> Any:
-    return rounded(number, "roundeven")
+def round_(number: Any, digits: Any = None) -> Any:
+    if digits is None:
+        return rounded(number, "roundeven")
+    return rounded(number * 10.0**digits, "roundeven") / 10.0**digits
 
 
 def floor(number: Any) -> Any:

@@ -1,6 +1,7 @@
 """Listing the options of a stop as the numbers of moves, and picking among them.
 
 The machine code's function `menu(state, moves, weights, wanted)` goes to the script's stop and calls `offer`.
+`wanted` is -1, or a move to spell out, or a random number, for which a die offers only the face that it shows.
 """
 
 from typing import Any
@@ -15,19 +16,20 @@ MOST_TOKENS = 1000  # in the description of one option
 
 
 def offer(options: Any, by_chance: bool) -> int:
-    """Write each of some pairs of a move and its weight, with equal moves as one, and return how many there are."""
+    """Write the moves of a stop, with equal ones as one, and return how many there are.
+
+    Each option is a move, its weight, and its rank in a second order: that of squares which come row by row. Options
+    mostly rise in one of the two orders, which saves the search for an equal one.
+    """
     moves, weights = argument(1), argument(2)
-    count, highest = 0, -1
-    for move, weight in options:
+    count, highest_move, highest_rank = 0, -1, -1
+    for move, weight, rank in options:
         if weight > 0:
             place = count
-            if move > highest:  # as it mostly is, which saves the search
-                highest = move
-            else:
+            if move <= highest_move and rank <= highest_rank:
                 for earlier in range(count):
-                    if peek(moves, earlier) == move:
-                        place = earlier
-                        break
+                    place = min(place, earlier if peek(moves, earlier) == move else count)
+            highest_move, highest_rank = max(move, highest_move), max(rank, highest_rank)
             if place == count:
                 count += 1
                 need(count, "width")
@@ -39,6 +41,12 @@ def offer(options: Any, by_chance: bool) -> int:
     if count == 0:
         raise ValueError(NO_OPTIONS)
     return count
+
+
+def thrown(faces: Any) -> Any:
+    """Return the face of a die that the random number of `sample` stands for."""
+    index = scaled(argument(3), len(faces))
+    return faces.start + index * faces.step if isinstance(faces, range) else faces[index]
 
 
 def hashed_move(option: Any) -> Any:
@@ -76,8 +84,8 @@ def weight(state: int, outcome: int) -> Any:
 
 def sample(state: int, moves: int, number: int) -> Any:
     weights = scratch(size("width"))
-    count = native("menu", state, moves, weights, -1)
-    if peek(state, TURN) != CHANCE:
+    count = native("menu", state, moves, weights, number)
+    if count == 1 or peek(state, TURN) != CHANCE:
         return peek(moves, scaled(number, count))
     left = (number >> 10) * 2.0**-53 * sum(as_float(peek(weights, place)) for place in range(count))
     chosen = 0

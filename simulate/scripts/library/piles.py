@@ -12,7 +12,7 @@ from simulate.scripts.library.primitives import TABLE, address, instances, is_co
 from simulate.scripts.library.streams import below
 from simulate.scripts.plain.piles import EMPTY, MISSING, NO_ORDER
 
-# For each kind, `Pile.known` has a byte for each seat, with how many cards it knows the pile to hold. The next
+# For each kind, `CountedPile.known` has a byte for each seat, with how many cards it knows the pile to hold. The next
 # byte has the number that all know of, and the bit after that says that all know of the pile holding no others.
 PUBLIC = MAX_SEATS
 EVERYONE = 2 ** (PUBLIC + 1) - 1  # the set of all seats, and of the public
@@ -20,6 +20,7 @@ BYTE = 255
 ONES = [sum(1 << 8 * seat for seat in range(PUBLIC + 1) if seats >> seat & 1) for seats in range(EVERYONE + 1)]
 NO_OTHERS = 1 << 8 * (PUBLIC + 1)
 SWAPS = 8  # for each card, that mix a deal in which some piles lack some cards
+MOST_SWAPS = 1_000_000
 
 _RARE_CARD = "no pile held this card in the first random matches. Name it once at the start, as in table.pile([card])."
 _RARE_SECRET = (
@@ -40,7 +41,7 @@ def _witnesses(seats: int) -> int:
     return EVERYONE if ~seats & (2**TABLE.players - 1) == 0 else seats
 
 
-class Pile:
+class CountedPile:
     """See `plain.piles.Pile`. An ordered pile also lists its kinds, each with the seats that have seen it."""
 
     def __init__(self, cards: Any, owner: Any, face_up: bool, ordered: bool) -> None:
@@ -59,8 +60,6 @@ class Pile:
             self.known = [0] * len(TABLE.kinds)
             self.sides = 0  # of the dice, if it is a cup
             self.mate = self
-            if TABLE.last_source is not None:
-                TABLE.last_source._shed_empty_mates()
         self.extend(cards)
 
     def __len__(self) -> int:
@@ -119,9 +118,9 @@ class Pile:
         self._add(card, self.size, is_constant(card))
 
     def extend(self, cards: Any) -> None:
-        openly = is_constant(cards) or (self.viewers == 0 and not isinstance(cards, Pile))
+        openly = is_constant(cards) or (self.viewers == 0 and not isinstance(cards, CountedPile))
         for card in list(cards):
-            if TABLE.hides and isinstance(cards, Pile):
+            if TABLE.hides and isinstance(cards, CountedPile):
                 TABLE.last_source = cards
             self._add(card, self.size, openly)
 
@@ -131,7 +130,7 @@ class Pile:
 
     def clear(self) -> None:
         if TABLE.hides and self.size and self.viewers != EVERYONE and self.mate is not self:
-            self.move_all(Pile((), None, False, False))  # the cards stay in the ring, so that nobody learns them
+            self.move_all(CountedPile((), None, False, False))  # the cards stay in the ring, so that nobody learns them
         for kind in self._kinds():
             self._take(kind, 0, EVERYONE)
 
@@ -234,6 +233,7 @@ class Pile:
             self.order.insert(place, kind)
             self.seen.insert(place, witnesses | self.viewers)
         elif TABLE.hides and self.viewers != EVERYONE and self.counts[kind] <= BYTE:
+            self.known[kind] &= ~NO_OTHERS
             self.known[kind] += ONES[witnesses if witnesses == EVERYONE else witnesses & ~self.viewers]
 
     def _take_openly(self, kind: int, place: int) -> None:
@@ -242,7 +242,7 @@ class Pile:
             TABLE.last_source = self
 
     def _add(self, card: Any, place: int, openly: bool) -> None:
-        """Add a card. Unless it comes `openly`, it is taken to come unseen from the pile that last gave up a card."""
+        """Add a card. Unless it comes `openly`, it is taken to come unseen from a pile that has just given one up."""
         witnesses = EVERYONE
         if TABLE.hides:
             source = TABLE.last_source
@@ -273,6 +273,7 @@ class Pile:
             source.known[kind] &= remembered
             self.known[kind] &= ~NO_OTHERS
         if not any(pile is source for pile in self._ring()):
+            source._shed_empty_mates()
             self.mate, source.mate = source.mate, self.mate
 
     def _ring(self) -> Any:
@@ -316,7 +317,7 @@ class Pile:
         return not self.known[kind] & NO_OTHERS
 
 
-class Secret:
+class GuessedSecret:
     """See `plain.piles.Secret`."""
 
     def __init__(self, options: Any, seat: int) -> None:
@@ -331,10 +332,10 @@ class Secret:
 
 def redeal(state: int, seat: int, stream: int) -> int:
     """Replace all that a seat does not know: at random, or without a stream in one way, which tells it nothing."""
-    for secret in instances(Secret):
+    for secret in instances(GuessedSecret):
         if not secret.viewers >> seat & 1:
             secret.value = secret.options[below(stream, len(secret.options))]
-    for first in instances(Pile):
+    for first in instances(CountedPile):
         if all(address(first) <= address(pile) for pile in first._ring()):
             _redeal_ring(first, seat, stream)
     return 0
@@ -363,7 +364,9 @@ def _shuffle(kinds: Any, holders: Any, stream: int) -> None:
         kinds[place], kinds[other] = kinds[other], kinds[place]
     broken = sum(not pile._may_hold(kind) for pile, kind in zip(holders, kinds, strict=True))
     swaps = SWAPS * len(kinds) if broken else 0
-    while swaps:
+    for _ in range(MOST_SWAPS):
+        if swaps == 0:
+            return
         a, b = below(stream, len(kinds)), below(stream, len(kinds))
         kept = holders[a]._may_hold(kinds[a]) + holders[b]._may_hold(kinds[b])
         gain = holders[a]._may_hold(kinds[b]) + holders[b]._may_hold(kinds[a]) - kept
@@ -372,3 +375,4 @@ def _shuffle(kinds: Any, holders: Any, stream: int) -> None:
             broken -= gain
         if broken == 0:
             swaps -= 1
+    raise ValueError("no deal agrees with what the piles are said to lack.")

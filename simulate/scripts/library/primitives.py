@@ -55,6 +55,10 @@ def as_tuple(items: Any, size: Any) -> Any:
     """Return the items as a tuple if `size` is known before play and small, and else as a new list."""
 
 
+def flat_map(function: Any, items: Any) -> Any:
+    """Go through what a generator function yields for each item. The items of a tuple may differ in kind."""
+
+
 def position(items: Any, item: Any) -> Any:
     """Return the first index of an item in a list, or -1."""
 

@@ -26,7 +26,7 @@ MOST_STEPS = 50_000  # in a match, and ten more for each move of its cap
 MOST_REPLAYS = 1000  # in search of other seats' steps that agree with a seat's own
 HIDE_EVERY = 8  # steps of a trial match, on average
 _ENDLESS = f"a match has not ended after {MOST_STEPS:,} steps. Let play return, or draw it with table.setup(cap=...)."
-_ENTANGLED = "what a seat may do in table.together depends on what another does there. Carry it out after the loop."
+ENTANGLED = "what a seat may do in table.together depends on what another does there. Carry it out after the loop."
 
 
 def _log(state: int) -> Any:
@@ -84,7 +84,7 @@ def _hide(state: int, seat: int, stream: int) -> None:
         if _replay(state, before, seat, spare_stream if attempt and not stream else stream):
             poke(state, TURN, peek(before, TURN))
             return
-    raise ValueError(_ENTANGLED)
+    raise ValueError(ENTANGLED)
 
 
 def _replay(state: int, before: int, seat: int, stream: int) -> Any:
@@ -122,15 +122,16 @@ def _count_and_step(state: int, move: int) -> None:
 
 def trial(state: int, stream: int) -> int:
     """Play a random match, with a fresh deal now and then, to find the sizes that are too small. Count its steps."""
-    moves = scratch(size("width"))
+    moves, deal = scratch(size("width")), scratch(size("total"))
     steps = 0
     while peek(state, TURN) >= CHANCE and not (TABLE.cap and peek(state, MOVES) >= TABLE.cap):
         turn = peek(state, TURN)
         if turn != CHANCE and draw(stream) % HIDE_EVERY == 0:
             native("evaluate", state, turn)
             if TABLE.hides:
-                native("conceal", state, turn)
-                native("resample", state, turn, stream)
+                operation("copy", deal, state, size("total"))
+                native("conceal", deal, turn)
+                native("resample", deal, turn, stream)
         _count_and_step(state, native("sample", state, moves, draw(stream)))
         steps += 1
     return steps

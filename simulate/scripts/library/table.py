@@ -5,7 +5,7 @@ from typing import Any
 from simulate.core.game import CHANCE, OVER
 from simulate.scripts.library import primitives
 from simulate.scripts.library.functions import hashed
-from simulate.scripts.library.piles import Pile, Secret
+from simulate.scripts.library.piles import CountedPile, GuessedSecret
 from simulate.scripts.library.primitives import ACTING, GATHERING, RESULTS, TOLD, argument, head, peek, poke, stop
 from simulate.scripts.plain import table as plain
 
@@ -19,13 +19,13 @@ def defers(method: Any) -> Any:
     return method
 
 
-class Table(plain.Table):
-    """See `plain.table.Table`. Its settings are constants, which are taken from matches of the plain one."""
+class CompiledTable(plain.GameTable):
+    """See `plain.table.GameTable`. Its settings are constants, which are taken from matches of the plain one."""
 
     def begin(self) -> None:
         self.seat = 0
         self.scores = [0] * self.players
-        self.last_source: Any = None  # the pile that last gave up a card for all to see
+        self.last_source: Any = None  # the pile that last gave up a card, since the last choice
 
     def finish(self, results: Any) -> None:
         poke(argument(0), ACTING, 0)
@@ -41,7 +41,9 @@ class Table(plain.Table):
 
     @defers
     def choose(self, options: Any, seat: Any = None) -> Any:
-        return stop(self._chooser(seat), options, False)
+        option = stop(self._chooser(seat), options, False)
+        self.last_source = None
+        return option
 
     def _chooser(self, seat: Any) -> Any:
         chooser = self.seat if seat is None else seat
@@ -55,7 +57,7 @@ class Table(plain.Table):
         return stop(CHANCE, range(1, die + 1) if isinstance(die, int) else die, False)
 
     def pile(self, cards: Any = (), owner: Any = None, face_up: bool = False, ordered: bool = False) -> Any:
-        return Pile(cards, owner, face_up, ordered)
+        return CountedPile(cards, owner, face_up, ordered)
 
     def together(self) -> Any:
         if not self.hides:
@@ -75,10 +77,10 @@ class Table(plain.Table):
     def secret(self, options: Any, seat: Any = None) -> Any:
         if not self.hides:
             raise ValueError(_RARE)
-        return Secret(list(options), self._chooser(seat))
+        return GuessedSecret(list(options), self._chooser(seat))
 
     def show(self, value: Any) -> Any:
-        if isinstance(value, Pile):
+        if isinstance(value, CountedPile):
             value.reveal()
         elif self.hides:
             poke(argument(0), TOLD, hashed(value, peek(argument(0), TOLD)))

@@ -14,7 +14,7 @@ _ONE_WAY = ((1, 0), (0, 1), (1, 1), (-1, 1))  # along each kind of line
 _ANY = "any value"
 
 
-class Grid:
+class SquareGrid:
     """A board whose squares are pairs (x, y), counted from (0, 0) at the top left.
 
     Args:

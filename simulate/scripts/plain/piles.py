@@ -1,5 +1,6 @@
 """Piles of cards and secret choices, as ordinary Python. Here nothing is hidden: `library.piles` does that."""
 
+import enum
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -17,11 +18,15 @@ def card_order(card: Any) -> tuple[Any, ...]:
         return 1, card
     if isinstance(card, tuple):
         return 2, [card_order(part) for part in card]
-    return 3, repr(card)
+    if isinstance(card, enum.Enum):
+        return 3, type(card).__name__, list(type(card)).index(card)
+    if hasattr(card, "__dict__"):
+        return 4, [card_order(part) for part in vars(card).values()]
+    return 5, repr(card)
 
 
 class Pile:
-    """Cards that are seen by all, by their owner or by nobody. `Table.pile` makes one.
+    """Cards that are seen by all, by their owner or by nobody. `table.pile` makes one.
 
     A card is a number, a word or a tuple. A pile can be counted with `len`, searched with `in` and gone through with
     `for`, which gives its cards sorted, unless it keeps their order.
@@ -175,7 +180,7 @@ class Pile:
 
 
 class Secret:
-    """A choice that only its seat knows. `Table.secret` makes one, and the script reads it as `value`."""
+    """A choice that only its seat knows. `table.secret` makes one, and the script reads it as `value`."""
 
     def __init__(self, value: Any) -> None:
         self.value = value

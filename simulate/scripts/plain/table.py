@@ -13,7 +13,7 @@ NO_SEAT = "no such seat is at the table. Seats count from 0, and table.setup(pla
 NO_RESULTS = "play must return a list with a result for each seat, such as table.scores or table.winner(seat)."
 
 
-class Table:
+class GameTable:
     """What a script's function `play` is given. The engine brings its own, and this one decides everything at random.
 
     Args:
@@ -219,6 +219,8 @@ class Table:
             if sides > 1:
                 raise ValueError(NO_RESULTS)
             return self._payoffs([results], sides)
+        if isinstance(results, dict):
+            return self._payoffs([results[seat] for seat in range(len(results))], sides)
         return self._payoffs(list(results), sides)
 
     def _payoffs(self, results: list[Any], sides: int) -> list[float]:

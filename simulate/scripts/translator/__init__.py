@@ -1,6 +1,6 @@
 """From the syntax tree of a script to machine code.
 
-`shapes` and `code` are what the translator knows and what it writes. The translator itself is one class, built up in
-this order, each module adding to the one before: `values`, `operators`, `loops`, `calls`, `expressions`, `statements`,
-`stops`. `program` runs it, and `llvm` prints the result.
+`shapes`, `constants` and `scopes` are what the translator knows, and `code` is what it writes. The translator itself is
+one class, which these modules build up in turn: `values`, `operators`, `loops`, `variables`, `calls`, `expressions`,
+`statements`, `recursion`, `intrinsics` and `stops`. `program` runs it, and `llvm` prints the result.
 """

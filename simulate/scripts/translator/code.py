@@ -136,7 +136,7 @@ def reachable(entries: Iterable[Block]) -> list[Block]:
 
 
 def find_live(blocks: list[Block]) -> None:
-    """Set each block's `live`, and delete the steps whose results are never needed."""
+    """Set each block's `live`."""
     before: dict[Block, list[Block]] = {block: [] for block in blocks}
     for block in blocks:
         for following in block.exits:
@@ -148,6 +148,10 @@ def find_live(blocks: list[Block]) -> None:
         if live != block.live:
             block.live = live
             waiting.update(dict.fromkeys(before[block]))
+
+
+def drop_dead_steps(blocks: list[Block]) -> None:
+    """Delete the steps whose results are never needed, once `find_live` has run."""
     for block in blocks:
         _, block.steps = _needs(block)
 

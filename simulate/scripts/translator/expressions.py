@@ -1,7 +1,6 @@
 """The translation of each kind of expression."""
 
 import ast
-import functools
 import operator
 from collections import Counter
 from collections.abc import Callable
@@ -10,13 +9,14 @@ from typing import Any
 
 from simulate.scripts.library import containers, functions
 from simulate.scripts.translator import scopes
-from simulate.scripts.translator.calls import Calls, Method
+from simulate.scripts.translator.calls import Inlining
 from simulate.scripts.translator.code import Block, Operand
 from simulate.scripts.translator.loops import Body
 from simulate.scripts.translator.operators import OPERATORS
 from simulate.scripts.translator.scopes import Function, Scope
 from simulate.scripts.translator.shapes import LONGEST_TUPLE, Refusal
-from simulate.scripts.translator.values import Const, Stream, Tuple, Value, truth
+from simulate.scripts.translator.values import Const, Iteration, Tuple, Value, truth
+from simulate.scripts.translator.variables import BoundMethod
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
@@ -29,7 +29,7 @@ class Deferred:
     scope: Scope
 
 
-class Expressions(Calls):
+class Expressions(Inlining):
     """Adds expressions to the translator. The method for a kind of node is named after it."""
 
     def bind(self, target: ast.expr, value: Any) -> None:
@@ -78,15 +78,36 @@ class Expressions(Calls):
                 else:
                     body(self.evaluate(part))
         elif isinstance(node, ast.ListComp):
-            items = self.fold_comprehension(node) or self.stream_of(node, self.evaluate(node.generators[0].iter))
+            items = self.fold_comprehension(node) or self.stream_of(node, None)
             self.each(items, body)
         else:
-            self.wanted_items = (self.scope, node, body)
-            items = self.evaluate(node)
-            self.wanted_items = None
+            items = self._call(node, self.in_this_scope(body)) if isinstance(node, ast.Call) else self.evaluate(node)
             if not (isinstance(items, Const) and items.value == ()):
                 self.each(items, body)
         self.node = outer
+
+    def _through_if_harmless(self, node: ast.expr, body: Body) -> None:
+        """Go through the items of an expression. Its list is made first only if the loop changes something."""
+        mark, first = ("listed", self.site("through")), len(self.events)
+        if mark in self.facts.marks or not isinstance(node, ast.Call):
+            self.each(self.evaluate(node), body)
+            return
+        self.through(node, body)
+        if self.has_effects(first):
+            self.facts.add(self.facts.marks, mark)
+
+    def has_effects(self, first: int) -> bool:
+        """Return whether the code since an event stops, or changes anything that it did not itself make."""
+        events = self.events[first:]
+        made = {subject for event, subject, _ in events if event == "make"}
+        entered = {subject for event, subject, _ in events if event == "enter"}
+        assigned = set()
+        for event, subject, _ in events:
+            if event == "stop" or (event == "change" and not subject.root.sites <= made):
+                return True
+            if event == "assign" and subject not in entered and not isinstance(subject.node, scopes.COMPREHENSIONS):
+                assigned.add(subject)
+        return any(scope.is_users or scope is self.table.scope for scope in assigned)
 
     def _constant(self, node: ast.Constant) -> Any:
         return Const(node.value)
@@ -189,9 +210,10 @@ class Expressions(Calls):
         if not self.is_sequence(container):
             return self.is_true(self.tabulate(operator.contains, [container, item]))
         if isinstance(container, Tuple):
-            return functools.reduce(
-                lambda so_far, member: self.code.do("or", so_far, self.equal(member, item)), container.items, 0
-            )
+            found: Operand = 0
+            for member in container.items:
+                found = self.code.do("or", self.equal(member, item), found)
+            return found
         return self.code.do("sle", 0, self.position(container, item))
 
     def _subscript(self, node: ast.Subscript) -> Any:
@@ -214,7 +236,7 @@ class Expressions(Calls):
 
     def _joinedstr(self, node: ast.JoinedStr) -> Any:
         parts = [self.evaluate(part.value if isinstance(part, ast.FormattedValue) else part) for part in node.values]
-        return self.fold(_text, parts) or self.tabulate(_text, parts)
+        return self.fold(_text, parts) or self.tabulate(_text, parts, numbers=True)
 
     def _tuple(self, node: ast.Tuple | ast.List | ast.Set) -> Any:
         kind = {ast.Tuple: tuple, ast.List: list, ast.Set: set}[type(node)]
@@ -256,18 +278,18 @@ class Expressions(Calls):
     def _listcomp(self, node: Comprehension) -> Any:
         if folded := self.fold_comprehension(node):
             return folded
-        source = self.evaluate(node.generators[0].iter)
+        keeps_all = isinstance(node, ast.ListComp) and len(node.generators) == 1 and not node.generators[0].ifs
+        source = self.evaluate(node.generators[0].iter) if keeps_all else None
         stream = self.stream_of(node, source)
         if isinstance(node, ast.GeneratorExp):
             return stream
         if not isinstance(node, ast.ListComp):
             return self.call(Const(set if isinstance(node, ast.SetComp) else dict), [stream], {})
-        keeps_all = len(node.generators) == 1 and not node.generators[0].ifs
-        return self._collect(stream, self.count(source) if keeps_all and isinstance(source, Const) else None)
+        return self._collect(stream, self.count(source) if isinstance(source, Const) else None)
 
     _setcomp = _dictcomp = _generatorexp = _listcomp
 
-    def _collect(self, stream: Stream, length: Operand | None) -> Value:
+    def _collect(self, stream: Iteration, length: Operand | None) -> Value:
         """Return a list of the items of a stream. If its `length` is known before play, it takes no more room."""
         made = self.make(list, max(length, 0) if type(length) is int else None)
         self.set_length(made, 0)
@@ -291,11 +313,11 @@ class Expressions(Calls):
 
         return self.fold(run, values)
 
-    def stream_of(self, node: Comprehension, source: Any) -> Stream:
-        """Return the items of a comprehension whose first loop goes through `source`."""
+    def stream_of(self, node: Comprehension, source: Any) -> Iteration:
+        """Return the items of a comprehension. `source` is what its first loop goes through, if known already."""
         outer = self.scope
 
-        def loop(depth: int, items: Any, body: Body) -> None:
+        def loop(depth: int, body: Body) -> None:
             clause = node.generators[depth]
 
             def on_item(item: Any) -> None:
@@ -309,31 +331,37 @@ class Expressions(Calls):
                     if not self.code.here.reached:
                         pass
                     elif depth + 1 < len(node.generators):
-                        loop(depth + 1, self.evaluate(node.generators[depth + 1].iter), body)
+                        loop(depth + 1, body)
                     elif isinstance(node, ast.DictComp):
                         body(Tuple([self.evaluate(node.key), self.evaluate(node.value)]))
                     else:
                         body(self.evaluate(node.elt))
                 self.code.enter(skip)
 
-            self.each(items, on_item)
+            own, own_body = self.scope, self.in_this_scope(on_item)
+            self.scope = own if depth else outer
+            if source is None or depth:
+                self._through_if_harmless(clause.iter, own_body)
+            else:
+                self.each(source, own_body)
+            self.scope = own
 
         def each(body: Body) -> None:
             caller, names = self.scope, Counter(scopes.bindings(node))
             self.scope = Scope(self.site(node), outer, outer.namespace, outer.is_users, names, node, outer)
             self.note("enter", self.scope)
-            loop(0, source, body)
+            loop(0, body)
             self.scope = caller
 
-        return Stream(each)
+        return Iteration(each)
 
-    def _call(self, node: ast.Call) -> Any:
+    def _call(self, node: ast.Call, wanted_items: Body | None = None) -> Any:
         callee = self.evaluate(node.func)
         if isinstance(callee, Const) and callee.value in (print, breakpoint):
             return Const(None)
         if isinstance(callee, Const) and callee.value is next and isinstance(node.args[0], ast.Name):
             raise Refusal("next needs its generator written in place, as in next(x for x in ...). Or keep an index.")
-        defers = isinstance(callee, Method) and hasattr(callee.function.value, "defers")
+        defers = isinstance(callee, BoundMethod) and hasattr(callee.function.value, "defers")
         arguments: list[Any] = []
         for part in node.args:
             if isinstance(part, ast.Starred):
@@ -348,7 +376,10 @@ class Expressions(Calls):
         if any(keyword.arg is None for keyword in node.keywords):
             raise Refusal("a script cannot use ** in a call. Name each argument.")
         keywords = {str(keyword.arg): self.evaluate(keyword.value) for keyword in node.keywords}
-        return self.call(callee, arguments, keywords)
+        self.wanted_items = None if isinstance(callee, Value) else wanted_items
+        result = self.call(callee, arguments, keywords)
+        self.wanted_items = None
+        return result
 
     def _yield(self, node: ast.Yield) -> Any:
         on_yield: Callable[[Any], None] | None = self.scope.on_yield

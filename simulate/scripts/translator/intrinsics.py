@@ -8,21 +8,21 @@ from simulate.scripts.translator import constants
 from simulate.scripts.translator.code import ARGUMENTS, STATE, TOP, Operand
 from simulate.scripts.translator.constants import REFERENCE
 from simulate.scripts.translator.loops import Body
+from simulate.scripts.translator.recursion import Recursion
 from simulate.scripts.translator.shapes import BOOL, FLOAT, LONGEST_TUPLE, Heap, Refusal, Shape
-from simulate.scripts.translator.statements import Statements
-from simulate.scripts.translator.values import Const, Stream, Tuple, Value, truth, whole
+from simulate.scripts.translator.values import Const, Iteration, Tuple, Value, truth, whole
 
 _NONE = Const(None)
-_LIBRARY_CLASSES = {dict: containers.Dict, set: containers.Set, frozenset: containers.Set}
+_LIBRARY_CLASSES: dict[type, type] = {dict: containers.Dict, set: containers.Set, frozenset: containers.Set}
 
 
-class Intrinsics(Statements):
+class Intrinsics(Recursion):
     """Adds the primitives to the translator."""
 
     def primitive_length(self, items: Any) -> Any:
         return whole(self.count(items))
 
-    def primitive_span(self, *given: Any) -> Stream:
+    def primitive_span(self, *given: Any) -> Iteration:
         bounds = [self.integer(bound) for bound in given]
         if len(bounds) == 1:
             return self.range_of(0, bounds[0], 1)
@@ -34,7 +34,7 @@ class Intrinsics(Statements):
             return Const(isinstance(given.value, wanted))
         result: Operand = 0
         for kind in wanted if isinstance(wanted, tuple) else [wanted]:
-            if isinstance(given, Stream):
+            if isinstance(given, Iteration):
                 result = result or int(kind is list)
             else:
                 result = self.code.do("or", self._is_of(self.parts(given), kind), result)
@@ -86,6 +86,19 @@ class Intrinsics(Statements):
             return Tuple(self.unpack(items, size.value))
         return self.library(functions.list_, items)
 
+    def primitive_flat_map(self, function: Any, items: Any) -> Iteration:
+        def each(body: Body) -> None:
+            def on_item(item: Any) -> None:
+                self.each(self.call(function, [item], {}), body)
+
+            if isinstance(opened := self.opened(items), Tuple):
+                for item in opened.items:
+                    on_item(item)
+            else:
+                self.each(items, on_item)
+
+        return Iteration(each)
+
     def primitive_position(self, items: Any, item: Any) -> Any:
         return whole(self.position(items, self.keepable(item)))
 
@@ -135,14 +148,14 @@ class Intrinsics(Statements):
     def primitive_address(self, value: Value) -> Any:
         return whole(value.reference)
 
-    def primitive_instances(self, kind: Const) -> Stream:
+    def primitive_instances(self, kind: Const) -> Iteration:
         heaps = dict.fromkeys(heap.root for heap in self.facts.heaps.values() if heap.kind is kind.value)
 
         def each(body: Body) -> None:
             for heap in heaps:
                 self._each_slot(heap, body)
 
-        return Stream(each)
+        return Iteration(each)
 
     def _each_slot(self, heap: Heap, body: Body) -> None:
         """Go through the objects of a heap that the position holds."""

@@ -7,7 +7,7 @@ translator's failures, -2 for the second, and so on.
 from collections import Counter
 
 from simulate.scripts.translator.code import ARGUMENTS, CELL, DATA, END, PLAN, TOP, Address, Block, Operand, reachable
-from simulate.scripts.translator.program import Program
+from simulate.scripts.translator.program import Translation
 
 SCRATCH = 2**17  # cells of scratch memory, on the stack of each call
 
@@ -95,7 +95,7 @@ end:
 }"""
 
 
-def module_text(program: Program, plan_cells: int) -> str:
+def module_text(program: Translation, plan_cells: int) -> str:
     """Return the program's functions, its constants, and room for a table of sizes with so many cells."""
     data = ", ".join(f"i64 {cell}" for cell in program.data)
     parts = [
@@ -110,7 +110,7 @@ def module_text(program: Program, plan_cells: int) -> str:
 class _Function:
     """The text of one function. A register that is set once and used in that block alone needs no memory."""
 
-    def __init__(self, program: Program, name: str, entry: Block) -> None:
+    def __init__(self, program: Translation, name: str, entry: Block) -> None:
         self._program, self._name, self._entry = program, name, entry
         self._blocks = reachable([entry])
         self._lines: list[str] = []

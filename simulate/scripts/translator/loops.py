@@ -10,8 +10,8 @@ from simulate.scripts.translator import constants
 from simulate.scripts.translator.code import TOP, Block, Operand, Step
 from simulate.scripts.translator.constants import TUPLE
 from simulate.scripts.translator.operators import Operators
-from simulate.scripts.translator.shapes import Refusal
-from simulate.scripts.translator.values import Const, Stream, Tuple, Unreachable, Value, whole
+from simulate.scripts.translator.shapes import Refusal, Shape
+from simulate.scripts.translator.values import Const, Iteration, Tuple, Unreachable, Value, whole
 
 Body = Callable[[Any], None]
 _OUT_OF_RANGE = "IndexError: the index is out of range."
@@ -45,7 +45,7 @@ class Loops(Operators):
             self.code.set(counter, self.code.do("add", counter, step))
         self.code.here = after
 
-    def range_of(self, start: Operand, stop: Operand, step: Operand) -> Stream:
+    def range_of(self, start: Operand, stop: Operand, step: Operand) -> Iteration:
         """Translate `range`."""
         self.check(self.code.do("ne", step, 0), "the step of a range must not be 0.")
 
@@ -58,10 +58,10 @@ class Loops(Operators):
         def each(body: Body) -> None:
             self.count_through(start, goes_on, step, lambda counter: body(whole(counter)))
 
-        return Stream(each, (start, stop, step))
+        return Iteration(each, (start, stop, step))
 
-    def each(self, source: Any, body: Body) -> None:
-        """Write a loop over anything that Python can go through. `body(item)` writes what is done with an item."""
+    def in_this_scope(self, body: Body) -> Body:
+        """Return a body that is translated in the present scope, even if a generator calls it from its own."""
         scope, node, line = self.scope, self.node, self.line
 
         def in_own_scope(item: Any) -> None:
@@ -72,9 +72,14 @@ class Loops(Operators):
                     body(item)
             self.scope, self.node = inner
 
+        return in_own_scope
+
+    def each(self, source: Any, body: Body) -> None:
+        """Write a loop over anything that Python can go through. `body(item)` writes what is done with an item."""
+        in_own_scope = self.in_this_scope(body)
         if isinstance(source, Const) and isinstance(source.value, range):
             source = self.range_of(source.value.start, source.value.stop, source.value.step)
-        if isinstance(source, Stream):
+        if isinstance(source, Iteration):
             source.each(in_own_scope)
         elif self.is_object(source):
             self.each(self.method(source, "__iter__"), body)
@@ -97,7 +102,7 @@ class Loops(Operators):
                     self.fail("this needs a list or a tuple.")
                     raise Unreachable from None
             source = Const(self.facts.constants[key][0], source.fold)
-        if isinstance(source, Stream) or self.is_object(source):
+        if isinstance(source, Iteration) or self.is_object(source):
             return self.library(functions.list_, source)
         value = self.parts(source)
         if value.shape.heap:
@@ -140,16 +145,14 @@ class Loops(Operators):
             if index.value >= 0 and value.shape.sizes:  # of a move that is a word or a tuple
 
                 def of_tuple() -> Any:
-                    return self.item(Value(self._tuples_only(value), value.head, 0, value.items), index)
+                    tuples = Shape(sizes=value.shape.sizes, items=value.shape.items)
+                    return self.item(Value(tuples, value.head, 0, value.items), index)
 
                 if value.shape.words:
                     is_tuple = self.has_item(value, -1)
                     return self.either(is_tuple, of_tuple, lambda: self.tabulate(operator.getitem, [value, index]))
         items = self.as_list(source)
         return self.load(items, self.checked_index(items, index))
-
-    def _tuples_only(self, value: Value) -> Any:
-        return type(value.shape)(sizes=value.shape.sizes, items=value.shape.items, record=value.shape.record)
 
     def unpack(self, source: Any, count: int) -> list[Any]:
         """Return the items of a sequence that must have so many."""

@@ -11,7 +11,7 @@ from simulate.scripts.translator import constants
 from simulate.scripts.translator.code import Operand
 from simulate.scripts.translator.constants import REFERENCE, TUPLE, WORD
 from simulate.scripts.translator.shapes import BOOL, FLOAT, INT, Refusal, Shape
-from simulate.scripts.translator.values import Const, Stream, Tuple, Unreachable, Value, Values, truth, whole
+from simulate.scripts.translator.values import Const, Iteration, Tuple, Unreachable, Value, Values, truth, whole
 
 # For each operator: Python's function, and the operations on whole numbers and on floats.
 OPERATORS: dict[type, tuple[Callable[[Any, Any], Any], str | None, str | None]] = {
@@ -29,8 +29,9 @@ OPERATORS: dict[type, tuple[Callable[[Any, Any], Any], str | None, str | None]] 
     ast.BitXor: (operator.xor, "xor", None),
 }
 TOO_LARGE = "this number is too large: a whole number has 64 bits."
-BUILT_TEXT = "a text cannot be built from numbers during play. Use a tuple, such as ('bid', 3)."
+BUILT_TEXT = "during play, a text can be built only from a few words or small numbers. Use a tuple, such as ('bid', 3)."
 MOST_TABULATED = 4096  # results in a table
+MOST_NUMBERED = 400  # combinations of numbers in one
 MOST_DENSE = 100_000  # cells in a table of positions
 
 
@@ -54,7 +55,7 @@ class Operators(Values):
 
     def is_sequence(self, value: Any) -> bool:
         """Return whether a value may be a list, a tuple or a range."""
-        return isinstance(value, Stream) or self.kind_of(value) is list or bool(self.shape_of(value).sizes)
+        return isinstance(value, Iteration) or self.kind_of(value) is list or bool(self.shape_of(value).sizes)
 
     def number(self, given: Any) -> Value:
         """Return a value that must be a number here."""
@@ -134,7 +135,7 @@ class Operators(Values):
         """Translate `==`, or with `identical`, `is`."""
         if isinstance(first, Const) and isinstance(second, Const):
             return int(first.value == second.value)
-        if not all(isinstance(value, Const | Value | Tuple | Stream) for value in (first, second)):
+        if not all(isinstance(value, Const | Value | Tuple | Iteration) for value in (first, second)):
             return int(first is second)
         a, b = self.parts(first), self.parts(second)
         both_numbers = a.shape.number and b.shape.number
@@ -202,20 +203,26 @@ class Operators(Values):
         operation = ("f" if number == FLOAT else "s") + ("le" if or_equal else "lt")
         return self.code.do(operation, self.head_as(a, number), self.head_as(b, number))
 
-    def tabulate(self, function: Callable[..., Any], arguments: list[Any]) -> Any:
-        """Translate any pure function of words, by working out its result for each word that may come."""
+    def tabulate(self, function: Callable[..., Any], arguments: list[Any], numbers: bool = False) -> Any:
+        """Translate any pure function of words, by working out its result for each word that may come.
+
+        With `numbers`, the same is done for small whole numbers.
+        """
         varying = [index for index, argument in enumerate(arguments) if not isinstance(argument, Const)]
         values = [self.parts(arguments[index]) for index in varying]
         choices = [sorted(value.shape.words, key=self.facts.rank) for value in values]
+        counted = [index for index, value in enumerate(values) if numbers and value.shape.number in (BOOL, INT)]
+        for index in counted:
+            choices[index] += range(int(MOST_NUMBERED ** (1 / len(counted))))
         if not 0 < math.prod(map(len, choices)) <= MOST_TABULATED:
             raise Refusal(BUILT_TEXT)
         key = ("table", self.site("table"), *map(tuple, choices))
         if key not in self.facts.constants:
             self.facts.constants[key] = _results(function, arguments, varying, choices)
         cases, results = self.facts.constants[key]
-        index = self.position(Const(cases), Tuple(values))
-        self.check(self.code.do("sle", 0, index), "this cannot be done with the value that it was given.")
-        return self.load(self.parts(Const(results)), index)
+        found = self.position(Const(cases), Tuple(values))
+        self.check(self.code.do("sle", 0, found), BUILT_TEXT if counted else "this cannot be done with this value.")
+        return self.load(self.parts(Const(results)), found)
 
     def position(self, sequence: Any, item: Any) -> Operand:
         """Return the first index of an item in a list, or -1. A constant list gets a table, to save the search."""

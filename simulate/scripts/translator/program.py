@@ -1,8 +1,11 @@
 """Translating a whole script: passes until nothing new is learnt, and then the saving and loading at each stop."""
 
 import ast
+import contextlib
+import gc
+import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,22 +13,22 @@ from simulate.core.error_lines import at_line, join_mistakes
 from simulate.errors import GameError
 from simulate.scripts.library import moves, packing, piles, steps
 from simulate.scripts.library.primitives import PLACE, RESULTS
-from simulate.scripts.library.table import Table
+from simulate.scripts.library.table import CompiledTable
 from simulate.scripts.translator import scopes
-from simulate.scripts.translator.calls import Namespace
-from simulate.scripts.translator.code import ARGUMENTS, STATE, TOP, Block, Step, find_live, reachable
+from simulate.scripts.translator.code import ARGUMENTS, STATE, TOP, Block, Step, drop_dead_steps, find_live, reachable
 from simulate.scripts.translator.constants import Data
 from simulate.scripts.translator.scopes import Scope
-from simulate.scripts.translator.shapes import FLOAT, Facts, Heap, Shape
+from simulate.scripts.translator.shapes import FLOAT, NESTED, Facts, Heap, Shape
 from simulate.scripts.translator.stops import Stops
 from simulate.scripts.translator.values import Const, Unreachable, whole
+from simulate.scripts.translator.variables import Namespace
 
 MOST_PASSES = 80
-_NESTED = "a list or a tuple holds others of its own kind, without end. Keep numbers that stand for them."
+DEEPEST_STACK = 5000
 
 
 @dataclass
-class Program:
+class Translation:
     """A translated script."""
 
     translator: Stops  # after its last pass
@@ -39,17 +42,21 @@ class Program:
     addresses: list[int]  # the first cell of each constant
 
 
-def translate(play: Callable[..., Any], options: dict[str, Any], settings: dict[str, Any]) -> Program:
+def translate(play: Callable[..., Any], options: dict[str, Any], settings: dict[str, Any]) -> Translation:
     """Translate a script's `play` with its options. `settings` are the attributes of the table that never change."""
     path = play.__code__.co_filename
     keys: dict[Any, int] = {}
     unfolded: set[int | None] = {None}
-    facts, whole_program = Facts(), False
+    facts = Facts()
     for _ in range(MOST_PASSES):
         facts.changed = False
         facts.sort_words()
         translator, known_to_change = Stops(facts, keys, unfolded), len(unfolded)
-        functions = _one_pass(translator, play, options, settings, whole_program)
+        try:
+            with _room_to_work():
+                functions = _one_pass(translator, play, options, settings)
+        except RecursionError:
+            raise GameError(at_line(path, translator.line, NESTED)) from None
         unfolded.update(*(heap.root.folds for heap in facts.heaps.values() if heap.root.written))
         if len(unfolded) > known_to_change:  # what was taken for a constant is none, so start afresh
             facts = Facts()
@@ -57,25 +64,37 @@ def translate(play: Callable[..., Any], options: dict[str, Any], settings: dict[
             if translator.refusals:
                 refusals = sorted(translator.refusals.items())
                 raise GameError(join_mistakes([at_line(path, line, text) for line, text in refusals]))
-            if whole_program:
-                return _finish(translator, functions, play)
-            whole_program = True
-    raise GameError(at_line(path, None, _NESTED))
+            return _finish(translator, functions, play)
+    raise GameError(at_line(path, None, "a text or a tuple grows without end. Keep its parts in a list."))
+
+
+@contextlib.contextmanager
+def _room_to_work() -> Iterator[None]:
+    """Allow Python deep calls. Also pause its garbage collector, which has nothing to find."""
+    limit, collects = sys.getrecursionlimit(), gc.isenabled()
+    gc.disable()
+    sys.setrecursionlimit(max(limit, DEEPEST_STACK))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+        if collects:
+            gc.enable()
 
 
 def _one_pass(
-    translator: Stops, play: Callable[..., Any], options: dict[str, Any], settings: dict[str, Any], whole_program: bool
+    translator: Stops, play: Callable[..., Any], options: dict[str, Any], settings: dict[str, Any]
 ) -> dict[str, Block]:
-    """Translate the script, and with `whole_program` the library's functions too. Return their first blocks."""
+    """Translate the script, and the library's functions round it. Return their first blocks."""
     code = translator.code
     constants = {name: Const(value) for name, value in settings.items()}
     constants["acts_together"] = Const("together" in translator.facts.marks)
     names = Counter(dict.fromkeys(constants, 1))
     translator.scope = Scope(0, None, play.__globals__, False, names, fixed=constants)
-    table = translator.table = Namespace(Table, translator.scope)
+    table = translator.table = Namespace(CompiledTable, translator.scope)
     translator.node = scopes.definition(play)
     translator.line = translator.node.lineno
-    translator.stops = []
+    translator.stops, translator.cycles = [], {}
 
     functions = {"start": code.block(reached=True), "evaluate": code.block(reached=True)}
     code.here = functions["start"]
@@ -92,17 +111,17 @@ def _one_pass(
         bits = translator.head_as(translator.number(lead), FLOAT)
         code.leave([], code.do("and", code.do("shr", bits, 1), 2**63 - 1))  # a result below 0 would be an error
 
-    together = scopes.definition(Table.together)
+    together = scopes.definition(CompiledTable.together)
     if any(event == "enter" and scope.node is together for event, scope, _ in translator.events):
         translator.facts.add(translator.facts.marks, "together")
     for heap in list(translator.facts.heaps.values()):  # any pile may come to share cards with any other
-        if heap.kind is piles.Pile:
-            translator.facts.widen(translator.facts.shapes, piles.Pile, Shape(target=heap))
+        if heap.kind is piles.CountedPile:
+            translator.facts.widen(translator.facts.shapes, piles.CountedPile, Shape(target=heap))
 
     library: list[Any] = [moves.legal, moves.weight, moves.sample, steps.step, steps.trial, packing.pack]
     if settings["hides"]:
         library += [steps.conceal, steps.resample, piles.redeal]
-    for function in library if whole_program else []:
+    for function in library:
         code.here = functions[function.__name__] = code.block(reached=True)
         translator.line = 0
         try:
@@ -113,15 +132,17 @@ def _one_pass(
     return functions
 
 
-def _finish(translator: Stops, functions: dict[str, Block], play: Callable[..., Any]) -> Program:
+def _finish(translator: Stops, functions: dict[str, Block], play: Callable[..., Any]) -> Translation:
     """Give cells to the registers that are live at the stops, and add the code that saves and loads them."""
     stops, code = translator.stops, translator.code
     for stop in stops:
         stop.block.exits.append(functions["evaluate"])
         if stop.is_end:
             stop.menu.steps += [Step("$shown", "move", (register,)) for register in _shown_at_end(translator, play)]
+    translator.save_across_recursion(list(functions.values()))
     blocks = reachable(functions.values())
     find_live(blocks)
+    drop_dead_steps(blocks)
     _settle_releases(blocks)
 
     for stop in stops:
@@ -163,7 +184,9 @@ def _finish(translator: Stops, functions: dict[str, Block], play: Callable[..., 
 
     data = Data(translator.facts)
     addresses = [data.place(value, heap) for (_, heap), (_, value) in translator.data.items()]
-    return Program(translator, functions, cells, first + len(cells), heaps, made_in_play, grown, data.cells, addresses)
+    return Translation(
+        translator, functions, cells, first + len(cells), heaps, made_in_play, grown, data.cells, addresses
+    )
 
 
 def _saved(*blocks: Block) -> set[str]:
@@ -199,7 +222,7 @@ def _heaps_in_order(roots: list[Heap], play: Callable[..., Any]) -> list[Heap]:
 
     def visit(heap: Heap, path: list[Heap]) -> None:
         if heap in path:
-            raise GameError(at_line(play.__code__.co_filename, heap.line, _NESTED))
+            raise GameError(at_line(play.__code__.co_filename, heap.line, NESTED))
         if heap not in ordered:
             for inner in heap.cells:
                 if inner and inner is not heap:
@@ -215,10 +238,10 @@ def _packing(translator: Stops, heaps: list[Heap], made_in_play: set[Heap]) -> B
     """Return the code that packs the heaps into the position. Those that seldom change wait until a new one is made."""
     code = translator.code
     entry = code.here = code.block(reached=True)
-    of_piles = {inner for heap in heaps if heap.kind is piles.Pile for inner in heap.cells}
+    of_piles = {inner for heap in heaps if heap.kind is piles.CountedPile for inner in heap.cells}
     for heap in heaps:
         packs, after = code.block(), code.block()
-        waits = not heap.folds and (heap not in made_in_play or heap in of_piles or heap.kind is piles.Pile)
+        waits = not heap.folds and (heap not in made_in_play or heap in of_piles or heap.kind is piles.CountedPile)
         code.branch(f"$made{min(heap.sites)}" if waits else 1, packs, after)
         code.here = packs
         code.do("call", STATE, translator.size(("entry", heap)), note="pack")

@@ -2,16 +2,23 @@
 
 import dataclasses
 import functools
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 NO_NUMBER, BOOL, INT, FLOAT = range(4)  # each kind of number includes those before it
 ITEM = "item"  # the only field of a list
 LONGEST_TUPLE = 8  # a longer one is kept as a list
+NESTED = "a list or an object holds others of its own kind, without end. Keep numbers that stand for them."
 
 
 class Refusal(Exception):
     """The script does something that cannot be translated. The text says what to write in its place."""
+
+
+def noun(kind: type) -> str:
+    """Return what a message calls an object of a class: the last word of the class's name."""
+    return re.split("(?=[A-Z][a-z])", kind.__name__)[-1].lower()
 
 
 @dataclass(eq=False)
@@ -173,7 +180,7 @@ class Facts:
             for one, other in ((first, second), (second, first)):
                 if one.kind is list and hasattr(other.kind, "__iter__"):  # as in `playable or hand`
                     return one
-            kinds = f"a {first.kind.__name__.lower()} and a {second.kind.__name__.lower()}"
+            kinds = f"a {noun(first.kind)} and a {noun(second.kind)}"
             raise Refusal(f"one variable or list holds both {kinds}. Give each a name of its own.")
         self.changed = True
         second.merged_into = first

@@ -4,22 +4,26 @@ An option of a few cells is packed into its number. Any other is hashed, and fou
 Either way a number depends on the option alone, so it means the same in every position.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from simulate.core.game import CHANCE, OVER, TURN
 from simulate.scripts.library import moves, table
-from simulate.scripts.translator.code import STATE, Block, Operand
-from simulate.scripts.translator.constants import HEADS, NO_HEAD
+from simulate.scripts.translator.code import ARGUMENTS, STATE, Block, Operand
+from simulate.scripts.translator.constants import HEADS, NO_HEAD, SEQUENCES, WORD
 from simulate.scripts.translator.expressions import Deferred
 from simulate.scripts.translator.intrinsics import Intrinsics
 from simulate.scripts.translator.loops import Body
 from simulate.scripts.translator.shapes import FLOAT, NOTHING, Refusal, Shape
-from simulate.scripts.translator.values import Const, Stream, Tuple, whole
+from simulate.scripts.translator.values import Const, Iteration, Tuple, whole
 
 MOST_PACKED = 4  # cells of an option
 PACKED_BITS = 54  # that its cells share
 FORM_BITS = 8  # which tell options of different shapes apart
+
+_, MOVES, _, WANTED = ARGUMENTS  # of `menu`
+_, MOVE, _, _ = ARGUMENTS  # of `apply`
 
 
 @dataclass(eq=False)
@@ -53,6 +57,15 @@ def heads(shape: Shape) -> list[Shape]:
     """Return, for each cell of a packed option, the shape whose head it is."""
     own = [shape] if shape.has_head else []
     return own + [inner for item in shape.items for inner in heads(item)]
+
+
+def _by_rows(shape: Shape, cells: Iterator[Any]) -> list[Any]:
+    """Return the cells of an option, with the first two of each innermost tuple swapped."""
+    own = [next(cells)] if shape.has_head else []
+    inner = [cell for item in shape.items for cell in _by_rows(item, cells)]
+    if not any(item.items for item in shape.items):
+        inner[:2] = inner[1::-1]
+    return own + inner
 
 
 def _form(shape: Shape) -> Any:
@@ -89,10 +102,12 @@ class Stops(Intrinsics):
         self.code.here, first = stop.menu, len(self.events)
         by_chance = Const(isinstance(turn, Const) and turn.value == CHANCE)
         stop.by_chance = by_chance.value and not (isinstance(options, Const) and options.value == table.NO_CHOICE)
+        if stop.by_chance and not weighted.value and isinstance(getattr(options, "value", None), SEQUENCES):
+            self._throw_at_once(site, options)
         with self.attempt():
-            numbered = Stream(lambda body: self._number_each(site, options, weighted.value, body))
+            numbered = Iteration(lambda body: self._number_each(site, options, weighted.value, body))
             self.code.leave([], self.integer(self.library(moves.offer, numbered, by_chance)))
-        if self._has_effects(first):
+        if self.has_effects(first):
             self.facts.add(self.facts.marks, ("eager", site))
 
         self.code.here = stop.resume
@@ -103,7 +118,7 @@ class Stops(Intrinsics):
         def each(body: Body) -> None:
             self.each(self._options(options), lambda item: body(self.item(item, Const(0)) if weighted.value else item))
 
-        return self.library(moves.option_of, Stream(each), whole("$1"))
+        return self.library(moves.option_of, Iteration(each), whole(MOVE))
 
     def _options(self, options: Any) -> Any:
         if not isinstance(options, Deferred):
@@ -113,20 +128,8 @@ class Stops(Intrinsics):
         self.scope = caller
         return value
 
-    def _has_effects(self, first: int) -> bool:
-        """Return whether the code since an event stops, or changes anything that it did not itself make."""
-        events = self.events[first:]
-        made = {subject for event, subject, _ in events if event == "make"}
-        entered = {subject for event, subject, _ in events if event == "enter"}
-        return any(
-            event == "stop"
-            or (event == "change" and not subject.root.sites <= made)
-            or (event == "assign" and subject not in entered)
-            for event, subject, _ in events
-        )
-
     def _number_each(self, site: int, options: Any, weighted: bool, body: Body) -> None:
-        """Go through the options as pairs of a move's number and a weight."""
+        """Go through the options in the form that `moves.offer` takes."""
 
         def number(item: Any) -> None:
             option, weight = self.unpack(item, 2) if weighted else (item, Const(1))
@@ -134,8 +137,11 @@ class Stops(Intrinsics):
             shape = self.facts.widen(self.facts.shapes, site, self.shape_of(option).varying)
             if any(head.number == FLOAT for head in heads(shape)):
                 raise Refusal("an option cannot be a fraction. Use whole numbers, and divide with //.")
-            move = whole(self._packed(option, shape)) if is_packed(shape) else self.library(moves.hashed_move, option)
-            body(Tuple([move, weight]))
+            if is_packed(shape):
+                move, rank = (whole(self._packed(option, shape, by_rows)) for by_rows in (False, True))
+            else:
+                move = rank = self.library(moves.hashed_move, option)
+            body(Tuple([move, weight, rank]))
 
         if isinstance(options, Deferred):
             caller, self.scope = self.scope, options.scope
@@ -144,11 +150,27 @@ class Stops(Intrinsics):
         else:
             self.each(options, number)
 
-    def _packed(self, option: Any, shape: Shape) -> Operand:
+    def _throw_at_once(self, site: int, faces: Const) -> None:
+        """If the menu of a die has a random number, let it offer just the face for that."""
+        shape = self.facts.shapes.get(site, NOTHING)
+        if faces.value and shape.cases and is_packed(shape):
+            listed, thrown = self.code.block(), self.code.block()
+            self.code.branch(self.code.do("slt", WANTED, 0), listed, thrown)
+            self.code.here = thrown
+            with self.attempt():
+                self.code.do("store", MOVES, self._packed(self.library(moves.thrown, faces), shape, False))
+                self.code.leave([], 1)
+            self.code.here = listed
+
+    def _packed(self, option: Any, shape: Shape, by_rows: bool) -> Operand:
+        """Return the number of an option. `by_rows` gives one in which the second of each pair counts for more."""
         bits = field_bits(shape)
         half, quarter = 2 ** (bits - 1), 2 ** (bits - 2)
+        if WORD - NO_HEAD + len(self.facts.ranks) >= half:
+            raise Refusal("the script builds too many texts. Use tuples, such as ('bid', 3).")
         move: Operand = 0
-        for cell, head in zip(self.flatten(option, shape), heads(shape), strict=True):
+        cells = list(zip(self.flatten(option, shape), heads(shape), strict=True))
+        for cell, head in _by_rows(shape, iter(cells)) if by_rows else cells:
             part = cell
             if head.number:
                 part = self.code.do("add", cell, half + quarter)
@@ -170,7 +192,7 @@ class Stops(Intrinsics):
         half, quarter = 2 ** (bits - 1), 2 ** (bits - 2)
         cells = []
         for later, head in enumerate(reversed(heads(shape))):
-            cell = self.code.do("and", self.code.do("shr", "$1", FORM_BITS + later * bits), 2**bits - 1)
+            cell = self.code.do("and", self.code.do("shr", MOVE, FORM_BITS + later * bits), 2**bits - 1)
             if head.number:
                 is_other = self.code.do("ult", cell, half) if head.cases > 1 else 0
                 cell = self.code.do("add", cell, self.code.do("select", is_other, NO_HEAD, -half - quarter))

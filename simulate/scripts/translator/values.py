@@ -12,7 +12,7 @@ from simulate.scripts.translator import constants
 from simulate.scripts.translator.code import CELL, DATA, END, PLAN, TOP, Address, Block, Code, Operand, Step
 from simulate.scripts.translator.constants import HEADS, NO_HEAD, REFERENCE, TUPLE, WORD
 from simulate.scripts.translator.scopes import Scope
-from simulate.scripts.translator.shapes import BOOL, FLOAT, INT, ITEM, NOTHING, Facts, Heap, Refusal, Shape
+from simulate.scripts.translator.shapes import BOOL, FLOAT, INT, ITEM, NOTHING, Facts, Heap, Refusal, Shape, noun
 
 NO_VALUE = "this reads something that has no value yet."
 _SCRATCH_FULL = "this makes too many lists between one choice and the next. Keep fewer, or work them out at the top."
@@ -45,7 +45,7 @@ class Value:
 
 
 @dataclass(eq=False)
-class Stream:
+class Iteration:
     """A generator or a range. `each(body)` writes a loop, in which `body(item)` writes what is done with an item."""
 
     each: Callable[[Callable[[Any], None]], None]
@@ -178,7 +178,7 @@ class Values:
 
     def keepable(self, value: Any) -> Any:
         """Return a value in a form that can be stored: a generator or a range becomes a list."""
-        if isinstance(value, Stream):
+        if isinstance(value, Iteration):
             return self.library(functions.list_, value)
         if isinstance(value, Tuple):
             return Tuple([self.keepable(item) for item in value.items], value.record)
@@ -334,7 +334,7 @@ class Values:
         """Return the heap of a value that must be a list or an object here."""
         heap = value.shape.heap
         assert heap
-        self.check(self.code.do("eq", value.head, REFERENCE), f"this needs a {heap.kind.__name__.lower()}.")
+        self.check(self.code.do("eq", value.head, REFERENCE), f"this needs a {noun(heap.kind)}.")
         return heap
 
     def length(self, value: Value) -> Operand:

@@ -151,8 +151,8 @@ def test_the_board_template_has_the_known_results_of_domineering(rows):
     ],
 )
 @pytest.mark.usefixtures("stable_folder")
-def test_a_mistake_with_the_deck_is_told_in_the_users_file(cli, rows, old, new, told):
-    rows("new-game", "mine.py", "--template", "cards")
-    Path("mine.py").write_text(Path("mine.py").read_text().replace(old, new))
+def test_a_mistake_with_the_deck_is_told_in_the_users_file(cli, old, new, told):
+    text = (Path(__file__).parents[2] / "fixtures/flat_games/cards.py").read_text()
+    Path("mine.py").write_text(text.replace(old, new))
     result = cli("check", "mine.py")
     assert result.code == 1 and "error: mine.py, line" in result.err and told in result.err

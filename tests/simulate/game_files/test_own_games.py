@@ -18,7 +18,7 @@ from simulate.games import load_game
 from simulate.learning import weights
 from simulate.learning.td_loop import TD, Plan
 
-SAMPLE = (Path(ratings.__file__).parent / "kit/templates/dice.py").read_text()
+SAMPLE = (Path(__file__).parents[2] / "fixtures/flat_games/dice.py").read_text()
 CLEARED = "        state[FACE] = 0\n"
 
 
