@@ -48,7 +48,7 @@ class ReportData:
     """The traits of each game whose rules are known."""
     distributions: Sequence[Distribution]
     reference: pd.DataFrame
-    """The games that the forecast was fitted to: `spec, chance, people`, the `share` of choice, and `forecast, low,
+    """The games that the forecast was fitted to: `chance, people`, the `share` of choice, and `forecast, low,
     high` as predicted without the game."""
     accuracy: Mapping[str, float]
     """The scores of the forecast on the reference games."""

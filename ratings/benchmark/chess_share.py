@@ -15,6 +15,8 @@ from ratings.stats.curves import Curve
 from reports.verdict import Outcome, Verdict
 from simulate.estimates import Estimate, Z
 
+ASSUMED_PLAYERS = 100  # behind a published spread whose table does not count them
+
 
 @dataclass(frozen=True, eq=False)
 class Engines:
@@ -113,7 +115,8 @@ def chess_share(spread: Estimate, method: str, curves: Sequence[ChessCurve | Non
     # Who happened to play adds an error. An interval allows for that already, unless it is elo-fit's.
     sampling_error = 0.0
     if method == "elo-fit" or spread.low is None:
-        sampling_error = 1 / math.sqrt(2 * max(spread.n - 1, 1))
+        players = spread.n or ASSUMED_PLAYERS
+        sampling_error = 1 / math.sqrt(2 * max(players - 1, 1))
     intervals = [_share_interval(spread, chess.curve, Z * math.hypot(sampling_error, chess.error)) for chess in known]
     low = min(low for low, _ in intervals)
     high = max(high for _, high in intervals)

@@ -1,5 +1,7 @@
 """The published tables that ship with the package, as measure rows."""
 
+from typing import Any
+
 import numpy as np
 
 from ingest.values import utc
@@ -55,13 +57,15 @@ def load_published(db: Location) -> list[Counts]:
 
 
 def _spread(row: dict[str, str], size_column: str) -> Estimate:
-    """Read a published spread of ratings. `size_column` counts the players whom it is of."""
+    """Read a published spread of ratings. `size_column` counts the players whom it is of, where that is known."""
     details: dict[str, object] = {"unit": "players"}
-    if "k" in row:
+    if row.get("k"):
         details |= {"k": float(row["k"]), "matches": int(row["matches"])}
+    if "mixed_players" in row:
         details["mixed_players"] = row["mixed_players"] == "yes"
         details["partnerships"] = row["partnerships"] == "yes"
-    return Estimate(float(row["spread"]), None, None, int(row[size_column]), details)
+    players: Any = int(row[size_column]) if row[size_column] else None
+    return Estimate(float(row["spread"]), None, None, players, details)
 
 
 def _score(row: dict[str, str]) -> Estimate:

@@ -41,7 +41,7 @@ def load_shipped(db: Location) -> None:
 
 def _with_fair_forecasts(rows: list[Measure]) -> list[Measure]:
     """Give each game that the forecast was fitted to the forecast that was made without it."""
-    known_games = {Key(game.spec, None, FORECAST.method, "", SHIPPED): game for game in reference_games()}
+    known_games = {Key(game.shipped_as, None, FORECAST.method, "", SHIPPED): game for game in reference_games()}
     fair_rows = []
     for key, estimate in rows:
         if key in known_games:

@@ -13,7 +13,7 @@ from reports.ranking.method_info import HALF_CHESS
 from simulate.core.game import Game
 from simulate.errors import SpecError
 from simulate.experiments import NO_LIMIT, Budget, experiment_names, load_experiment
-from simulate.forecast.reference import reference_games
+from simulate.forecast.reference import playable, reference_games
 from simulate.games import game_names, game_options, load_game
 from simulate.learning.td_features import has_features
 
@@ -134,7 +134,8 @@ def scaled_training(length: int, effort: float) -> int:
 def to_ship() -> list[Order]:
     """List what the shipped table holds."""
     quick_measures = [order for game in SHIPPED_GAMES for order in _quick_measures(game)]
-    return [BENCHMARK, *_forecasts(game_names()), *holdem_fields(), *quick_measures]
+    examples = [usual_order(playable(game.spec), "forecast") for game in reference_games() if not game.built_in]
+    return [BENCHMARK, *_forecasts(game_names()), *examples, *holdem_fields(), *quick_measures]
 
 
 def from_rules(*specs: str) -> list[Order]:
@@ -184,7 +185,7 @@ def _full_study(effort: float) -> list[Order]:
 
 def _forecasts(specs: Iterable[str]) -> list[Order]:
     """Order the forecasts of these games, and of the variants that the forecast was fitted to."""
-    reference_specs = [game.spec for game in reference_games()]
+    reference_specs = [game.spec for game in reference_games() if game.built_in]
     return from_rules(*dict.fromkeys([*specs, *reference_specs]))
 
 

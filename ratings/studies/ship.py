@@ -1,7 +1,9 @@
 """Writing the shipped table, `data/shipped_measures.csv`. Run `python -m ratings.studies.ship` in a checkout."""
 
 import csv
+import dataclasses
 import logging
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -24,7 +26,9 @@ from ratings.verdicts.reference import WIDTHS_FILE, ladder_widths
 from reports.ranking.columns import SELFPLAY, SHIPPED
 from reports.ranking.method_info import HALF_CHESS
 from simulate.atomic_files import atomic_write
+from simulate.forecast.reference import CHECKOUT, playable, reference_games
 from simulate.games import load_game
+from simulate.specs import game_file
 
 TABLE = Path(__file__).parents[2] / "data" / shipped.FILE
 
@@ -88,8 +92,21 @@ def played(order: Order, db: Location, run: Run) -> list[Measure]:
         pool = ladder_pool(db, run).name if row.key.method == HALF_CHESS else row.key.pool
         recipe = played_by(Measure(row.key._replace(pool=pool), row.estimate), pools)
         if recipe:
-            rows.append(Measure(row.key._replace(pool=None, source=SHIPPED), row.estimate.noting(recipe=recipe.json())))
+            estimate = row.estimate.noting(recipe=recipe.json())
+            name = shipped_name(order.game)
+            if name != row.key.game:  # a reference game's file, which must not pass for one of the user's own
+                estimate = estimate.noting(
+                    recipe=dataclasses.replace(recipe, external_game=None).json(),
+                    command=estimate.details["command"].replace(f"{CHECKOUT}{os.sep}", ""),
+                )
+            rows.append(Measure(row.key._replace(game=name, pool=None, source=SHIPPED), estimate))
     return rows
+
+
+def shipped_name(spec: str) -> str:
+    """Return the name of a game's rows in the table. A reference game's file has the name of its published figure."""
+    names = {playable(game.spec): game.shipped_as for game in reference_games()}
+    return names.get(spec) or load_game(spec).name
 
 
 def _is_done(order: Order, rows: Sequence[Measure]) -> bool:
@@ -97,6 +114,8 @@ def _is_done(order: Order, rows: Sequence[Measure]) -> bool:
     if {row.key.method for row in rows} != set(order.methods):
         return False
     for row in rows:
+        if game_file(order.game) and row.recipe["game_version"] != load_game(order.game).version:
+            return False
         has_the_budget = row.recipe["matches"] == order.budget.matches and row.recipe["work"] == order.budget.work
         if why_stale(row, {}) or (row.key.method != HALF_CHESS and not has_the_budget):
             return False
@@ -107,7 +126,9 @@ def _answers(row: Measure, order: Order) -> bool:
     """Tell whether a row is one that the order asks for."""
     if order.field and row.key.setting != order.field.setting:
         return False
-    return row.key.method in order.methods and row.key.game == load_game(order.game).name
+    if row.key.method not in order.methods:
+        return False
+    return row.key.game == (shipped_name(order.game) if row.key.source == SHIPPED else load_game(order.game).name)
 
 
 if __name__ == "__main__":

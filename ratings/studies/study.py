@@ -161,7 +161,7 @@ def _judge_games(db: Location, own_games: Collection[str]) -> None:
             verdicts.append(verdict)
 
     with_share = {verdict.key.game for verdict in published if verdict.estimate.value is not None}
-    rated_specs = {game.spec for game in reference_games()}
+    rated_specs = {game.shipped_as for game in reference_games()}
     for key, forecast in stored.items():
         if key.method != FORECAST.method or key.setting or why_stale(forecast, pools):
             continue

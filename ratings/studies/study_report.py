@@ -66,10 +66,10 @@ def _without_own_figures(measures: pd.DataFrame) -> pd.DataFrame:
 def reference_frame() -> pd.DataFrame:
     """Tabulate the games that the forecast was fitted to, as `ReportData.reference` takes them."""
     rows = [
-        (game.game, game.spec, game.chance, game.people, game.forecast, game.low, game.high, game.features[SHARE])
+        (game.game, game.chance, game.people, game.forecast, game.low, game.high, game.features[SHARE])
         for game in reference_games()
     ]
-    columns = ["game", "spec", "chance", "people", "forecast", "low", "high", "share"]
+    columns = ["game", "chance", "people", "forecast", "low", "high", "share"]
     return pd.DataFrame(rows, columns=columns).set_index("game")
 
 

@@ -19,7 +19,7 @@ monster-chess no-castling-chess bughouse shogi minishogi minixiangqi janggi makr
 frisian-draughts russian-draughts brazilian-draughts portuguese-draughts pool-draughts breakthrough-draughts
 antidraughts frysk dameo go-9x9 go-13x13 renju pente flipello10 antiflipello octagonflipello oware togyzkumalak
 bestemshe abalone grandabalone amazons arimaa blokus breakthrough mini-breakthrough dvonn gipf hive quixo
-scrambled-eggs tak twixt yinsh
+scrambled-eggs tak twixt yinsh bobail boop mijnlieff qawale trike tumbleweed
 """
 _OTHER_KEYS = {game_key(game) for game in _OTHER_GAMES.split()}
 

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
+from ratings.benchmark.chess_share import ASSUMED_PLAYERS
 from ratings.common.arguments import as_flags
 from ratings.common.run import Run
 from ratings.loading.figures import ELO_FIT, is_own_source
@@ -15,7 +16,6 @@ from ratings.verdicts.reference import Reference
 from ratings.verdicts.rows import CHESS_SHARE, verdict_row
 from simulate.estimates import Caution
 
-ASSUMED_PLAYERS = 100
 UNKNOWN_PLAYERS = Caution(
     f"the table does not say how many players the spread is of, so the interval assumes {ASSUMED_PLAYERS}. "
     "Load it with a column of players"
@@ -60,9 +60,8 @@ def own_verdicts(
         cautions = list(reference.cautions) if reference else []
         if spread.n is None:
             cautions.append(UNKNOWN_PLAYERS)
-        sized = spread._replace(n=spread.n or ASSUMED_PLAYERS)
-        verdict = decide(key.game, "published", sized, ELO_FIT, curves, cautions, assumed, series=series)
+        verdict = decide(key.game, "published", spread, ELO_FIT, curves, cautions, assumed, series=series)
         command = shlex.join(["ratings", "verdict", key.source, *as_flags(**flags, seed=recipe["seed"])])
-        row = verdict_row(key._replace(method=CHESS_SHARE, setting=setting_of(flags, {})), verdict, recipe, command)
-        rows.append(row._replace(estimate=row.estimate._replace(n=spread.n)))
+        share_key = key._replace(method=CHESS_SHARE, setting=setting_of(flags, {}))
+        rows.append(verdict_row(share_key, verdict, recipe, command))
     return store_rows(db, rows)

@@ -3,6 +3,7 @@
 import shlex
 
 from ratings.benchmark.assumptions import MEASURED_AS, assumptions
+from ratings.benchmark.chess_share import ASSUMED_PLAYERS
 from ratings.common.arguments import as_flags
 from ratings.common.run import Run
 from ratings.store.database import Location
@@ -17,6 +18,7 @@ from simulate.estimates import Caution, Estimate
 MORE_SEATS = 1.21  # four seats read up to this many times as high as two, where histories are short
 
 PARTNERSHIPS = Caution(ON_ANOTHER_SCALE, rules_out=("skill", "chance"))
+UNCOUNTED = Caution(f"our table lacks the number of players behind the figure, so the interval assumes {ASSUMED_PLAYERS}")
 MIXED_SEATS = Caution(
     "the figure mixes numbers of players, and more seats read higher than two. So near the line, check it on "
     "matches with one number of players"
@@ -58,6 +60,9 @@ def _about_figure(spread: Estimate, line: float) -> list[Caution]:
     """Return the cautions on one game's published spread. `line` is that of 50%-chess, which has two players."""
     if spread.details.get("partnerships"):
         return [PARTNERSHIPS]
+    cautions = []
+    if spread.n is None:
+        cautions.append(UNCOUNTED)
     if spread.details.get("mixed_players") and line < (spread.value or 0) < MORE_SEATS * line:
-        return [MIXED_SEATS]
-    return []
+        cautions.append(MIXED_SEATS)
+    return cautions

@@ -92,6 +92,7 @@ def _scores(accuracy: Mapping[str, float]) -> pd.DataFrame:
         ("rank correlation, games with chance", f"{accuracy['spearman_with_chance']:.2f}", ""),
         ("rank correlation, games without chance", f"{accuracy['spearman_without_chance']:.2f}", ""),
         ("typical error, in Elo points", f"{accuracy['rmse']:.0f}", f"{accuracy['baseline_rmse']:.0f}"),
+        ("typical error, games with chance", f"{accuracy['rmse_with_chance']:.0f}", ""),
         ("games within their prediction interval", f"{accuracy['coverage']:.0%}", ""),
     ]
     return pd.DataFrame(rows, columns=["score", "forecast", "knowing only which have chance"])

@@ -153,8 +153,9 @@ def _under_other_choices(pool: PoolData, word: MatchWord) -> list[Part]:
 
 def _beside_the_published_figure(pool: PoolData, published: Verdict) -> list[Part]:
     word = MatchWord("match", "matches")
+    how_many = "the" if published.n is None else f"{published.n:,}"
     text = (
-        f"Shepherd (2026) has published the spread of {published.n:,} regular players of {pool.game} on Board Game "
+        f"Shepherd (2026) has published the spread of {how_many} regular players of {pool.game} on Board Game "
         f"Arena. Against chess that is measured in the same way, it gives {published.outcome} for "
         f"{word.contest(published.series)}. Those are other people, and their matches may be of another length or kind."
     )

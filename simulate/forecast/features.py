@@ -1,5 +1,6 @@
 """The figures of a game that a forecast may rest on. All come from its rules, and none from its evaluation."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,20 +10,27 @@ from simulate.compiler.jit import Floats
 from simulate.core.agent import Agent
 from simulate.core.external_game import ExternalGame
 from simulate.core.game import Game
+from simulate.forecast.model import CAREFUL_SHARE, PLAN, SHARE, careful, term
 from simulate.forecast.survey import FEWEST, Survey, survey
-from simulate.forecast.turns import BITS, CHANCE_BITS, SURPRISES, TURNS
+from simulate.forecast.turns import BITS, CHANCE_BITS, DICE_BITS, GAMBLES, PLAN_BITS, SURPRISES, TURNS
 from simulate.play.series import PlayConditions
 
 AGENT = "softmax"
-WORK = 1_200_000_000  # simulated moves, at most
+WORK = 600_000_000  # simulated moves, at most
+SAMPLING = 5e5  # the simulated moves that weigh the choices of one random match against its chance
 COMPETENT_MATCHES = 60  # the most matches that the competent agent plays
-COMPETENT_PART = 1 / 16  # their part of the work
+COMPETENT_PART = 1 / 8  # their part of the work
 EXTERNAL_PART = 1 / 2  # their part in an external game, whose steps are slow
 COMPETENT_PROGRESS = 0.3  # their part of the progress bar
-FIRST_MATCHES = 50  # the first round of random matches
-LEAST_GROWTH, MOST_GROWTH = 1.5, 6  # the factor from one round of random matches to the next
-CLOSE_ENOUGH = 0.09  # the wanted half-width of the random share's interval, relative to the share
+FIRST_COMPETENT, FIRST_RANDOM = 6, 100  # the matches of the first round
+MATCHES_PER_TURN = 2  # in the first round of random matches, at least
+LEAST_GROWTH, MOST_GROWTH = 1.25, 3  # the factor from one round of matches to the next
+
+# Errors of sampling, as the half-width of a 95% interval over the forecast. The model's own is from 0.4 to over 1.
+CLOSE_ENOUGH = 0.05  # play stops here
+TOO_ROUGH = 0.15  # if a cap leaves more, the forecast warns
 LEAST_SHARE = 0.15  # a smaller share need be known no more closely than this one
+OFTEN_DRAWN = 0.5  # more draws may make a game unlike the known ones, which a few matches must not decide
 
 
 class Measured(NamedTuple):
@@ -42,16 +50,27 @@ def measure(game: Game, agent: Agent, matches: int, work: int | None, conditions
         part = EXTERNAL_PART if isinstance(game, ExternalGame) else COMPETENT_PART
         competent_work = max(1, int(work * part))
         random_work = work - competent_work
-    competent_matches = min(matches, COMPETENT_MATCHES)
-    competent = survey(
-        game, agent, competent_matches, competent_work, conditions.during(0, COMPETENT_PROGRESS), weighed=False
-    )
-    random, cut_short = _at_random(game, matches, random_work, conditions.during(COMPETENT_PROGRESS, 1))
+
+    def competent_survey(matches: int) -> Survey:
+        return survey(game, agent, matches, competent_work, conditions.during(0, COMPETENT_PROGRESS), sampling=0)
+
+    def random_survey(matches: int) -> Survey:
+        rest = conditions.during(COMPETENT_PROGRESS, 1)
+        return survey(game, load_agent("random"), matches, random_work, rest, SAMPLING)
+
+    most_competent = min(matches, COMPETENT_MATCHES)
+    competent = _until_close(competent_survey, _error_by_plan, FIRST_COMPETENT, most_competent)
+    if _drawn(competent) > OFTEN_DRAWN:
+        competent = competent_survey(most_competent)
+    first_random = FIRST_RANDOM
+    if competent.by_chance:  # a few long matches may miss the rare large steps, and so seem to agree closely
+        first_random = max(FIRST_RANDOM, round(MATCHES_PER_TURN * competent.counts[:, TURNS].mean()))
+    random = _until_close(random_survey, _error_by_share, first_random, matches)
     payoffs = np.vstack([competent.payoffs, random.payoffs])
     return Measured(
         features=_features(competent, random),
         matches=len(payoffs),
-        cut_short=cut_short or len(competent.counts) < FEWEST,
+        cut_short=_error_by_share(random) > TOO_ROUGH or len(competent.counts) < FEWEST,
         always_alike=not np.ptp(payoffs, axis=0).any(),
         summary=competent.summary,
     )
@@ -62,40 +81,60 @@ def _features(competent: Survey, random: Survey) -> dict[str, Floats]:
     counts = competent.mean_counts()
     random_counts = random.mean_counts()
     share = random.shares()
-    competent_rate = counts[:, BITS] / (1 + counts[:, SURPRISES])
-    random_rate = random_counts[:, BITS] / (1 + random_counts[:, SURPRISES])
-    # Engines end a match sooner than people do, and random players later, so people are put between the two.
-    bits_per_surprise = np.sqrt(competent_rate * random_rate)
-    weighting = (1 + counts[:, SURPRISES]) / (1 + counts[:, SURPRISES] * (1 - share))
-    drawn = np.ptp(competent.payoffs, axis=1) == 0
+
+    def per_surprise(column: int) -> Floats:
+        # Engines end a match sooner than people do, and random players later, so people are put between the two.
+        return np.sqrt(_per_surprise(counts, column) * _per_surprise(random_counts, column))
+
+    def part(column: int, whole: int) -> Floats:
+        return (counts + random_counts)[:, column] / np.maximum((counts + random_counts)[:, whole], 1e-9)
+
     return {
         "turns": counts[:, TURNS],
         "bits": counts[:, BITS],
-        "random_bits": random_counts[:, BITS],
-        "bits_per_surprise": bits_per_surprise,
-        "competent_bits_per_surprise": competent_rate,
-        "random_bits_per_surprise": random_rate,
-        "bits_per_weighted_surprise": bits_per_surprise * weighting,
-        "random_choice_share": share,
-        "surprises": counts[:, SURPRISES],
-        "chance_bits": counts[:, CHANCE_BITS],
+        "bits_per_surprise": per_surprise(BITS),
+        PLAN: per_surprise(PLAN_BITS),
+        SHARE: share,
+        CAREFUL_SHARE: careful(share),
+        "gambles": part(GAMBLES, TURNS),
+        "dice": part(DICE_BITS, CHANCE_BITS),
         "chance": np.full_like(share, competent.by_chance),
-        "draws": np.full_like(share, drawn.mean()),
+        "draws": np.full_like(share, _drawn(competent)),
     }
 
 
-def _at_random(game: Game, most: int, work: int | None, conditions: PlayConditions) -> tuple[Survey, bool]:
-    """Survey ever more random matches, up to `most`, until their share of choice is known closely.
+def _drawn(played: Survey) -> float:
+    """Return the share of the matches that were drawn."""
+    return float(np.mean(np.ptp(played.payoffs, axis=1) == 0))
 
-    Returns the survey, and whether a cap ended it first.
-    """
-    matches = min(most, FIRST_MATCHES)
+
+def _per_surprise(counts: Floats, column: int) -> Floats:
+    return counts[:, column] / (1 + counts[:, SURPRISES])
+
+
+def _until_close(play: Callable[[int], Survey], error: Callable[[Survey], float], first: int, most: int) -> Survey:
+    """Survey ever more matches, from `first` up to `most`, until their `error` is small or a cap on work ends play."""
+    matches = min(most, first)
     while True:
-        played = survey(game, load_agent("random"), matches, work, conditions)
-        shares = played.shares()
-        half_width = np.ptp(np.quantile(shares, [0.025, 0.975])) / 2
-        excess = half_width / max(shares[0], LEAST_SHARE) / CLOSE_ENOUGH
+        played = play(matches)
+        excess = error(played) / CLOSE_ENOUGH
         if excess <= 1 or matches == most or played.summary["stopped_at_work_cap"]:
-            return played, bool(excess > 1)
-        growth = np.clip(1.2 * excess**2, LEAST_GROWTH, MOST_GROWTH)  # a fifth more than should be needed
+            return played
+        growth = np.clip(excess**2, LEAST_GROWTH, MOST_GROWTH)  # an interval narrows with the root of the matches
         matches = min(most, int(matches * growth))
+
+
+def _error_by_plan(competent: Survey) -> float:
+    """Return about how far the error in the bits of a plan may move the forecast, as a part of it."""
+    terms = term(PLAN, _per_surprise(competent.mean_counts(), PLAN_BITS))
+    return _half_width(terms) / max(terms[0], 1)
+
+
+def _error_by_share(random: Survey) -> float:
+    """Return about how far the error in the share of choice may move the forecast, as a part of it."""
+    shares = random.shares()
+    return _half_width(shares) / max(shares[0], LEAST_SHARE) / 2  # the forecast goes about by the share's root
+
+
+def _half_width(draws: Floats) -> float:
+    return float(np.ptp(np.quantile(draws, [0.025, 0.975])) / 2)

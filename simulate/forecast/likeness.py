@@ -1,6 +1,7 @@
 """Which reference games a game is like, and how it differs from them all."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -19,7 +20,7 @@ def nearest(game: Game, features: Mapping[str, float]) -> list[str]:
     games = reference_games()
     differs_in_chance = features_of(games)["chance"] != features["chance"]
     order = np.lexsort((_distances(features), differs_in_chance))
-    return [games[index].game for index in order if games[index].spec != game.name][:NEAREST]
+    return [games[index].game for index in order if Path(games[index].spec).name != game.name][:NEAREST]
 
 
 def ways_unlike(game: Game, features: Mapping[str, float]) -> Iterator[str]:

@@ -8,13 +8,16 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
+from pathlib import Path
 
 import numpy as np
 
-from simulate.forecast.model import Floats, Model
+from simulate import specs
+from simulate.forecast.model import Floats, Known, Model
 
 GAMES, MODEL = "forecast_games.csv", "forecast_model.csv"
 SCALE, MARGIN = "scale", "margin"  # the rows of MODEL beside its powers
+CHECKOUT = Path(__file__).parents[2]  # which has the games that are not built in
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,10 @@ class ReferenceGame:
     """
 
     game: str
-    spec: str  # the rules as they are rated
+    spec: str  # the rules as they are rated: a built-in game, or a file of the checkout
     version: int
     people: float
+    weight: float  # in the fit. It is 1 for a figure that is beyond doubt
     forecast: float
     low: float
     high: float
@@ -37,6 +41,16 @@ class ReferenceGame:
     def chance(self) -> bool:
         """Whether the game has chance, or hides anything."""
         return bool(self.features["chance"])
+
+    @property
+    def built_in(self) -> bool:
+        """Whether the engine has the game. If not, only a checkout can play it."""
+        return specs.game_file(self.spec) is None
+
+    @property
+    def shipped_as(self) -> str:
+        """The name of the game's rows in the shipped table. That of a file is the one by which people know it."""
+        return self.spec if self.built_in else self.game
 
 
 @dataclass(frozen=True)
@@ -51,6 +65,7 @@ class Accuracy:
     spearman_with_chance: float
     spearman_without_chance: float
     rmse: float
+    rmse_with_chance: float
     coverage: float
     baseline_spearman: float
     baseline_rmse: float
@@ -71,6 +86,7 @@ def reference_games() -> Sequence[ReferenceGame]:
             spec=row.pop("spec"),
             version=int(row.pop("version")),
             people=float(row.pop("people")),
+            weight=float(row.pop("weight")),
             forecast=float(row.pop("forecast")),
             low=float(row.pop("low")),
             high=float(row.pop("high")),
@@ -83,6 +99,17 @@ def reference_games() -> Sequence[ReferenceGame]:
 def features_of(games: Sequence[ReferenceGame]) -> dict[str, Floats]:
     """Return the games' features by name, each as an array with an entry for each game."""
     return {name: np.array([game.features[name] for game in games]) for name in games[0].features}
+
+
+def known(games: Sequence[ReferenceGame]) -> Known:
+    """Return the games in the form to which a model is fitted."""
+    people, weights = np.array([(game.people, game.weight) for game in games]).T
+    return Known(features_of(games), people, weights)
+
+
+def playable(spec: str) -> str:
+    """Return a reference game's spec in a form that loads from any folder."""
+    return str(CHECKOUT / spec) if specs.game_file(spec) else spec
 
 
 @functools.cache
@@ -104,16 +131,17 @@ def accuracy(games: Sequence[ReferenceGame] = ()) -> Accuracy:
     others_alike = (chance[:, None] == chance) & ~np.eye(len(games), dtype=bool)
     baseline = others_alike @ people / others_alike.sum(axis=1)
 
-    def rmse(predicted: Floats) -> float:
-        return float(np.sqrt(np.mean((predicted - people) ** 2)))
+    def rmse(errors: Floats) -> float:
+        return float(np.sqrt(np.mean(errors**2)))
 
     return Accuracy(
         n=len(games),
         spearman=float(spearmanr(forecast, people).statistic),
         spearman_with_chance=float(spearmanr(forecast[chance], people[chance]).statistic),
         spearman_without_chance=float(spearmanr(forecast[~chance], people[~chance]).statistic),
-        rmse=rmse(forecast),
+        rmse=rmse(forecast - people),
+        rmse_with_chance=rmse((forecast - people)[chance]),
         coverage=float(np.mean((low <= people) & (people <= high))),
         baseline_spearman=float(spearmanr(~chance, people).statistic),
-        baseline_rmse=rmse(baseline),
+        baseline_rmse=rmse(baseline - people),
     )

@@ -18,7 +18,7 @@ from simulate.forecast.turns import COUNTS, TURNS, TurnTree, count_choices
 from simulate.play.match import NOTED, WORK, Outcomes, Table
 from simulate.play.series import PlayConditions, Series, run
 
-VERSION = 1  # rises whenever a survey would count differently
+VERSION = 1  # rises whenever a survey would weigh choices differently
 PILOT = 32  # random matches, to learn their length
 PLAYING, SAMPLING = 3e6, 2e6  # the simulated moves that a match may take to be played, and to be sampled
 LONGEST = 2**17  # the most steps of a match that are surveyed
@@ -92,12 +92,12 @@ def refuses(game: Game, agent: Agent) -> str | None:
 
 
 def survey(
-    game: Game, agent: Agent, matches: int, work: int | None, conditions: PlayConditions, weighed: bool = True
+    game: Game, agent: Agent, matches: int, work: int | None, conditions: PlayConditions, sampling: float = SAMPLING
 ) -> Survey:
     """Let the agent play itself, and survey the matches.
 
-    In a long game it plays on a smaller budget, but for the moves that are sampled. Unless the matches are to be
-    `weighed`, their variances are left at 0.
+    In a long game it plays on a smaller budget, but for the moves that are sampled. Sampling a match takes about
+    `sampling` simulated moves. With 0, its variances are left at 0.
     """
     lineup = np.zeros((1, game.seats), np.int64)
     cost = cost_of(game)
@@ -110,7 +110,7 @@ def survey(
         full_budget = agent_options(agent.name)[agent.budget]
         affordable = int(2 * PLAYING / cost**0.5 / length**2)  # an external game gets more work
         player = load_agent(agent.name, **{agent.budget: max(1, min(full_budget, affordable))})
-    sampling_steps = SAMPLING / cost if weighed and by_chance else 0.0
+    sampling_steps = sampling / cost if by_chance else 0.0
     sample_size = SampleSize(length, float(full_budget), sampling_steps)
     series = _Surveyed(game, [player, agent], lineup, matches, sample_size=sample_size)
     outcomes = run(series, conditions, work)
@@ -128,7 +128,7 @@ class _Surveyed(Series):
     sample_size: SampleSize
 
     def key(self, seed: int) -> str:
-        return f"{key_for(super().key(seed), VERSION, self.sample_size):x}"
+        return f"{key_for(super().key(seed), VERSION, COUNTS, self.sample_size):x}"
 
     def table(self, seed: int, stop: Ints) -> Table:
         return _SurveyTable(self, seed, stop)

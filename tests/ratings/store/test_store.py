@@ -39,8 +39,8 @@ def test_the_file_is_in_the_format_of_older_clients(rows, db):
 
 
 def test_the_published_tables_load_once(rows):
-    assert [(row["pool"], row["added"]) for row in rows("ingest")] == [("agt2021", 64), ("shepherd2026", 46)]
-    assert [(row["added"], row["duplicates"]) for row in rows("ingest")] == [(0, 64), (0, 46)]
+    assert [(row["pool"], row["added"]) for row in rows("ingest")] == [("agt2021", 64), ("shepherd2026", 63)]
+    assert [(row["added"], row["duplicates"]) for row in rows("ingest")] == [(0, 64), (0, 63)]
     mixed = {
         row["game"]: row["details"]["mixed_players"] for row in rows("sql", "FROM measures WHERE method = 'elo-fit'")
     }

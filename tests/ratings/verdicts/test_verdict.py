@@ -94,7 +94,7 @@ def test_all_published_games_are_placed(cli, rows, engines):
     spades = verdicts.pop(("shepherd2026", "spades"))
     assert (spades["chess_share"], spades["verdict"]) == (None, "undecided") and "partners" in spades["cautions"][0]
     placed = [row for (source, _), row in verdicts.items() if source == "shepherd2026"]
-    assert len(placed) == 45 and all(row["low"] < row["high"] and row["evidence"] == "published" for row in placed)
+    assert len(placed) == 62 and all(row["low"] < row["high"] and row["evidence"] == "published" for row in placed)
     assert verdicts["shepherd2026", "chess"]["chess_share"] > 0.97
     assert "100 games each (50 to 400" in verdicts["shepherd2026", "chess"]["assumed"]
     assert verdicts["shepherd2026", "chess"]["half_chess"] == pytest.approx(0.37 * 248.9, rel=0.15)
