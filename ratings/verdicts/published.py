@@ -18,7 +18,9 @@ from simulate.estimates import Caution, Estimate
 MORE_SEATS = 1.21  # four seats read up to this many times as high as two, where histories are short
 
 PARTNERSHIPS = Caution(ON_ANOTHER_SCALE, rules_out=("skill", "chance"))
-UNCOUNTED = Caution(f"our table lacks the number of players behind the figure, so the interval assumes {ASSUMED_PLAYERS}")
+UNCOUNTED = Caution(
+    f"our table lacks the number of players behind the figure, so the interval assumes {ASSUMED_PLAYERS}"
+)
 MIXED_SEATS = Caution(
     "the figure mixes numbers of players, and more seats read higher than two. So near the line, check it on "
     "matches with one number of players"

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from reports.figures.labels import LONGEST_NAME, label_points
 from reports.figures.style import BLUE, GREEN, GREY, PAGE_WIDTH, RED, literal
 
-NEARLY_ALL = 0.99  # a share of choice, such as that of a game in which only the set-up is random
-WIDE_SIZE = (PAGE_WIDTH, 5.3)  # inches
-NARROW_SIZE = (3.7, 7.6)
+NEARLY_ALL = 0.995  # a share of choice, such as that of a game in which only the set-up is random
+WIDE_SIZE = (PAGE_WIDTH, 6.3)  # inches
+NARROW_SIZE = (3.7, 9.6)
 OWN_GAME_HEIGHT = 0.34  # inches
 DASHED: dict[str, Any] = {"color": GREY, "linestyle": (0, (4, 3)), "linewidth": 0.7, "zorder": 1}
 

@@ -132,7 +132,7 @@ def _has_secrets(rules: Rules, state: Ints, tree: TurnTree) -> bool:
     if not rules.hidden or rules.cost > 1:
         return rules.hidden
     first_view = _key_of_view(rules, state, 0, tree)
-    for seat in range(1, rules.seats):
+    for seat in range(1, rules.seats):  # noqa: SIM110 (kernels have no generators)
         if _key_of_view(rules, state, seat, tree) != first_view:
             return True
     return False

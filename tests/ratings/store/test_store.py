@@ -63,7 +63,7 @@ def test_an_older_database_is_migrated_even_by_a_query(rows, monkeypatch):
     rows("ingest")
     step = {schema.current_version() + 1: ["ALTER TABLE measures ADD COLUMN extra INT DEFAULT 7"]}
     monkeypatch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS | step)
-    assert rows("sql", "SELECT count(*) AS n, min(extra) AS extra FROM measures") == [{"n": 110, "extra": 7}]
+    assert rows("sql", "SELECT count(*) AS n, min(extra) AS extra FROM measures") == [{"n": 127, "extra": 7}]
     assert rows("sql", "FROM schema_version") == [{"version": schema.current_version()}]
 
 
@@ -72,7 +72,7 @@ def test_a_failed_write_leaves_nothing(rows, db):
     with pytest.raises(KeyboardInterrupt), writing(db) as con:
         con.execute("DELETE FROM measures")
         raise KeyboardInterrupt
-    assert rows("sql", "SELECT count(*) AS n FROM measures") == [{"n": 110}]
+    assert rows("sql", "SELECT count(*) AS n FROM measures") == [{"n": 127}]
 
 
 def newer(path):
@@ -184,7 +184,7 @@ def test_a_bad_query_changes_nothing(cli, rows, query, message):
     rows("ingest")
     result = cli("sql", query)
     assert result.code == 2 and message in result.err
-    assert rows("sql", "SELECT count(*) AS n FROM measures") == [{"n": 110}]
+    assert rows("sql", "SELECT count(*) AS n FROM measures") == [{"n": 127}]
 
 
 def test_a_name_that_the_terminal_cannot_show_is_escaped(cli, rows, monkeypatch):

@@ -134,7 +134,7 @@ def test_a_game_without_a_partner_is_named_in_a_warning(caplog):
 
 
 def test_the_rated_rules_are_those_of_the_reference_games():
-    assert {game.spec: game.game for game in reference_games() if game.spec != game.game} == NAME_OF_RATED
+    assert {game.shipped_as: game.game for game in reference_games() if game.shipped_as != game.game} == NAME_OF_RATED
     assert all(load_game(rules.usual).spec == rules.game for rules in RATED_RULES)
 
 
@@ -150,7 +150,8 @@ def test_the_default_comparison_is_narrow_and_fair_and_ends_with_the_agreement(c
     store(db, [*verdicts(), row("go", "forecast", 1), row("go", "borm", 1), row("hex", "borm", 1)])
     ordering = ratings.compare().set_index("game")
     assert list(values_of(ordering)) == ["chess-share", "forecast@selfplay", "choice-share@selfplay"]
-    assert ordering["forecast@selfplay"].to_dict() == {game.game: game.forecast for game in reference_games()}
+    forecasts = ordering["forecast@selfplay"].drop("spades")  # whose figure the model was not fitted to
+    assert forecasts.to_dict() == {game.game: game.forecast for game in reference_games()}
 
     result = cli("compare")
     lines = result.out.splitlines()

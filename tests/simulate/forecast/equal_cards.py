@@ -1,4 +1,4 @@
-"""Six tricks with four copies each of four ranks. With `separate`, a hand's equal cards are offered as separate moves."""
+"""Six tricks with four copies of each of four ranks. With `separate`, equal cards are offered as separate moves."""
 
 from ratings.kit import CHANCE, OVER, TURN, Game, award, deck, new_state
 

@@ -176,7 +176,9 @@ def made_up(seed, n=30, noise=0.1, gambles=0):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_fit_finds_a_known_law_and_takes_no_idle_candidate(seed):
     found = model.fit(made_up(seed))
-    assert {"scale": found.scale, **found.powers} == pytest.approx({"scale": 40, "bits": 0.8, model.SHARE: 0.5}, rel=0.1)
+    assert {"scale": found.scale, **found.powers} == pytest.approx(
+        {"scale": 40, "bits": 0.8, model.SHARE: 0.5}, rel=0.1
+    )
 
 
 def test_a_candidate_is_taken_only_if_it_helps_in_the_expected_direction():
