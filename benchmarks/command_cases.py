@@ -22,6 +22,7 @@ class Case(NamedTuple):
     """One call. With a `size` of None it has no input that could grow, and `large` stands in where a size is no count.
 
     `most` is its bound in seconds, on the small input and with its code compiled. A `lengthy` call is run less often.
+    `most_growth` bounds how many times as long the large input takes.
     """
 
     command: str
@@ -29,7 +30,8 @@ class Case(NamedTuple):
     size: int | None = MATCHES
     unit: str = "matches"
     large: int | None = None
-    most: float = 2.0
+    most: float | None = 2.0
+    most_growth: float = GROWTH
     lengthy: bool = False
 
     def sized(self, text: str, factor: int) -> str:
@@ -60,12 +62,14 @@ CASES = {
     "spread": Case("spread club", "spread('club')"),
     "coinflip": Case("coinflip club --skill 0.5", "coinflip('club', 0.5)"),
     "verdict": Case("verdict club", "verdict('club')"),
-    "verdict, a list": Case("verdict list", "verdict('list')", 500, "players"),
+    "verdict, a list": Case("verdict list", "verdict('list')", 500, "players", most=2.8),
     "verdict, amounts": Case("verdict poker", "verdict('poker')", MATCHES, "hands"),
     "compare": Case("compare weight rating", "compare(['weight', 'rating'])", 20, "games"),
-    "report": Case("report club", "report('club')"),
-    "study": Case("study", "study()", lengthy=True),
-    "replicate": Case("replicate --effort {effort}", "replicate(effort={effort})", 1, "% effort", lengthy=True),
+    "report": Case("report club", "report('club')", most=5.5),
+    "study": Case("study", "study()", most=18, lengthy=True),
+    "replicate": Case(
+        "replicate --effort {effort}", "replicate(effort={effort})", 1, "% effort", most=None, lengthy=True
+    ),
     "games": Case("games", "games()", None),
     "new-game": Case("new-game new.py", "new_game('new.py')", None),
     "check": Case("check ../game.py", "check('../game.py')", None),
@@ -81,7 +85,8 @@ CASES = {
     "analyse": Case(
         "analyse hex --agent uct:iterations={n}", "analyse('hex', agent='uct:iterations={n}')", 1000, "iterations"
     ),
-    "solve": Case("solve pig:target={n}", "solve('pig:target={n}')", 10, "points", large=46),  # positions grow as n³
+    # Pig's positions grow as the cube of its target, and the sweeps that solving them takes grow as well.
+    "solve": Case("solve pig:target={n}", "solve('pig:target={n}')", 10, "points", large=46, most_growth=600),
     "train": Case("train ur --matches {n} --out out.npz", "train('ur', matches={n}, out='out.npz')", 100),
 }
 

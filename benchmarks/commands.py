@@ -118,12 +118,14 @@ def _row(name: str, timing: Timing) -> dict[str, str]:
 
 
 def run() -> list[Result]:
-    """Print the whole table, and hold each small call to its bound, and the steepest growth to that of the input."""
-    timings = all_timed(list(CASES), SEED)
-    results = [Result(f"{name}, small and warm", timings[name].warm, "s", at_most=CASES[name].most) for name in CASES]
-    steepest = max(timings, key=lambda name: timings[name].growth)
-    growth = Result("the longest wait for 100 times the input", timings[steepest].growth, at_most=GROWTH, note=steepest)
-    return [*results, growth]
+    """Print the whole table, and hold each call to its bounds."""
+    results = []
+    for name, timing in all_timed(list(CASES), SEED).items():
+        case = CASES[name]
+        results.append(Result(f"{name}, small and warm", timing.warm, "s", at_most=case.most))
+        if case.size:
+            results.append(Result(f"{name}, large over small", timing.growth, at_most=case.most_growth))
+    return results
 
 
 def main(names: Annotated[list[str] | None, typer.Argument()] = None, seed: int = SEED) -> None:

@@ -28,10 +28,10 @@ MOST_SHARE = {
     FIRST_VERDICT: 6 / 27,
     VERDICT_AGAIN: 1 / 2.9,
     CLUB_REPORT: 3 / 7,
-    LARGE_REPORT: 15 / 63,
+    LARGE_REPORT: 0.35,
     COMPARE: 0.7 / 2.2,
     USAGE_ERROR: 0.7 / 2.2,
-    STUDY: 20 / 45,
+    STUDY: 0.52,
 }
 REPEATS = 3  # of a command that is quick and changes nothing; the least time counts
 

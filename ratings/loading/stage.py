@@ -11,6 +11,7 @@ generator that downloads or simulates. To do more in the same transaction:
 
 import collections
 import contextlib
+import functools
 import json
 import logging
 from collections.abc import Iterable, Iterator, Mapping
@@ -315,20 +316,35 @@ def _write(con: DuckDBPyConnection, spool: Spool, pool: Pool, history: History |
     elif spool.kind:
         add_lists(con, spool, pool.name, first_load, history)
     reload = history.reload if history else Reload()
-    now = utc.now()
+
+    @functools.cache  # the files of a folder mostly have the same
+    def details(skipped: tuple[Skipped, ...], removed: int, is_appended: bool) -> str:
+        about = {
+            "skipped": [item._asdict() for item in skipped],
+            "removed": removed,
+            "part": reload.part,
+            "flags": reload.flags,
+        }
+        return json.dumps(about | {"appended": True} if is_appended else about)
+
     loads = []
     for ingest_id, tally in enumerate(spool.tallies, first_load):
         renewed = min(tally.renewed, tally.added)
         tally.added -= renewed
         tally.duplicates += renewed
-        skipped = [item._asdict() for item in tally.skipped.values()]
-        details = {"skipped": skipped, "removed": tally.removed, "part": reload.part, "flags": reload.flags}
-        if tally.appended or (tally.all_new and tally.rewritten):
-            details["appended"] = True
-        load = {"ingest_id": ingest_id, "origin": tally.origin, "ingested_at": now, "details": json.dumps(details)}
-        loads.append(load | Counts(pool.name, *tally.counts())._asdict() | tally.file._asdict())
-    con.register("loads", pa.Table.from_pylist(loads))
-    con.execute("INSERT INTO ingests BY NAME FROM loads")
+        is_appended = tally.appended or (tally.all_new and tally.rewritten)
+        loads.append(
+            (
+                ingest_id,
+                tally.origin,
+                details(tuple(tally.skipped.values()), tally.removed, is_appended),
+                *tally.counts(),
+                *tally.file,
+            )
+        )
+    columns = ["ingest_id", "origin", "details", *Counts._fields[1:], *Fingerprint._fields]
+    con.register("loads", pa.table(dict(zip(columns, zip(*loads, strict=True), strict=True))))
+    con.execute("INSERT INTO ingests BY NAME SELECT *, ? AS pool, ? AS ingested_at FROM loads", [pool.name, utc.now()])
     changing = [load for load, tally in enumerate(spool.tallies, first_load) if tally.added or tally.rewritten]
     if changing:
         con.execute("UPDATE pools SET revision = ? WHERE pool = ?", [changing[-1], pool.name])

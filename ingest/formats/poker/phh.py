@@ -21,8 +21,8 @@ from ingest.values.numbers import currency_in
 # A table's heading on a line of its own. A user's own begin with _. Starting at the bracket makes the search quick.
 TABLE = re.compile(r"\[(?<![^\n]\[)[^_\[\],\n][^\[\],\n]*\][ \t]*(?:#.*)?$", re.MULTILINE)
 _FIELD = re.compile(r"^[ \t]*\w+ *=", re.MULTILINE)
-_VARIANT = re.compile(r"""^[ \t]*variant *= *['"]""", re.MULTILINE)
-_STACKS = re.compile(r"^[ \t]*starting_stacks *= *\[", re.MULTILINE)
+_VARIANT = re.compile(r"""\n[ \t]*variant *= *['"]""")
+_STACKS = re.compile(r"\n[ \t]*starting_stacks *= *\[")
 _UNKNOWN = 2**80  # stands for a stack of unknown size, as no bet uses it up
 
 
@@ -58,7 +58,8 @@ VARIANTS = {
 
 def recognises(start: str) -> bool:
     """Return whether a text has the fields that every hand in PHH has."""
-    return "starting_stacks" in start and bool(_VARIANT.search(start) and _STACKS.search(start))
+    lines = f"\n{start}"
+    return "starting_stacks" in start and bool(_VARIANT.search(lines) and _STACKS.search(lines))
 
 
 def read_phh(text: Text, options: Options) -> Iterator[Item]:
