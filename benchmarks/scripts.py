@@ -22,7 +22,7 @@ from simulate.games import load_game
 
 ROOT = Path(__file__).parent.parent
 SCRIPTS = sorted((ROOT / "examples").glob("*.py"))
-FLAT = Path(os.environ.get("RATINGS_SHARED", ROOT.parent / "shared")) / "games"
+FLAT = ROOT.parent / "shared" / "games"
 MATCHES = 20_000  # of each version of a game
 MOST_SECONDS = 1.0  # that those may take
 

@@ -87,25 +87,25 @@ class PositionReader:
 
     def picture(self, state: Ints) -> str:
         """Return the variables that the script still needs, by their names. In a view, what is hidden reads ?."""
-        program = self._machine.program
         cells = state.tolist()
-        stop = self._translator.stops[state[PLACE] - 1]
-        lines = []
-        live = stop.saved
+        lines = self._lines(cells)
         if state[VIEWER] and state[ACTING]:  # the others' steps in this view are made up, so show where all began
-            cells = cells[self._machine.cells :]
-            cells[VIEWER] = int(state[VIEWER])
-            live = self._translator.stops[cells[PLACE] - 1].saved
-        shown = set()
+            before = cells[self._machine.cells :]
+            before[VIEWER] = cells[VIEWER]
+            own = lines if state[VIEWER] == state[ACTING] else {}
+            lines = own | {name: line for name, line in self._lines(before).items() if name != "seat"}
+        return "\n".join(lines.values()) or "(no variables)"
+
+    def _lines(self, cells: list[int]) -> dict[str, str]:
+        """Return the text of each variable that is live in a position, by name."""
+        homes, live = self._machine.program.cells, self._translator.stops[cells[PLACE] - 1].saved
+        lines = {}
         for name, _, shape, registers in self.named:
             if not live.isdisjoint(registers):
-                places = [program.cells.get(register, -1) if register in live else -1 for register in registers]
+                places = [homes[register] if register in live else -1 for register in registers]
                 value = self._value(shape, cells, iter(places))
-                text = f"{name}:\n{value}" if isinstance(value, SquareGrid) else f"{name}: {_written(value)}"
-                if text not in shown:
-                    shown.add(text)
-                    lines.append(text)
-        return "\n".join(lines) or "(no variables)"
+                lines[name] = f"{name}:\n{value}" if isinstance(value, SquareGrid) else f"{name}: {_written(value)}"
+        return lines
 
     def _value(self, shape: Shape, cells: list[int], places: Iterator[int]) -> Any:
         """Read a value whose cells are at some places. A place of -1 is one that the script no longer needs."""

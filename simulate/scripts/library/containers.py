@@ -159,6 +159,16 @@ def fromkeys(keys: Any, value: Any = None) -> Dict:
     return Dict((key, value) for key in keys)
 
 
+class Record:
+    """A dict that is only ever used with fixed names, as in `player["coins"]`. Its values may differ in kind."""
+
+    def __getitem__(self, key: str) -> Any:
+        return primitives.field(self, key)
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        primitives.field(self, key, value)
+
+
 class DefaultDict(Dict):
     """A `collections.defaultdict`."""
 

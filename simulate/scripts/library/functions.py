@@ -1,12 +1,14 @@
 """Python's built-in functions, and some of `math` and `itertools`, for values that are known only in play."""
 
 import copy
+import enum
 import itertools
 import math
 from typing import Any
 
 from simulate.scripts.library import primitives
 from simulate.scripts.library.primitives import as_float, as_list, as_tuple, head, operation, rounded
+from simulate.scripts.plain.grid import SquareGrid
 
 _NOT_GIVEN = "no default"
 OPEN, CLOSE = -(2**41), -(2**41) + 1  # the tokens round the items of a sequence
@@ -356,12 +358,18 @@ def permutations(source: Any, r: Any = None) -> Any:
 
 
 def shallow_copy(value: Any) -> Any:
-    return value.copy() if isinstance(value, (list, dict, set)) else value
+    if isinstance(value, list):
+        return list(value)
+    return value if value is None or isinstance(value, (int, float, str, tuple, enum.Enum)) else value.copy()
 
 
 def deepcopy(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: deepcopy(item) for key, item in value.items()}
+    if isinstance(value, SquareGrid):
+        grid = value.copy()
+        grid.cells = deepcopy(value.cells)
+        return grid
     return [deepcopy(item) for item in value] if isinstance(value, list) else shallow_copy(value)
 
 

@@ -59,6 +59,10 @@ def flat_map(function: Any, items: Any) -> Any:
     """Go through what a generator function yields for each item. The items of a tuple may differ in kind."""
 
 
+def field(record: Any, name: str, *value: Any) -> Any:
+    """Return a field of an object, or set it if a value is given."""
+
+
 def position(items: Any, item: Any) -> Any:
     """Return the first index of an item in a list, or -1."""
 

@@ -61,6 +61,13 @@ class SquareGrid:
             raise IndexError("the square is off the grid. Test it with 'in', or use get.")
         return square[1] * self.width + square[0]
 
+    def copy(self) -> "SquareGrid":
+        """Return a new grid whose squares hold the same."""
+        grid = SquareGrid(self.width, self.height, self.cells[0])
+        for index, cell in enumerate(self.cells):
+            grid.cells[index] = cell
+        return grid
+
     def get(self, square: Square, default: Any = None) -> Any:
         """Return what a square holds, or `default` if it is off the grid."""
         return self[square] if square in self else default  # noqa: SIM401

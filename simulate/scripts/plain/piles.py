@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from simulate.core.error_lines import MisuseError
+
 EMPTY = "the pile is empty. Test it first, as in 'if deck:'."
 MISSING = "the pile does not hold this card."
 NO_ORDER = "this needs a pile that keeps its order. Make it with ordered=True."
@@ -111,15 +113,15 @@ class Pile:
 
     def append(self, card: Any) -> None:
         """Add a card, on top if the pile keeps its order."""
-        self._table.kinds.add(card)
-        self._cards.append(card)
-        if not self.ordered:
-            self._cards.sort(key=card_order)
+        self.extend([card])
 
     def extend(self, cards: Iterable[Any]) -> None:
         """Add some cards."""
         self._cards += cards
-        self._table.kinds.update(self._cards)
+        try:
+            self._table.kinds.update(self._cards)
+        except TypeError:
+            raise MisuseError("a card is a number, a word, a tuple or a @dataclass(frozen=True)") from None
         if not self.ordered:
             self._cards.sort(key=card_order)
 

@@ -4,6 +4,7 @@ import dataclasses
 import enum
 import struct
 from collections import defaultdict, deque
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def ordinary(value: Any) -> Any:
 def is_word(value: Any) -> bool:
     """Return whether a constant is opaque, so that all that matters is which one it is."""
     known = (int, float, dict, set, frozenset, np.ndarray, np.generic, containers.Dict, containers.Set, *SEQUENCES)
-    return not isinstance(value, known) and tuple_items(value) is None
+    return not isinstance(value, known) and tuple_items(value) is None and isinstance(value, Hashable)
 
 
 def is_data(value: Any) -> bool:
@@ -59,6 +60,8 @@ def is_data(value: Any) -> bool:
         return not isinstance(value, defaultdict) and all(map(is_data, value.values()))
     if isinstance(value, list | tuple | set | frozenset):
         return all(map(is_data, value))
+    if not isinstance(value, Hashable | np.ndarray):
+        return False
     return not is_word(value) or value is None or isinstance(value, str | enum.Enum) or callable(value)
 
 

@@ -167,6 +167,12 @@ class Expressions(Inlining):
             return self.method(first, f"__{function.__name__.strip('_')}__", second)
         shapes = self.shape_of(first), self.shape_of(second)
         if all(shape.number for shape in shapes):
+            if kind is ast.Add and self.is_sequence(first) and self.is_sequence(second):
+                return self.either(
+                    self.is_number(self.parts(first)),
+                    lambda: self.arithmetic(kind, first, second),
+                    lambda: self.library(functions.joined, first, second),
+                )
             return self.arithmetic(kind, first, second)
         if kind is ast.Add and self.is_sequence(first):
             left, right = self.opened(first), self.opened(second)
@@ -270,6 +276,12 @@ class Expressions(Inlining):
         parts = [self.evaluate(part) for pair in zip(node.keys, node.values, strict=True) for part in pair if part]
         if folded := self.fold(lambda *values: dict(zip(values[::2], values[1::2], strict=True)), parts):
             return folded
+        has_names = all(isinstance(key, Const) and isinstance(key.value, str) for key in parts[::2])
+        if parts and has_names and containers.Record not in self.unfolded:
+            made = self.make(containers.Record, 1)
+            for key, value in zip(parts[::2], parts[1::2], strict=True):
+                self.store(made, 0, value, key.value)
+            return made
         made = self.call(Const(containers.Dict), [], {})
         for key, value in zip(parts[::2], parts[1::2], strict=True):
             self.method(made, "__setitem__", key, value)

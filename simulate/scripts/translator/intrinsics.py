@@ -43,6 +43,8 @@ class Intrinsics(Recursion):
     def _is_of(self, value: Value, kind: type) -> Operand:
         shape = value.shape
         result: Operand = 0
+        if kind is dict and self.kind_of(value) is containers.Record:
+            raise Refusal("this dict is no record.")
         if kind is (float if shape.number == FLOAT else int) or (kind is bool and shape.number == BOOL):
             result = self.is_number(value)
         elif shape.sizes and kind in (tuple, shape.record):
@@ -98,6 +100,13 @@ class Intrinsics(Recursion):
                 self.each(items, on_item)
 
         return Iteration(each)
+
+    def primitive_field(self, record: Value, name: Any, *value: Any) -> Any:
+        if not (isinstance(name, Const) and name.value in self.heap_of(record).fields):
+            raise Refusal("this dict is no record.")
+        if value:
+            self.set_attribute(record, name.value, value[0])
+        return self.load(record, 0, name.value)
 
     def primitive_position(self, items: Any, item: Any) -> Any:
         return whole(self.position(items, self.keepable(item)))

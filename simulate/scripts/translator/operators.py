@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from simulate.scripts.library import functions
+from simulate.scripts.library import containers, functions
 from simulate.scripts.translator import constants
 from simulate.scripts.translator.code import Operand
 from simulate.scripts.translator.constants import REFERENCE, TUPLE, WORD
@@ -153,6 +153,8 @@ class Operators(Values):
             return result
 
         def contents() -> Operand:
+            if not identical and containers.Record in (self.kind_of(a), self.kind_of(b)):
+                raise Refusal("this dict is no record.")
             if not identical and self.is_sequence(a) and self.is_sequence(b):
                 return self.is_true(self.library(functions.same_items, a, b))
             if not identical and self.kind_of(a) is self.kind_of(b) and "__eq__" in vars(self.kind_of(a)):

@@ -11,7 +11,7 @@ from typing import Any
 
 from simulate.core.error_lines import at_line, join_mistakes
 from simulate.errors import GameError
-from simulate.scripts.library import moves, packing, piles, steps
+from simulate.scripts.library import containers, moves, packing, piles, steps
 from simulate.scripts.library.primitives import PLACE, RESULTS
 from simulate.scripts.library.table import CompiledTable
 from simulate.scripts.translator import scopes
@@ -46,7 +46,7 @@ def translate(play: Callable[..., Any], options: dict[str, Any], settings: dict[
     """Translate a script's `play` with its options. `settings` are the attributes of the table that never change."""
     path = play.__code__.co_filename
     keys: dict[Any, int] = {}
-    unfolded: set[int | None] = {None}
+    unfolded: set[Any] = {None}
     facts = Facts()
     for _ in range(MOST_PASSES):
         facts.changed = False
@@ -58,6 +58,9 @@ def translate(play: Callable[..., Any], options: dict[str, Any], settings: dict[
         except RecursionError:
             raise GameError(at_line(path, translator.line, NESTED)) from None
         unfolded.update(*(heap.root.folds for heap in facts.heaps.values() if heap.root.written))
+        has_records = any(heap.kind is containers.Record for heap in facts.heaps.values())
+        if translator.refusals and has_records and not facts.changed:  # perhaps they must be real dicts
+            unfolded.add(containers.Record)
         if len(unfolded) > known_to_change:  # what was taken for a constant is none, so start afresh
             facts = Facts()
         elif not facts.changed:

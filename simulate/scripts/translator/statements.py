@@ -111,7 +111,8 @@ class Statements(Expressions):
         names = {ast.Add: "extend", ast.BitOr: "update", ast.Sub: "difference_update"}
         name = names.get(type(node.op), "")
         adds_tuple = isinstance(node.value, ast.Tuple)  # then `old` is a tuple too, though it may be kept as a list
-        if hasattr(self.kind_of(old), name) and not adds_tuple:
+        adds_number = isinstance(operand, Const | Value) and self.shape_of(operand).number
+        if hasattr(self.kind_of(old), name) and not (adds_tuple or adds_number):
             self.method(old, name, operand)
             return old
         return self.binary(type(node.op), old, operand)

@@ -132,6 +132,9 @@ class Values:
             if self.code.here.reached:
                 self.refusals.setdefault(self.line, str(refusal))
             self.fail(NO_VALUE)
+        except (AttributeError, LookupError, TypeError):  # a value of a kind that the translator does not expect here
+            self.refusals.setdefault(self.line, "this cannot be translated. Split it into simpler statements.")
+            self.fail(NO_VALUE)
         self.scope = scope
 
     def either(self, condition: Operand, yes: Callable[[], Any], no: Callable[[], Any]) -> Any:

@@ -50,9 +50,9 @@ class Variables(Loops):
 
     table: Namespace
 
-    def __init__(self, facts: Facts, keys: dict[Any, int], unfolded: set[int | None]) -> None:
+    def __init__(self, facts: Facts, keys: dict[Any, int], unfolded: set[Any]) -> None:
         super().__init__(facts, keys)
-        self.unfolded = unfolded  # the places whose results change in play, and so cannot be constants
+        self.unfolded = unfolded  # the places whose results change in play, and `Record` if dicts cannot be those
         self.variables: dict[tuple[int, str], Variable] = {}
         self.named: list[tuple[str, int, Any]] = []  # the script's parameters, each with its line and value
 

@@ -1,5 +1,6 @@
 """Scripts that use each part of Python. Each offers what it has worked out as a move, so that its twin must agree."""
 
+import copy
 import itertools
 import math
 from collections import Counter, defaultdict, deque, namedtuple
@@ -188,9 +189,10 @@ def dicts_and_sets(table):
     counts = Counter(table.dice(4, 3))
     tell(table, list(stock.items()), max(stock, key=stock.get), sorted(seen), sorted(seen & SAFE), seen <= {1, 2, 3})
     tell(table, counts.most_common(2), counts[7], sorted(counts.values()), places["wood"], len(seen - {1}))
-    copy = dict(stock)
-    del copy["gold"]
-    tell(table, copy.pop("wood"), copy == stock, list(copy), copy.setdefault("tin", 4), "tin" in copy)
+    rest, purse = dict(stock), {"coins": len(seen), "keys": []}
+    del rest["gold"]
+    purse["coins"] += 1
+    tell(table, rest.pop("wood"), rest == stock, list(rest), rest.setdefault("tin", 4), purse[table.roll(list(purse))])
     return [stock["wood"], len(seen)]
 
 
@@ -208,6 +210,29 @@ def objects(table):
     table.pot = max(purses, key=lambda purse: purse.worth).coins
     tell(table, table.pot)
     return [purse.worth for purse in purses]
+
+
+@dataclass
+class Building:
+    name: str
+    cost: int
+
+
+BUILDINGS = [Building("farm", 1), Building("mine", 3)]
+
+
+def records(table):
+    deck, board = table.pile(range(9)), Grid(2, 2, 0)
+    players = [{"coins": 3, "hand": table.pile(owner=seat), "built": []} for seat in table.seats]
+    for seat, player in enumerate(players):
+        deck.deal(player["hand"], 2)
+        building = BUILDINGS[table.choose(range(2), seat)]
+        player["coins"] -= building.cost
+        player["built"] += [building]
+        tried = copy.deepcopy(board)
+        tried[table.choose(board, seat)] = 1
+        tell(table, player["coins"], player["built"][0].name, tried.find(1), board.count(0))
+    return {seat: sum(player["hand"]) for seat, player in enumerate(players)}
 
 
 def combinations(table):

@@ -20,6 +20,7 @@ EXAMPLES = Path(__file__).parents[3] / "examples"
         "control",
         "words",
         "objects",
+        "records",
         "combinations",
         "grids_and_recursion",
         "options_that_change_something",
