@@ -15,6 +15,7 @@ from reports.ranking.columns import EFFORT, SELFPLAY
 from reports.ranking.method_info import BALANCE, CHOICE_SHARE, FORECAST
 from reports.sections.forecast_words import on_balance, on_skill
 from simulate.core.game import Game
+from simulate.forecast.model import SHARE
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,7 @@ def _may_lack_choices(forecast: Measure | None) -> bool:
     """Tell whether the verdict needs `choice-share`, which shows if a game is one of pure chance."""
     if forecast is None or not forecast.estimate.details.get("chance"):
         return False
-    return bool(forecast.estimate.details["features"].get("random_choice_share", 0) < SLIGHT_SHARE)
+    return bool(forecast.estimate.details["features"][SHARE] < SLIGHT_SHARE)
 
 
 def _current_rows(db: Location, game: Game) -> dict[Key, Measure]:
