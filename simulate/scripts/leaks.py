@@ -2,7 +2,7 @@
 
 Two matches are played that differ in one step. A seat is *blind* to that step while the piles look the same to it in
 both. A variable that then differs follows from what the seat cannot see. If the seat is to choose, that is a mistake.
-If another is, the variable is *private*, and is blanked in all views but the mover's.
+If another is, or chance, the variable is *private*, and is blanked in all views but the mover's.
 """
 
 import random
@@ -83,15 +83,20 @@ class LeakSearch:
             if turn < CHANCE or any(first[cell] != second[cell] for cell in (TURN, PLACE, TOLD)):
                 return
             moves, other_moves = self._legal(first), self._legal(second)
-            if turn != CHANCE:
-                one, other = self._as_known(first), self._as_known(second)
-                differs = one != other
+            one, other = self._as_known(first), self._as_known(second)
+            differs = one != other
+            in_variables = np.flatnonzero(differs & ~self._in_piles).tolist()
+            if turn == CHANCE:
+                in_piles = differs[self._in_piles].any()
+                if in_variables and in_piles and any(self._look_alike(one, other, seat) for seat in blind):
+                    self._judge(one, first, in_variables, mover_is_blind=False)
+            else:
                 if differs.any() or not first[ACTING]:  # else they have parted since the seats began to act together
                     blind = {seat for seat in blind if self._look_alike(one, other, seat)}
                     if not (blind and differs[self._in_piles].any()):
                         return
                     self.hides = True
-                    self._judge(one, first, np.flatnonzero(differs & ~self._in_piles).tolist(), turn in blind)
+                    self._judge(one, first, in_variables, mover_is_blind=turn in blind)
                 if turn in blind and moves != other_moves:
                     text = _OPTIONS if differs.any() else ENTANGLED
                     raise GameError(at_line(self._machine.path, self._reader.line(first), text))

@@ -148,11 +148,11 @@ class CountedPile:
     def shuffle(self) -> None:
         if self.ordered:
             for place in range(self.size):
+                self.seen[place] = self.viewers
+            for place in range(self.size):
                 kind = _kind(stop(CHANCE, (TABLE.kinds[kind] for kind in self.order[place:]), False))
                 other = place + self.order[place:].index(kind)
                 self.order[place], self.order[other] = kind, self.order[place]
-            for place in range(self.size):
-                self.seen[place] = self.viewers
 
     def roll(self, count: int, sides: int = 6) -> None:
         self.clear()
@@ -210,8 +210,12 @@ class CountedPile:
             raise ValueError(EMPTY)
         if self.ordered:
             return self.order[-1]
-        weighted = ((TABLE.kinds[kind], self.counts[kind]) for kind in range(len(TABLE.kinds)))
-        return _kind(stop(CHANCE, weighted, True))
+        return _kind(stop(CHANCE, self._with_counts(), True))
+
+    def _with_counts(self) -> Any:
+        """Yield each kind of card with its number. As a list, this would lie in the position for all to see."""
+        for kind in range(len(TABLE.kinds)):
+            yield TABLE.kinds[kind], self.counts[kind]
 
     def _knowers(self, kind: int) -> int:
         """Return the seats that know the pile to hold a card of a kind."""

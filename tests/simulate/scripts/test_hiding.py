@@ -8,6 +8,7 @@ from scipy import stats
 
 from simulate.core.position import Position
 from simulate.errors import GameError
+from simulate.tools.views import is_seen
 
 DEAL = """
 def play(table):
@@ -50,6 +51,18 @@ def test_a_seat_sees_its_own_hand_and_fresh_deals_have_the_true_odds(script):
     others = "abbcd"
     pairs = Counter(f"[<a>, <{x}>, <{y}>]" for i, x in enumerate(others) for j, y in enumerate(others) if i != j)
     assert fits(deals(game, "abc", "hands"), pairs)
+
+
+def test_nothing_shows_between_the_cards_of_a_deal_or_of_a_shuffle(script):
+    lines = ["first = deck.deal(hands[0])", "row = table.pile('abc', ordered=True)", "row.shuffle()"]
+    game = script(after_the_deal(*lines, "table.choose([first, 'pass'])", "hands[0].append(row.draw())")).game
+    for steps in range(1, 8):
+        assert view(game, "abcdabc"[:steps], seat=1) == view(game, "dbaacab"[:steps], seat=1)
+    position, told = Position(game), []
+    for card in "abcdab":
+        told.append(is_seen(position, position.named()[card], 1))
+        position = position.play(card)
+    assert told == [False, True, False, False, False, False]
 
 
 def test_what_a_hand_has_shown_and_what_it_lacks_are_remembered(script):
