@@ -51,7 +51,8 @@ def _on_others(details: Mapping[str, Any]) -> str:
 def _on_weak_play(row: pd.Series) -> str:
     details = row["details"]
     low, high = details["weak_low"], details["weak_high"]
-    text = f"Between weak engines it scores {details['weak']:.0%} ({low:.0%} to {high:.0%})"
+    players = "random players" if details["weak_agent"] == "random" else "weak engines"
+    text = f"Between {players} it scores {details['weak']:.0%} ({low:.0%} to {high:.0%})"
     if row["low"] > high:
         return f"{text}, so skill favours the first seat."
     if row["high"] < low:

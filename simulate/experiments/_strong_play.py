@@ -35,7 +35,7 @@ MATCHES_WITHOUT_LUCK = 47  # that USUAL_WORK is to pay for. A hundred times the 
 MATCHES_WITH_LUCK = 1500  # that the work is to pay for. With 1,100 a score is known to 3 points
 PILOT_MATCHES = 10  # of weak play, which show what a search costs
 PILOT_SHARE = 0.01  # of the work, at most
-DUEL_SHARE = 0.06  # of the work, for setting `td` against the search
+DUEL_SHARE = 0.02  # of the work, for setting `td` against the search
 SEARCH_SHARE = 0.7  # of the work, for the matches of a search in a game with luck. The rest may go on trying `td`
 TD_SHARE = 0.2  # of the work, for the matches of `td` after its trainings
 LEAST_TO_LEARN = 100_000_000  # simulated moves. If the search's matches take fewer, `td` is not tried
@@ -128,7 +128,7 @@ def _with_luck(
     if like != "td" and _iterations(search) > FEWEST_ITERATIONS:
         with contextlib.suppress(OverBudget):  # a search that is too slow for one duel is of no use either
             duel = td_trial.duel(game, learner, search, MATCHES_WITH_LUCK, trials, math.ceil(DUEL_SHARE * work))
-            if duel.high < 0.5 or duel.score < td_trial.NEARLY_EVEN:
+            if duel.high < 0.5:
                 return by_search
     return StrongPlay(learner, trainings=trainings, share=TD_SHARE)
 

@@ -8,10 +8,11 @@ moves, as those would give away the very advantage that is measured.
 import dataclasses
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from numpy.typing import ArrayLike
 
-from simulate.agents import agent_options
+from simulate.agents import agent_options, load_agent
 from simulate.core.agent import Agent
 from simulate.core.game import Game
 from simulate.estimates import Caution, Estimate, mean_amount, mean_score
@@ -26,7 +27,9 @@ from simulate.play.series import PlayConditions
 
 VERSION = f"2.{td_survey.VERSION}.{td_trial.VERSION}"
 MATCHES = 10_000  # by default, as far as the work allows
-WEAK_SHARE = 0.05  # of the work
+WEAK_SHARE = 0.03  # of the work
+WEAK_MATCHES = 2000  # at most
+FEWEST_WEAK_MATCHES = 100  # that a weak search must be able to afford
 OFTEN_CAPPED = 0.05  # of the matches
 FEW_MATCHES = 20  # if the cap on work leaves fewer, there is a caution
 
@@ -60,11 +63,23 @@ def strong_and_weak(
 
     `like` names the kind of player, "td" or "mcts", to keep to where there is a choice.
     """
-    weak_budget = Budget(budget.matches, math.ceil(WEAK_SHARE * (budget.work or USUAL_WORK)))
-    weak, weak_low, weak_high = _play(game, weak_play(search), weak_budget, conditions.during(0, 0.1)).score(0)
+    weak = _under_weak_play(game, search, budget, conditions.during(0, 0.1))
     strong = strong_play(game, search, budget, conditions.during(0.1, 0.2), like)
     row = _measured(game, strong, budget, conditions.during(0.2, 1))
-    return row._replace(details={"weak": weak, **row.details, "weak_low": weak_low, "weak_high": weak_high})
+    return row._replace(details={"weak": weak["weak"], **row.details, **weak})  # a table shows the first few details
+
+
+def _under_weak_play(game: Game, search: Agent, budget: Budget, conditions: PlayConditions) -> dict[str, Any]:
+    """Return the details on weak play. Where even a short search is too slow for a useful figure, it is random."""
+    matches = min(budget.matches, WEAK_MATCHES)
+    weak_budget = Budget(matches, math.ceil(WEAK_SHARE * (budget.work or USUAL_WORK)))
+    agent = weak_play(search)
+    trial_matches = min(matches, FEWEST_WEAK_MATCHES)
+    trial = _play(game, agent, Budget(trial_matches, weak_budget.work), dataclasses.replace(conditions.aside(), seed=0))
+    if trial.matches < trial_matches:
+        agent = load_agent("random")
+    score, low, high = _play(game, agent, weak_budget, conditions).score(0)
+    return {"weak": score, "weak_low": low, "weak_high": high, "weak_agent": agent.name}
 
 
 def _measured(game: Game, players: StrongPlay, budget: Budget, conditions: PlayConditions) -> Estimate:

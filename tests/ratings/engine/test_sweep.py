@@ -1,6 +1,7 @@
 """The command `sweep`: variants of a game on shared dice, their differences, and the reuse of stored rows."""
 
 import shlex
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -113,8 +114,7 @@ def test_all_variants_keep_to_the_player_of_the_first(rows, monkeypatch):
     """The search is made to seem so cheap with five players that `td` would not be tried there."""
     monkeypatch.setattr(_strong_play, "LEAST_TO_LEARN", 1000)
     monkeypatch.setattr(_strong_play, "_cost_of_iteration", lambda game, *_: 1000 if game.seats == 3 else 1e-5)
-    monkeypatch.setattr(td_trial.Trial, "failure", None)
-    monkeypatch.setattr(td_trial, "DUEL_WORK", 100_000)
+    monkeypatch.setattr(td_trial, "trial_of", lambda *_: SimpleNamespace(failure=None))
 
     def players(values):
         found = rows("sweep", "no-thanks", "--vary", f"players={values}", "--method", "balance", "--work", 500_000)

@@ -89,6 +89,12 @@ def test_a_value_is_not_exact_if_the_cap_on_moves_cuts_best_play_short():
     assert row.value == 0.5 and "exact" not in row.details
 
 
+def test_weak_play_is_random_where_a_search_could_afford_few_matches(db):
+    row = strong("connect-four", matches=2000, work=1_000_000)
+    assert row["details"]["weak_low"] < 0.5575 < row["details"]["weak_high"]  # as OpenSpiel's random players score
+    assert row["details"]["weak_high"] - row["details"]["weak_low"] < 0.06 and "random players" in sentences(row)[1]
+
+
 def test_an_agent_that_is_named_plays_and_has_a_row_of_its_own(db):
     row = strong("hex:size=3,swap=false", agent="mcts", matches=20)
     assert row["setting"] == "mcts" and row["low"] < 1 and "--agent mcts" in row["details"]["command"]
