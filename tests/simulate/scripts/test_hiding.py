@@ -182,3 +182,30 @@ def test_a_hand_that_all_can_work_out_is_refused(script):
                 cup.append(table.roll(6))
                 return [table.choose(range(6), seat=1), sum(cup)]
         """)
+
+
+KEPT_DURING_THE_DEAL = """
+def play(table):
+    deck, hands = table.pile("abcdef"), table.hands()
+    first = deck.deal(hands[1])
+    deck.deal(hands[0])
+    deck.deal(hands[1])
+    hands[1].move(first, table.pile())
+    table.choose([0, 1])
+    return [max(hand) for hand in hands]
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "seen"),
+    [(after_the_deal("table.choose([0, 1])"), [True, False, False]), (KEPT_DURING_THE_DEAL, [False, True, False])],
+    ids=["a plain deal", "a card in a variable"],
+)
+def test_a_person_is_told_only_the_cards_that_are_dealt_to_them(script, text, seen):
+    position = Position(script(text).game)
+    told = []
+    for card in "cda":
+        move = position.named()[card]
+        told.append(is_seen(position, move, seat=0))
+        position = position.after(move)
+    assert told == seen
