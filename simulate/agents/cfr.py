@@ -20,7 +20,7 @@ from simulate.core.rng import below, draw, fraction
 from simulate.core.rules import Rules
 from simulate.errors import SpecError
 from simulate.learning.holdem_cfr import BETS, HOLDEM_CFR, PLAYED, SHARES, WORTHS, set_of
-from simulate.learning.training import Source
+from simulate.learning.training import WeightSource
 from simulate.solvers.cfr import Solver, solved
 from simulate.solvers.infosets import UNSEEN, drawn, per_game, slot_of, view_key
 from simulate.solvers.mccfr import sample
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 def build(iterations: int = 0, sampled: bool = False, weights: str = "") -> Agent:
     within("iterations", iterations, 0, 1_000_000_000)
-    trained = Source(HOLDEM_CFR, weights, iterations)
+    trained = WeightSource(HOLDEM_CFR, weights, iterations)
 
     def knowledge(game: Game) -> Knowledge:
         is_holdem = HOLDEM_CFR.refuses(game) is None

@@ -11,7 +11,7 @@ from simulate.core.rng import draw, fraction
 from simulate.core.rules import Rules
 from simulate.learning.deep_cfr import DEEP_CFR
 from simulate.learning.move_network import describe, most_inputs, write_shares
-from simulate.learning.training import Source
+from simulate.learning.training import WeightSource
 from simulate.solvers.infosets import drawn
 from simulate.specs import within
 
@@ -21,7 +21,7 @@ def build(matches: int = 0, weights: str = "") -> Agent:
     return Agent(
         choose=choose,
         scratch=_scratch,
-        knowledge=Source(DEEP_CFR, weights, matches),
+        knowledge=WeightSource(DEEP_CFR, weights, matches),
         refuses=DEEP_CFR.refuses,
         version=DEEP_CFR.version,
     )

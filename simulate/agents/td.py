@@ -16,7 +16,7 @@ from simulate.errors import SpecError
 from simulate.learning import td_play
 from simulate.learning.td_features import has_features, searcher
 from simulate.learning.td_loop import TD
-from simulate.learning.training import Source
+from simulate.learning.training import WeightSource
 from simulate.search.alphabeta import MAX_DEPTH
 from simulate.specs import within
 
@@ -58,7 +58,7 @@ def build(
         choose=td_play.choose,
         scratch=scratch,
         settings=(*search.settings, lookahead, moves, samples, depth),
-        knowledge=Source(TD, weights, matches, choices, seed, features),
+        knowledge=WeightSource(TD, weights, matches, choices, seed, features),
         refuses=TD.refuses,
         steady=not lookahead,
     )

@@ -1,4 +1,4 @@
-"""What a game must provide. `docs/guide/own-game.md` walks through it.
+"""What a game must provide. `docs/reference/protocol.md` walks through it.
 
 A position is a flat int64 array. Its first cells are the same in every game, and the game's own begin at `BODY`. A game
 with options keeps them in the array too, so that it is compiled once for all of them. Moves and chance outcomes are

@@ -31,7 +31,7 @@ MOST_MATCHES_EACH = 4000  # on the way to a precision. More would leave the luck
 
 def planned(game: Game, agent: Agent, work: int, precision: float | None) -> tuple[Agent, int]:
     """Return `td` with the length of training that `work` pays for, unless it has one, and how often to train it."""
-    from simulate.learning.training import Source  # this compiles a search, which other agents can do without
+    from simulate.learning.training import WeightSource  # this compiles a search, which other agents can do without
 
     paid_for = max(FEWEST_TRAININGS, round(USUAL_TRAININGS * math.sqrt(work / USUAL_WORK)))
     needed = round(USUAL_TRAININGS * (USUAL_PRECISION / precision) ** 2) if precision else 0
@@ -40,7 +40,7 @@ def planned(game: Game, agent: Agent, work: int, precision: float | None) -> tup
     if options["choices"] or options["matches"]:
         return agent, trainings
     source = load_agent(agent.name, choices=PILOT_CHOICES).knowledge
-    assert isinstance(source, Source)
+    assert isinstance(source, WeightSource)
     pilot = source.training(game).stage
     work_each = TRAINING_WORK * work / min(paid_for, MOST_TRAININGS)
     choices = int(float(f"{work_each * pilot.choices / max(pilot.work, 1):.2g}"))

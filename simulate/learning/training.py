@@ -46,7 +46,7 @@ _KNOWN: dict[tuple[str, str, Path], Training] = {}  # so a measure keeps its wei
 
 
 @dataclass(frozen=True)
-class Source:
+class WeightSource:
     """Where an agent's weights come from. Calling it with a game gives them, so it serves as `Agent.knowledge`.
 
     They come from a `file`, or from a training for the occasion that is not kept: of so many `matches` or `choices`, or

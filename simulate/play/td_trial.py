@@ -128,10 +128,10 @@ def trial_of(game: Game, agent: Agent, jobs: int | None = None) -> Trial:
 
     The weights play by plain habit, whatever the agent's options for looking ahead, foresight and blunders.
     """
-    from simulate.learning.training import Source  # this compiles a search, which other agents can do without
+    from simulate.learning.training import WeightSource  # this compiles a search, which other agents can do without
 
     source = agent.knowledge
-    assert isinstance(source, Source)
+    assert isinstance(source, WeightSource)
     training = source.training(game)
     options = agent_options(agent.name)
     habit = load_agent("td", **{name: options[name] for name in ("weights", "matches", "choices", "seed", "features")})

@@ -45,7 +45,7 @@ class ChiSquares(NamedTuple):
         return float((chdtri(freedom, chance) - freedom) * np.sqrt(self.squares * inflation / freedom))
 
 
-class Trial(NamedTuple):
+class VarianceTrial(NamedTuple):
     """The players' `Terms` for one trial variance, added up. `luck` is the distribution of the excess."""
 
     excess: float
@@ -149,9 +149,9 @@ class Variance:
         if self._trial(self._grid[last]).excess < -self._grid[last] / 2:
             self._grid = self._grid[: last + 1]
 
-    def _run_trial(self, variance: float) -> Trial:
+    def _run_trial(self, variance: float) -> VarianceTrial:
         terms = self._products.terms(variance)
-        return Trial(float(terms.excess.sum()), terms.weight, ChiSquares.of(terms.scales))
+        return VarianceTrial(float(terms.excess.sum()), terms.weight, ChiSquares.of(terms.scales))
 
     def _excess_beyond_luck(self, variance: float, chance: float) -> float:
         """Return the excess at a trial variance, less the excess that luck exceeds with this chance."""

@@ -118,7 +118,7 @@ def test_first_use_trains_once_and_measures_do_not_ask_for_it(folder, monkeypatc
     assert strongest(HOLDEM).startswith("ismcts") and not load_agent("cfr").refuses(HOLDEM) and not folder.exists()
     caplog.set_level("INFO", "simulate")
     method = HOLDEM_CFR._replace(plan=Plan(1, 300, NO_CAP))
-    digest = training.Source(method, "")(HOLDEM).digest
+    digest = training.WeightSource(method, "")(HOLDEM).digest
     assert "Training cfr for holdem" in caplog.text
     assert weights.digests("holdem", "cfr", "") == [digest] and not weights.digests("holdem", "deep-cfr", "")
     caplog.clear()

@@ -186,7 +186,7 @@ from simulate.games import load_game
 td_features.PRIMING = 8
 game = load_game("ur:pieces=2")
 training.train(game, methods.Plan(1, 24), jobs=1)
-print(training.Source(training.TD)(game).digest)
+print(training.WeightSource(training.TD)(game).digest)
 """
 
 
