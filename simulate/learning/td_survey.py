@@ -31,13 +31,13 @@ WORD = 1 << 15  # a cell that gets so large holds bits, unless it is a score
 MOST_MONEY = 10**12  # a larger cell is a score only below this, and if it always comes in tens
 SCORE_BUCKETS = 48  # each a quarter of the score's unit wide
 
-# The columns of `RandomPlay.changes`: how often a step changed the cell, how often it only set bits or only cleared them,
+# The columns of `Surveyed.changes`: how often a step changed the cell, how often it only set bits or only cleared them,
 # how often it raised the value, and the sum of the distances. A change from or to 0 tells nothing, and is not counted.
 CHANGED, NESTED, RAISED, DISTANCE, COLUMNS = range(5)
-SCORE, RESULT = range(2)  # the rows of `RandomPlay.leads`
+SCORE, RESULT = range(2)  # the rows of `Surveyed.leads`
 
 
-class RandomPlay(NamedTuple):
+class Surveyed(NamedTuple):
     """What the random matches showed."""
 
     views: Ints  # by seat, views just after its choices, drawn evenly from all that it had
@@ -52,7 +52,7 @@ def layout_of(game: Game) -> Ints:
     """Return the game's layout. Raises SpecError if its network would be too large."""
     rules = rules_of(game)
     cells = len(game.start)
-    sample = RandomPlay(
+    sample = Surveyed(
         views=np.zeros((game.seats, VIEWS, cells), np.int64),
         seen=np.zeros(game.seats, np.int64),
         changes=np.zeros((cells, COLUMNS)),
@@ -141,7 +141,7 @@ def _bits_reading(kind: int, values: Ints, first: int) -> tuple[list[int], int]:
 
 @entry
 def _play_at_random(
-    rules: Rules, start: Ints, sample: RandomPlay, positions: Ints, moves: Ints, points: Floats, stream: Ints
+    rules: Rules, start: Ints, sample: Surveyed, positions: Ints, moves: Ints, points: Floats, stream: Ints
 ) -> bool:
     """Fill the sample, and return whether any move showed its maker something hidden. `positions` is scratch space."""
     state, before, view = positions[0], positions[1], positions[2]
@@ -191,7 +191,7 @@ def _count_changes(before: Ints, after: Ints, changes: Floats) -> None:
 
 
 @inlined
-def _keep(view: Ints, seat: int, sample: RandomPlay, stream: Ints) -> None:
+def _keep(view: Ints, seat: int, sample: Surveyed, stream: Ints) -> None:
     """Offer a view to the seat's sample, in which all that were offered are equally likely to stay."""
     seen = sample.seen[seat]
     row = seen if seen < VIEWS else below(draw(stream), seen + 1)
