@@ -235,13 +235,12 @@ def test_a_club_is_the_games_among_its_members(server, pull, world, site):
 
 
 @pytest.mark.slow
-def test_the_verdict_and_the_report_tell_of_the_crawl(server, pull, world, monkeypatch):
+def test_the_verdict_and_the_report_tell_of_the_crawl(server, pull, world):
     sites.as_lichess(server, world)
     pull("lichess", "--crawl", "p3", "--players", 8, "--rated", "--pool", "p")
     pull("lichess", "team", "club", "--pool", "chess")
     (row,) = ratings.verdict("p", reference="chess", method="elo-fit", min_games=1).itertuples()
     assert row.verdict != "chance" and any("crawl, whose spread errs low" in text for text in row.cautions)
-    monkeypatch.setattr("ratings.studies.pool_report.other_choices", lambda *_: [])
     ratings.report("p", out="out", reference="chess")
     page = Path("out/index.html").read_text()
     assert "How it was gathered: a crawl" in page and "(p3), with --rated. It fetched 8 players" in page
