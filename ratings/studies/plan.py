@@ -134,8 +134,8 @@ def scaled_training(length: int, effort: float) -> int:
 def to_ship() -> list[Order]:
     """List what the shipped table holds."""
     quick_measures = [order for game in SHIPPED_GAMES for order in _quick_measures(game)]
-    examples = [usual_order(playable(game.spec), "forecast") for game in reference_games() if not game.built_in]
-    return [BENCHMARK, *_forecasts(game_names()), *examples, *holdem_fields(), *quick_measures]
+    examples = [playable(game.spec) for game in reference_games() if not game.built_in]
+    return [BENCHMARK, *_forecasts([*game_names(), *examples]), *holdem_fields(), *quick_measures]
 
 
 def from_rules(*specs: str) -> list[Order]:

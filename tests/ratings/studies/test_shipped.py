@@ -26,7 +26,7 @@ def test_it_has_the_planned_games_by_todays_rules_and_agents():
     assert {key: why for key, found in ROWS.items() if (why := why_stale(found, {}))} == {}, RENEW
     planned = study_plan.to_ship()
     assert {ship.shipped_name(order.game) for order in planned} <= {key.game for key in ROWS}, RENEW
-    shares = {order.game for order in planned if "choice-share" in order.methods}
+    shares = {ship.shipped_name(order.game) for order in planned if "choice-share" in order.methods}
     assert set(game_names()) <= shares <= {key.game for key in ROWS if key.method == "choice-share"}, RENEW
 
 
