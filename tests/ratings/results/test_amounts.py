@@ -151,6 +151,7 @@ def test_a_self_play_pool_has_its_amounts(rows):
     assert horizon["value"] == pytest.approx((edge["details"]["noise"] / edge["value"]) ** 2)
 
 
+@pytest.mark.slow
 def test_the_report_has_winnings_the_horizon_and_who_beats_the_rake(store, rng, tmp_path, monkeypatch):
     monkeypatch.setattr("ratings.studies.pool_report._other_chess", lambda judge, engines: [])
     amounts = made_up.pool(rng, 60, 100, 0.2, rake=0.1)

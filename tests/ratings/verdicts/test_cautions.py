@@ -179,6 +179,7 @@ def test_engines_get_no_verdict(judge):
     assert np.isnan(row["chess_share"]) and row["verdict"] == "undecided" and "engines" in row["cautions"][0]
 
 
+@pytest.mark.slow
 def test_a_long_series_of_a_lucky_game_is_skill_and_one_of_a_coin_never(judge, rng):
     pairs = synthetic.random_pairs(rng, 300, 200)
     single = judge(played(rng, rng.normal(0, 40, 300), pairs))
@@ -205,6 +206,7 @@ def test_skills_that_change_are_followed_where_matches_are_dated(judge, rng):
     ("path", "options", "words"),
     [("chess-masters-pgn", {}, "built around"), ("go-kgs-sgf", {"where": "handicap >= 2"}, "handicap")],
 )
+@pytest.mark.slow
 def test_real_selected_pools(judge, shared, path, options, words):
     row = judge(shared / "data" / "matches" / path, method="latent", **options)
     assert row["verdict"] != "chance" and any(words in caution for caution in row["cautions"])

@@ -88,6 +88,7 @@ def test_foresight_changes_no_move_in_chess(name):
 
 @pytest.mark.parametrize("agent", ["pimc", "pimc:turns=1", "ismcts:iterations=200"])
 @pytest.mark.parametrize("name", [name for name in HIDDEN if name != "rock-paper-scissors"])
+@pytest.mark.slow
 def test_honest_searches_beat_random_play(name, agent):
     """Tapes are added until the lead over a random player on the same tapes, in chips or wins, is clear."""
     game, others = load_game(SMALLER.get(name, name)), [load_agent("random")]
