@@ -21,6 +21,7 @@ from reports.report_data import GameTraits, ReportData
 from reports.sections import backgammon_xii, orderings, spreads
 from reports.sections.study import FORESIGHT_ROWS
 from simulate.forecast.reference import reference_games
+from simulate.games import game_names
 from tests.reports.made_up import HUMAN, NAMES, load_matches, row, store
 
 DICE = [game.game for game in reference_games() if game.chance]
@@ -60,13 +61,15 @@ def test_it_stands_alone_and_links_to_every_file(report):
 def test_the_engines_spread_has_its_baseline_and_the_games_without_chance(report):
     headline = table_of(report, "headline")
     engines = table_of(report, "selfplay-spreads")["spread"]
-    plain = [game for game in ALIKE if game not in DICE]
-    expected = [stats.spearmanr([HUMAN[game] for game in games], engines[games])[0] for games in (ALIKE, plain)]
-    assert list(headline["n"]) == [len(ALIKE), len(plain), len(ALIKE)]
+    played = [game for game in ALIKE if game in game_names()]  # a study plays only the built-in games
+    plain = [game for game in played if game not in DICE]
+    expected = [stats.spearmanr([HUMAN[game] for game in games], engines[games])[0] for games in (played, plain)]
+    baseline = stats.spearmanr([HUMAN[game] for game in played], [game in plain for game in played])[0]
+    assert list(headline["n"]) == [len(played), len(plain), len(played)]
     assert list(headline["spearman"][:2]) == pytest.approx(expected)
-    assert headline["spearman"].iloc[2] == pytest.approx(BASELINE)
+    assert headline["spearman"].iloc[2] == pytest.approx(baseline)
     opening = page_of(report).select_one("#orderings p").text
-    assert f"{expected[0]:.2f}" in opening and f"chance gives {BASELINE:.2f}" in opening
+    assert f"{expected[0]:.2f}" in opening and f"chance gives {baseline:.2f}" in opening
 
 
 @pytest.mark.slow
