@@ -13,6 +13,8 @@ from simulate.compiler.jit import entry, inlined, kernel
 TABLED_MEAN = 8
 TABLED_SD = 2
 STEPS = 64
+FEWEST_TABLED = 1000  # a fit to fewer results takes less time than filling the table
+NO_TABLE = np.empty((0, 0, 2), np.float32)
 
 
 @functools.cache
@@ -36,11 +38,11 @@ def _fill_table(table: Array) -> None:
 def tabled_derivatives(
     wins: Array, result: float, mean: float, sd: float, threshold: float
 ) -> tuple[float, float, float, float]:
-    """Give the `derivatives` more quickly, from the `table_of_wins` wherever it has them."""
+    """Give the `derivatives` more quickly, from the `table_of_wins` wherever it has them. It may be `NO_TABLE`."""
     sign = 2.0 * result - 1.0
     across = (sign * mean - threshold + TABLED_MEAN) * STEPS
     down = sd * STEPS
-    if result == 0.5 or not (0 <= across < 2 * TABLED_MEAN * STEPS and down < TABLED_SD * STEPS):
+    if result == 0.5 or not (0 <= across < wins.shape[1] - 1 and down < wins.shape[0] - 1):
         return derivatives(result, mean, sd, threshold)
     slope = _interpolated(wins, down, across, 0)
     curvature = _interpolated(wins, down, across, 1)

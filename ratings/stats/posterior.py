@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratings.stats.design_matrix import Design
-from ratings.stats.logistic import table_of_wins, tabled_derivatives
+from ratings.stats.logistic import FEWEST_TABLED, NO_TABLE, table_of_wins, tabled_derivatives
 from ratings.stats.match_log import ALL_PAIRS, Array, MatchLog
 from simulate.compiler.jit import entry
 
@@ -181,7 +181,8 @@ class Posterior:
         beliefs = _Beliefs(self.means, self._prior, self._information, *self._pulls_and_loads())
         sites = _Sites(self._shift, self._precision, self._residual, self._messages)
         information = np.zeros_like(self._information)
-        slope, curvature = _update_sites(rows, beliefs, sites, self.threshold, damping, table_of_wins(), information)
+        wins = table_of_wins() if len(design.results) >= FEWEST_TABLED else NO_TABLE
+        slope, curvature = _update_sites(rows, beliefs, sites, self.threshold, damping, wins, information)
         self._information = information
         if self.threshold > 0:
             newton_step = slope / max(curvature, 1e-9)
