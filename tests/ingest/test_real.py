@@ -24,6 +24,7 @@ from tests.ingest.loading import query
         ("jerdee-newman/cs_depts.txt.gz", 4_388, 4_388 - 355, 205),
     ],
 )
+@pytest.mark.slow
 def test_counts(shared, path, read, added, players):
     counts = ratings.ingest_file(shared / "data/matches" / path, pool="p")
     assert (counts["read"][0], counts["added"][0], ratings.pools()["players"][0]) == (read, added, players)

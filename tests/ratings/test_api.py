@@ -230,6 +230,7 @@ def test_missing_values_keep_real_dtypes():
     assert (ratings.pools()["first"].dtype.kind, ratings.sources()["fetched_at"].dtype.kind) == ("M", "M")
 
 
+@pytest.mark.slow
 def test_a_notebook_is_left_as_it_was(db):
     def state():
         loggers = map(logging.getLogger, ("", "ratings", "ingest"))

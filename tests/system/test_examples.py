@@ -90,10 +90,10 @@ def props(tmp_path_factory):
 
 
 def run_command(cli, monkeypatch, line):
-    """Run it in this process. A human player always takes the first move."""
+    """Run it in this process. A human player tries one number after another."""
     words = shlex.split(line, comments=True)
     sign, file = words[-2:] if words[-2:-1] in (["<"], [">"]) else (None, None)
-    given = Path(file).read_bytes() if sign == "<" else b"1\n" * 10_000
+    given = Path(file).read_bytes() if sign == "<" else b"1\n2\n3\n0\n" * 10_000
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given)))
     result = cli(*(words[:-2] if sign else words))
     assert result.code == 0, f"ratings {line}\n{result.err}"

@@ -46,6 +46,7 @@ def times(factor):
 """
 
 
+@pytest.mark.slow
 def test_it_runs_from_a_read_only_install_without_a_writable_home(tmp_path, db):
     install, home = tmp_path / "install", tmp_path / "install" / "home"
     for package in ("ingest", "ratings", "reports", "simulate", "data"):
@@ -83,6 +84,7 @@ def stamps(folder):
     return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_share_a_cold_cache_and_a_new_database(tmp_path, db):
     first, second = together(2, db, cache := tmp_path / "cache")
     left = stamps(cache)

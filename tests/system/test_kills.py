@@ -168,6 +168,7 @@ def test_a_second_run_of_a_series_does_not_cut_off_what_the_first_saved(db, monk
     assert kept(db) == list(range(50))
 
 
+@pytest.mark.slow
 def test_damage_anywhere_in_a_saved_batch_loses_it_or_nothing(db, monkeypatch):
     stopped(db, [0, 5, 9], monkeypatch)
     (path,) = db.parent.rglob("5-9.npz")

@@ -55,6 +55,7 @@ def test_two_options_in_the_order_given(rows, tmp_path):
     assert again["value"] == found[1]["value"]
 
 
+@pytest.mark.slow
 def test_a_file_whose_answers_are_known(cli, db, tmp_path):
     """A bonus of n wins 3 + n throws of 6, so on shared dice each throw that won still does."""
     (tmp_path / "bonus.py").write_text(GAME)

@@ -292,6 +292,7 @@ def test_warnings_come_after_the_counts(cli, monkeypatch):
 
 @settings(max_examples=12, suppress_health_check=list(HealthCheck), deadline=None, derandomize=True)
 @given(st.lists(st.lists(st.sampled_from(["ab", "ba", "cd", "ac"]), min_size=1, max_size=5), min_size=2, max_size=3))
+@pytest.mark.slow
 def test_after_replace_the_pool_is_the_file(versions):
     for rows in versions:
         put(undated(*rows), replace=True)

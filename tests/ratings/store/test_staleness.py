@@ -13,6 +13,7 @@ from ratings.store.recipes import PlayRecipe, PoolRecipe, why_stale
 from simulate.estimates import Estimate
 
 
+@pytest.mark.slow
 def test_new_weights_put_a_row_out_of_date(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("RATINGS_WEIGHTS", str(tmp_path / "weights"))
     ratings.train("ur", matches=50)

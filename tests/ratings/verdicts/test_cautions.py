@@ -115,6 +115,7 @@ def test_divisions_that_never_meet(judge, rng):
 
 @pytest.mark.parametrize("share", [1, 0.85])
 @pytest.mark.parametrize(("spread", "verdict"), [(200, "skill"), (0, "chance")])
+@pytest.mark.slow
 def test_sides_listed_by_their_result_are_corrected(judge, rng, share, spread, verdict):
     skills = rng.normal(0, spread, 100)
     frame = played(rng, skills, synthetic.random_pairs(rng, 100, 60), threshold=60)
@@ -154,6 +155,7 @@ def test_equals_at_a_game_without_chance_are_never_called_chance(with_chess, db,
 
 
 @pytest.mark.parametrize("spread", [25, 50])
+@pytest.mark.slow
 def test_break_even_is_the_shortest_series_that_reaches_the_line(judge, rng, spread):
     row = judge(played(rng, rng.normal(0, spread, 150), synthetic.random_pairs(rng, 150, 150)))
     shortest = int(row["break_even"])

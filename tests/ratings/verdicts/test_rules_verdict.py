@@ -40,6 +40,7 @@ def test_the_verdict_goes_by_the_prediction_interval_within_what_the_rules_allow
     assert said in text and "nearest to hex (258) and senet (20)" in text
 
 
+@pytest.mark.slow
 def test_games_are_judged_without_playing_chess(cli, rows):
     lottery, noughts = rows("verdict", "--rules", "pasa", "tic-tac-toe")
     assert (lottery["verdict"], lottery["chess_share"], lottery["pool"]) == ("chance", 0, "rules")

@@ -58,6 +58,7 @@ def dealt_again(position, seed):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 @pytest.mark.parametrize("blunder", [0, 0.5])
+@pytest.mark.slow
 def test_an_honest_agent_ignores_the_tape(name, blunder):
     agent = small(name, blunder=blunder)
     games = playable(agent, WITH_DICE)

@@ -82,6 +82,7 @@ def test_cheating_pays_with_chance_and_choices(spec, matches, least):
 
 
 @pytest.mark.parametrize(("method", "agent"), [("dilution", "uct:iterations=100"), ("random-replies", None)])
+@pytest.mark.slow
 def test_handicaps_give_a_clear_curve_in_connect_four_and_a_flat_one_in_pasa(method, agent):
     row = measure(method, "connect-four", 200, agent)
     first, *_, last = curve = row.details["curve"]

@@ -25,6 +25,7 @@ def conceal_voids_too(state, seat):
 
 
 @pytest.mark.parametrize(("players", "wins"), [(2, 0.613), (3, 0.465), (4, 0.380), (5, 0.325)])
+@pytest.mark.slow
 def test_pipmc_among_random_players(players, wins):
     """The known rates fit a player who forgets which suits the others lack. Remembering them adds about 0.01."""
     check_game(f"agram:players={players}")

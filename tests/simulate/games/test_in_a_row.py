@@ -78,6 +78,7 @@ def test_evaluation_prefers_the_centre():
         ("gomoku:size=7,overlines=true", "gomoku(size=7)", "bw", 10),
     ],
 )
+@pytest.mark.slow
 def test_matches_openspiel(spec, peer, symbols, matches):
     def theirs(state):
         return marks(state, f"{symbols}.")[-len(marks(after(spec))) :]

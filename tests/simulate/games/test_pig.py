@@ -12,6 +12,7 @@ from tests.simulate.games.race_solver import first_seat_value
 from tests.simulate.playing import check_game
 
 
+@pytest.mark.slow
 def test_value_under_best_play():
     assert first_seat_value(load_game("pig"), 2_200_000, 8_200_000) == pytest.approx(0.5305927, abs=5e-8)
 
