@@ -63,10 +63,20 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class SmallFigure:
+    """A figure of a gallery, as the text of an SVG. It is only in the page."""
+
+    name: str
+    caption: str
+    svg: str
+    command: str = ""
+
+
+@dataclass(frozen=True)
 class Gallery:
     """Small figures, side by side."""
 
-    plots: Sequence[Plot]
+    figures: Sequence[SmallFigure]
 
 
 @dataclass(frozen=True)
@@ -121,12 +131,10 @@ class Section:
     folded: bool = False
 
     def walk(self) -> Iterator["Part"]:
-        """Yield every part in order, going into nested sections and galleries."""
+        """Yield every part in order, going into nested sections."""
         for part in (*self.opening, *self.parts):
             if isinstance(part, Section):
                 yield from part.walk()
-            elif isinstance(part, Gallery):
-                yield from part.plots
             else:
                 yield part
 

@@ -117,7 +117,12 @@ def wide_figure(height: float, title: str) -> tuple[Figure, Axes]:
 
 def literal(name: str, longest: int = LONGEST_LABEL) -> str:
     """Turn a name into a label of one short line, which Matplotlib does not read as mathematics."""
+    return shortened(name, longest).replace("$", r"\$")
+
+
+def shortened(name: str, longest: int) -> str:
+    """Turn a name into one line of at most `longest` characters."""
     label = " ".join(one_line(name).split())
     if len(label) > longest:
         label = label[: longest - 1] + "…"
-    return label.replace("$", r"\$")
+    return label

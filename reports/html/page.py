@@ -118,6 +118,7 @@ def _render_page(report: Section, html_tables: Mapping[str, HtmlTable], images: 
         images=images,
         words=Wording([term for glossary in glossaries for term in glossary.terms]),
         files=_file_names,
+        base64=lambda text: base64.b64encode(text.encode()).decode(),
         kind=lambda part: type(part).__name__,
         NAMING=NAMING,
     )

@@ -1,14 +1,12 @@
 """A section for each game and its variants: its small figures, and every measure with how it was made."""
 
-import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from ratings_data.catalogue import MEASURES
-from reports.document import DataFile, Gallery, Notes, Part, Plot, Section, TableBlock, slug
+from reports.document import DataFile, Gallery, Notes, Part, Section, SmallFigure, TableBlock, slug
 from reports.figures import one_game
 from reports.ranking.columns import SELFPLAY, SHIPPED, Column, by_engines, local_first
 from reports.ranking.method_info import CHESS_SHARE, ENGINES
@@ -46,20 +44,20 @@ def _game_section(data: ReportData, game: str, measures: pd.DataFrame) -> Sectio
 
     parts: list[Part] = []
     if plots:
-        parts.append(Gallery([dataclasses.replace(plot, has_files=False) for plot in plots]))
+        parts.append(Gallery(plots))
     parts.append(Notes([f"{pool.pool}: {pool.description}: {pool.command}" for pool in pools if not pool.counts]))
     table = _provenance(measures).drop(columns=ONLY_IN_THE_FILE)
     parts.append(TableBlock(slug(f"measures-{game}"), f"The measures of {game}.", table, has_files=False))
     return Section(slug(f"game-{game}"), game, parts, folded=True)
 
 
-def _distribution_plot(pool: Distribution) -> Plot:
+def _distribution_plot(pool: Distribution) -> SmallFigure:
     caption = f"Rating distribution: {pool.description}."
-    arguments = (f"{pool.pool}: ratings", pool.edges, pool.counts)
-    return Plot(slug(f"ratings-{pool.pool}"), caption, one_game.distribution, arguments, pool.command)
+    svg = one_game.distribution(f"{pool.pool}: ratings", pool.edges, pool.counts)
+    return SmallFigure(slug(f"ratings-{pool.pool}"), caption, svg, pool.command)
 
 
-def _selfplay_plots(game: str, engine_rows: Sequence[Row]) -> Iterator[Plot]:
+def _selfplay_plots(game: str, engine_rows: Sequence[Row]) -> Iterator[SmallFigure]:
     """Plot the curves that the game's measures hold, under its usual rules and their default settings."""
     by_method = {row.method: row for row in engine_rows if row.game == game and not row.setting}
 
@@ -97,14 +95,14 @@ def _first_holding(by_method: Mapping[str, Row], methods: Sequence[str], key: st
     return None
 
 
-def _selfplay_plot(row: Row, subject: str, caption: str, draw: Callable[..., Figure], *arguments: Any) -> Plot:
+def _selfplay_plot(row: Row, subject: str, caption: str, draw: Callable[..., str], *arguments: Any) -> SmallFigure:
     if row.source == SHIPPED:
         caption += " From the shipped table."
     name = slug(f"{subject}-{row.game}".replace(" ", "-"))
-    return Plot(name, caption, draw, (f"{row.game}: {subject}", *arguments), row.details["command"])
+    return SmallFigure(name, caption, draw(f"{row.game}: {subject}", *arguments), row.details["command"])
 
 
-def _plots_by_players(data: ReportData, game: str, engine_rows: Sequence[Row]) -> Iterator[Plot]:
+def _plots_by_players(data: ReportData, game: str, engine_rows: Sequence[Row]) -> Iterator[SmallFigure]:
     """Plot the win rates behind `order`, for the game and the variants that differ from it only in their players."""
     points = []
     for row in engine_rows:
@@ -120,7 +118,8 @@ def _plots_by_players(data: ReportData, game: str, engine_rows: Sequence[Row]) -
     if len(points) > 1:
         columns = [list(column) for column in zip(*sorted(points), strict=True)]
         caption = "How often one player finishes first among random ones, alone or tied. See the rows of order below."
-        yield Plot(slug(f"players-{game}"), caption, one_game.by_players, (f"{game}: win rate by players", *columns))
+        svg = one_game.by_players(f"{game}: win rate by players", *columns)
+        yield SmallFigure(slug(f"players-{game}"), caption, svg)
 
 
 def _provenance(measures: pd.DataFrame) -> pd.DataFrame:

@@ -258,7 +258,7 @@ def test_a_later_report_redraws_what_changed_and_removes_only_its_own(rows, db, 
     store(db, [row("pig", "branching", 2, by_move=[2, 2]), row("ur", "selfplay-spread", None)])
     drawn.clear()
     second = [Path(found["path"]) for found in rows("report", "--out", out)]
-    assert drawn == ["against_people", "branching"] and out / "figures" / "selfplay-spreads.pdf" not in second
+    assert drawn == ["against_people"] and out / "figures" / "selfplay-spreads.pdf" not in second
     assert set(filter(Path.is_file, out.rglob("*"))) == {*second, *mine, out / "report-files.json"}
 
 
