@@ -8,10 +8,9 @@ import functools
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, cg
 
 from ratings.stats.match_log import Array, MatchLog, spans, starts
-from simulate.compiler.jit import entry
+from simulate.compiler.jit import entry, inlined
 
 MOST_STEPS = 5000  # of conjugate gradients
 
@@ -56,7 +55,7 @@ class Design:
     def times(self, weights: Array, x: Array) -> Array:
         """Return X' W X x, where W has the rows' `weights` on its diagonal."""
         product = np.zeros(len(x))
-        _add_product(*self.cells, weights, x, product)
+        _call_add_product(*self.cells, weights, x, product)
         return product
 
     def by_column(self, values: Array) -> Array:
@@ -78,20 +77,15 @@ class Design:
 
         Returns x, and whether the residual of `guess` was reduced to the share `tolerance` of itself.
         """
-        scale = (prior + self.diagonal(weights)) ** -0.5
-        columns = self.players + 1
-
-        def times(x: Array) -> Array:
-            product: Array = prior * x + self.times(weights, x)
-            return product
-
-        scaled_matrix = LinearOperator((columns, columns), lambda x: scale * times(scale * x), dtype=np.float64)
-        image = times(guess)
+        image = prior * guess + self.times(weights, guess)
         shrink = float(guess @ b) / max(float(guess @ image), 1e-300)
         if shrink >= 0.5:  # only a guess from a far wider prior needs shrinking
             shrink = 1.0
-        step, failed = cg(scaled_matrix, scale * (b - shrink * image), rtol=tolerance, maxiter=MOST_STEPS)
-        return shrink * guess + scale * step, not failed
+        x = shrink * guess
+        residual = b - shrink * image
+        scale = 1 / (prior + self.diagonal(weights))
+        solved = _conjugate_gradients(self.cells, prior, weights, scale, tolerance, x, residual, np.zeros((2, len(x))))
+        return x, solved
 
     @functools.cached_property
     def _transposed_squares(self) -> sparse.csc_array:
@@ -100,6 +94,47 @@ class Design:
 
 
 @entry
+def _conjugate_gradients(
+    cells: tuple[Array, Array, Array],
+    prior: Array,
+    weights: Array,
+    scale: Array,
+    tolerance: float,
+    x: Array,
+    residual: Array,
+    scratch: Array,
+) -> bool:
+    """Improve `x` and its `residual` in place, and return whether that shrank to the share `tolerance` of itself.
+
+    A verdict solves thousands of small systems, on which SciPy's solver spends most of its time in Python.
+    """
+    offsets, columns, values = cells
+    direction, image = scratch[0], scratch[1]
+    last_error = small_enough = 0.0
+    for step in range(MOST_STEPS):
+        error = 0.0
+        for i in range(len(x)):
+            error += scale[i] * residual[i] * residual[i]
+        if step == 0:
+            last_error = error
+            small_enough = tolerance * tolerance * error
+        if error <= small_enough:
+            return True
+        for i in range(len(x)):
+            direction[i] = scale[i] * residual[i] + error / last_error * direction[i]
+            image[i] = prior[i] * direction[i]
+        _add_product(offsets, columns, values, weights, direction, image)
+        curvature = 0.0
+        for i in range(len(x)):
+            curvature += direction[i] * image[i]
+        for i in range(len(x)):
+            x[i] += error / curvature * direction[i]
+            residual[i] -= error / curvature * image[i]
+        last_error = error
+    return False
+
+
+@inlined
 def _add_product(offsets: Array, columns: Array, values: Array, weights: Array, x: Array, product: Array) -> None:
     """Add X' W X x to `product`, in one pass over the matrix."""
     for row in range(len(weights)):
@@ -109,6 +144,9 @@ def _add_product(offsets: Array, columns: Array, values: Array, weights: Array, 
         lead *= weights[row]
         for cell in range(offsets[row], offsets[row + 1]):
             product[columns[cell]] += values[cell] * lead
+
+
+_call_add_product = entry(_add_product)
 
 
 @entry
