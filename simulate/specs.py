@@ -4,6 +4,7 @@ Each is one module of its package, named like it, whose function `build` takes t
 with an underscore hold shared code.
 """
 
+import functools
 import importlib.util
 import inspect
 import math
@@ -27,6 +28,7 @@ def names_in(package: str) -> list[str]:
     return sorted(module.name.replace("_", "-") for module in modules if not module.name.startswith("_"))
 
 
+@functools.cache
 def builder(package: str, kind: str, name: str) -> Callable[..., Any]:
     """Import the module for `name` from a package, and return its `build`. `kind`, such as "game", is for errors."""
     if name not in names_in(package):

@@ -124,6 +124,7 @@ def _chess_curve(
     return ChessCurve(Curve(shares, mean), float(error), skill_share(chess))
 
 
+@functools.lru_cache(maxsize=32)
 def skill_share(chess: Chess) -> float:
     """Return skill's share of the variance of a player's score in one game against a random opponent."""
     strengths = chess.strengths((np.arange(400) + 0.5) / 400)

@@ -131,7 +131,7 @@ def _grounds(
     spread = judge.spread.estimate(data, run)
     verdict = judge.judge(data, spread, run)
     row = judge.row(verdict)
-    _, *other_rows = other_choices(db, judge, row, run, _other_chess(judge, engines))
+    _, *other_rows = other_choices(db, judge, data, row, run, _other_chess(judge, engines))
     grounds = {
         "verdict": _packed(row),
         "by_length": [_packed(judge.row(other)) for other in by_length_of_series(judge, data, spread, run)],

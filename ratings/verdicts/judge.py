@@ -37,14 +37,20 @@ ENGINES = Caution(
 
 
 class PoolJudge:
-    """The verdict on one spread of a pool, ready to run. With `series`, that many matches count as one contest."""
+    """The verdict on one spread of a pool, ready to run. With `series`, that many matches count as one contest.
 
-    def __init__(self, db: Location, spread: PoolMeasure, reference: Reference, series: int | None = None) -> None:
+    `usual_method` is the pool's `usual_spread`, for a caller who knows it already.
+    """
+
+    def __init__(
+        self, db: Location, spread: PoolMeasure, reference: Reference, series: int | None = None, usual_method: str = ""
+    ) -> None:
+        self.usual_method = usual_method or usual_spread(db, spread.pool)
         self.spread = spread
         self.reference = reference
         self.series = None if series == 1 else series
         flags = {"reference": reference.name, "series": self.series}
-        usual = {"method": usual_spread(db, spread.pool), **spread.usual}
+        usual = {"method": self.usual_method, **spread.usual}
         setting = setting_of({"method": spread.method.name, **spread.options, **flags}, usual)
         self.key = spread.key._replace(method=CHESS_SHARE, setting=setting)
         self.recipe = reference.recipe(spread.recipe)

@@ -94,7 +94,7 @@ def judged_pools(pools: str | Sequence[str] | pd.DataFrame, asked: Question, run
                 for spread in spreads:
                     judge = PoolJudge(store, spread, chess(), asked.series)
                     row = judge.run(store, run)
-                    rows += other_choices(store, judge, row, run) if asked.sensitivity else [row]
+                    rows += other_choices(store, judge, spread.read(store), row, run) if asked.sensitivity else [row]
             else:
                 if name in own:
                     judged = own_verdicts(

@@ -71,16 +71,20 @@ def _is_final(verdict: Verdict) -> bool:
 
 
 def other_choices(
-    db: Location, judge: PoolJudge, as_given: Measure, run: Run, references: Sequence[Reference] | None = None
+    db: Location,
+    judge: PoolJudge,
+    data: Data,
+    as_given: Measure,
+    run: Run,
+    references: Sequence[Reference] | None = None,
 ) -> list[Measure]:
-    """Return a judge's own verdict `as_given`, and then the verdict under each other choice. None is stored.
+    """Return a judge's verdict `as_given` on its `data`, and then the verdict under each other choice. None is stored.
 
     `references` are the other bodies of chess to try. By default they are those of `other_references`.
     """
     rows = [labelled(as_given, AS_GIVEN)]
     if judge.spread.pool.source == SELFPLAY:
         return rows
-    data = judge.spread.read(db)
     if references is None:
         references = [Reference(judge.reference.db, name, run) for name in other_references(judge)]
     spreads = {}
@@ -89,7 +93,7 @@ def other_choices(
         chosen_data = data if choice.selection == judge.spread.selection else measure.read(db)
         if measure.key not in spreads:
             spreads[measure.key] = measure.estimate(chosen_data, run)
-        other_judge = PoolJudge(db, measure, choice.reference, judge.series)
+        other_judge = PoolJudge(db, measure, choice.reference, judge.series, judge.usual_method)
         try:
             verdict = other_judge.judge(chosen_data, spreads[measure.key], run, choice.line)
         except DataError as error:  # such as a pool of chess that is too small for a reference

@@ -105,14 +105,21 @@ def _fixed_costs(
 def _choose_spots(spots: _Spots, fixed_costs: Array, order: NDArray[np.intp]) -> dict[int, int]:
     """Let each name in turn take the cheapest spot that the others leave, for a few rounds."""
     chosen: dict[int, int] = {}
-    for name in np.tile(order, ROUNDS):
-        chosen.pop(name, None)
-        taken = np.array(list(chosen), int), np.array(list(chosen.values()), int)
-        costs = fixed_costs[name].copy()
-        costs += COVERING * _overlaps(spots.boxes[name], spots.boxes[taken]).sum(axis=1)
-        costs += CROSSING * _overlaps(spots.lines[name], spots.boxes[taken]).any(axis=1).sum(axis=1)
-        costs += CROSSING * _overlaps(spots.lines[taken], spots.boxes[name]).any(axis=1).sum(axis=0)
-        chosen[name] = int(np.argmin(costs))
+    for _ in range(ROUNDS):
+        before = chosen.copy()
+        for name in order:
+            chosen.pop(name, None)
+            taken = np.array(list(chosen), int), np.array(list(chosen.values()), int)
+            reach = np.hstack([spots.boxes[name, :, :2].min(axis=0), spots.boxes[name, :, 2:].max(axis=0)])
+            near_boxes = spots.boxes[taken][_overlaps(reach, spots.boxes[taken])]
+            near_lines = spots.lines[taken][_overlaps(spots.lines[taken], reach[None]).any(axis=(1, 2))]
+            costs = fixed_costs[name].copy()
+            costs += COVERING * _overlaps(spots.boxes[name], near_boxes).sum(axis=1)
+            costs += CROSSING * _overlaps(spots.lines[name], near_boxes).any(axis=1).sum(axis=1)
+            costs += CROSSING * _overlaps(near_lines, spots.boxes[name]).any(axis=1).sum(axis=0)
+            chosen[name] = int(np.argmin(costs))
+        if chosen == before:
+            break
     return chosen
 
 

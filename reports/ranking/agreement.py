@@ -3,8 +3,10 @@
 The figures are those of `scipy.stats`, whose import would take longer than all the rest of a comparison.
 """
 
+import functools
 import itertools
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,10 +28,13 @@ def rank_correlations(values: pd.DataFrame) -> pd.DataFrame:
     The rows have `left, right, n, spearman, kendall, p_value`, and `low` and `high` for Spearman's rho. The figures are
     missing where the columns share under three games, or where one gives them all the same value.
     """
-    rows = []
-    for left, right in itertools.combinations(values.columns, 2):
-        both = values[[left, right]].dropna()
-        row = {"left": left, "right": right, "n": len(both)}
+    is_known = {name: values[name].notna().to_numpy() for name in values.columns}
+    rows: list[dict[str, Any]] = [
+        {"left": left, "right": right, "n": int((is_known[left] & is_known[right]).sum())}
+        for left, right in itertools.combinations(values.columns, 2)
+    ]
+    for row in sorted(rows, key=lambda row: row["n"]):  # so that pairs with as many games share their `_orderings`
+        both = values[[row["left"], row["right"]]].dropna()
         if len(both) >= FEWEST_GAMES and (both.nunique() > 1).all():
             left_ranks, right_ranks = both.rank().to_numpy().T
             rho = float(np.corrcoef(left_ranks, right_ranks)[0, 1])
@@ -37,7 +42,6 @@ def rank_correlations(values: pd.DataFrame) -> pd.DataFrame:
             row["kendall"] = _kendall(left_ranks, right_ranks)
             row["p_value"] = _p_value(left_ranks, right_ranks)
             row["low"], row["high"] = _interval(rho, len(both))
-        rows.append(row)
     return pd.DataFrame(rows, columns=["left", "right", "n", *FIGURES]).astype(dict.fromkeys(FIGURES, float))
 
 
@@ -49,14 +53,18 @@ def _kendall(left_ranks: Ranks, right_ranks: Ranks) -> float:
 
 def _p_value(left_ranks: Ranks, right_ranks: Ranks) -> float:
     """Return the share of orderings that agree or disagree at least as strongly: of all, or of a fixed sample."""
-    games = len(left_ranks)
-    if games <= MOST_EXACT_GAMES:
-        orderings = np.fromiter(itertools.permutations(left_ranks), (float, games))
-    else:
-        shuffled = np.random.default_rng(0).permuted(np.tile(left_ranks, (SHUFFLES, 1)), axis=1)
-        orderings = np.vstack([left_ranks, shuffled])
+    orderings = left_ranks[_orderings(len(left_ranks))]
     centred = right_ranks - right_ranks.mean()  # ranks are whole or half numbers, so these sums are exact
     return float(np.mean(np.abs(orderings @ centred) >= abs(left_ranks @ centred)))
+
+
+@functools.lru_cache(maxsize=1)
+def _orderings(games: int) -> NDArray[np.intp]:
+    """List all the orderings of so many games, or else the given one and a fixed sample of others."""
+    given = np.arange(games)
+    if games <= MOST_EXACT_GAMES:
+        return np.fromiter(itertools.permutations(range(games)), (np.intp, games))
+    return np.vstack([given, np.random.default_rng(0).permuted(np.tile(given, (SHUFFLES, 1)), axis=1)])
 
 
 def _interval(rho: float, games: int) -> tuple[float, float]:

@@ -123,25 +123,27 @@ def shipped_model() -> tuple[Model, float]:
 
 def accuracy(games: Sequence[ReferenceGame] = ()) -> Accuracy:
     """Compare the forecasts of `games`, by default the shipped ones, with their spreads among people."""
-    from scipy.stats import spearmanr
-
     games = games or reference_games()
     people, forecast, low, high = np.array([(game.people, game.forecast, game.low, game.high) for game in games]).T
     chance = np.array([game.chance for game in games])
     others_alike = (chance[:, None] == chance) & ~np.eye(len(games), dtype=bool)
     baseline = others_alike @ people / others_alike.sum(axis=1)
 
+    def spearman(one: Floats, other: Floats) -> float:  # scipy.stats is slow to import
+        wins = [np.sign(np.subtract.outer(values, values, dtype=float)).sum(axis=1) for values in (one, other)]
+        return float(np.corrcoef(wins)[0, 1])
+
     def rmse(errors: Floats) -> float:
         return float(np.sqrt(np.mean(errors**2)))
 
     return Accuracy(
         n=len(games),
-        spearman=float(spearmanr(forecast, people).statistic),
-        spearman_with_chance=float(spearmanr(forecast[chance], people[chance]).statistic),
-        spearman_without_chance=float(spearmanr(forecast[~chance], people[~chance]).statistic),
+        spearman=spearman(forecast, people),
+        spearman_with_chance=spearman(forecast[chance], people[chance]),
+        spearman_without_chance=spearman(forecast[~chance], people[~chance]),
         rmse=rmse(forecast - people),
         rmse_with_chance=rmse((forecast - people)[chance]),
         coverage=float(np.mean((low <= people) & (people <= high))),
-        baseline_spearman=float(spearmanr(~chance, people).statistic),
+        baseline_spearman=spearman(~chance, people),
         baseline_rmse=rmse(baseline - people),
     )
