@@ -25,7 +25,7 @@ bench: .venv/.installed-dev .venv/peers/.installed
 	$(BIN)/python -m benchmarks
 
 reference: .venv/.installed
-	$(BIN)/typer ratings.cli.main utils docs --name ratings --output docs/reference/options.md
+	$(BIN)/python -m ratings.cli.reference
 	$(BIN)/python -m ratings.studies.choosing
 
 forecast: .venv/.installed

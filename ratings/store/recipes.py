@@ -31,7 +31,7 @@ if TYPE_CHECKING:  # the engine imports numba, which published figures can do wi
     from simulate.experiments import Budget
 
 # Raise one of these when the same data may give another figure. Rows of another version are then stale.
-# The view `ranking` holds VERDICT_VERSION, so raising that is a change of the schema: see docs/reference/database.md.
+# The view `ranking` holds VERDICT_VERSION, so raising that is a change of the schema: see the architecture in docs/.
 MEASURE_VERSION = 2  # of the measures of a pool, such as its spread
 VERDICT_VERSION = 3  # of the way to judge a spread; raise it whenever MEASURE_VERSION rises
 

@@ -1,13 +1,12 @@
 """The small made-up files that the manual's examples take for granted."""
 
-import gzip
-import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import zstandard
 
+from benchmarks.made_up_lists import played_list
 from tests.ingest.formats.poker.test_site_text import GG
 from tests.ingest.formats.test_game_records import RAW, TRIAL
 
@@ -32,21 +31,24 @@ def results():
     return pd.DataFrame(table | {"Away": np.take(NAMES, away), "Result": np.where(won, "1-0", "0-1")})
 
 
+def rating_list():
+    """The ratings of 300 players of unequal skill, with their games."""
+    ladder = played_list(np.random.default_rng(0), 200, players=300, games=40, unevenness=0.5)
+    return pd.DataFrame({"Name": [f"Player {n}" for n in range(300)], "Elo": ladder.ratings, "Games": ladder.games})
+
+
 def write_props(folder: Path):
     rng = np.random.default_rng(0)
-    seats = [{"name": name, "points": 30, "goods": goods, "hand": 2} for goods, name in enumerate(("Ann", "Bob"))]
     files = {
         "results.csv": results().to_csv(index=False),
-        "names.csv": 'alias,player\n"Anand,V","Anand, Viswanathan"\n',
+        "ladder.csv": rating_list().to_csv(index=False),
         "weights.csv": "Game,Weight,Votes\nGo,3.9,1500\nOthello,2.1,520\nChess,3.7,2500\nYahtzee,1.2,1400\n",
         "spreads.csv": "game,spread,players\nTakeaway,180,900\nRaffle,15,400\n",
         "tally.csv": "player,rival,wins,losses\nAnn,Bob,3,1\n",
         "games/one.pgn": PGN.format(1),
         "2024.pgn.zst": zstandard.compress(PGN.format(2).encode()),
-        "games.json.gz": gzip.compress(json.dumps([{"game_no": 1, "player_list": seats}]).encode()),
         "results/hex/raw_results.csv": RAW,
         "trials/uct-first/1.trl": TRIAL,
-        "trials/uct-second/1.trl": TRIAL.replace("from=4,to=4", "from=7,to=7"),
         "ann/hands.txt": GG,
         "bob/hands.txt": GG.replace("Hero", "3c").replace("1a", "Hero").replace("#OM105", "#OM106"),
         **{

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from ratings.cli import reference
 from ratings.methods import Method
 from ratings.store.schema import RELATIONS
 from ratings.systems import System
@@ -16,6 +17,7 @@ from simulate import experiments
 from simulate.experiments import experiment_names
 from simulate.games import game_names
 from simulate.specs import names_in
+from tests.ratings.test_surface import COMMANDS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md")]
@@ -34,7 +36,7 @@ def read_page(name):
         ("measures", Method.names()),
         ("selfplay", experiment_names()),
         ("choosing", [*Method.names(), *experiment_names()]),
-        ("systems", System.names()),
+        ("measures", System.names()),
         ("database", list(RELATIONS)),
     ],
 )
@@ -99,7 +101,7 @@ def test_the_tutorials_mistake_is_told_as_it_shows(cli, page, file, right, wrong
 
 
 def test_the_example_measure_is_found_and_gives_the_known_rate(rows, monkeypatch, tmp_path):
-    write_files("extending")
+    write_files("architecture")
     monkeypatch.setattr(experiments, "__path__", [*experiments.__path__, str(tmp_path)])
     monkeypatch.setattr(experiments.__spec__, "submodule_search_locations", experiments.__path__)
     (row,) = rows("measure", "tic-tac-toe", "--method", "draw-rate", "--matches", 20_000)
@@ -107,10 +109,17 @@ def test_the_example_measure_is_found_and_gives_the_known_rate(rows, monkeypatch
 
 
 def test_the_command_reference_is_up_to_date():
-    shell("typer ratings.cli.main utils docs --name ratings --output new.md")
-    assert Path("new.md").read_text() == (ROOT / "docs" / "reference" / "options.md").read_text(), (
-        "renew it with: make reference"
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "renew it with: make reference"
+
+
+def test_the_command_reference_has_each_option_under_its_command():
+    sections = dict(
+        re.findall(r"^## `([a-z -]+?)(?: [A-Z\[].*)?`\n((?s:.*?))(?=^## |\Z)", reference.page(), re.MULTILINE)
     )
+    assert sections.keys() == COMMANDS.keys()
+    for command, parameters in COMMANDS.items():
+        flags = {flag for parameter in parameters for flag in parameter.opts if flag.startswith("--")}
+        assert flags - set(re.findall(r"`(--[\w-]+)", sections[command])) == {"--db", "--format"}, command
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,6 @@ import shutil
 import sys
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 import ratings
@@ -27,14 +26,13 @@ from ratings.verdicts import from_rules as rules_verdict
 from simulate.experiments import Budget
 from simulate.learning import training
 from tests.system.props import results, write_props
-from tests.system.test_docs import PAGES, ROOT, shell
+from tests.system.test_docs import PAGES, shell
 
 MOST = {"matches": 60, "work": 2_000_000, "players": 6}
 EFFORT = 0.01  # of a study
 PLATFORMS = {"ingest", "ingest_lichess", "ingest_chesscom", "ingest_fide", "ingest_ogs", "ingest_bga"}
 BLOCK = re.compile(r"^```(.*)\n((?s:.*?))^```", re.MULTILINE)
 COMMAND = re.compile(r'^(?:\$ )?ratings ((?:[^"\n]|"[^"]*")*)', re.MULTILINE)
-GENERATED = ROOT / "docs" / "reference" / "options.md"  # its blocks are forms of usage
 
 
 def cheap(name, function):
@@ -107,9 +105,7 @@ def has_examples(page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "page", [page for page in sorted(PAGES) if page != GENERATED and has_examples(page)], ids=lambda page: page.stem
-)
+@pytest.mark.parametrize("page", [page for page in sorted(PAGES) if has_examples(page)], ids=lambda page: page.stem)
 def test_a_pages_examples_run(page, request, cli, rows, monkeypatch, tmp_path):
     text = page.read_text()
     monkeypatch.setenv("RATINGS_WEIGHTS", str(tmp_path / "weights"))
@@ -129,7 +125,7 @@ def test_a_pages_examples_run(page, request, cli, rows, monkeypatch, tmp_path):
         elif kind == "sql":
             assert rows("sql", code)
         elif kind == "python" and ">>>" not in code:
-            exec(code, {"ratings": ratings, "frame": pd.DataFrame({"Champion": ["Ann"], "Runner-up": ["Bob"]})})
+            exec(code, {"ratings": ratings})
         else:
             for line in COMMAND.findall(code):
                 run_command(cli, monkeypatch, line)

@@ -18,7 +18,7 @@ from tests.fixtures.make import FOLDER, contents, layout
 from tests.ingest.loading import query
 
 VERSIONS = range(1, schema.current_version() + 1)
-ADVICE = "a change of schema needs a step in MIGRATIONS and a fixture: see docs/reference/database.md"
+ADVICE = "a change of schema needs a step in MIGRATIONS and a fixture: see docs/development/architecture.md"
 
 
 def recorded(version):
