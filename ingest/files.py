@@ -184,7 +184,6 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def _names_in(folder: Path) -> list[str]:
-
     names = []
     waiting = [os.fspath(folder)]
     while waiting:
@@ -225,7 +224,9 @@ def _file_origins(paths: Iterable[str], options: Options) -> Iterator[Origin]:
                 status = os.lstat(name)
             if stat.S_ISREG(status.st_mode) and status.st_size <= SMALL:
                 with io.FileIO(path) as file:
-                    return PendingFile(encodable(name), encodable(path), file.readall(), read_small)
+                    content = file.read(SMALL + 1)  # in one call to the system, where `readall` takes four
+                if len(content) == status.st_size:
+                    return PendingFile(encodable(name), encodable(path), content, read_small)
         return PendingFile(encodable(name), encodable(path), b"", lambda _: _read_path(Path(path), options))
 
     return _origins_of(map(pending, paths), options)

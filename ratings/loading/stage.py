@@ -107,6 +107,7 @@ def stage(
                     spool.finish()
         except OSError as error:
             raise DataError(f"the load stopped: {error}. Nothing was stored. TMPDIR sets the scratch space.") from error
+        pa.default_memory_pool().release_unused()  # or Arrow would keep it, while DuckDB takes its own
         staged.fide_ids = screen.fide_ids.learned
         if spellings:
             spellings.report()
