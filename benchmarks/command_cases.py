@@ -85,8 +85,8 @@ CASES = {
     "analyse": Case(
         "analyse hex --agent uct:iterations={n}", "analyse('hex', agent='uct:iterations={n}')", 1000, "iterations"
     ),
-    # Pig's positions grow as the cube of its target, and the sweeps that solving them takes grow as well.
-    "solve": Case("solve pig:target={n}", "solve('pig:target={n}')", 10, "points", large=46, most_growth=600),
+    # Pig has 1,206 positions to a target of 10, and a hundred times as many to 41.
+    "solve": Case("solve pig:target={n}", "solve('pig:target={n}')", 10, "points", large=41, most_growth=600),
     "train": Case("train ur --matches {n} --out out.npz", "train('ur', matches={n}, out='out.npz')", 100),
 }
 

@@ -30,6 +30,8 @@ for folder, call in zip(sys.argv[1::2], sys.argv[2::2]):
     import ratings
     eval(f"ratings.{call}")
     print(time.process_time() - start)
+    if values := sys.modules.get("simulate.solvers.values"):
+        values._SOLVED.clear()  # or the next call would find its answer
 """
 
 

@@ -122,7 +122,7 @@ def run(scale: float = 1.0) -> list[Result]:
         _write(folder / "few", PEER_HANDS)
         _write(folder, count)
         with tarfile.open(folder / "phh.tar.gz", "w:gz", format=tarfile.GNU_FORMAT) as archive:
-            archive.add(folder / "phh", "phh", least=8)
+            archive.add(folder / "phh", "phh")
         ratings.ingest_file(folder / "few/phh", pool="p", db=next(databases))  # the imports are not timed
         theirs = {name: float(_pokerkit("time", folder / "few" / name)) for name in ("stars.txt", "phh")}
 
@@ -137,7 +137,7 @@ def run(scale: float = 1.0) -> list[Result]:
             beside("a PokerStars file", "stars.txt", "stars.txt"),
             beside("a .phhs file", "all.phhs", "phh"),
             beside("an archive of PHH", "phh.tar.gz", "phh", least=7),
-            beside("a folder of PHH", "phh", "phh"),
+            beside("a folder of PHH", "phh", "phh", least=8),
             _agreement(folder, round(2200 * scale)),
             _memory(folder, (2 * count, 10 * count)),
         ]
