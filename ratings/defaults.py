@@ -6,3 +6,4 @@ MATCHES = 2000  # the matches of each pairing in a measure, and of a self-play p
 WORK = 2_000_000_000  # the most moves that a measure simulates, unless its matches are given
 POOL_WORK = 10_000_000_000  # the most moves that a self-play pool simulates, unless its matches are given
 SWEPT = ("forecast", "choice-share", "balance")  # the measures that `sweep` takes of each variant
+OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's own 700, a short command spends a third of its time on garbage

@@ -13,11 +13,11 @@ import typer
 import ratings
 from ratings.cli import engine, ingest, pools, results, studies, verdicts
 from ratings.cli.output import MESSAGES, print_message
+from ratings.defaults import OBJECTS_BETWEEN_COLLECTIONS
 from ratings.errors import PACKAGES, RatingsError, UsageError
 
 EXIT_BAD_DATA = 1
 EXIT_BAD_USAGE = 2
-OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's own 700, a short command spends a third of its time on garbage
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(ingest.app, name="ingest")

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from typing import ParamSpec, TypeVar, overload
@@ -9,6 +10,7 @@ from typing import ParamSpec, TypeVar, overload
 from ingest.errors import IngestError
 from ratings.common.ranges import Range, check_ranges, within_memory
 from ratings.common.type_checks import WrongTypeError, convert, describe_type, describe_value
+from ratings.defaults import OBJECTS_BETWEEN_COLLECTIONS
 from ratings.errors import DataError, UsageError
 from reports.errors import ColumnError, OutputError
 from simulate.core.error_lines import tracing
@@ -53,10 +55,21 @@ def public(
                 problem = f"{name} takes {describe_type(annotation)}, not {describe_value(error.value)}"
                 raise UsageError(f"in {function.__name__}(), {problem}.") from None
         check_ranges(call.arguments, ranges)
-        with within_memory(call.arguments), _translated_errors():
+        with within_memory(call.arguments), _translated_errors(), _seldom_collecting():
             return function(*call.args, **call.kwargs)
 
     return checked
+
+
+@contextlib.contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Look for garbage less often during the block, unless the program does so already, or never looks."""
+    own, *older = gc.get_threshold()
+    with contextlib.ExitStack() as stack:
+        if 0 < own < OBJECTS_BETWEEN_COLLECTIONS:
+            stack.callback(gc.set_threshold, own, *older)
+            gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        yield
 
 
 @contextlib.contextmanager

@@ -104,11 +104,12 @@ def store_rows(db: Location, rows: list[Measure]) -> list[Measure]:
     return rows
 
 
-def stored_measures(con: DuckDBPyConnection) -> dict[Key, Measure]:
-    """Read every stored row, by its key."""
+def stored_measures(con: DuckDBPyConnection, holding: str = "") -> dict[Key, Measure]:
+    """Read every stored row, by its key, or only those whose details are `holding` some text."""
     columns = ", ".join(Key._fields + ESTIMATE_COLUMNS)
+    query = f"SELECT {columns} FROM measures WHERE contains(details::VARCHAR, ?) ORDER BY ALL"
     rows = {}
-    for *names, value, low, high, n, details in con.execute(f"SELECT {columns} FROM measures ORDER BY ALL").fetchall():
+    for *names, value, low, high, n, details in con.execute(query, [holding]).fetchall():
         key = Key(*names)
         rows[key] = Measure(key, Estimate(value, low, high, n, json.loads(details)))
     return rows

@@ -63,7 +63,8 @@ def pool_report_data(
     spreads = pool_measures(pools, (), {}, selection, run.seed, usual=functools.partial(usual_spread, db))
     engines = functools.cache(lambda: _standard_engines(db, run))
     chess = engines() if reference is None else Reference(db, reference, run)
-    judged_pools = [_pool_data(db, PoolJudge(db, spread, chess, series), engines, run) for _, spread in spreads]
+    judges = [PoolJudge(db, spread, chess, series, usual_method=spread.method.name) for _, spread in spreads]
+    judged_pools = [_pool_data(db, judge, engines, run) for judge in judges]
     flags = as_flags(reference=reference, series=series, **selection._asdict(), unit=unit, note=note, seed=run.seed)
     return PoolReportData(
         pools=judged_pools,

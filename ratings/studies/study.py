@@ -130,7 +130,7 @@ def _steps_to_judge_pools(db: Location, run: Run, runner: OrderRunner) -> list[t
 
     def judge(pool: Pool) -> None:
         spread = PoolMeasure(pool, Method(usual_spread(db, pool)), Selection(), run.seed)
-        PoolJudge(db, spread, engine_chess()).run(db, run)
+        PoolJudge(db, spread, engine_chess(), usual_method=spread.method.name).run(db, run)
         if spread.method.traits.amounts:
             return
         other_methods = ("latent", "elo-fit") if pool.kind == "matches" else ("rating-sd",)

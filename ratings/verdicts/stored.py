@@ -63,7 +63,7 @@ def stored_verdict(db: Location, digest: str | None) -> Measure | None:
     if digest is None:
         return None
     with reading(db) as con:
-        rows = stored_measures(con).values()
+        rows = stored_measures(con, digest).values()
     return next((row for row in rows if row.estimate.details.get(DIGEST) == digest), None)
 
 
@@ -73,7 +73,7 @@ def all_stored(db: Location, names: Sequence[str], asked: Sequence[Choices], run
         return None
     with reading(db) as con:
         pools = all_pools(con)
-        judged = {key.pool for key, row in stored_measures(con).items() if DIGEST in row.estimate.details}
+        judged = {key.pool for key, row in stored_measures(con, DIGEST).items() if DIGEST in row.estimate.details}
     rows = []
     for name in dict.fromkeys(names):
         if name not in judged:

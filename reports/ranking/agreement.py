@@ -33,7 +33,7 @@ def rank_correlations(values: pd.DataFrame) -> pd.DataFrame:
         {"left": left, "right": right, "n": int((is_known[left] & is_known[right]).sum())}
         for left, right in itertools.combinations(values.columns, 2)
     ]
-    for row in sorted(rows, key=lambda row: row["n"]):  # so that pairs with as many games share their `_orderings`
+    for row in sorted(rows, key=lambda row: row["n"]):  # so that pairs with as many games share their `_shuffles`
         both = values[[row["left"], row["right"]]].dropna()
         if len(both) >= FEWEST_GAMES and (both.nunique() > 1).all():
             left_ranks, right_ranks = both.rank().to_numpy().T
@@ -53,13 +53,19 @@ def _kendall(left_ranks: Ranks, right_ranks: Ranks) -> float:
 
 def _p_value(left_ranks: Ranks, right_ranks: Ranks) -> float:
     """Return the share of orderings that agree or disagree at least as strongly: of all, or of a fixed sample."""
-    orderings = left_ranks[_orderings(len(left_ranks))]
+    orderings = _orderings(tuple(left_ranks))
     centred = right_ranks - right_ranks.mean()  # ranks are whole or half numbers, so these sums are exact
     return float(np.mean(np.abs(orderings @ centred) >= abs(left_ranks @ centred)))
 
 
 @functools.lru_cache(maxsize=1)
-def _orderings(games: int) -> NDArray[np.intp]:
+def _orderings(ranks: tuple[float, ...]) -> Ranks:
+    """Put the ranks in each of their `_shuffles`. One column is mostly set against several others in a row."""
+    return np.take(ranks, _shuffles(len(ranks)))
+
+
+@functools.lru_cache(maxsize=1)
+def _shuffles(games: int) -> NDArray[np.intp]:
     """List all the orderings of so many games, or else the given one and a fixed sample of others."""
     given = np.arange(games)
     if games <= MOST_EXACT_GAMES:

@@ -3,6 +3,7 @@
 import asyncio
 import datetime
 import doctest
+import gc
 import inspect
 import logging
 import pickle
@@ -249,6 +250,17 @@ def test_a_notebook_is_left_as_it_was(db):
     kept = asyncio.run(cell())  # a notebook holds on to the last traceback
     duckdb.connect(db).close()  # which fails while this process has the file open in another way
     assert state() == before and "--where" in str(kept.value) and Path("study/index.html").exists()
+
+
+def test_a_call_leaves_the_garbage_collector_as_it_was_even_if_it_fails(tmp_path):
+    before = gc.get_threshold()
+    gc.set_threshold(123, 4, 5)
+    try:
+        with pytest.raises(ratings.DataError):
+            ratings.pools(db=tmp_path / "missing.duckdb")
+        assert gc.get_threshold() == (123, 4, 5)
+    finally:
+        gc.set_threshold(*before)
 
 
 def test_help_dir_and_pickle():
