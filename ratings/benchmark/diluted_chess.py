@@ -1,7 +1,7 @@
 """x%-chess, played afresh so that it can be measured exactly like the game that it judges."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -27,8 +27,8 @@ PAIRED = 0.2  # the correlation between opponents' ratings above which pairing f
 SAMPLE = 1_000_000  # matches, for a figure that need not use them all
 
 
-class Chess(Protocol):
-    """A population of chess players."""
+class Chess(Hashable, Protocol):
+    """A population of chess players, which never changes."""
 
     def strengths(self, quantiles: Array) -> Array:
         """Return the strengths of the players at these quantiles of the population."""

@@ -18,7 +18,7 @@ WIDTH, HEIGHT = 244.8, 165.6
 LEFT, RIGHT, TOP, BOTTOM = 49, 230, 21.5, 132.5  # of the axes
 MARGIN = 0.05  # the share of the data's range that is left free at each end of an axis
 TICK = 3.5
-LEGEND_LEFT, LEGEND_TOP, LEGEND_ROW = 57, 114, 11.5
+LEGEND_LEFT, LEGEND_TOP, LEGEND_ROW = 57, 114.0, 11.5
 
 
 class Axis(NamedTuple):
