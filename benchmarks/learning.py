@@ -1,6 +1,6 @@
 """How `td` does against `mcts:iterations=100` in each game with chance, and at what cost. It takes about 15 minutes.
 
-`python -m benchmarks.learning GAME...` prints the manual's table for some games. Kept weights are used where there are
+`python -m benchmarks.learning GAME...` prints a Markdown table for some games. Kept weights are used where there are
 any, and then the time of training is not shown.
 """
 
@@ -110,7 +110,7 @@ def measure(name):
 
 
 def cells(row):
-    """Return a game's line of the manual's table."""
+    """Return a game's line of the table."""
     result = row.duel
     return {
         "Game": f"`{row.game}`",

@@ -7,6 +7,8 @@ The leave-one-out figure ranks each game by the population that agrees best on a
 python -m benchmarks.population fallback
 
 sets the rungs of `uct`, which games without an evaluation get, against the usual ones, in games that have one.
+Rungs of `alphabeta` that value a position by a few random playouts agreed with the usual ones less well than those of
+`uct`, and so are not offered.
 """
 
 import sys

@@ -19,8 +19,8 @@ _EVERYWHERE = ("--db", "--format")
 _OPENING = """\
 # Every command and option
 
-Every command also takes `--db`, `--format` and `--help`, which shows an example. [Running it](commands.md) has the
-rules that they share. `ratings` alone takes `--version`, `--install-completion` and `--show-completion`.
+Every command also takes `--db`, `--format` and `--help`. [Running it](commands.md) has the rules that they share.
+`ratings` alone takes `--version`, `--install-completion` and `--show-completion`.
 """
 
 

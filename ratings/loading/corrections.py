@@ -2,6 +2,15 @@
 
 A stored record goes only under `--replace`. Otherwise a file that lacks one, or that may repeat another file, stops
 the load with a `ChangedFileError`. The frames that are compared are those that `Records` describes.
+
+A file is known by its path or address, and standard input or a frame by its whole content. It is compared with what
+its earlier loads stored, or with those alone that read the same sheet and query. Then:
+
+- A file that has all that it had adds its new rows. So does a rolling export, whose old rows fall off, if dates or ids
+  show that.
+- A file that lacks or has changed a stored row stops the load. So does an unchanged one that is read differently.
+- A new file's dated matches that another file has are duplicates. If its other rows look like corrections of that
+  file's, the load stops. So it does for a new, undated file that has another's results in their order.
 """
 
 import collections

@@ -27,6 +27,17 @@ def ingest(*, i_have_permission: bool = False, db: Location = None) -> pd.DataFr
 
     A source that fails does not stop the others. A `SourceError` with their rows is raised at the end.
 
+    What counts as new depends on the source:
+
+    - A user's games: on Lichess, those begun since the newest stored or the oldest unfinished one; on Chess.com, the
+      months that were not over; on Online-Go.com, those that ended since. A `limit` holds only for the first pull.
+    - A tournament: all its games until it is over, which on Lichess is when its last game is 30 days old.
+    - A team or a series: the tournaments that are new, or were not over.
+    - A crawl or a club: the players that are still missing, but no new games of the others.
+    - A list or an address: all of it, unless the server says that it has not changed. If an address has changed its
+      stored rows, nothing is stored from it, and a message gives the command that takes `--replace` or `--append`.
+    - A dump or a past month of FIDE: nothing.
+
     Args:
         i_have_permission: Refresh the lists of Board Game Arena too. Its terms forbid that without its permission.
         db: The database. Default: `RATINGS_DB`, else `./ratings.duckdb`.

@@ -2,6 +2,10 @@
 
 Its interval holds the spreads that the results do not reject. It reaches further down where something other than skill
 could have made most of the spread.
+
+Where no skill shows, `more_matches` is the number that would tell an edge of `to_show` from none, four times in five,
+among the same players. `to_show` starts as the estimate or half the interval's upper end, whichever is greater, and is
+halved for as long as the matches at hand should already have shown it.
 """
 
 import math

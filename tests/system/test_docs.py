@@ -50,6 +50,11 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in ROOT.glob("docs/*/*.md") if f"]({page.relative_to(ROOT)}) |" not in readme] == []
 
 
+def test_the_manual_is_short():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in pages) < 35_000
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]

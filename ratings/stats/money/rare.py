@@ -1,4 +1,13 @@
-"""Rare large results: those that a pool holds, and the players who may have yet to meet theirs."""
+"""Rare large results: those that a pool holds, and the players who may have yet to meet theirs.
+
+A player who wins 1 until they lose 499 looks skilled until the loss comes. So the players' counts of wins and losses
+are checked for more one-sided records than skill and luck explain. If there clearly are more, the edge is that of the
+other players, and its interval still reaches up to that of all. If the records are too short to tell, the value stays
+and the interval reaches down to what the others show.
+
+A few huge results can also drown the rest. If no skill shows then, the value comes from the ordinary results, corrected
+by as much as the rare ones fall on those who otherwise win. The interval stays that of all the results.
+"""
 
 from typing import NamedTuple
 
