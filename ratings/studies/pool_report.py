@@ -1,6 +1,7 @@
 """Gathering the data for a report on some pools.
 
-The report rests on the pools that are named and on the published figures. Nothing else in the database bears on it.
+The report rests on the pools that are named, and on the reference or else the published figures. Nothing else in the
+database bears on it. So a report with a reference owes nothing to the table that is under a non-commercial licence.
 """
 
 import functools
@@ -9,7 +10,7 @@ import itertools
 import json
 import math
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ from ratings.verdicts.stored import GROUNDS, stored_verdict
 from reports.report_data import MatchKind, PoolData, PoolDifference, PoolReportData
 from reports.tables import plain
 from reports.verdict import Verdict
-from simulate.cluster.job import versions
+from simulate.cluster.job import code_digest
 from simulate.estimates import newcombe_difference
 
 SPREADS_OF_SKILLS = ("latent", "drifting")  # unlike spreads of ratings, these compare across pools
@@ -61,10 +62,9 @@ def pool_report_data(
         chess_pools = [] if reference is None else [find_pool(con, reference)]
         files = pool_files(con, list({pool.name: pool for pool in (*pools, *chess_pools)}.values()))
     spreads = pool_measures(pools, (), {}, selection, run.seed, usual=functools.partial(usual_spread, db))
-    engines = functools.cache(lambda: _standard_engines(db, run))
-    chess = engines() if reference is None else Reference(db, reference, run)
+    chess = _standard_engines(db, run) if reference is None else Reference(db, reference, run)
     judges = [PoolJudge(db, spread, chess, series, usual_method=spread.method.name) for _, spread in spreads]
-    judged_pools = [_pool_data(db, judge, engines, run) for judge in judges]
+    judged_pools = [_pool_data(db, judge, run) for judge in judges]
     flags = as_flags(reference=reference, series=series, **selection._asdict(), unit=unit, note=note, seed=run.seed)
     return PoolReportData(
         pools=judged_pools,
@@ -74,7 +74,7 @@ def pool_report_data(
         unit=unit,
         note=note,
         command=shlex.join(["ratings", "report", *names, *flags, "--out", "report"]),
-        version=f"{importlib.metadata.version('chance-skill')} (code {versions('ratings')['chance-skill code']})",
+        version=f"{importlib.metadata.version('chance-skill')} (code {code_digest('ratings')})",
     )
 
 
@@ -87,17 +87,12 @@ def _standard_engines(db: Location, run: Run) -> Reference:
         return Reference(scratch, None, run)
 
 
-def _other_chess(judge: PoolJudge, engines: Callable[[], Reference]) -> list[Reference]:
-    """Return the other chess that a report tries: the engines', where the user has named a reference."""
-    return [] if judge.reference.name is None else [engines()]
-
-
-def _pool_data(db: Location, judge: PoolJudge, engines: Callable[[], Reference], run: Run) -> PoolData:
+def _pool_data(db: Location, judge: PoolJudge, run: Run) -> PoolData:
     """Gather all that the report says about the pool of one judge."""
     pool = judge.spread.pool
     digest = judge.digest(db)
     data = judge.spread.read(db)
-    grounds = _grounds(db, judge, digest, data, engines, run)
+    grounds = _grounds(db, judge, digest, data, run)
     matches, players, period = _extent(data)
     filters = as_flags(**judge.spread.selection._asdict())
     if filters:
@@ -113,14 +108,12 @@ def _pool_data(db: Location, judge: PoolJudge, engines: Callable[[], Reference],
         by_length=[_unpacked(packed) for packed in grounds["by_length"]],
         alternatives=[_unpacked(packed) for packed in grounds["choices"]],
         fit=grounds["fit"],
-        published=_published_verdict(pool.game, judge.series),
+        published=_published_verdict(pool.game, judge.series) if judge.reference.name is None else None,
         money=money_shown(data) if isinstance(data, Winnings) and not data.unit.refusal else None,
     )
 
 
-def _grounds(
-    db: Location, judge: PoolJudge, digest: str | None, data: Data, engines: Callable[[], Reference], run: Run
-) -> dict[str, Any]:
+def _grounds(db: Location, judge: PoolJudge, digest: str | None, data: Data, run: Run) -> dict[str, Any]:
     """Work out a pool's verdict, the same by length of series and under other choices, and the details of the fit.
 
     They are kept in the details of the verdict's row, so they are worked out again only when the verdict is.
@@ -132,7 +125,7 @@ def _grounds(
     spread = judge.spread.estimate(data, run)
     verdict = judge.judge(data, spread, run)
     row = judge.row(verdict)
-    _, *other_rows = other_choices(db, judge, data, row, run, _other_chess(judge, engines))
+    _, *other_rows = other_choices(db, judge, data, row, run, references=[])
     grounds = {
         "verdict": _packed(row),
         "by_length": [_packed(judge.row(other)) for other in by_length_of_series(judge, data, spread, run)],

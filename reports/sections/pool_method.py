@@ -58,7 +58,8 @@ def method(data: PoolReportData, word: MatchWord) -> list[Part]:
     if data.reference is None:
         parts.append(
             "The chess is played by computer programs of many strengths. They are spread as widely as people are on "
-            "the site Board Game Arena, by the table of Shepherd (2026), here called shepherd2026."
+            "the site Board Game Arena, by the table of Shepherd (2026), here called shepherd2026. That table is "
+            "under the non-commercial licence CC BY-NC-SA 4.0."
         )
     else:
         parts.append(f"The chess is fitted to the pool {data.reference}, and then simulated.")

@@ -26,6 +26,16 @@ LIBRARIES = ("numba", "numpy", "scipy", "distributed")  # those that results, an
 @functools.cache
 def versions(package: str) -> dict[str, str]:
     """Return, by name, the versions that a client and a worker must share to run a job from this package."""
+    return {
+        "chance-skill code": code_digest(package),
+        "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        **{library: importlib.metadata.version(library) for library in LIBRARIES},
+    }
+
+
+@functools.cache
+def code_digest(package: str) -> str:
+    """Return a short hash of the source of a package and of the engine, which is the same on every system."""
     digest = hashlib.blake2b(digest_size=6)
     for name in sorted({package, "simulate"}):
         spec = importlib.util.find_spec(name)
@@ -34,8 +44,4 @@ def versions(package: str) -> dict[str, str]:
         for folder in spec.submodule_search_locations:
             for path in sorted(Path(folder).rglob("[!.]*.py"), key=Path.as_posix):
                 digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    return {
-        "chance-skill code": digest.hexdigest(),
-        "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
-        **{library: importlib.metadata.version(library) for library in LIBRARIES},
-    }
+    return digest.hexdigest()

@@ -152,8 +152,7 @@ def test_a_self_play_pool_has_its_amounts(rows):
 
 
 @pytest.mark.slow
-def test_the_report_has_winnings_the_horizon_and_who_beats_the_rake(store, rng, tmp_path, monkeypatch):
-    monkeypatch.setattr("ratings.studies.pool_report._other_chess", lambda judge, engines: [])
+def test_the_report_has_winnings_the_horizon_and_who_beats_the_rake(store, rng, tmp_path):
     amounts = made_up.pool(rng, 60, 100, 0.2, rake=0.1)
     store(amounts, stake=1.0, played_at=pd.date_range("2024", periods=1000, freq="h").to_numpy())
     store(amounts, "mixed", currency=["$", "EUR"] * 500)

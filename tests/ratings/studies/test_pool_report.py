@@ -48,7 +48,6 @@ def made(tmp_path_factory):
         )
     with pytest.MonkeyPatch.context() as patch:  # the engines would take half a minute
         patch.setattr("ratings.verdicts.sensitivity.other_references", lambda judge: [])
-        patch.setattr("ratings.studies.pool_report._other_chess", lambda judge, engines: [])
         ratings.report(["league", "pub"], out=folder / "both", reference="ref", db=db)
         yield folder
 
