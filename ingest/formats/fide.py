@@ -4,6 +4,7 @@ import datetime
 import itertools
 import re
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
 from xml.parsers import expat
 
@@ -52,7 +53,7 @@ def _read_columns(text: Text, options: Options) -> Iterator[Item]:
         label = month[0]
     elif "SRtng" in header:
         label = _TEXT_RATINGS[_speed(options, text.name)]
-    as_of = options.as_of or _month(header) or _month(text.name.rpartition("/")[2])
+    as_of = options.as_of or _month(header) or _month(PurePath(text.name).name)
     lines_read = 0
     for block in text.blocks():
         lines = pa.array(block.decode()[:-1].split("\n"))
@@ -110,7 +111,7 @@ def _read_xml(stream: Stream, options: Options, part: str | None) -> Iterator[It
     """Read a list in XML, as a stream."""
     prefix = _XML_PREFIXES[_speed(options, stream.name)]
     keys = ("fideid", prefix + "rating", prefix + "games", prefix + "k", "name", "flag")
-    as_of = options.as_of or _month(stream.name.rpartition("/")[2])
+    as_of = options.as_of or _month(PurePath(stream.name).name)
     parser = expat.ParserCreate()
     parser.buffer_text = True
     rows: list[tuple[Any, ...]] = []

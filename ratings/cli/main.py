@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import io
 import logging
 import os
 import sys
@@ -12,7 +11,7 @@ import typer
 
 import ratings
 from ratings.cli import engine, ingest, pools, results, studies, verdicts
-from ratings.cli.output import MESSAGES, print_message
+from ratings.cli.output import MESSAGES, print_message, set_encodings
 from ratings.defaults import OBJECTS_BETWEEN_COLLECTIONS
 from ratings.errors import PACKAGES, RatingsError, UsageError
 
@@ -49,8 +48,7 @@ def main() -> None:
         logger = logging.getLogger(package)
         logger.setLevel(logging.INFO)
         logger.addHandler(MESSAGES)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may hold characters that the terminal's encoding lacks
-        sys.stdout.reconfigure(errors="backslashreplace")
+    set_encodings()
     try:
         app(prog_name="ratings")
     except RatingsError as error:

@@ -18,19 +18,27 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+def set_encodings() -> None:
+    """Write UTF-8 to a file or a pipe, alike on every system. On a terminal, escape what its encoding lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if not isinstance(stream, io.TextIOWrapper):
+            continue
+        if stream.isatty():
+            stream.reconfigure(errors="backslashreplace")
+        else:
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
 def print_rows(rows: "pd.DataFrame", style: Style, digits: int | None = None) -> None:
     """Print a frame to standard output. Formats for people round to about `digits` digits.
 
-    CSV keeps each name exactly, unless it goes to a terminal, where control characters are replaced. In a file or a
-    pipe, every format but the table is UTF-8, whatever the system's own encoding.
+    CSV keeps each name exactly, unless it goes to a terminal, where control characters are replaced.
     """
     from reports.tables import DIGITS, render  # imports pandas, which --help can do without
 
     text = render(rows, style, _terminal_width(), digits or DIGITS)
     if sys.stdout.isatty():
         text = printable(text)
-    elif style != Style.table and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.stdout.write(text)
     sys.stdout.flush()
 

@@ -29,7 +29,8 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 }
 # DuckDB has one class of error for most failures to open a file, so these words of its messages tell them apart.
 _SIGNS_OF_OTHER_FILE = ("not a valid DuckDB", "in-memory database", "sqlite_scanner")
-_SIGNS_OF_LOCK = ("set lock", "another process")
+# Windows says "another process" in the user's language. DuckDB adds its own words if it can name that process.
+_SIGNS_OF_LOCK = ("set lock", "another process", "File is already open in")
 _SECONDS_BETWEEN_TRIES = 0.1
 
 

@@ -1,6 +1,5 @@
 """The five output formats."""
 
-import contextlib
 import csv
 import io
 import json
@@ -14,8 +13,6 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from ratings.cli.options import Style
-from ratings.cli.output import print_rows
 from reports.tables import cells, for_a_paper, render
 
 NAMES = ["<script>", "=1+1", "50%_&", "$x$", "'; DROP", "a|b", "*bold*", "[x](y)", "NA", "007"]
@@ -133,12 +130,3 @@ def test_a_table_for_a_paper_has_its_caption_its_notes_and_headings_over_groups(
     assert r"\multicolumn{2}{c}{2021}" in latex and r"Game & Wins & Draws & Note \\" in latex
     caption, table, note = for_a_paper(frame, "markdown", *arguments).split("\n\n")
     assert (caption, note) == ("Table: 50% skill", "Note: † It differs.\n") and "| Wins (2021) |" in table
-
-
-@pytest.mark.parametrize(("style", "expected"), [("csv", "柯洁".encode()), ("table", rb"\u67ef\u6d01")])
-def test_a_name_that_the_systems_encoding_lacks_is_not_lost(style, expected):
-    written = io.BytesIO()
-    stream = io.TextIOWrapper(written, "cp1252", errors="backslashreplace")
-    with contextlib.redirect_stdout(stream):
-        print_rows(pd.DataFrame({"player": ["柯洁"]}), Style(style))
-    assert expected in written.getvalue()

@@ -117,6 +117,20 @@ def test_a_locked_database_is_waited_for_and_then_named(cli, rows, db, monkeypat
         assert rows("ingest")[0]["duplicates"] == 64
 
 
+def test_a_lock_is_known_in_any_language_of_windows(cli, rows, monkeypatch):
+    def locked(path, **options):
+        raise duckdb.IOException(
+            f'IO Error: Cannot open file "{path}": Der Prozess kann nicht auf die Datei zugreifen.\n\n'
+            "File is already open in \nC:\\Python\\python.exe (PID 7)"
+        )
+
+    rows("ingest")
+    monkeypatch.setenv("RATINGS_LOCK_WAIT", "0.1")
+    monkeypatch.setattr(duckdb, "connect", locked)
+    messages = cli("sql", "SELECT 1").err
+    assert "Waiting for another process" in messages and "locked by another process" in messages
+
+
 @pytest.mark.parametrize("command", [["ingest"], ["sql", "SELECT 1"]])
 def test_a_table_is_no_database(cli, tmp_path, command):
     (tmp_path / "results.csv").write_text("a,b\n1,2\n")
@@ -190,10 +204,24 @@ def test_a_bad_query_changes_nothing(cli, rows, query, message):
 def test_a_name_that_the_terminal_cannot_show_is_escaped(cli, rows, monkeypatch):
     rows("ingest")
     terminal = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
+    terminal.isatty = lambda: True
     with monkeypatch.context() as patch:
         patch.setattr(sys, "stdout", terminal)
         assert cli("sql", "SELECT '柯洁' AS player").code == 0
     assert rb"\u67ef\u6d01" in terminal.buffer.getvalue()
+
+
+@pytest.mark.parametrize("style", ["table", "csv", "markdown"])
+def test_redirected_output_is_utf_8_whatever_the_systems_encoding(cli, rows, monkeypatch, style):
+    rows("ingest")
+    out, err = (io.TextIOWrapper(io.BytesIO(), "cp1252", newline="\r\n", write_through=True) for _ in range(2))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", out)
+        patch.setattr(sys, "stderr", err)
+        assert cli("sql", "SELECT 'Łukasz 柯洁' AS player", "--format", style).code == 0
+        assert cli("sql", "FROM Łukasz").code == 2
+    assert "Łukasz 柯洁".encode() in out.buffer.getvalue() and b"\r" not in out.buffer.getvalue()
+    assert "Łukasz".encode() in err.buffer.getvalue()
 
 
 def test_a_query_makes_no_database(cli, db):
