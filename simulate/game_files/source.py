@@ -45,15 +45,25 @@ def is_digest_of(stored: str, text: str) -> bool:
 
 
 def syntax(text: str) -> str:
-    """Return the code's syntax tree as text. Unlike `ast.dump`, leave out empty fields, which vary between Pythons.
+    """Return the code's syntax tree as text. Unlike `ast.dump`, leave out what varies between Pythons.
 
     Stored digests and versions rest on this text, so a change to it makes every game file's rows out of date.
     """
+    tree = ast.parse(text)
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.JoinedStr):  # some releases of Python 3.12 put empty texts into an f-string
+            node.values = [part for part in node.values if not (isinstance(part, ast.Constant) and part.value == "")]
     nodes = []
-    for node in ast.walk(ast.parse(text)):
-        fields = [(name, _outline(value)) for name, value in ast.iter_fields(node) if value not in (None, [])]
-        nodes.append(fields)
+    for node in ast.walk(tree):
+        nodes.append([(name, _outline(value)) for name, value in ast.iter_fields(node) if _is_set(name, value)])
     return ascii(nodes)
+
+
+def _is_set(field: str, value: Any) -> bool:
+    """Return whether a field of a syntax node says anything. Each Python adds fields, which are empty in older code."""
+    if field == "is_lazy":  # from Python 3.15, this is 0 in an ordinary import
+        return bool(value)
+    return value not in (None, [])
 
 
 def _outline(value: Any) -> Any:

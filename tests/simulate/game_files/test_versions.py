@@ -75,6 +75,11 @@ def test_a_statement_that_moves_into_a_block_changes_the_digest():
     assert source.digest("if a:\n  b\n  c") != source.digest("if a:\n  b\nc")
 
 
+def test_a_digest_is_the_same_on_every_python():
+    """Python 3.15 gives imports a further field, and 3.12.1 ends a nested format with an empty text."""
+    assert source.digest('import a\nfrom b import c\nf"{a:>{c}}"') == "aa810894bfd3831f"
+
+
 def test_a_file_is_read_and_digested_without_numba():
     script = "import sys; from simulate.game_files import source; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
