@@ -1,10 +1,15 @@
 PYTHON ?= python3
+OLDEST_PYTHON := 3.11
+NEWEST_PYTHON := 3.15
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
+CHECK_VERSION := import sys; oldest, newest = (tuple(map(int, text.split("."))) for text in sys.argv[1:]); \
+	sys.exit(not oldest <= sys.version_info[:2] <= newest)
+
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal --durations 15
 
-.PHONY: study test test-slow lint bench reference forecast wheel-check
+.PHONY: study test test-slow lint bench reference forecast install-check
 
 study: .venv/.installed
 	$(BIN)/ratings study
@@ -31,11 +36,15 @@ reference: .venv/.installed
 forecast: .venv/.installed
 	$(BIN)/python -m simulate.forecast.refit
 
-wheel-check: .venv/.installed-dev
-	sh .ci/wheel-check
+install-check:
+	bash .ci/install-check $(OLDEST_PYTHON) $(NEWEST_PYTHON)
 
+# A failed attempt leaves no $(BIN)/python, which the next one would take for a finished .venv.
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c '$(CHECK_VERSION)' $(OLDEST_PYTHON) $(NEWEST_PYTHON) || { \
+		echo "This needs Python $(OLDEST_PYTHON) to $(NEWEST_PYTHON), which $(PYTHON) is not. Name another, as in: make $(MAKECMDGOALS) PYTHON=python3.13" >&2; \
+		exit 1; }
+	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
 
 .venv/peers/.installed: benchmarks/peers.txt | $(BIN)/python
 	$(PYTHON) -m venv .venv/peers

@@ -25,7 +25,7 @@ from tests.reports.made_up import HUMAN, load_matches
 
 @pytest.mark.slow
 def test_the_study_takes_in_a_loaded_pool_and_reuses_its_measures(cli, rows, db, tmp_path):
-    """With a smaller chess pool. `make wheel-check` runs it whole."""
+    """With a smaller chess pool. `make install-check` runs it whole."""
     rows("selfplay", "chess", "--matches", 400, *(word for agent in wide_ladder() for word in ("--agent", agent.name)))
     result = cli("study", "--out", "out")
     lines = result.out.splitlines()
