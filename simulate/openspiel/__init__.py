@@ -1,7 +1,7 @@
 """OpenSpiel's games, for the same compiled agents and experiments as the engine's own.
 
 `loading` makes a `Game`, once `trial` has found in a process of its own that the game can be played. That game's rules
-are the `kernels`, which hand each step to OpenSpiel through `steps`. The manual is `docs/reference/openspiel.md`.
+are the `kernels`, which hand each step to OpenSpiel through `steps`. The manual is `docs/reference/engine.md`.
 
 Importing this package imports neither OpenSpiel nor numba, so that the process of a trial starts quickly.
 """

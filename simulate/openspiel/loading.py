@@ -42,7 +42,7 @@ def load(spec: str) -> Game:
     except Unfit as reason:
         asked = f"{name}:{text}" if text else name
         raise SpecError(
-            f"{asked} cannot be played: {reason}. See docs/reference/openspiel.md for the games that can."
+            f"{asked} cannot be played: {reason}. See docs/reference/engine.md for the games that can."
         ) from None
 
 
