@@ -9,7 +9,8 @@ from collections import Counter
 from simulate.scripts.translator.code import ARGUMENTS, CELL, DATA, END, PLAN, TOP, Address, Block, Operand, reachable
 from simulate.scripts.translator.program import Translation
 
-SCRATCH = 2**17  # cells of scratch memory, on the stack of each call
+# Cells of scratch memory. They are on the stack, which has only 2 MB on Windows, so calls within a call share them.
+SCRATCH = 3 * 2**16
 
 
 def _on_floats(instructions: str) -> str:
@@ -125,12 +126,19 @@ class _Function:
         self._in_memory.update(register for register, count in settings.items() if count > 1)
 
     def text(self) -> str:
+        """Return the function for outside callers, and its body, which is also given the free scratch memory."""
+        arguments = ", ".join(f"i64 %{name}" for name in ARGUMENTS)
+        body = f"@{self._name}.body({arguments}, i64 %bottom, i64 %{END})"
         lines = self._lines
         lines += [
-            f"define i64 @{self._name}({', '.join(f'i64 %{name}' for name in ARGUMENTS)}) nounwind {{",
+            f"define i64 @{self._name}({arguments}) nounwind {{",
             f"%scratch = alloca [{SCRATCH} x i64]",
             "%bottom = ptrtoint ptr %scratch to i64",
             f"%{END} = add i64 %bottom, {SCRATCH * CELL}",
+            f"%result = call i64 {body}",
+            "ret i64 %result",
+            "}",
+            f"define internal i64 {body} nounwind {{",
             f"%{PLAN} = ptrtoint ptr @plan to i64",
             f"%{DATA} = ptrtoint ptr @data to i64",
         ]
@@ -170,8 +178,9 @@ class _Function:
             if operation == "check":
                 self._return_unless(f"icmp ne i64 {operands[0]}, 0", str(-1 - note))
             elif operation == "call":
-                arguments = ", ".join(f"i64 {operand}" for operand in [*operands, 0, 0, 0][:4])
-                lines.append(f"{result} = call i64 @{note}({arguments}) noinline")
+                free_scratch = [self._operand(TOP), self._operand(END)]
+                arguments = ", ".join(f"i64 {operand}" for operand in [*operands, 0, 0, 0][:4] + free_scratch)
+                lines.append(f"{result} = call i64 @{note}.body({arguments}) noinline")
                 self._return_unless(f"icmp sge i64 {result}, 0", result)
             else:
                 *first, last = _OPERATIONS[operation].replace("%", f"%i{len(lines)}").format(*operands).split("; ")
