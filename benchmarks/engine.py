@@ -21,6 +21,7 @@ from simulate.core.position import Position
 from simulate.core.rules import NO_TAPE, copy, playout, rules_of, settle, with_own_playout
 from simulate.games import load_game
 from simulate.play.head_to_head import head_to_head
+from simulate.play.own_search import own_search
 from simulate.play.series import MANY, PlayConditions
 
 # Ours and theirs. Where the rules make matches differ in length, speeds are compared per move.
@@ -67,6 +68,12 @@ def _playouts(rules, start, state, moves, stream, payoffs, count):
         steps += playout(rules, state, moves, stream, NO_TAPE)
         settle(rules, state, payoffs)
     return steps
+
+
+@entry
+def _searches(rules, state, player, count):
+    for _ in range(count):
+        player.choose(rules, state, player.mind, NO_TAPE)
 
 
 def our_start(game):
@@ -116,9 +123,9 @@ def our_searches(game, name):
     while len(position.legal()) == 1:  # a forced move is not searched
         position = position.after(*position.legal())
     state = position.state
-    player, rules = agent.seated(game, agent.compile()), with_own_playout(rules_of(game))
+    player, rules = agent.seated(game, own_search(agent, game)), with_own_playout(rules_of(game))
     rules.conceal(state, state[TURN])
-    return lambda count: [player.choose(rules, state, player.mind, NO_TAPE) for _ in range(count)]
+    return lambda count: _searches(rules, state, player, count)
 
 
 def their_searches(peer):

@@ -3,13 +3,13 @@
 import dataclasses
 
 from simulate.agents import ismcts, uct
-from simulate.compiler.jit import Ints, kernel
+from simulate.compiler.jit import Ints, inlined
 from simulate.core.agent import Agent, Mind
 from simulate.core.game import Game
 from simulate.core.rules import Rules
 
-_uct = kernel(uct.choose)
-_ismcts = kernel(ismcts.choose)
+_uct = inlined(uct.choose)
+_ismcts = inlined(ismcts.choose)
 
 
 def build(iterations: int = 1000, exploration: float = 0.7, per_move: bool = False, clairvoyant: bool = False) -> Agent:

@@ -4,30 +4,40 @@ Each iteration walks down the tree by upper confidence bounds, adds one node and
 scale of 0 to 1. The most visited move is played. With `per_move`, `iterations` counts for each legal move.
 """
 
-import math
+from typing import NamedTuple
 
-from simulate.compiler.jit import Floats, Ints, inlined, kernel
+from simulate.compiler.hints import no_vectors, part
+from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.agent import Agent, Mind, asked, needs_open_game, tell
 from simulate.core.game import CHANCE, MAX_SEATS, TURN, Game
 from simulate.core.rng import below, draw
 from simulate.core.rules import Rules, copy, next_number, pick, running, step
-from simulate.search.mcts import EXPLORATION, RESULTS, finish, iterations_for, log_of, settings
+from simulate.search.counts import inverse_and_root, root_of_log
+from simulate.search.mcts import EXPLORATION, RESULTS, finish, iterations_for, settings
 
-# The tree is two flat arrays, with INT_FIELDS and FLOAT_FIELDS cells for each node. A node holds the MOVE that leads to
-# it and that move's MOVER, its FIRST child, the number of its CHILDREN and how many of them were TRIED.
-# A node's children stand side by side: the tried ones first, then those that are so far only a move.
-MOVE, VISITS, PARENT, MOVER, FIRST, CHILDREN, TRIED, INT_FIELDS = range(8)
-MEAN, UNCERTAINTY, FLOAT_FIELDS = range(3)  # UNCERTAINTY is 1 / sqrt(visits)
+# A node's row holds its VISITS and the number of its CHILDREN. Once it has any, it also holds their MOVER, the FIRST of
+# them and how many were TRIED, and once all were, the one with the BEST upper bound.
+VISITS, CHILDREN, MOVER, FIRST, TRIED, BEST, FIELDS = range(7)
 
 MOST_NODES = 2**22  # 300 MB; a full tree stops growing, and the search goes on from its leaves
-NO_NODE = -1
+ROOT = 0
+
+
+class SearchTree(NamedTuple):
+    """The nodes. A node's children stand side by side: the tried ones first, then those that are so far only a move."""
+
+    rows: Ints  # FIELDS cells for each node
+    moves: Ints  # the move that leads to each node
+    means: Floats  # the mean worth of that move to its mover
+    uncertainties: Floats  # 1 / sqrt(visits)
 
 
 def build(iterations: int = 1000, exploration: float = 0.7, per_move: bool = False, clairvoyant: bool = False) -> Agent:
     def scratch(game: Game) -> tuple[int, int]:
         most_iterations = iterations * game.width if per_move else iterations
         nodes = _capacity(most_iterations, game.width)
-        return len(game.start) + game.width + nodes * INT_FIELDS, RESULTS + nodes * FLOAT_FIELDS
+        longest_trail = min(most_iterations, nodes)  # each iteration makes the tree deeper by one node at most
+        return len(game.start) + game.width + nodes * (FIELDS + 1) + longest_trail, RESULTS + 2 * nodes
 
     return Agent(
         choose=choose,
@@ -43,39 +53,54 @@ def build(iterations: int = 1000, exploration: float = 0.7, per_move: bool = Fal
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
     """Search from the position, and return the most visited move."""
     size = len(state)
-    trial = mind.ints[:size]
-    moves = mind.ints[size : size + rules.width]
-    tree = mind.ints[size + rules.width :]
-    payoffs = mind.floats[:MAX_SEATS]
-    worths = mind.floats[MAX_SEATS:]
-    scores = mind.floats[RESULTS:]
+    trial = part(mind.ints, 0, size)
+    moves = part(mind.ints, size, rules.width)
+    payoffs = part(mind.floats, 0, MAX_SEATS)
+    worths = part(mind.floats, MAX_SEATS, MAX_SEATS)
     n = rules.legal(state, moves)
     if n == 1 and not asked(mind):
         return moves[0]
     iterations = iterations_for(mind, n)
+    exploration = mind.settings[EXPLORATION]
     capacity = _capacity(iterations, rules.width)
-    _open(tree, scores, 0, NO_NODE, CHANCE)
+    tree_at = size + rules.width
+    tree = SearchTree(
+        rows=part(mind.ints, tree_at, capacity * FIELDS),
+        moves=part(mind.ints, tree_at + capacity * FIELDS, capacity),
+        means=part(mind.floats, RESULTS, capacity),
+        uncertainties=part(mind.floats, RESULTS + capacity, capacity),
+    )
+    trail = part(mind.ints, tree_at + capacity * (FIELDS + 1), min(iterations, capacity))  # a walk's nodes, after ROOT
+    _open(tree, ROOT)
     used = 1
+
     for _ in range(iterations):
         copy(state, trial)
-        node = 0
+        row = part(tree.rows, ROOT * FIELDS, FIELDS)
+        depth = 0
         while running(trial):
-            if tree[node * INT_FIELDS + CHILDREN] == 0:
+            if row[CHILDREN] == 0:
                 if used + rules.width > capacity:
                     break
-                used += _expand(rules, trial, moves, tree, node, used)
+                _expand(rules, trial, tree, row, used)
+                used += row[CHILDREN]
             if trial[TURN] == CHANCE:
-                outcome = pick(rules, trial, moves, next_number(trial, mind.stream, tape))
-                node = _outcome_child(tree, scores, node, outcome)
+                node = _outcome_child(tree, row, pick(rules, trial, moves, next_number(trial, mind.stream, tape)))
+            elif row[TRIED] < row[CHILDREN]:
+                node = _untried_child(tree, row, mind.stream)
             else:
-                node = _move_child(tree, scores, node, trial[TURN], mind)
-            step(rules, trial, tree[node * INT_FIELDS + MOVE])
-            mind.work[0] += 1
-            if tree[node * INT_FIELDS + VISITS] == 0:
+                node = row[BEST]
+            step(rules, trial, tree.moves[node])
+            trail[depth] = node
+            depth += 1
+            row = part(tree.rows, node * FIELDS, FIELDS)
+            if row[VISITS] == 0:
                 break
+        mind.work[0] += depth
         finish(rules, trial, moves, mind, tape, payoffs, worths)
-        _back_up(tree, scores, node, worths)
-    return _most_visited(tree, scores, mind)
+        _back_up(tree, part(trail, 0, depth), worths)
+        _renew_best(tree, part(trail, 0, depth), exploration)
+    return _most_visited(tree, mind)
 
 
 @inlined
@@ -85,92 +110,104 @@ def _capacity(iterations: int, width: int) -> int:
 
 
 @inlined
-def _open(tree: Ints, scores: Floats, node: int, parent: int, mover: int) -> None:
+def _open(tree: SearchTree, node: int) -> None:
     """Make `node` a new leaf, with no visits and no children."""
-    at = node * INT_FIELDS
-    tree[at + VISITS] = tree[at + CHILDREN] = tree[at + TRIED] = 0
-    tree[at + PARENT] = parent
-    tree[at + MOVER] = mover
-    scores[node * FLOAT_FIELDS + MEAN] = 0.0
+    row = part(tree.rows, node * FIELDS, FIELDS)
+    row[VISITS] = row[CHILDREN] = 0
+    tree.means[node] = 0.0
 
 
 @inlined
-def _expand(rules: Rules, state: Ints, moves: Ints, tree: Ints, node: int, first: int) -> int:
-    """Give `node` an untried child for each legal move, from the index `first` on. Return how many."""
-    n = rules.legal(state, moves)
-    for i in range(n):
-        tree[(first + i) * INT_FIELDS + MOVE] = moves[i]
-    tree[node * INT_FIELDS + FIRST] = first
-    tree[node * INT_FIELDS + CHILDREN] = n
-    return n
+def _expand(rules: Rules, state: Ints, tree: SearchTree, row: Ints, first: int) -> None:
+    """Give the node with this row an untried child for each legal move, from the index `first` on."""
+    row[CHILDREN] = rules.legal(state, part(tree.moves, first, rules.width))
+    row[MOVER] = state[TURN]
+    row[FIRST] = first
+    row[TRIED] = 0
 
 
 @inlined
-def _outcome_child(tree: Ints, scores: Floats, node: int, outcome: int) -> int:
+def _outcome_child(tree: SearchTree, row: Ints, outcome: int) -> int:
     """Return the child of a chance node for this outcome, which is opened if it is new."""
-    first = tree[node * INT_FIELDS + FIRST]
-    tried = tree[node * INT_FIELDS + TRIED]
-    for child in range(first, first + tried):
-        if tree[child * INT_FIELDS + MOVE] == outcome:
+    child = row[FIRST]
+    for tried_outcome in part(tree.moves, row[FIRST], row[TRIED]):
+        if tried_outcome == outcome:
             return child
-    child = first + tried
-    tree[node * INT_FIELDS + TRIED] += 1
-    tree[child * INT_FIELDS + MOVE] = outcome
-    _open(tree, scores, child, node, CHANCE)
+        child += 1
+    row[TRIED] += 1
+    tree.moves[child] = outcome
+    _open(tree, child)
     return child
 
 
 @inlined
-def _move_child(tree: Ints, scores: Floats, node: int, mover: int, mind: Mind) -> int:
-    """Return an untried child at random, which also breaks all later ties; else the one with the best upper bound."""
-    at = node * INT_FIELDS
-    first = tree[at + FIRST]
-    tried = tree[at + TRIED]
-    n = tree[at + CHILDREN]
-    if tried < n:
-        child = first + tried
-        chosen = child + below(draw(mind.stream), n - tried)
-        here = child * INT_FIELDS + MOVE
-        there = chosen * INT_FIELDS + MOVE
-        tree[here], tree[there] = tree[there], tree[here]
-        tree[at + TRIED] += 1
-        _open(tree, scores, child, node, mover)
-        return child
-    bonus = mind.settings[EXPLORATION] * math.sqrt(log_of(tree[at + VISITS]))
-    best = first
-    best_bound = -1.0
-    for child in range(first, first + n):
-        bound = scores[child * FLOAT_FIELDS + MEAN] + bonus * scores[child * FLOAT_FIELDS + UNCERTAINTY]
-        if bound > best_bound:
-            best = child
-            best_bound = bound
-    return best
+def _untried_child(tree: SearchTree, row: Ints, stream: Ints) -> int:
+    """Open an untried child at random, which also breaks all later ties, and return it."""
+    child = row[FIRST] + row[TRIED]
+    untried = part(tree.moves, child, row[CHILDREN] - row[TRIED])
+    chosen = below(draw(stream), len(untried))
+    untried[0], untried[chosen] = untried[chosen], untried[0]
+    row[TRIED] += 1
+    _open(tree, child)
+    return child
 
 
 @inlined
-def _back_up(tree: Ints, scores: Floats, node: int, worths: Floats) -> None:
-    """Add a playout's `worths`, by seat, to the means of `node` and of all its ancestors."""
-    while node != NO_NODE:
-        at = node * INT_FIELDS
-        mean_at = node * FLOAT_FIELDS + MEAN
-        tree[at + VISITS] += 1
-        if tree[at + MOVER] != CHANCE:
-            share = 1.0 / tree[at + VISITS]
-            scores[mean_at] += (worths[tree[at + MOVER]] - scores[mean_at]) * share
-            scores[node * FLOAT_FIELDS + UNCERTAINTY] = math.sqrt(share)
-        node = tree[at + PARENT]
+def _back_up(tree: SearchTree, trail: Ints, worths: Floats) -> None:
+    """Count a visit to each node of a walk, and add a playout's `worths`, by seat, to their means."""
+    parent = part(tree.rows, ROOT * FIELDS, FIELDS)
+    parent[VISITS] += 1
+    for node in trail:
+        row = part(tree.rows, node * FIELDS, FIELDS)
+        row[VISITS] += 1
+        if parent[MOVER] != CHANCE:
+            share, uncertainty = inverse_and_root(row[VISITS])
+            tree.means[node] += (worths[parent[MOVER]] - tree.means[node]) * share
+            tree.uncertainties[node] = uncertainty
+        parent = row
 
 
-@kernel
-def _most_visited(tree: Ints, scores: Floats, mind: Mind) -> int:
+@inlined
+def _renew_best(tree: SearchTree, trail: Ints, exploration: float) -> None:
+    """Find the BEST child of each node that a walk has passed through. No other node's bounds have changed.
+
+    Doing so now, and not on the next walk, lets the processor work on all levels of the tree at the same time.
+    """
+    parent = part(tree.rows, ROOT * FIELDS, FIELDS)
+    for node in trail:
+        if parent[MOVER] != CHANCE and parent[TRIED] == parent[CHILDREN]:
+            parent[BEST] = _best_child(tree, parent, exploration)
+        parent = part(tree.rows, node * FIELDS, FIELDS)
+
+
+@inlined
+def _best_child(tree: SearchTree, row: Ints, exploration: float) -> int:
+    """Return the child with the best upper bound, of a node whose children have all been tried."""
+    means = part(tree.means, row[FIRST], row[CHILDREN])
+    uncertainties = part(tree.uncertainties, row[FIRST], row[CHILDREN])
+    bonus = exploration * root_of_log(row[VISITS])
+    best = 0
+    best_bound = -1.0
+    for i in range(len(means)):
+        no_vectors()
+        bound = means[i] + bonus * uncertainties[i]
+        if bound > best_bound:
+            best = i
+            best_bound = bound
+    return row[FIRST] + best
+
+
+@inlined
+def _most_visited(tree: SearchTree, mind: Mind) -> int:
     """Return the most visited move, with ties settled by the mean. Tell the mean of each move that was tried."""
+    root = part(tree.rows, ROOT * FIELDS, FIELDS)
     best = 0
     best_rank = -1.0
-    for child in range(tree[FIRST], tree[FIRST] + tree[TRIED]):  # the root is node 0
-        mean = scores[child * FLOAT_FIELDS + MEAN]
-        tell(mind, child - tree[FIRST], tree[child * INT_FIELDS + MOVE], mean)
-        rank = tree[child * INT_FIELDS + VISITS] + mean / 2
+    for i in range(root[TRIED]):
+        child = root[FIRST] + i
+        tell(mind, i, tree.moves[child], tree.means[child])
+        rank = tree.rows[child * FIELDS + VISITS] + tree.means[child] / 2
         if rank > best_rank:
             best = child
             best_rank = rank
-    return tree[best * INT_FIELDS + MOVE]
+    return tree.moves[best]

@@ -17,11 +17,13 @@ from simulate.core.rules import RULES, Rules, copy, pick, rules_of, running, set
 from simulate.core.turns import Course, Scratch, advance, by_chance, decide, foresee
 from simulate.errors import OverBudget
 from simulate.play.external_agents import ExternalAgents
+from simulate.play.own_search import own_search
 
 LENGTH, WORK, WAS_CAPPED, TRACE, NOTED, TURNS, FACTS = range(7)  # the columns of `Outcomes.facts`, and their number
 NUMBER, SEAT, OPTIONS, BEST, WORST, NOTES = range(6)  # the columns of `Outcomes.notes`, and their number
 MOST_NOTES = 100_000  # in one match
 LONG_RUN = 30_000_000  # simulated moves in a game's playouts, which take about as long as compiling a quicker one
+VERY_LONG_RUN = 10 * LONG_RUN  # the same for a whole search, which takes longer to compile and gains less
 
 _PLAYED_OUT: collections.Counter[Rules] = collections.Counter()  # each game's work in playouts, in this process
 
@@ -122,6 +124,9 @@ class Table:
             rules = self._rules
             if plays_out and _PLAYED_OUT[rules] >= LONG_RUN:
                 rules = with_own_playout(rules)
+            if plays_out and _PLAYED_OUT[self._rules] >= VERY_LONG_RUN:
+                for seat, index in enumerate(lineup):
+                    players[seat] = players[seat]._replace(choose=own_search(self._roster[index], self._game))
         padding = [players[0]] * (MAX_SEATS - len(players))  # the loop is compiled for one length of tuple
         patience = self._game.patience // self._game.cost if isinstance(self._game, ExternalGame) else NO_CAP
         if record is None:

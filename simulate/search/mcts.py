@@ -1,9 +1,6 @@
 """What the tree searches share: their options, and how an iteration ends."""
 
-import math
-
-import numpy as np
-
+from simulate.compiler.hints import no_vectors
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.agent import Mind
 from simulate.core.game import MAX_SEATS
@@ -12,8 +9,6 @@ from simulate.specs import within
 
 ITERATIONS, EXPLORATION, PER_MOVE = range(3)  # settings
 RESULTS = 2 * MAX_SEATS  # the floats that `finish` takes
-
-_LOGS = np.array([-math.inf, *map(math.log, range(1, 1024))])
 
 
 def settings(iterations: int, exploration: float, per_move: bool) -> tuple[float, ...]:
@@ -31,15 +26,10 @@ def iterations_for(mind: Mind, options: int) -> int:
 
 
 @inlined
-def log_of(visits: int) -> float:
-    """Return the natural logarithm of a count, from a table if the count is small."""
-    return _LOGS[visits] if 0 <= visits < len(_LOGS) else math.log(visits)
-
-
-@inlined
 def finish(rules: Rules, trial: Ints, moves: Ints, mind: Mind, tape: int, payoffs: Floats, worths: Floats) -> None:
     """Play out at random, and write what the end is worth to each seat."""
     mind.work[0] += playout(rules, trial, moves, mind.stream, tape)
     settle(rules, trial, payoffs)
     for seat in range(rules.seats):
+        no_vectors()
         worths[seat] = worth(rules, payoffs, seat)

@@ -11,10 +11,9 @@ A card is the number 16 * suit + rank. A set of cards is a 64-bit word, with one
 A set of ranks is written as the set of the clubs of those ranks.
 """
 
-from simulate.compiler.bits import has
+from simulate.compiler.bits import count, has, nth
 from simulate.compiler.jit import Ints, inlined, kernel
-from simulate.core.rng import draw
-from simulate.games._shared.sets import pick_from_word
+from simulate.core.rng import below, draw, skip
 
 RANKS = "23456789TJQKA"
 SUITS = "CDHS"
@@ -72,8 +71,11 @@ def ranks_of(cards: int) -> int:
 @kernel
 def some_of(cards: int, n: int, stream: Ints) -> int:
     """Choose `n` cards of a set at random, and return them as a set."""
+    size = count(cards)
+    if n == size:  # as for the last hand of a deal
+        skip(stream, n)
+        return cards
     remaining = cards
-    for _ in range(n):
-        card = pick_from_word(remaining, draw(stream))
-        remaining ^= 1 << card
+    for taken in range(n):
+        remaining ^= 1 << nth(remaining, below(draw(stream), size - taken))
     return cards ^ remaining

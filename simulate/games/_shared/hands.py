@@ -102,8 +102,11 @@ def gather(state: Ints, pack: int) -> None:
 @kernel
 def conceal(state: Ints, seat: int) -> None:
     """Turn a position into the seat's view: the hidden cards of the other seats become blanks, and join the stock."""
+    next_own = seat  # the seat's hands lie SEATS apart, and counting them off spares a division for each hand
     for holder in range(state[HANDS]):
-        if holder % state[SEATS] != seat:
+        if holder == next_own:
+            next_own += state[SEATS]
+        else:
             hidden = hand(state, holder) & ~state[SHOWN]
             state[HAND + STRIDE * holder] ^= hidden
             state[BLANKS + STRIDE * holder] += count(hidden)

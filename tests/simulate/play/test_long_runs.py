@@ -19,6 +19,7 @@ from simulate.games import load_game
 from simulate.play import match
 from simulate.play.head_to_head import HeadToHead, head_to_head, schedule
 from simulate.play.match import FACTS, Outcomes
+from simulate.play.own_search import own_search
 from simulate.play.random_matches import RandomTable
 from simulate.play.series import MANY, PlayConditions
 from simulate.play.tally import Tally, tallied
@@ -69,6 +70,20 @@ def test_a_search_plays_the_same_with_the_games_own_playout(spec, agent, monkeyp
     scratch = game.start.copy(), np.zeros(game.width, np.int64), np.zeros(1, np.int64)
     assert rules_of(game).rollout(*scratch, NO_TAPE) == NOT_PLAYED
     assert with_own_playout(rules_of(game)).rollout(*scratch, NO_TAPE) > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("spec", "agents"), [("pig", ["uct", "uct:clairvoyant=true"]), ("leduc-poker", ["ismcts", "pipmc"])]
+)
+def test_a_search_plays_the_same_when_compiled_with_the_game(spec, agents, monkeypatch):
+    game, roster, outcomes = load_game(spec), [load_agent(agent) for agent in agents], []
+    for very_long_run in (np.inf, 0):
+        monkeypatch.setattr(match, "VERY_LONG_RUN", very_long_run)
+        outcomes.append(head_to_head(game, roster, 6, PlayConditions(1, 1)).outcomes)
+    assert_same(*outcomes)
+    assert [own_search(agent, game) is agent.compile() for agent in roster] == [False, True]
+    assert own_search(roster[0], load_game("go")) is roster[0].compile()
 
 
 @pytest.mark.slow
