@@ -13,6 +13,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numba
@@ -44,8 +45,19 @@ def fingerprint(function: Callable[..., Any]) -> str:
     """Return a hash of a function's code and enclosed values, which tells it from the others in its cache folder."""
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     bound = serialize.dumps([function.__defaults__, *enclosed])
-    code = marshal.dumps(function.__code__, _MARSHAL_FORMAT)
+    code = marshal.dumps(_without_slices(function.__code__), _MARSHAL_FORMAT)
     return hashlib.sha256(repr((function.__module__, code, bound)).encode()).hexdigest()[:24]
+
+
+def _without_slices(constant: Any) -> Any:
+    """Replace each slice in a code object by its text. Python 3.14 has slices as constants, but format 2 has not."""
+    if isinstance(constant, CodeType):
+        return constant.replace(co_consts=_without_slices(constant.co_consts))
+    if isinstance(constant, tuple):
+        return tuple(_without_slices(item) for item in constant)
+    if isinstance(constant, slice):
+        return repr(constant)
+    return constant
 
 
 class _CompilerWithoutGC(compiler.Compiler):  # type: ignore[misc]
