@@ -9,8 +9,7 @@ from typing import NamedTuple
 from simulate import agents, games, specs
 from simulate.compiler.vectors import packed, unpacked
 from simulate.core.agent import Agent, Knowledge
-from simulate.core.external_game import ExternalGame
-from simulate.core.game import NO_CAP, Game
+from simulate.core.game import Game
 from simulate.errors import SpecError
 
 _NETWORK_AGENTS = ("deep-cfr", "td")  # whose knowledge is the weights of a network
@@ -22,17 +21,15 @@ class PortableGame(NamedTuple):
 
     spec: str
     text: str | None  # the code of a user's game
-    patience: int  # of an external game
 
     @classmethod
     def of(cls, game: Game) -> "PortableGame":
         """Return the portable form of a game."""
-        return cls(game.spec, game.text, game.patience if isinstance(game, ExternalGame) else NO_CAP)
+        return cls(game.spec, game.text)
 
     def load(self) -> Game:
         """Load the game on this machine."""
-        game = games.load_game(self.spec, text=self.text)
-        return dataclasses.replace(game, patience=self.patience) if isinstance(game, ExternalGame) else game
+        return games.load_game(self.spec, text=self.text)
 
 
 class PortableAgent(NamedTuple):

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from simulate import specs
 from simulate.core.agent import Agent
-from simulate.core.external_game import within_work
 from simulate.core.game import Game
 from simulate.errors import OverBudget, SpecError
 from simulate.estimates import Caution, Estimate
@@ -58,7 +57,7 @@ class Experiment:
     def measure(self, game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> dict[str, Estimate]:
         """Play within the budget, and return the estimates by setting. A search stands in for a failed learner."""
         agent, failure = dependable(game, agent, conditions.jobs)
-        rows = self._play(within_work(game, budget.work), agent, budget, conditions)
+        rows = self._play(game, agent, budget, conditions.within(budget.work))
         if failure:
             return _all_warned({setting: row.noting(fallback=agent.name) for setting, row in rows.items()}, failure)
         if is_blind(game, agent):
@@ -117,7 +116,7 @@ def by_setting(result: Estimate | dict[str, Estimate]) -> dict[str, Estimate]:
 
 def is_blind(game: Game, agent: Agent) -> bool:
     """Return whether the agent searches by an evaluation that the game lacks."""
-    return game.evaluate is Game.evaluate and specs.split(agent.name)[0] in ("alphabeta", "pimc")
+    return not has_evaluation(game) and specs.split(agent.name)[0] in ("alphabeta", "pimc")
 
 
 def by_sight(open_game: str, hidden: str) -> Callable[[Game], str]:
@@ -128,6 +127,16 @@ def by_sight(open_game: str, hidden: str) -> Callable[[Game], str]:
 def tree_search(iterations: int) -> Callable[[Game], str]:
     """Return an `Experiment.agent` that names the tree search that suits the game. It needs no evaluation."""
     return by_sight(f"uct:iterations={iterations}", f"ismcts:iterations={iterations}")
+
+
+def search_by_evaluation(game: Game) -> str:
+    """Name the search that goes by the game's evaluation: `alphabeta`, or `pimc` where something is hidden."""
+    return "pimc" if game.hidden else "alphabeta"
+
+
+def has_evaluation(game: Game) -> bool:
+    """Return whether the game has an evaluation of its own."""
+    return game.evaluate is not Game.evaluate
 
 
 def needs_opponent(game: Game, agent: Agent) -> str | None:

@@ -4,13 +4,26 @@ from simulate.agents import agent_options, load_agent
 from simulate.core.agent import Agent
 from simulate.core.game import Game
 from simulate.estimates import Estimate
-from simulate.experiments import Budget, Experiment, tree_search
+from simulate.experiments import Budget, Experiment, has_evaluation, search_by_evaluation, tree_search
 from simulate.experiments._pairings import Pairing, meet
+from simulate.play.head_to_head import head_to_head
 from simulate.play.series import PlayConditions
+
+TRIAL_MATCHES = 8  # played at random, to see how long a playout is
+ENDLESS = 5000  # moves in a random match, beyond which playouts are too slow to search by
 
 
 def build() -> Experiment:
-    return Experiment(agent=tree_search(200), run=run, unfit=unfit)
+    return Experiment(agent=search, run=run, unfit=unfit)
+
+
+def search(game: Game) -> str:
+    """Name a tree search, or one by the game's evaluation where random players take very long to finish a match."""
+    if has_evaluation(game):
+        trial = head_to_head(game, [load_agent("random")] * game.seats, TRIAL_MATCHES, PlayConditions(0, 1))
+        if trial.summary()["mean_length"] > ENDLESS:
+            return search_by_evaluation(game)
+    return tree_search(200)(game)
 
 
 def unfit(game: Game, agent: Agent) -> str | None:

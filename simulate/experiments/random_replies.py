@@ -5,14 +5,14 @@ import functools
 from simulate.agents import agent_options
 from simulate.core.agent import Agent
 from simulate.core.game import Game
-from simulate.experiments import Experiment, by_sight, needs_opponent
+from simulate.experiments import Experiment, needs_opponent, search_by_evaluation
 from simulate.experiments._handicaps import curve
 
 OPTION = "random_replies"
 
 
 def build() -> Experiment:
-    return Experiment(agent=by_sight("alphabeta", "pimc"), run=functools.partial(curve, OPTION), unfit=unfit)
+    return Experiment(agent=search_by_evaluation, run=functools.partial(curve, OPTION), unfit=unfit)
 
 
 def unfit(game: Game, agent: Agent) -> str | None:

@@ -1,16 +1,23 @@
-"""`random-vs-search`: the score of `alphabeta` against `random`, as in Table 3 of van Agt et al. (2021)."""
+"""`random-vs-search`: the score of a search against `random`, as in Table 3 of van Agt et al. (2021)."""
 
 from simulate.agents import load_agent
 from simulate.core.agent import Agent
 from simulate.core.game import Game
 from simulate.estimates import Estimate
-from simulate.experiments import Budget, Experiment, needs_opponent
+from simulate.experiments import Budget, Experiment, has_evaluation, needs_opponent, search_by_evaluation, tree_search
 from simulate.play.head_to_head import head_to_head
 from simulate.play.series import PlayConditions
 
 
 def build() -> Experiment:
-    return Experiment(agent=lambda game: "alphabeta", run=run, unfit=needs_opponent)
+    return Experiment(agent=search, run=run, unfit=needs_opponent)
+
+
+def search(game: Game) -> str:
+    """Name a search by the game's evaluation. Without one it would play nearly at random, so a tree search plays."""
+    if has_evaluation(game):
+        return search_by_evaluation(game)
+    return tree_search(200)(game)
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:

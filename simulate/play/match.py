@@ -69,6 +69,7 @@ class Table:
 
     The first `opening` moves are random, and the same for all matches on a tape. Setting `stop[0]` abandons play.
     A `watched` table notes each decision. With `tapes_of`, the tapes are those of the game of that name.
+    A seat that does more than `patience` simulated moves in one match raises OverBudget.
     """
 
     def __init__(
@@ -80,10 +81,12 @@ class Table:
         stop: Ints,
         watched: bool = False,
         tapes_of: str | None = None,
+        patience: int = NO_CAP,
     ) -> None:
         self._game = game
         self._roster = roster
         self._opening = opening
+        self._patience = patience
         self._keys = Keys(*(key_for(seed, tapes_of or game.name, purpose) for purpose in Keys._fields))
         self._rules = rules_of(game)
         self._scratch = Scratch.of(game, stop)
@@ -128,7 +131,6 @@ class Table:
                 for seat, index in enumerate(lineup):
                     players[seat] = players[seat]._replace(choose=own_search(self._roster[index], self._game))
         padding = [players[0]] * (MAX_SEATS - len(players))  # the loop is compiled for one length of tuple
-        patience = self._game.patience // self._game.cost if isinstance(self._game, ExternalGame) else NO_CAP
         if record is None:
             record = np.zeros(0, np.int64)
         payoffs, facts, _ = Outcomes.empty(len(indices), self._game.seats)
@@ -139,7 +141,7 @@ class Table:
                 (*players, *padding),
                 self._keys,
                 self._opening,
-                patience,
+                self._patience // self._rules.cost,
                 indices,
                 tapes,
                 self._scratch,

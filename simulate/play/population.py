@@ -9,7 +9,6 @@ import numpy as np
 from simulate.agents import load_agent
 from simulate.compiler.jit import Ints
 from simulate.core.agent import Agent
-from simulate.core.external_game import within_work
 from simulate.core.game import Game
 from simulate.core.rng import key_for
 from simulate.errors import SpecError
@@ -88,7 +87,7 @@ def season(
         raise SpecError(f"{game.name} has one side, so there is nobody to play against.")
     if players < max(game.seats, len(agents)):
         raise SpecError(f"{players} players are too few for {game.seats} seats and {len(agents)} agents.")
-    game = within_work(game, work_cap)
+    conditions = conditions.within(work_cap)
     per_round = players // game.seats
     rng = np.random.default_rng(key_for(conditions.seed, game.name, "seating"))
     rounds = np.tile(np.arange(players), (math.ceil(matches / per_round), 1))

@@ -20,7 +20,7 @@ from simulate.compiler.jit import Ints
 from simulate.core.agent import Agent
 from simulate.core.error_lines import tracing
 from simulate.core.external_game import ExternalGame
-from simulate.core.game import Game
+from simulate.core.game import NO_CAP, Game
 from simulate.errors import OverBudget, SpecError
 from simulate.play.match import FACTS, LENGTH, TURNS, WAS_CAPPED, WORK, Outcomes, Table
 from simulate.play.random_matches import RandomTable, all_random
@@ -29,6 +29,7 @@ from simulate.threads import cores, next_size
 BATCH_SECONDS = 0.1
 LARGEST_BATCH = 1 << 15  # matches, whose outcomes still fit the processor's cache
 MANY = 10_000  # random matches, for which it pays to compile a loop of the game's own
+LEAST_PATIENCE = 100_000_000  # a match that takes fewer simulated moves is soon over anyway
 QUEUED_PER_THREAD = 3  # batches that are handed out ahead, so that no thread waits
 
 
@@ -67,6 +68,8 @@ class PlayConditions:
     tapes_of: str | None = None
     """The name that the tapes follow from, in place of the game's own, so that its variants can share their dice."""
     cache: SeriesCache | None = field(default=None, compare=False)
+    patience: int = NO_CAP
+    """The simulated moves of one seat in one match at which play ends with OverBudget."""
 
     def __post_init__(self) -> None:
         if self.scheduler is not None:
@@ -76,10 +79,19 @@ class PlayConditions:
         """Return conditions for one stage of a job, whose progress runs from the share `start` to `end`."""
         return replace(self, progress=lambda share: self.progress(start + share * (end - start)))
 
+    def within(self, work_cap: int | None) -> "PlayConditions":
+        """Return conditions that give up on a match which alone takes more than the cap on work, if there is one.
+
+        The cap itself is checked only between matches, and one match of a long game can take hours.
+        """
+        if not work_cap:
+            return self
+        return replace(self, patience=max(work_cap, LEAST_PATIENCE))
+
     def aside(self) -> "PlayConditions":
         """Return conditions for a short trial series: it is always whole, has no checkpoints and shows no progress."""
         cache = self.cache.whole() if self.cache else None
-        return PlayConditions(self.seed, self.jobs, scheduler=self.scheduler, tapes_of=self.tapes_of, cache=cache)
+        return replace(self, progress=lambda share: None, checkpoints=None, cache=cache)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +113,8 @@ class Series:
     """Whether each decision is noted."""
     tapes_of: str | None = None
     """Set by `run`, from the conditions."""
+    patience: int = NO_CAP
+    """Set by `run`, from the conditions."""
 
     def __post_init__(self) -> None:
         for agent in self.roster:
@@ -115,7 +129,7 @@ class Series:
         """Return a new table at which one thread can play this series."""
         many_random = self.matches >= MANY and not self.watched and all_random(self.game, self.roster)
         table_type = RandomTable if many_random else Table
-        return table_type(self.game, self.roster, seed, self.opening, stop, self.watched, self.tapes_of)
+        return table_type(self.game, self.roster, seed, self.opening, stop, self.watched, self.tapes_of, self.patience)
 
     def play(self, table: Table, start: int, end: int, record: Ints | None = None) -> Outcomes:
         """Play matches `start` to `end`, grouped by lineup. `record` receives the steps of the last one played."""
@@ -174,7 +188,7 @@ class Series:
 
 def run(series: Series, conditions: PlayConditions, work_cap: int | None = None) -> Outcomes:
     """Play the series, or only up to the end of the tape on which the simulated moves reach `work_cap`."""
-    series = replace(series, tapes_of=conditions.tapes_of)
+    series = replace(series, tapes_of=conditions.tapes_of, patience=conditions.patience)
     if conditions.cache is None:
         return _play(series, conditions, work_cap)
     return conditions.cache.outcomes(series, conditions.seed, work_cap, lambda: _play(series, conditions, work_cap))

@@ -58,7 +58,7 @@ def test_show_tells_the_match_that_is_counted(cli):
         ("perft chess 1 --fen nonsense", "not a position of chess"),
         ("perft ur 1 --fen x", "no notation"),
         ("measure chess --method ordr", "Did you mean 'order'?"),
-        ("measure kuhn-poker --method random-vs-search", "hides information"),
+        ("measure kuhn-poker --method random-vs-search --agent alphabeta", "hides information"),
         ("selfplay yahtzee:players=1", "nobody to play"),
     ],
 )
@@ -90,7 +90,9 @@ def test_a_measure_is_stored_once_per_setting_and_its_command_makes_it_again(row
 
 
 def test_a_game_that_a_measure_does_not_fit_gets_a_reason(rows):
-    _, poker = rows("measure", "pasa", "kuhn-poker", "--method", "random-vs-search", "--matches", 4)
+    _, poker = rows(
+        "measure", "pasa", "kuhn-poker", "--method", "random-vs-search", "--agent", "alphabeta", "--matches", 4
+    )
     assert poker["value"] is None and "hides information" in poker["details"]["reason"]
 
 

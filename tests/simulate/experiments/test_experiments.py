@@ -264,9 +264,24 @@ def test_every_measure_gives_an_interval_or_a_reason_whatever_the_threads(method
     if agent.budget and agent.budget != "nodes":
         agent = load_agent(agent.name, **{agent.budget: 4})
     if experiment.refuses(game, agent):
-        assert game.sides == 1 or spec == "pasa" or method == "random-vs-search"
+        assert game.sides == 1 or spec == "pasa"
         return
     one, three = (experiment.measure(game, agent, Budget(12, 1_000_000), PlayConditions(1, jobs)) for jobs in (1, 3))
     assert repr(one) == repr(three)
     for row in one.values():
         assert row.details["reason"] if row.value is None else row.low <= row.value <= row.high
+
+
+@pytest.mark.parametrize(
+    ("method", "spec", "agent"),
+    [
+        ("random-vs-search", "connect-four", "alphabeta"),
+        ("random-vs-search", "kuhn-poker", "pimc"),  # it hides cards
+        ("random-vs-search", "ludo", "uct:iterations=200"),  # it has no evaluation
+        ("random-vs-search", "briscola", "ismcts:iterations=200"),
+        ("cheater", "kuhn-poker", "ismcts:iterations=200"),
+        ("cheater", "gin-rummy", "pimc"),  # random players hardly ever knock
+    ],
+)
+def test_the_usual_search_is_one_that_can_play_the_game_well(method, spec, agent):
+    assert load_experiment(method).agent(load_game(spec)) == agent

@@ -15,11 +15,11 @@ import pytest
 
 from simulate.agents import load_agent
 from simulate.checks import conformance
-from simulate.core import external_game
 from simulate.core.position import Position
 from simulate.errors import EngineError, SpecError
 from simulate.games import load_game
 from simulate.openspiel import steps
+from simulate.play import series
 from simulate.play.head_to_head import head_to_head
 from simulate.play.match import LENGTH, TRACE, WORK, Table
 from simulate.play.series import PlayConditions
@@ -100,7 +100,7 @@ def test_the_other_measures_run_and_the_spread_names_its_scale(rows, cli):
 
 
 def test_a_match_beyond_the_cap_on_work_is_given_up(rows, cli, monkeypatch):
-    monkeypatch.setattr(external_game, "LEAST_PATIENCE", 0)
+    monkeypatch.setattr(series, "LEAST_PATIENCE", 0)
     (row,) = rows("measure", FOUR, "--method", "fairness", "--agent", "uct", "--work", 1000)
     assert row["value"] is None and "one match takes more" in row["details"]["reason"]
     refusal = cli("selfplay", FOUR, "--work", 1000)
