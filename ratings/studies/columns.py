@@ -16,8 +16,9 @@ from ratings.store.recipes import respelled, why_stale
 from ratings_data.catalogue import MEASURES, Family
 from reports.document import counted, listing
 from reports.ranking.agreement import FEWEST_GAMES
-from reports.ranking.columns import FITTED, SELFPLAY, Column, by_engines
+from reports.ranking.columns import FITTED, Column, by_engines
 from reports.ranking.comparison import MOST_NAMED, Comparison, ComparisonNote, line_up
+from reports.ranking.forecasts import with_fair_forecasts
 from reports.ranking.method_info import (
     FORECAST,
     HALF_CHESS,
@@ -89,11 +90,13 @@ def compared(db: Location, column_names: Sequence[str], games: Collection[str], 
     wanted_games = [_stored_game(game, measures) for game in games]
     if column_names:
         columns = list(dict.fromkeys(_stored_column(Column.parse(name), measures) for name in column_names))
-        measures = _with_fair_forecasts(measures, columns)
+        if not all(by_engines(column.rows(measures)).all() for column in columns):
+            measures = with_fair_forecasts(measures)
         comparison = line_up(measures, columns, games=wanted_games, min_players=min_players)
         _log_notes(comparison)
     else:
-        measures = _with_fair_forecasts(measures, [PEOPLE])
+        if len(PEOPLE.rows(measures)):
+            measures = with_fair_forecasts(measures)
         comparison = _default_comparison(without_variants(measures, but=wanted_games), wanted_games, min_players)
 
     if not comparison.games:
@@ -103,16 +106,6 @@ def compared(db: Location, column_names: Sequence[str], games: Collection[str], 
         )
     _warn_about_agreement(comparison)
     return comparison
-
-
-def _with_fair_forecasts(measures: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
-    """Beside people's results, let a forecast that was made without its game come before one that was played here."""
-    if all(by_engines(column.rows(measures)).all() for column in columns):
-        return measures
-    is_forecast = (measures["method"] == FORECAST.method) & (measures["setting"] == "")
-    is_fair = is_forecast & measures["details"].map(lambda details: FITTED in details)
-    is_displaced = is_forecast & (measures["source"] == SELFPLAY) & measures["game"].isin(measures["game"][is_fair])
-    return measures[~is_displaced]
 
 
 def _log_notes(comparison: Comparison) -> None:

@@ -27,6 +27,7 @@ from reports.ranking.shipped import MARK_MEANS
 from reports.report_data import ReportData
 from reports.sections import (
     backgammon_xii,
+    best_measure,
     forecast,
     games,
     holdem,
@@ -39,7 +40,7 @@ from reports.sections import (
 )
 from reports.text import printable
 
-OPEN_SECTIONS = (ranking, forecast, own_games)
+OPEN_SECTIONS = (ranking, best_measure, forecast, own_games)
 FOLDED_SECTIONS = (spreads, orderings, backgammon_xii, holdem, study, games, sources)
 PREFACE = "The sections below have the grounds. Open a folded one to read or print it. A heading sorts its table."
 NAMING = ("measure", "method", "source", "from", "left", "right")  # the columns whose cells are methods or sources

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from reports.ranking.columns import SHIPPED, Column
+from reports.ranking.columns import FITTED, SELFPLAY, SHIPPED, Column
 from reports.ranking.method_info import CHOICE_SHARE, FORECAST
 from reports.ranking.rated_rules import under_rated_names
 from reports.ranking.shipped import FROM_TABLE, PLAYED_HERE
@@ -16,6 +16,14 @@ COLUMNS = ["people", *FORECAST_COLUMNS, *SHARE_COLUMNS, "forecast from", "unlike
 def with_value(measures: pd.DataFrame, column: Column) -> pd.DataFrame:
     """Select a column's rows that have a value, and index them by game."""
     return column.rows(measures).dropna(subset="value").set_index("game")
+
+
+def with_fair_forecasts(measures: pd.DataFrame) -> pd.DataFrame:
+    """Let a forecast that was made without its game displace one that was played here, to stand beside people's."""
+    is_forecast = (measures["method"] == FORECAST.method) & (measures["setting"] == "")
+    is_fair = is_forecast & measures["details"].map(lambda details: FITTED in details)
+    is_displaced = is_forecast & (measures["source"] == SELFPLAY) & measures["game"].isin(measures["game"][is_fair])
+    return measures[~is_displaced]
 
 
 def forecast_table(measures: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:

@@ -18,11 +18,11 @@ from ratings.studies import study_report as reporting
 from ratings.studies.columns import current_measures, overview
 from reports.figures import many_games, style
 from reports.report_data import GameTraits, ReportData
-from reports.sections import backgammon_xii, orderings, spreads
+from reports.sections import backgammon_xii, best_measure, orderings, spreads
 from reports.sections.study import FORESIGHT_ROWS
 from simulate.forecast.reference import reference_games
 from simulate.games import game_names
-from tests.reports.made_up import HUMAN, NAMES, load_matches, row, store
+from tests.reports.made_up import CHANCE, HUMAN, NAMES, SKILL, load_matches, row, store
 
 DICE = [game.game for game in reference_games() if game.chance]
 ALIKE = [game for game in HUMAN if game not in ("hearts", "spades")]  # those have other rules, and another scale
@@ -41,7 +41,8 @@ def answer(section, rows, published=None):
     measures = pd.concat([measure_frame(rows), published], ignore_index=True)
     traits = {game: GameTraits(2, game in DICE) for game in HUMAN}
     data = ReportData(measures, pd.DataFrame(), overview(measures), {}, traits, [], reporting.reference_frame(), {})
-    return " ".join(part for part in section.section(data).parts if isinstance(part, str))
+    written = section.section(data)
+    return " ".join(part for part in [*written.answers, *written.parts] if isinstance(part, str))
 
 
 @pytest.mark.slow
@@ -58,18 +59,20 @@ def test_it_stands_alone_and_links_to_every_file(report):
 
 
 @pytest.mark.slow
-def test_the_engines_spread_has_its_baseline_and_the_games_without_chance(report):
-    headline = table_of(report, "headline")
+def test_each_measure_is_set_against_people_overall_and_within_each_kind(report):
+    table = table_of(report, "best-measure")
     engines = table_of(report, "selfplay-spreads")["spread"]
     played = [game for game in ALIKE if game in game_names()]  # a study plays only the built-in games
     plain = [game for game in played if game not in DICE]
-    expected = [stats.spearmanr([HUMAN[game] for game in games], engines[games])[0] for games in (played, plain)]
+    kinds = {"all games": played, "with chance": [game for game in played if game in DICE], "without chance": plain}
+    for kind, games in kinds.items():
+        expected = stats.spearmanr([HUMAN[game] for game in games], engines[games])[0]
+        assert table.loc["selfplay-spread", kind] == pytest.approx(expected)
+        assert table.loc["selfplay-spread", f"n ({kind})"] == len(games)
     baseline = stats.spearmanr([HUMAN[game] for game in played], [game in plain for game in played])[0]
-    assert list(headline["n"]) == [len(played), len(plain), len(played)]
-    assert list(headline["spearman"][:2]) == pytest.approx(expected)
-    assert headline["spearman"].iloc[2] == pytest.approx(baseline)
-    opening = page_of(report).select_one("#orderings p").text
-    assert f"{expected[0]:.2f}" in opening and f"chance gives {baseline:.2f}" in opening
+    assert table.loc["has chance or not", "all games"] == pytest.approx(baseline)
+    assert {*SKILL, *CHANCE} <= set(table.index) and table["all games"].is_monotonic_decreasing
+    assert f"chance gives {baseline:.2f}" in page_of(report).text
 
 
 @pytest.mark.slow
@@ -119,8 +122,10 @@ def test_the_commands_under_the_tables_give_their_numbers(report, rows):
     def run(command):
         return pd.DataFrame(rows(*shlex.split(command)[1:], "--db", report / "ratings.duckdb"))
 
-    page, headline = page_of(report), table_of(report, "headline")
-    assert run(headline["command"].iloc[1])["spearman"][0] == pytest.approx(headline["spearman"].iloc[1])
+    page = page_of(report)
+    again = run(page.select_one("#table-best-measure").find_next("code").text).query("left == 'elo-fit@shepherd2026'")
+    shown = table_of(report, "best-measure")["all games"].drop("has chance or not")
+    assert sorted(again["spearman"].abs()) == pytest.approx(sorted(shown.abs()))
     again = run(page.select_one("#table-ordering").find_next("code").text).set_index("game")
     shown = table_of(report, "ordering").rename(index=lambda game: game.removeprefix("'"))
     pd.testing.assert_frame_equal(again.astype(float), shown.astype(float))
@@ -158,17 +163,41 @@ def test_names_stay_text(report):
 @pytest.mark.parametrize(
     ("spread", "said"),
     [
-        (
-            lambda game: HUMAN[game],
-            [f"is strong over {len(ALIKE)} games", "without chance it is strong", f"gives {BASELINE:.2f}."],
-        ),
-        (lambda game: 300 - HUMAN[game], ["is reversed", "no better than that", "differ most on"]),
-        (lambda game: 50 * (game not in DICE) + len(game), ["without chance it cannot be told from none", "no better"]),
+        (lambda game: HUMAN[game], [f"is strong over {len(ALIKE)} games"]),
+        (lambda game: 300 - HUMAN[game], ["is reversed", "differ most on"]),
+        (len, ["cannot be told from none"]),
     ],
 )
 def test_the_answer_follows_the_agreement(db, spread, said):
     ratings.ingest()
     text = answer(orderings, [row(game, "selfplay-spread", spread(game), 1) for game in HUMAN], current_measures(db))
+    assert [words for words in said if words not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("measures", "said"),
+    [
+        (
+            {"order": len, "ladder": HUMAN.get},
+            [
+                "Over all games, the gain from longer search comes nearest",
+                f"gives {BASELINE:.2f}, and the interval of the gain from longer search lies above",
+                "Among games without chance, the gain from longer search",
+            ],
+        ),
+        ({"order": len, "cheater": lambda game: -HUMAN[game]}, ["with chance, the gain from foresight comes nearest"]),
+        ({"cheater": HUMAN.get}, ["Over all games, no simulated measure", "no measure's interval lies above"]),
+        (
+            {"order": lambda game: 50 * (game not in DICE) + len(game)},
+            ["Over all games, the lead over", "no measure's interval lies above", "without chance, no simulated"],
+        ),
+        ({"balance": HUMAN.get}, ["not known yet"]),
+    ],
+)
+def test_the_best_measure_is_named_only_if_it_follows_people(db, measures, said):
+    ratings.ingest()
+    rows = [row(game, method, value_of(game), 0.1) for method, value_of in measures.items() for game in HUMAN]
+    text = answer(best_measure, rows, current_measures(db))
     assert [words for words in said if words not in text] == []
 
 
