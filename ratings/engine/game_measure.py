@@ -32,6 +32,7 @@ class GameMeasure:
     """One measure of one game by self-play, ready to run. Making it plays nothing.
 
     Attributes:
+        agent: The agent that plays.
         key: The key of the measure's row. An experiment that gives several rows adds to the setting of each.
         refusal: The reason why the method does not apply to the game, or None if it does.
 
@@ -60,28 +61,28 @@ class GameMeasure:
         self._options = options
         self._experiment = load_experiment(method, **options)
         usual_agent = load_agent(self._experiment.agent(game))
-        self._agent = load_agent(agent) if agent else usual_agent
-        setting = "" if self._agent.name == usual_agent.name else self._agent.name
+        self.agent = load_agent(agent) if agent else usual_agent
+        setting = "" if self.agent.name == usual_agent.name else self.agent.name
         if self._experiment.own_players and agent:
-            setting = self._agent.name
+            setting = self.agent.name
         elif self._experiment.own_players:
             self._experiment = dataclasses.replace(self._experiment, run=self._experiment.own_players)
         self.key = Key(game.name, None, method, setting, SELFPLAY)
-        self.refusal = self._experiment.refuses(game, self._agent)
+        self.refusal = self._experiment.refuses(game, self.agent)
 
     def shorten_search(self, factor: float) -> None:
         """Let the agent search only `factor` times as long, for a rough figure under the same key. Call it first."""
-        if self._agent.budget is None:
+        if self.agent.budget is None:
             return
-        size = agent_options(self._agent.name)[self._agent.budget]
+        size = agent_options(self.agent.name)[self.agent.budget]
         shorter = max(SHORTEST_SEARCH, round(size * factor))
         if shorter < size:
-            self._agent = load_agent(self._agent.name, **{self._agent.budget: shorter})
+            self.agent = load_agent(self.agent.name, **{self.agent.budget: shorter})
 
     @functools.cached_property
     def recipe(self) -> PlayRecipe:
         """The versions, seed and budget that the measure rests on. Reading it trains an agent that has no weights."""
-        recipe = PlayRecipe.of(self._game, [self._agent], self._seed, self._budget)
+        recipe = PlayRecipe.of(self._game, [self.agent], self._seed, self._budget)
         return dataclasses.replace(recipe, method_version=self._experiment.version)
 
     @property
@@ -105,7 +106,7 @@ class GameMeasure:
         recipe = self.recipe
         with task(f"{label}{self.key.method} of {self._game.name}") as progress:
             conditions = PlayConditions(self._seed, run.jobs, progress, checkpoints, run.scheduler, recipe.tapes_of)
-            estimates = self._experiment.measure(self._game, self._agent, self._budget, conditions)
+            estimates = self._experiment.measure(self._game, self.agent, self._budget, conditions)
         rows = [
             measured(self._key_with(setting), estimate, recipe.json(), self.command)
             for setting, estimate in estimates.items()
@@ -130,7 +131,7 @@ class GameMeasure:
     def _flags(self) -> list[str]:
         """Spell the method, agent, options, seed and budget as the flags of a command."""
         limits = {name: limit for name, limit in dataclasses.asdict(self._budget).items() if limit != NO_LIMIT}
-        agent = None if self._experiment.own_players and not self.key.setting else self._agent.name
+        agent = None if self._experiment.own_players and not self.key.setting else self.agent.name
         return as_flags(method=self.key.method, agent=agent, **self._options, seed=self._seed, **limits)
 
 

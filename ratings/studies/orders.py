@@ -1,5 +1,7 @@
 """Carrying out the study's orders. What is stored and up to date is not played again.
 
+A figure that says nothing is stored without a value, and with the reason.
+
 On an effort below 1, three rules keep rough figures in their place. Each new row is marked with the effort and a
 warning. No row or pool of a larger budget is replaced. And a later study on the usual budgets plays marked rows again.
 """
@@ -7,13 +9,13 @@ warning. No row or pool of a larger budget is replaced. And a later study on the
 import functools
 import logging
 import math
+import shlex
 from collections.abc import Callable, Sequence
 
 from ratings.benchmark.assumptions import MEASURED_AS
 from ratings.common.game_names import game_name
 from ratings.common.progress import only_from
 from ratings.common.run import Run
-from ratings.defaults import SEED
 from ratings.engine.game_measure import GameMeasure
 from ratings.engine.selfplay_pools import SELFPLAY_SPREAD, field_job, kept_pool, pool_name, spread_job
 from ratings.methods import Method
@@ -21,27 +23,28 @@ from ratings.results.pool_measure import PoolMeasure
 from ratings.store.checkpoints import Checkpoints
 from ratings.store.database import Location, writing
 from ratings.store.matches import Selection
-from ratings.store.measures import Key, Measure, store_rows, stored_measures
+from ratings.store.measures import Key, Measure, measured, store_rows, stored_measures
 from ratings.store.pools import all_pools
 from ratings.store.recipes import PlayRecipe, PoolRecipe, why_stale
+from ratings.studies.leaving_out import (
+    TOO_LONG,
+    is_too_long_for_a_rough_figure,
+    playouts_are_too_long,
+    says_nothing,
+    without_figure,
+)
 from ratings.studies.plan import FROM_RULES, Order, scaled_training, search_factor
 from ratings.verdicts import half_chess
 from ratings.verdicts.reference import Reference
-from reports.ranking.columns import EFFORT
+from reports.ranking.columns import EFFORT, SELFPLAY
 from reports.ranking.method_info import HALF_CHESS
 from reports.ranking.plain_names import plain_name
-from simulate.agents import load_agent
 from simulate.core.game import Game
+from simulate.estimates import Estimate
 from simulate.experiments import Budget, load_experiment
 from simulate.games import load_game
 from simulate.learning.td_loop import TD
-from simulate.play.series import PlayConditions
-
-# A cap on work is checked only between matches. So on a small effort, a game is left out if one match would cost more
-# than both this many times the cap, and this many simulated moves.
-MOST_OVERRUN = 100
-ALWAYS_AFFORDABLE = 1_500_000
-SAMPLED_MATCHES = 8  # the random matches from which that cost is estimated
+from simulate.play.population import usual_agents
 
 
 class OrderRunner:
@@ -72,7 +75,7 @@ class OrderRunner:
     def carry_out(self, order: Order) -> None:
         """Play and store the rows that an order asks for. A method that does not apply to the game has none."""
         game = load_game(order.game)
-        if self._is_rough and _is_too_long(game, order):
+        if self._is_rough and is_too_long_for_a_rough_figure(game, order):
             self.too_long.add(game.name)
             return
         with Checkpoints(self._db) as checkpoints:
@@ -96,8 +99,12 @@ class OrderRunner:
             agent = f"{TD.agent}:matches={scaled_training(TD.plan.matches, self._run.effort)}"
         job = GameMeasure(game, method, agent, order.budget, self._run.seed)
         job.shorten_search(search_factor(self._run.effort))
-        if not job.refusal and not self._keeps(self._rows.get(job.key), job, order.budget):
-            self._mark_if_rough(job.run(self._db, self._run, checkpoints, warn=False))
+        if job.refusal or self._keeps(self._rows.get(job.key), job, order.budget):
+            return
+        if not self._is_rough and method not in FROM_RULES and playouts_are_too_long(game, job.agent, order.budget):
+            self._leave_out(job.key, job.recipe, job.command)
+        else:
+            self._review(job.run(self._db, self._run, checkpoints, warn=False), order)
 
     def _keeps(self, row: Measure | None, job: GameMeasure, budget: Budget) -> bool:
         """Tell whether a stored row makes it needless, or harmful, to play a measure on this budget."""
@@ -113,6 +120,11 @@ class OrderRunner:
             return
         if order.field:
             jobs = [field_job(self._db, game, order.field, Method(method), order.budget, self._run)]
+        elif self._pool_is_too_long(game, order.budget):
+            key = Key(game.name, None, method, "", SELFPLAY)
+            recipe = PlayRecipe.of(game, usual_agents(game), self._run.seed, order.budget)
+            self._leave_out(key, recipe, shlex.join(["ratings", "measure", game.spec, "--method", SELFPLAY_SPREAD]))
+            return
         else:
             pool = kept_pool(self._db, game, order.budget, self._run)
             if method == SELFPLAY_SPREAD:
@@ -121,7 +133,13 @@ class OrderRunner:
                 jobs = [PoolMeasure(pool, Method(method), Selection(), self._run.seed, skill) for skill in order.skills]
         for job in jobs:
             if not self.is_stored(job.key, job.recipe):
-                self._mark_if_rough([job.run(self._db, self._run)])
+                self._review([job.run(self._db, self._run)], order)
+
+    def _pool_is_too_long(self, game: Game, budget: Budget) -> bool:
+        """Tell whether a game has no pool yet, and its usual engines cannot play one within the budget."""
+        if self._is_rough or pool_name(game) in self._pools:
+            return False
+        return playouts_are_too_long(game, usual_agents(game)[0], budget)
 
     def _would_replace_larger_pool(self, game: Game, order: Order) -> bool:
         """Tell whether a small effort's order is for a pool that is stored on a larger budget, by today's rules."""
@@ -139,35 +157,24 @@ class OrderRunner:
             if not self.is_stored(half_chess.key_of(source), recipe):
                 store_rows(self._db, [half_chess.half_chess(source, reference, self._run)])
 
-    def _mark_if_rough(self, rows: Sequence[Measure]) -> None:
+    def _review(self, rows: Sequence[Measure], order: Order) -> None:
+        """Mark the rows that were just stored as rough on a small effort, and else blank any that say nothing."""
         if self._is_rough:
             store_rows(self._db, [marked_as_rough(row, self._run.effort) for row in rows])
+        elif uninformative := [without_figure(row) for row in rows if says_nothing(row, order.budget)]:
+            store_rows(self._db, uninformative)
+
+    def _leave_out(self, key: Key, recipe: PlayRecipe, command: str) -> None:
+        """Store a row without a figure for a measure that is too costly to play. A figure that is stored stays."""
+        stored = self._rows.get(key)
+        if stored is None or stored.estimate.value is None:
+            store_rows(self._db, [measured(key, Estimate.undefined(TOO_LONG, 0, "matches"), recipe.json(), command)])
 
 
 def marked_as_rough(row: Measure, effort: float) -> Measure:
     """Note in a row that its engines played on a small effort, both as a figure and as a warning."""
     warning = f"the engines played on a small effort ({effort:g}), so the figure is rough"
     return row._replace(estimate=row.estimate.noting(**{EFFORT: effort}, warnings=[*row.warnings, warning]))
-
-
-def _is_too_long(game: Game, order: Order) -> bool:
-    """Tell whether one match between searches would cost far more than the order's cap on work."""
-    if order.budget.work is None or order.methods[0] in (*FROM_RULES, HALF_CHESS):
-        return False
-    return _cost_of_searching(game.spec) > max(MOST_OVERRUN * order.budget.work, ALWAYS_AFFORDABLE)
-
-
-@functools.cache
-def _cost_of_searching(spec: str) -> float:
-    """Estimate the simulated moves in one match, if every legal move at every turn gets one random playout."""
-    game = load_game(spec)
-    branching = load_experiment("branching")
-    agent = load_agent(branching.agent(game))
-    if branching.refuses(game, agent):
-        return 0.0
-    legal_moves = branching.measure(game, agent, Budget(SAMPLED_MATCHES), PlayConditions(SEED, jobs=1))[""]
-    length: float = legal_moves.details["work"] / SAMPLED_MATCHES
-    return length * (legal_moves.value or 0) * length
 
 
 def _exceeds(played: PlayRecipe, budget: Budget) -> bool:

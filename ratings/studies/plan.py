@@ -2,20 +2,19 @@
 
 import contextlib
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ratings.defaults import MATCHES, POOL_WORK, WORK
+from ratings.defaults import MATCHES, POOL_WORK
 from ratings.engine.game_measure import budget_for
 from ratings.engine.selfplay_pools import SELFPLAY_SPREAD, Field
 from ratings.loading.published import published_measures
 from reports.ranking.method_info import HALF_CHESS
 from simulate.core.game import Game
 from simulate.errors import SpecError
-from simulate.experiments import NO_LIMIT, Budget, experiment_names, load_experiment
+from simulate.experiments import NO_LIMIT, Budget, experiment_names
 from simulate.forecast.reference import playable, reference_games
 from simulate.games import game_names, game_options, load_game
-from simulate.learning.td_features import has_features
 
 
 class Order(NamedTuple):
@@ -32,23 +31,6 @@ class Order(NamedTuple):
     """For a measure of a pool: the engines that play, in place of the usual ones."""
 
 
-# The games whose quick measures are shipped. Every game's forecast is.
-SHIPPED_GAMES = (
-    "tic-tac-toe",
-    "tic-tac-die",
-    "tic-tac-toe-misere",
-    "connect-four",
-    "chess",
-    "reversi",
-    "kalah",
-    "checkers",
-    "gomoku",
-    "backgammon",
-    "xii-scripta",
-    "ur",
-    "pasa",
-    "kuhn-poker",
-)
 ON_THE_SPOT = ("connect-four", "kuhn-poker")  # one without chance and one with, both quick to compile and to measure
 FROM_RULES = ("forecast", "choice-share")
 SHARING_MATCHES = (
@@ -59,27 +41,36 @@ SHARING_MATCHES = (
 )
 PLAYER_COUNTS = range(2, 6)
 
-# The budgets of the shipped table.
-QUICK = {
-    **dict.fromkeys(("order", "random-vs-search"), Budget(1000, 200_000_000)),
-    **dict.fromkeys(("cheater", "ladder", "branching", "security"), Budget(400, 30_000_000)),
-}
-QUICK_POOL = Budget(1000, 1_000_000_000)
-
 BALANCE = Budget(4000, 200_000_000)  # for a game that the user names
 
-# The budgets of the full study. A game in the tables of van Agt et al. gets more.
-FULL = Budget(MATCHES, 100_000_000)
-FULL_POOL = Budget(MATCHES, QUICK_POOL.work)
-TABLE_ROW = Budget(MATCHES, 400_000_000)
-TABLE_POOL = Budget(MATCHES, POOL_WORK)
+# The full study plays each figure until its interval is within the precision, or until its cap on work. So most of the
+# work goes to the figures whose intervals are widest. The caps are what keeps the whole within hours.
+PRECISION = 0.045  # of a score or a share
+MOST_MATCHES = 10_000
+MAIN = Budget(MOST_MATCHES, 1_000_000_000, PRECISION)
+OTHER = Budget(MOST_MATCHES, 100_000_000, PRECISION)
+DESCRIPTIVE = Budget(MOST_MATCHES, 30_000_000, PRECISION)
+BUDGETS = {  # by the first of the methods that share their matches; the rest have OTHER
+    "order": MAIN,
+    "random-vs-search": MAIN,
+    "cheater": MAIN,
+    "borm": Budget(MOST_MATCHES, 300_000_000, 0.03),
+    "ladder": Budget(MOST_MATCHES, 200_000_000, 10),  # in Elo points
+    "balance": Budget(1000, OTHER.work),
+    "branching": Budget(1000, DESCRIPTIVE.work),
+    "fairness": DESCRIPTIVE,
+    "move-spread": DESCRIPTIVE,
+}
+OF_CHANCE = ("cheater", "borm", "seed-effect")  # without chance, their definitions settle them
+POOL = Budget(MATCHES, 2_000_000_000)
+TABLE_ROW = Budget(1000, 200_000_000)  # of the tables of van Agt et al., whose counts are set beside ours
 
 FEWEST_MATCHES = 20  # however small the effort
 FULL_SEARCH = 0.1  # the least effort on which agents search as long as usual
 LEAST_TRAINING = 0.001  # the least effort on which an agent is trained
 HOLDEM_PLAYERS = 60
 
-BENCHMARK = Order("chess", (HALF_CHESS,), QUICK_POOL)  # its engines have a budget of their own, in `ladder_pool`
+BENCHMARK = Order("chess", (HALF_CHESS,), POOL)  # its engines have a budget of their own, in `ladder_pool`
 
 
 def orders(full: bool, own_games: Sequence[Game] = (), effort: float = 1.0) -> list[Order]:
@@ -90,7 +81,7 @@ def orders(full: bool, own_games: Sequence[Game] = (), effort: float = 1.0) -> l
     """
     specs = [game.spec for game in own_games]
     if specs and full:
-        planned = [*from_rules(*specs), *_every_method(specs), *(_pool_order(spec, FULL_POOL) for spec in specs)]
+        planned = [*from_rules(*specs), *_every_method(specs), *map(_pool_order, specs)]
         planned = [order for order in planned if order.methods != ("balance",)]  # it has been played on more work
     elif specs:
         planned = []
@@ -132,10 +123,9 @@ def scaled_training(length: int, effort: float) -> int:
 
 
 def to_ship() -> list[Order]:
-    """List what the shipped table holds."""
-    quick_measures = [order for game in SHIPPED_GAMES for order in _quick_measures(game)]
+    """List what the shipped table holds: the full study, and the forecasts of the example games."""
     examples = [playable(game.spec) for game in reference_games() if not game.built_in]
-    return [BENCHMARK, *_forecasts([*game_names(), *examples]), *holdem_fields(), *quick_measures]
+    return [*_full_study(1.0), *from_rules(*examples)]
 
 
 def from_rules(*specs: str) -> list[Order]:
@@ -167,52 +157,47 @@ def holdem_fields(effort: float = 1.0) -> list[Order]:
 
 
 def _full_study(effort: float) -> list[Order]:
-    games = game_names()
-    in_table_4 = {row.key.game for row in published_measures() if row.key.method == "rating-sd"}
+    """Order every measure of every built-in game, and of the variants by which people played."""
+    games = list(dict.fromkeys([*game_names(), *(game.spec for game in reference_games() if game.built_in)]))
     planned = [
-        *_forecasts(games),
+        *map(_pool_order, games),
         *_every_method(games),
+        *from_rules(*games),
         *_published_scores(),
         *_other_player_counts(),
-        *(_pool_order(game, TABLE_POOL if game in in_table_4 else FULL_POOL) for game in games),
         *holdem_fields(effort),
         BENCHMARK,
     ]
-    # A measure that is ordered twice is played once, on the budget of the later order.
-    distinct = {(order.game, order.methods, order.agent, order.field): order for order in planned}
+    # A measure that is ordered twice is played once, on the larger cap.
+    distinct: dict[tuple[object, ...], Order] = {}
+    for order in planned:
+        key = (order.game, order.methods, order.agent, order.field)
+        distinct[key] = max(distinct.get(key, order), order, key=lambda order: order.budget.work or math.inf)
     return list(distinct.values())
 
 
-def _forecasts(specs: Iterable[str]) -> list[Order]:
-    """Order the forecasts of these games, and of the variants that the forecast was fitted to."""
-    reference_specs = [game.spec for game in reference_games() if game.built_in]
-    return from_rules(*dict.fromkeys([*specs, *reference_specs]))
-
-
-def _quick_measures(spec: str) -> list[Order]:
-    return [*(Order(spec, (method,), budget) for method, budget in QUICK.items()), _pool_order(spec, QUICK_POOL)]
-
-
-def _pool_order(spec: str, budget: Budget) -> Order:
+def _pool_order(spec: str) -> Order:
     """Order the spread of a game's engines. Chess, which is the others' yardstick, also gets half skill and none."""
     if spec == "chess":
-        return Order(spec, (SELFPLAY_SPREAD, "elo-fit"), budget, skills=(None, 0.5, 0.0))
-    return Order(spec, (SELFPLAY_SPREAD,), budget)
+        return Order(spec, (SELFPLAY_SPREAD, "elo-fit"), POOL, skills=(None, 0.5, 0.0))
+    return Order(spec, (SELFPLAY_SPREAD,), POOL)
 
 
-def _every_method(specs: Iterable[str]) -> Iterator[Order]:
-    """Order every measure from self-play of each game, but for the forecast and the share of choice."""
+def _every_method(specs: Sequence[str]) -> Iterator[Order]:
+    """Order every measure from self-play of each game, but for the forecast and the share of choice.
+
+    The measures with the largest budgets come first, so that a study which is stopped has those.
+    """
     grouped = {method for group in (*SHARING_MATCHES, FROM_RULES) for method in group}
     groups = [*SHARING_MATCHES, *((method,) for method in experiment_names() if method not in grouped)]
-    for spec in specs:
-        game = load_game(spec)
-        for methods in groups:
-            precision = load_experiment(methods[0]).precision
-            if precision and game.chance:  # the skill ratio, which without chance is 1 anyway
-                work = WORK if has_features(game) else TABLE_ROW.work
-                yield Order(spec, methods, Budget(NO_LIMIT, work, precision))
+    groups.sort(key=lambda methods: BUDGETS.get(methods[0], OTHER).work or 0, reverse=True)
+    games = [load_game(spec) for spec in specs]
+    for methods in groups:
+        for spec, game in zip(specs, games, strict=True):
+            if methods[0] in OF_CHANCE and not (game.chance or game.hidden):
+                yield Order(spec, methods, DESCRIPTIVE)
             else:
-                yield Order(spec, methods, FULL)
+                yield Order(spec, methods, BUDGETS.get(methods[0], OTHER))
 
 
 def _published_scores() -> Iterator[Order]:
@@ -231,4 +216,4 @@ def _other_player_counts() -> Iterator[Order]:
         for players in PLAYER_COUNTS:
             if players != usual_count:
                 with contextlib.suppress(SpecError):  # the game is not played by that many
-                    yield Order(load_game(f"{name}:players={players}").spec, ("order",), FULL)
+                    yield Order(load_game(f"{name}:players={players}").spec, ("order",), OTHER)

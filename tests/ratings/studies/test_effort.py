@@ -68,7 +68,7 @@ def test_a_tiny_effort_shortens_the_search_and_keeps_the_usual_setting(db):
 def test_a_game_too_long_for_the_effort_is_left_out_and_named(db):
     runner = OrderRunner(db, Run(1, jobs=1, effort=0.001))
     for game in ("gin-rummy", "pasa"):
-        runner.carry_out(Order(game, ("order",), plan.scaled(plan.FULL, 0.001)))
+        runner.carry_out(Order(game, ("order",), plan.scaled(plan.OTHER, 0.001)))
     assert runner.too_long == {"gin-rummy"} and list(current_measures(db)["game"]) == ["pasa"]
 
 
