@@ -21,10 +21,7 @@ ONLY_IN_THE_FILE = ["game", "seed", "command"]
 def section(data: ReportData) -> Section:
     """Make a folded subsection for each game that was played or has a pool, and a file of every game's measures."""
     caption = "One file has every measure of every game, with its source, settings, seed and command:"
-    parts: list[Part] = [
-        "A game has figures once it has been measured here, or has a pool.",
-        DataFile("measures", caption, _provenance(data.measures)),
-    ]
+    parts: list[Part] = [DataFile("measures", caption, _provenance(data.measures))]
     for game, measures in data.measures.groupby(data.measures["game"].map(_base_game)):
         if measures["pool"].notna().any() or by_engines(measures).any():
             parts.append(_game_section(data, str(game), measures))
@@ -39,10 +36,11 @@ def _base_game(game: str) -> str:
 def _game_section(data: ReportData, game: str, measures: pd.DataFrame) -> Section:
     engine_rows: list[Row] = list(local_first(measures[by_engines(measures)]).itertuples())
     pools = [pool for pool in data.distributions if _base_game(pool.game) == game]
-    plots = [_distribution_plot(pool) for pool in pools if pool.counts]
-    # The shipped table has curves for every game, which would take longer to draw than all the rest of a study.
-    if pools or (measures["source"] == SELFPLAY).any():
-        plots += [*_selfplay_plots(game, engine_rows), *_plots_by_players(data, game, engine_rows)]
+    plots = [
+        *(_distribution_plot(pool) for pool in pools if pool.counts),
+        *_selfplay_plots(game, engine_rows),
+        *_plots_by_players(data, game, engine_rows),
+    ]
 
     parts: list[Part] = []
     if plots:
