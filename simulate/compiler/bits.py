@@ -103,6 +103,18 @@ def without_lowest(x: int) -> int:
     return word(int(x) & (int(x) - 1))
 
 
+def _emit_either(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    choice = builder.select(builder.icmp_signed("!=", condition, _WORD(0)), if_true, if_false)
+    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return choice
+
+
+@_instruction(_emit_either)
+def either(condition: int, if_true: int, if_false: int) -> int:
+    """Return one of two words without a branch. It is quicker than an `if` whose condition is a matter of chance."""
+    return if_true if condition else if_false
+
+
 def nth(x: int, n: int) -> int:
     """Return the index of the set bit of `x` that has `n` set bits below it."""
     for _ in range(n):

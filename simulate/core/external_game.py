@@ -15,9 +15,9 @@ LEAST_PATIENCE = 1_000_000_000  # a match that takes fewer simulated moves is so
 class ExternalGame(Game):
     """A `Game` whose kernels call Python."""
 
-    rollout: Callable[[Ints, Ints, Ints, int], int]
-    """`(state, moves, stream, tape)`: play at random to the end in one go, and return what that counts as in steps.
-    It leaves only what `payoffs` needs, and is never given a tape."""
+    rollout: Callable[[Ints, int], int]
+    """`(state, position)`: play at random to the end in one go, by the number at that position of a stream, and return
+    what that counts as in steps. It leaves only what `payoffs` needs."""
     cost: int
     """The simulated moves that each of its steps counts as: more than 1."""
     playing: Callable[[Ints], AbstractContextManager[None]]

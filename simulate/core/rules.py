@@ -7,13 +7,17 @@ from typing import Any, NamedTuple
 from numba import types
 
 from simulate.compiler.jit import BOOL, FLOAT, FLOATS, INT, INTS, VOID, Floats, Ints, inlined
+from simulate.compiler.local_arrays import local_array
 from simulate.compiler.pointers import PointerType, named_apart, pointer
+from simulate.compiler.tuning import compute_now, for_random_play
 from simulate.core.external_game import cost_of
 from simulate.core.game import CAPPED, CHANCE, DRAWS, MOVES, NO_CAP, NO_MOVE, TURN, Game
 from simulate.core.rng import below, draw, fraction, number_at, skip
 
 NO_TAPE = -1  # in place of a tape: chance comes from the caller's stream
 NOT_PLAYED = -1  # from `Rules.rollout`: there is no shortcut, so play step by step
+WIDEST_OWN_PLAYOUT = 4096  # in moves, which that playout lists on the stack
+TINY_WIDTH = 3  # a game no wider is mostly over so soon that drawing a number ahead does not pay
 
 # Numba's signature of each compiled function of a game, in the order of the fields of `Rules`.
 SIGNATURES = {
@@ -27,7 +31,7 @@ SIGNATURES = {
     "conceal": VOID(INTS, INT),
     "resample": VOID(INTS, INT, INTS),
     "features": INT(INTS, INT, INTS, FLOATS),
-    "rollout": INT(INTS, INTS, INTS, INT),
+    "rollout": INT(INTS, INT),
 }
 
 
@@ -44,7 +48,7 @@ class Rules(NamedTuple):
     conceal: Callable[[Ints, int], None]
     resample: Callable[[Ints, int, Ints], None]
     features: Callable[[Ints, int, Ints, Floats], int]
-    rollout: Callable[[Ints, Ints, Ints, int], int]  # a shortcut for `playout`, or it returns NOT_PLAYED
+    rollout: Callable[[Ints, int], int]  # a shortcut for `playout` from a stream's position, or it returns NOT_PLAYED
     seats: int
     sides: int
     width: int
@@ -54,22 +58,29 @@ class Rules(NamedTuple):
     least: float
     most: float
     hidden: bool
+    chance: bool
 
 
 _FUNCTION_TYPES = [PointerType(signature) for signature in SIGNATURES.values()]
-RULES = types.NamedTuple([*_FUNCTION_TYPES, INT, INT, INT, INT, INT, INT, FLOAT, FLOAT, BOOL], Rules)
+RULES = types.NamedTuple([*_FUNCTION_TYPES, INT, INT, INT, INT, INT, INT, FLOAT, FLOAT, BOOL, BOOL], Rules)
 
 
-def _no_rollout(state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
+def _no_rollout(state: Ints, position: int) -> int:
     return NOT_PLAYED
+
+
+@functools.cache
+def _compiled_rule(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+    with for_random_play():
+        return pointer(function, SIGNATURES[name])
 
 
 def rules_of(game: Game, plain: bool = False) -> Rules:
     """Return a game's rules, compiled on first use. With `plain` they are left as Python, for calls from Python."""
     fields: dict[str, Any] = {"rollout": _no_rollout} | vars(game)  # only an external game has a rollout
     functions = {}
-    for name, signature in SIGNATURES.items():
-        functions[name] = fields[name] if plain else pointer(fields[name], signature)
+    for name in SIGNATURES:
+        functions[name] = fields[name] if plain else _compiled_rule(fields[name], name)
     least, most = game.amounts or (0, 0)
     return Rules(
         **functions,
@@ -82,17 +93,22 @@ def rules_of(game: Game, plain: bool = False) -> Rules:
         least=float(least),
         most=float(most),
         hidden=game.hidden,
+        chance=bool(game.chance),
     )
 
 
 @functools.cache
 def with_own_playout(rules: Rules) -> Rules:
     """Return the rules with a playout that is compiled together with them. It is quicker, and plays the same moves."""
+    width = int(rules.width)
+    if width > WIDEST_OWN_PLAYOUT:
+        return rules
 
-    def rollout(state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
-        return _step_by_step(rules, state, moves, stream, NO_TAPE) if tape == NO_TAPE else NOT_PLAYED
+    def rollout(state: Ints, position: int) -> int:
+        steps, _ = _step_by_step(rules, state, local_array(width), position, NO_TAPE)
+        return steps
 
-    return rules._replace(rollout=pointer(named_apart(rollout), SIGNATURES["rollout"]))
+    return rules._replace(rollout=_compiled_rule(named_apart(rollout), "rollout"))
 
 
 @inlined
@@ -115,7 +131,7 @@ def step(rules: Rules, state: Ints, move: int) -> None:
     state[DRAWS] += by_chance  # one of the two counts rises by 1, without a branch in the hottest loop of all
     state[MOVES] += not by_chance
     rules.apply(state, move)
-    if state[MOVES] >= rules.cap and running(state):
+    if rules.cap != NO_CAP and state[MOVES] >= rules.cap and running(state):
         state[TURN] = CAPPED
 
 
@@ -158,30 +174,42 @@ def next_number(state: Ints, stream: Ints, tape: int) -> int:
 @inlined
 def playout(rules: Rules, state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
     """Play at random from `state` to the end of the match, and return the number of steps."""
-    # The shortcut of an external game, whose cost is above 1, can follow neither a tape nor a cap.
-    if rules.cost == 1 or (tape == NO_TAPE and rules.cap == NO_CAP):
-        steps = rules.rollout(state, moves, stream, tape)
+    is_external = rules.cost > 1  # then the shortcut cannot follow a cap, and takes one random number in all
+    if tape == NO_TAPE and not (is_external and rules.cap != NO_CAP):
+        steps = rules.rollout(state, stream[0])
         if steps != NOT_PLAYED:
+            skip(stream, 1 if is_external else steps)
             return steps
-    return _step_by_step(rules, state, moves, stream, tape)
+    steps, drawn = _step_by_step(rules, state, moves, stream[0], tape)
+    skip(stream, drawn)
+    return steps
 
 
 @inlined
-def _step_by_step(rules: Rules, state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
-    """Play at random to the end, one step at a time, and return the number of steps.
+def _step_by_step(rules: Rules, state: Ints, moves: Ints, position: int, tape: int) -> tuple[int, int]:
+    """Play at random to the end, by the numbers that `next_number` would give from a stream at `position`.
 
-    The random numbers are those of `next_number`, but the stream's position is kept in a register until the end.
+    Return the number of steps, and how many numbers they took from the stream.
     """
     steps = drawn = 0
-    first = stream[0]
+    number = number_at(position, 0)
     while running(state):
-        taped = (tape != NO_TAPE) & (state[TURN] == CHANCE)  # `and`, without a branch
-        number = number_at(tape, state[DRAWS]) if taped else number_at(first, drawn)
-        step(rules, state, pick(rules, state, moves, number))
+        following = number_at(position, drawn + 1)
+        if rules.width > TINY_WIDTH:
+            compute_now(following)  # so that it is ready after a mispredicted branch
+        taped = False
+        if state[TURN] != CHANCE:  # the two kinds of step are compiled apart, each without the other's tests
+            step(rules, state, pick(rules, state, moves, number))
+        elif rules.chance:
+            taped = tape != NO_TAPE
+            step(rules, state, pick(rules, state, moves, number_at(tape, state[DRAWS]) if taped else number))
+        else:
+            raise ValueError("CHANCE acts in a game that was built without chance=True")
         steps += 1
-        drawn += not taped  # the stream moves on unless the tape gave the number
-    skip(stream, drawn)
-    return steps
+        if not taped:
+            drawn += 1
+            number = following
+    return steps, drawn
 
 
 @inlined

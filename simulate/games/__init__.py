@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from simulate import specs
+from simulate.compiler import tuning  # noqa: F401 (it changes how the modules of this package are compiled)
 from simulate.core.game import Game
 from simulate.errors import SpecError
 

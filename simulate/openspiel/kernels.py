@@ -3,7 +3,7 @@
 import numpy as np
 
 from simulate.compiler.jit import Floats, Ints
-from simulate.core.rng import draw
+from simulate.core.rng import draw, scramble
 from simulate.openspiel import steps
 
 
@@ -34,9 +34,9 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
     return int(steps.sample(state, number))
 
 
-def rollout(state: Ints, moves: Ints, stream: Ints, tape: int) -> int:
+def rollout(state: Ints, position: int) -> int:
     """Play at random to the end inside OpenSpiel, and return the number of steps that this counts as."""
-    return int(steps.rollout(state, draw(stream)))
+    return int(steps.rollout(state, scramble(position)))
 
 
 def conceal(state: Ints, seat: int) -> None:

@@ -17,7 +17,7 @@ def everything(x, y, index):
     return (
         *(bits.bit(index), bits.has(x, index), bits.shl(x, index), bits.shr(x, index), nth),
         *(bits.add(x, y), bits.sub(x, y), bits.mul(x, y), bits.count(x), bits.lowest(x), bits.highest(x)),
-        *(bits.without_lowest(x), rng.number_at(x, y)),
+        *(bits.without_lowest(x), bits.either(index & 2, x, y), bits.either(x < y, x, y), rng.number_at(x, y)),
     )
 
 

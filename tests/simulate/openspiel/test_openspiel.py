@@ -69,9 +69,9 @@ def test_outcomes_keep_their_weights_in_steps_and_in_rollouts():
     weights = sorted(160 * game.weight(game.start, tile) for tile in Position(game).legal())
     assert weights == pytest.approx([1] * 16 + [9] * 16)
     conformance.check_sampling(Position(game), random.Random(0))
-    game, stream, payoffs, wins = load_game(NOUGHTS), np.zeros(1, np.int64), np.zeros(2), []
-    for _ in range(4000):
-        game.rollout(state := game.start.copy(), np.zeros(game.width, np.int64), stream, -1)
+    game, payoffs, wins = load_game(NOUGHTS), np.zeros(2), []
+    for position in range(4000):
+        game.rollout(state := game.start.copy(), position)
         game.payoffs(state, payoffs)
         wins.append(payoffs[0])
     assert np.bincount((2 * np.array(wins)).astype(int)) / 4000 == pytest.approx(
