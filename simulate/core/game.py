@@ -245,3 +245,12 @@ class SelfSolving(Game):
 
     solver: str
     """The module whose `solve(game, limit, progress)` returns the `Solution`, or raises TooLargeError."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BranchFree(Game):
+    """A small game without chance or secrets, whose `apply` the compiler can turn into vector instructions.
+
+    For that it must have no loop of varying length, and name each cell by a constant. Then random matches are played
+    many at once, which is quicker.
+    """

@@ -9,11 +9,13 @@ Moves are named like c3-d4 and c3xe5xg7.
 
 import numpy as np
 
-from simulate.compiler.bits import count, has, highest, lowest, nth, without_lowest
+from simulate.compiler.bits import count, either, has, highest, lowest, without_lowest
 from simulate.compiler.jit import Floats, Ints, inlined, kernel
 from simulate.core.game import BODY, NO_MOVE, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below
 from simulate.games import functions_in
+from simulate.games._shared.seats import both_sides, set_both_sides
+from simulate.games._shared.sets import nth_of_pair
 from simulate.games._shared.text import grid, square_name
 
 # A board is a set of dark squares, held as a word in which a square is bit (9 * row + column) // 2 + MARGIN:
@@ -26,10 +28,13 @@ from simulate.games._shared.text import grid, square_name
 #
 # Diagonal neighbours are always 4 or 5 bits apart, and a step or a jump off the board meets a bit that is no square.
 MARGIN = 10
+SECOND_ROW = 15  # its first square
 SQUARES = {(9 * row + column) // 2 + MARGIN: (row, column) for row in range(8) for column in range(row % 2, 8, 2)}
 UP_LEFT, UP_RIGHT = 4, 5
 STEPS = np.array([UP_LEFT, UP_RIGHT, -UP_LEFT, -UP_RIGHT])  # by direction. The first seat's men go up
 DIRECTIONS = len(STEPS)
+ALL_DIRECTIONS = 0b1111  # as a set
+FORWARDS = np.array([0b0011, 0b1100])  # by seat, the set of the directions of its men
 
 
 def _rows(*rows: int) -> int:
@@ -97,7 +102,7 @@ def _empty_squares(state: Ints) -> int:
 @inlined
 def _movers(state: Ints, seat: int) -> tuple[int, int]:
     """Return the seat's pieces that may go up the board, and those that may go down."""
-    pieces = state[SIDES + seat]
+    pieces, _ = both_sides(state, SIDES, seat)
     kings = pieces & state[KINGS]
     if seat == 0:
         return pieces, kings
@@ -116,7 +121,7 @@ def _steppers(state: Ints, seat: int) -> tuple[int, int, int, int]:
 def _jumpers(state: Ints, seat: int) -> int:
     """Return the seat's pieces that can capture: those with an enemy one step away and an empty square behind it."""
     up, down = _movers(state, seat)
-    enemies = state[SIDES + 1 - seat]
+    _, enemies = both_sides(state, SIDES, seat)
     empty = _empty_squares(state)
     jumpers = 0
     for step in (UP_LEFT, UP_RIGHT):
@@ -150,59 +155,57 @@ def _list_captures(state: Ints, origin: int, moves: Ints, n: int) -> int:
     This is a depth-first search. Kernels cannot recurse, so the route serves as its stack.
     """
     seat = state[TURN]
-    if has(state[KINGS], origin):
-        first_direction, last_direction = 0, DIRECTIONS - 1
-    else:
-        first_direction, last_direction = 2 * seat, 2 * seat + 1
+    allowed = either(has(state[KINGS], origin), ALL_DIRECTIONS, FORWARDS[seat])
     enemies = state[SIDES + 1 - seat]
     empty = _empty_squares(state) | (1 << origin)
 
     square = origin
     route = JUMP
-    direction = first_direction  # the next one to try from `square`
-    chain_ends_here = False  # whether the piece has landed on `square`, and no jump onwards has been found
-    while direction <= last_direction or route != JUMP:
-        if direction > last_direction:  # all have been tried, so take back the last jump
-            if chain_ends_here:
+    untried = allowed & _jumps_from(square, enemies, empty)
+    while untried or route != JUMP:
+        if untried:
+            direction = lowest(untried)
+            step = STEPS[direction]
+            enemies ^= 1 << (square + step)
+            square += 2 * step
+            route = (route << 2) | direction
+            untried = allowed & _jumps_from(square, enemies, empty)
+            if not untried:  # the chain ends here
                 moves[n] = origin | (route << ROUTE_SHIFT)
                 n += 1
+        else:  # take back the last jump, and go on with the directions after it
             direction = route & DIRECTION_MASK
             step = STEPS[direction]
             enemies ^= 1 << (square - step)
             square -= 2 * step
             route >>= 2
-            direction += 1
-            chain_ends_here = False
-            continue
-        step = STEPS[direction]
-        if has(enemies, square + step) & has(empty, square + 2 * step):
-            enemies ^= 1 << (square + step)
-            square += 2 * step
-            route = (route << 2) | direction
-            direction = first_direction
-            chain_ends_here = True
-        else:
-            direction += 1
+            later_directions = ALL_DIRECTIONS << (direction + 1)
+            untried = allowed & later_directions & _jumps_from(square, enemies, empty)
     return n
+
+
+@inlined
+def _jumps_from(square: int, enemies: int, empty: int) -> int:
+    """Return the set of the directions in which a square has an enemy beside it and an empty square behind that."""
+    directions = 0
+    for direction in range(DIRECTIONS):
+        step = STEPS[direction]
+        directions |= (has(enemies, square + step) & has(empty, square + 2 * step)) << direction
+    return directions
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
     """Pick a random step without listing the steps. Captures are left to `legal`."""
     if state[JUMPERS]:
         return NO_MOVE
-    steppers = _steppers(state, state[TURN])
-    before_second = count(steppers[0])  # the number of steps in the directions before the second
-    before_third = before_second + count(steppers[1])
-    before_fourth = before_third + count(steppers[2])
-    index = below(number, before_fourth + count(steppers[3]))
-
-    # A branch on a random direction would be mispredicted. So the direction is the number of thresholds that the index
-    # has passed, and the scratch space serves as a table of each direction's pieces and threshold.
-    direction = int(index >= before_second) + int(index >= before_third) + int(index >= before_fourth)
-    moves[0], moves[1], moves[2], moves[3] = steppers
-    moves[4], moves[5], moves[6], moves[7] = 0, before_second, before_third, before_fourth
-    origin = nth(moves[direction], index - moves[DIRECTIONS + direction])
-    return origin | (direction << ROUTE_SHIFT)
+    # The steps are a set of two words, with half a word for each direction. No piece can step off the board, so the
+    # pieces of one direction fit that, once their board is shifted down.
+    up_left, up_right, down_left, down_right = _steppers(state, state[TURN])
+    upwards = (up_left >> MARGIN) | (up_right << (32 - MARGIN))
+    downwards = (down_left >> SECOND_ROW) | (down_right << (32 - SECOND_ROW))
+    step = nth_of_pair(upwards, downwards, below(number, count(upwards) + count(downwards)))
+    origin = (step & 31) + either(step < 64, MARGIN, SECOND_ROW)
+    return origin | ((step >> 5) << ROUTE_SHIFT)
 
 
 def apply(state: Ints, move: int) -> None:
@@ -223,13 +226,12 @@ def apply(state: Ints, move: int) -> None:
     kings = state[KINGS]
     clock = state[CLOCK]
     moved_king = has(kings, origin) == 1
-    state[SIDES + seat] ^= both_ends
-    state[SIDES + 1 - seat] ^= captured
-    if moved_king:
-        kings ^= both_ends
+    ours, theirs = both_sides(state, SIDES, seat)
+    set_both_sides(state, SIDES, seat, ours ^ both_ends, theirs ^ captured)
+    kings ^= either(moved_king, both_ends, 0)
     crowned = (1 << target) & HOME_ROW[1 - seat]
     state[KINGS] = (kings & ~captured) | crowned
-    state[CLOCK] = clock + 1 if moved_king and captured == 0 else 0
+    state[CLOCK] = either(moved_king & (captured == 0), clock + 1, 0)
     _start_turn(state, 1 - seat)
 
 

@@ -56,6 +56,7 @@ from simulate.games._shared.chess_board import (
 )
 from simulate.games._shared.chess_notation import move_name, picture, read_fen
 from simulate.games._shared.repetition import third_occurrence
+from simulate.games._shared.sets import nth_of_groups
 
 # `chess_board.py` explains the cells of a position, boards and the numbers of moves.
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
@@ -69,11 +70,9 @@ RANK_7 = RANK_1 << 48
 # The random number that stands for each seat's piece of each kind on each square, in the hash of a position.
 ZOBRIST = np.array([number_at(0, index) for index in range(2 * KIND_COUNT * 64)], np.int64).reshape(2, KIND_COUNT, 64)
 
-# `sample` keeps a record for each piece in its scratch space, with these fields.
-FIRST_INDEX = 0  # the number of moves of all earlier pieces
-ORIGIN = 1
-TARGETS = 2
-RECORD_SIZE = 3
+# `sample` keeps three lists in its scratch space: each piece's number of moves, and from these cells on:
+ORIGINS = 64  # its square
+TARGETS = 128  # the board of its targets
 
 # The evaluation counts in hundredths of a pawn. Officers are the knights, bishops, rooks and queens.
 VALUES = np.array([100, 300, 325, 500, 900, 0])  # by kind
@@ -175,35 +174,30 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
     """Number the moves of all pieces without regard to check, and draw among them until the move is safe."""
     seat = state[TURN]
     about_to_promote = state[KINDS + PAWN] & (RANK_7 if seat == WHITE else RANK_2)
-    records_end = 0
-    total = 0
+    listed = total = 0
     for kind in range(KIND_COUNT):
         pieces = state[KINDS + kind] & state[SIDES + seat]
         while pieces:
             origin = lowest(pieces)
             pieces = without_lowest(pieces)
             squares = targets(state, seat, kind, origin)
-            moves[records_end + FIRST_INDEX] = total
-            moves[records_end + ORIGIN] = origin
-            moves[records_end + TARGETS] = squares
-            records_end += RECORD_SIZE
             piece_moves = count(squares)
-            if has(about_to_promote, origin):
+            if kind == PAWN and has(about_to_promote, origin):
                 piece_moves *= PROMOTIONS
+            moves[listed] = piece_moves
+            moves[ORIGINS + listed] = origin
+            moves[TARGETS + listed] = squares
+            listed += 1
             total += piece_moves
 
     while True:
-        index = below(number, total)
-        record = records_end - RECORD_SIZE
-        while moves[record + FIRST_INDEX] > index:
-            record -= RECORD_SIZE
-        index -= moves[record + FIRST_INDEX]
-        origin = moves[record + ORIGIN]
+        chosen, index = nth_of_groups(moves, listed, below(number, total))
+        origin = moves[ORIGINS + chosen]
         promotion = NO_PROMOTION
         if has(about_to_promote, origin):
             promotion = KNIGHT + index % PROMOTIONS
             index //= PROMOTIONS
-        target = nth(moves[record + TARGETS], index)
+        target = nth(moves[TARGETS + chosen], index)
         if is_safe(state, seat, origin, target):
             return encode_move(origin, target, promotion)
         number = scramble(number)
@@ -239,7 +233,7 @@ def apply(state: Ints, move: int) -> None:
     _start_turn(state, 1 - seat)
 
 
-@kernel
+@inlined
 def _toggle(state: Ints, seat: int, kind: int, square: int) -> None:
     """Put a piece on a square, or take it off if it is there."""
     state[SIDES + seat] ^= bit(square)
@@ -252,7 +246,7 @@ def _start_turn(state: Ints, seat: int) -> None:
     """Give the seat the move, or end the match if it is mate or a draw."""
     state[TURN] = seat
     state[CHECKED] = checking_pieces(state, seat)
-    if not can_move(state, seat):
+    if not (_can_step_ahead(state, seat) or can_move(state, seat)):
         state[TURN] = OVER
         if state[CHECKED]:
             state[LEAD] = -1 if seat == WHITE else 1
@@ -262,6 +256,14 @@ def _start_turn(state: Ints, seat: int) -> None:
         or third_occurrence(state, HISTORY, state[CLOCK], state[KEY] ^ state[RIGHTS])
     ):
         state[TURN] = OVER
+
+
+@inlined
+def _can_step_ahead(state: Ints, seat: int) -> bool:
+    """Tell whether a pawn, rook or queen can go one rank ahead at no risk to its king, as is usually so."""
+    occupied = occupancy(state)
+    pieces = state[SIDES + seat] & (state[KINDS + PAWN] | state[KINDS + ROOK] | state[KINDS + QUEEN])
+    return (forwards(pieces & ~_risky_origins(state, seat, occupied), seat) & ~occupied) != 0
 
 
 @inlined

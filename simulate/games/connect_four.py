@@ -16,8 +16,9 @@ on, and is named by its column.
 
 from simulate.compiler.bits import count, has
 from simulate.compiler.jit import Floats, Ints, inlined
-from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
+from simulate.core.game import BODY, OVER, TURN, BranchFree, Game, award, new_state, prospects
 from simulate.games import functions_in
+from simulate.games._shared.seats import both_sides, set_both_sides
 from simulate.games._shared.sets import list_word, pick_from_word
 from simulate.games._shared.text import FILES, grid
 
@@ -52,7 +53,7 @@ WINS_AT_ONCE = 20.0  # the lead of a mover who can complete a four, as a multipl
 
 
 def build() -> Game:
-    return Game(start=new_state(SIZE), width=COLUMNS, identity=LEAD, **functions_in(globals()))
+    return BranchFree(start=new_state(SIZE), width=COLUMNS, identity=LEAD, **functions_in(globals()))
 
 
 @inlined
@@ -72,8 +73,9 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
-    discs = state[DISCS + seat] | (1 << move)
-    state[DISCS + seat] = discs
+    discs, theirs = both_sides(state, DISCS, seat)
+    discs |= 1 << move
+    set_both_sides(state, DISCS, seat, discs, theirs)
     state[TURN] = 1 - seat
     if _fours(discs, UP) | _fours(discs, ACROSS) | _fours(discs, FALLING) | _fours(discs, RISING):
         state[TURN] = OVER

@@ -20,7 +20,7 @@ from simulate.compiler.jit import Floats, Ints, inlined, kernel
 from simulate.core.game import BODY, MOVES, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below
 from simulate.games import functions_in
-from simulate.games._shared.sets import list_set, nth_of_set, toggle
+from simulate.games._shared.sets import list_set, nth_of_pair, nth_of_set, toggle
 from simulate.games._shared.text import FILES, square_name
 from simulate.specs import within
 
@@ -88,9 +88,10 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
     index = below(number, vacancies + state[MAY_SWAP])
     if index == vacancies:
         return SWAP
-    if state[WORDS] == 2:  # the usual size. With a constant number of words, the compiler unrolls the loop over them
-        return nth_of_set(state, _vacant_set(state), 2, index)
-    return nth_of_set(state, _vacant_set(state), state[WORDS], index)
+    vacant = _vacant_set(state)
+    if state[WORDS] == 2:  # the usual size
+        return nth_of_pair(state[vacant], state[vacant + 1], index)
+    return nth_of_set(state, vacant, state[WORDS], index)
 
 
 def apply(state: Ints, move: int) -> None:
@@ -110,15 +111,16 @@ def apply(state: Ints, move: int) -> None:
     rank = row + 1
     stone = 1 << column
     rank_zero = _rank_zero(state, seat)
-    state[rank_zero + rank] |= stone
-
-    beside_linked_stones = _beside(state, rank_zero + rank) >> HALF
-    if stone & beside_linked_stones:
-        _link(state, rank_zero, rank)
-        linked_in_last_rank = state[rank_zero + size] >> HALF
-        if linked_in_last_rank:
-            state[TURN] = OVER
-            state[LEAD] = 1 if seat == 0 else -1
+    cell = rank_zero + rank
+    linked = stone & (_beside(state, cell) >> HALF)  # the stone if it touches a linked one, and else 0
+    state[cell] |= stone | linked << HALF
+    waiting = _ranks_to_link(state, cell, linked) << (rank - 1)
+    if waiting:
+        _link(state, rank_zero, waiting)
+    linked_in_last_rank = state[rank_zero + size] >> HALF
+    if linked_in_last_rank:
+        state[TURN] = OVER
+        state[LEAD] = 1 if seat == 0 else -1
 
 
 @inlined
@@ -143,24 +145,26 @@ def _unlinked(rank_word: int) -> int:
 
 
 @inlined
-def _link(state: Ints, rank_zero: int, rank: int) -> None:
-    """Link all the stones that a new stone in `rank` connects to the starting edge. Each is linked once in a match."""
-    waiting = 1 << rank  # the set of the ranks that may have stones to link
+def _ranks_to_link(state: Ints, cell: int, linked: int) -> int:
+    """Return which ranks have an unlinked stone beside the stones `linked` of the rank in `cell`.
+
+    Bits 0, 1 and 2 stand for the previous rank, this one and the next.
+    """
+    before = _unlinked(state[cell - 1]) & (linked | (linked << 1))
+    here = _unlinked(state[cell]) & ((linked << 1) | (linked >> 1))
+    after = _unlinked(state[cell + 1]) & (linked | (linked >> 1))
+    return int(before != 0) | int(here != 0) << 1 | int(after != 0) << 2
+
+
+@inlined
+def _link(state: Ints, rank_zero: int, waiting: int) -> None:
+    """Link all the stones that connect to the starting edge, beginning with those in the set of ranks `waiting`."""
     while waiting:
         rank = lowest(waiting)
         cell = rank_zero + rank
         newly_linked = _unlinked(state[cell]) & (_beside(state, cell) >> HALF)
         state[cell] |= newly_linked << HALF
-
-        # Bits 0, 1 and 2 mark which of the previous, this and the next rank have an unlinked stone beside those.
-        to_visit = 0
-        if _unlinked(state[cell - 1]) & (newly_linked | (newly_linked << 1)):
-            to_visit |= 0b001
-        if _unlinked(state[cell]) & ((newly_linked << 1) | (newly_linked >> 1)):
-            to_visit |= 0b010
-        if _unlinked(state[cell + 1]) & (newly_linked | (newly_linked >> 1)):
-            to_visit |= 0b100
-        waiting = without_lowest(waiting) | (to_visit << (rank - 1))
+        waiting = without_lowest(waiting) | (_ranks_to_link(state, cell, newly_linked) << (rank - 1))
 
 
 @kernel

@@ -11,6 +11,7 @@ pot. There is no rake, and nobody runs out of chips. A seat's view holds all tha
 from simulate.compiler.bits import count, highest, lowest
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, CHANCE, DRAWS, OVER, TURN, Game, new_state
+from simulate.core.rng import below
 from simulate.games import functions_in
 from simulate.games._shared import cards
 from simulate.games._shared.cards import PACK, names, ranks_of, some_of
@@ -116,7 +117,10 @@ def legal(state: Ints, moves: Ints) -> int:
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
-    return pick_from_word(_choices(state), number)
+    choices = _choices(state)
+    if state[TURN] == CHANCE:
+        return pick_from_word(choices, number)
+    return lowest(choices) + below(number, count(choices))  # the moves are consecutive numbers
 
 
 @inlined

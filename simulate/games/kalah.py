@@ -17,10 +17,11 @@ addition to each side.
 
 import numpy as np
 
-from simulate.compiler.bits import mul
+from simulate.compiler.bits import either, mul
 from simulate.compiler.jit import Floats, Ints, inlined
-from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
+from simulate.core.game import BODY, OVER, TURN, BranchFree, Game, award, new_state, prospects
 from simulate.games import functions_in
+from simulate.games._shared.seats import both_sides, set_both_sides
 from simulate.games._shared.sets import pick_from_word
 
 SIDES = BODY  # for each seat, its side
@@ -71,13 +72,14 @@ def _sowing(pit: int, stones: int) -> tuple[int, int, int, int]:
     return our_change, their_change, last_shift, turn_passes
 
 
-SOWINGS = np.array([[_sowing(pit, stones) for stones in range(ALL_STONES + 1)] for pit in range(PITS)])
+# By stones and pit. Pits 6 and 7 are padding, since it is quicker to multiply an index by 8 than by 6.
+SOWINGS = np.array([[_sowing(pit % PITS, stones) for pit in range(8)] for stones in range(ALL_STONES + 1)])
 
 
 def build() -> Game:
     start = new_state(SIZE)
     start[SIDES : SIDES + 2] = STONES_PER_PIT * EACH_PIT
-    return Game(start=start, width=PITS, **functions_in(globals()))
+    return BranchFree(start=start, width=PITS, **functions_in(globals()))
 
 
 @inlined
@@ -98,38 +100,31 @@ def legal(state: Ints, moves: Ints) -> int:
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
-    side = state[SIDES + _mover(state)]
+    side, _ = both_sides(state, SIDES, state[TURN])
     # Adding 127 to each pit sets the top bit of just those that hold a stone.
     filled_pits = (side + 0x7F * EACH_PIT) & (0x80 * EACH_PIT)
     return pick_from_word(filled_pits, number) // 8
 
 
-@inlined
-def _mover(state: Ints) -> int:
-    """Return the seat to move. It is 0 or 1 anyway, but the mask spares compiled code a check for a negative index."""
-    return state[TURN] & 1
-
-
 def apply(state: Ints, move: int) -> None:
-    seat = _mover(state)
-    other = seat ^ 1
-    stones = _stones_in(state[SIDES + seat], move)
-    ours = state[SIDES + seat] + SOWINGS[move, stones, OUR_CHANGE]
-    theirs = state[SIDES + other] + SOWINGS[move, stones, THEIR_CHANGE]
+    seat = state[TURN]
+    ours, theirs = both_sides(state, SIDES, seat)
+    stones = _stones_in(ours, move)
+    ours += SOWINGS[stones, move, OUR_CHANGE]
+    theirs += SOWINGS[stones, move, THEIR_CHANGE]
 
     # If the last stone is alone in one of our pits and there are stones opposite, all of them go to our store.
-    # Captures are too frequent to predict, so these lines do not branch: they make a capture of no stones if need be.
-    last_shift = SOWINGS[move, stones, LAST_SHIFT]
+    # Captures are too frequent to predict, so these lines do not branch.
+    last_shift = SOWINGS[stones, move, LAST_SHIFT]
     opposite_shift = (LAST_PIT_SHIFT - last_shift) & 63  # the mask keeps the shift valid after SPARE_SHIFT
     landed_alone = ((ours >> last_shift) & BYTE) == 1
-    captured = ((theirs >> opposite_shift) & BYTE) * int(landed_alone)
-    capturing_stone = int(captured != 0)
-    ours += ((captured + capturing_stone) << STORE_SHIFT) - (capturing_stone << last_shift)
-    theirs -= captured << opposite_shift
+    opposite = (theirs >> opposite_shift) & BYTE
+    our_gain = either(opposite, ((opposite + 1) << STORE_SHIFT) - (1 << last_shift), 0)
+    ours += either(landed_alone, our_gain, 0)
+    theirs -= either(landed_alone, opposite << opposite_shift, 0)
 
-    state[SIDES + seat] = ours
-    state[SIDES + other] = theirs
-    state[TURN] = seat ^ SOWINGS[move, stones, TURN_PASSES]  # the other seat if the turn passes
+    set_both_sides(state, SIDES, seat, ours, theirs)
+    state[TURN] = seat ^ SOWINGS[stones, move, TURN_PASSES]  # the other seat if the turn passes
     if (ours & ALL_PITS) == 0 or (theirs & ALL_PITS) == 0:
         state[TURN] = OVER
 

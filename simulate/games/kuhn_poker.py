@@ -8,6 +8,7 @@ from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, CHANCE, DRAWS, MOVES, NO_MOVE, OVER, TURN, Game, new_state
 from simulate.core.rng import below, draw
 from simulate.games import functions_in
+from simulate.games._shared.seats import both_sides, set_both_sides
 
 # The cells of a position.
 CARD = BODY  # each seat's card, or UNKNOWN
@@ -55,13 +56,13 @@ def apply(state: Ints, move: int) -> None:
     if state[TURN] == CHANCE:
         deal(state, move)
         return
-    seat = state[TURN] & 1  # the seat is 0 or 1 anyway, but this spares compiled code a check for a negative index
-    other = seat ^ 1
-    state[STAKE + seat] += move
+    seat = state[TURN]
+    stake, other_stake = both_sides(state, STAKE, seat)
+    set_both_sides(state, STAKE, seat, stake + move, other_stake)
     other_has_not_acted = state[MOVES] == 1
-    other_faces_bet = state[STAKE + seat] > state[STAKE + other]
+    other_faces_bet = stake + move > other_stake
     answer_is_due = other_has_not_acted | other_faces_bet  # `or`, without a branch that random play would mispredict
-    state[TURN] = other if answer_is_due else OVER
+    state[TURN] = 1 - seat if answer_is_due else OVER
 
 
 @inlined

@@ -5,10 +5,10 @@ Only a player who faces a bet may fold. At a showdown a pair with the public car
 Payoffs are the chips won. A seat's view holds all the betting, so it is that seat's information set.
 """
 
-from simulate.compiler.bits import lowest
+from simulate.compiler.bits import count, either, lowest
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, CHANCE, DRAWS, OVER, TURN, Game, new_state
-from simulate.core.rng import draw
+from simulate.core.rng import below, draw
 from simulate.games import functions_in
 from simulate.games._shared.seats import sign_of
 from simulate.games._shared.sets import list_word, pick_from_word
@@ -58,7 +58,10 @@ def legal(state: Ints, moves: Ints) -> int:
 
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
-    return pick_from_word(_choices(state), number)
+    choices = _choices(state)
+    if state[TURN] == CHANCE:
+        return pick_from_word(choices, number)
+    return lowest(choices) + below(number, count(choices))  # the moves are consecutive numbers
 
 
 def apply(state: Ints, move: int) -> None:
@@ -71,16 +74,15 @@ def apply(state: Ints, move: int) -> None:
     state[HISTORY] = (state[HISTORY] << 2) | (move + 1)
     if move == FOLD:
         state[TURN] = OVER
-    elif move == RAISE:
-        bet = SECOND_BET if state[PUBLIC] else FIRST_BET
-        state[STAKE + seat] = state[STAKE + 1 - seat] + bet
-        state[RAISES] += 1
-        state[TURN] = 1 - seat
-    elif seat == 0 and state[RAISES] == 0:  # an opening check
-        state[TURN] = 1
-    else:  # a call, or a second check, ends the round
-        state[STAKE + seat] = state[STAKE + 1 - seat]
-        state[TURN] = OVER if state[PUBLIC] else CHANCE
+        return
+    # Random play would mispredict a branch between a raise and a call.
+    raises = move == RAISE
+    opening_check = (seat == 0) & (state[RAISES] == 0)
+    bet = either(state[PUBLIC], SECOND_BET, FIRST_BET)
+    state[STAKE + seat] = state[STAKE + 1 - seat] + either(raises, bet, 0)
+    state[RAISES] += raises
+    after_the_round = either(state[PUBLIC], OVER, CHANCE)  # which a call or a second check ends
+    state[TURN] = either(raises | opening_check, 1 - seat, after_the_round)
 
 
 @inlined

@@ -14,6 +14,7 @@ import numpy as np
 
 from simulate.compiler.bits import bit, count, has, lowest, nth, shl, shr, without_lowest, word
 from simulate.compiler.jit import Floats, Ints, inlined, kernel
+from simulate.compiler.tuning import compute_now
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below, scramble
 from simulate.games import functions_in
@@ -115,9 +116,10 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
         origin = nth(ours, below(number, count(ours)))
         direction = number & 7
         landing = _landing(ours, theirs, origin, direction)
+        number = scramble(number)
+        compute_now(number)  # every other try fails, and the next one then need not wait for its number
         if landing:
             return origin | lowest(landing) << 6
-        number = scramble(number)
     return moves[below(number, _list_moves(ours, theirs, moves))]
 
 

@@ -14,8 +14,8 @@ from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below
 from simulate.games import functions_in
-from simulate.games._shared.seats import sign_of
-from simulate.games._shared.sets import list_word, nth_of_set, pick_from_word
+from simulate.games._shared.seats import both_sides, set_both_sides, sign_of
+from simulate.games._shared.sets import list_word, nth_of_pair, pick_from_word
 from simulate.games._shared.text import grid, square_name, stone_mark
 
 # A board has a bit for each point, and so a byte for each ring:
@@ -52,16 +52,21 @@ SLIDE = 6  # for each slide that is possible
 THREE_IN_FOUR = 200  # the lead that is taken to score 75%
 
 
-def _slide_origins() -> Ints:
-    """Return the origin of each slide, by 32 * direction + target. The directions are onward, back, in and out."""
+def _slide_moves() -> Ints:
+    """Return the move of each slide, by 32 * direction + target. The directions are onward, back, in and out."""
     origins = np.zeros((4, 32), np.int64)
     for target in range(len(PLACES)):
         ring, place = divmod(target, 8)
         origins[:, target] = 8 * ring + (place - 1) % 8, 8 * ring + (place + 1) % 8, target - 8, target + 8
-    return origins.ravel()
+    return (32 * origins + np.arange(32)).ravel()
 
 
-ORIGINS = _slide_origins()
+SLIDE_MOVES = _slide_moves()
+
+# The lines on which a mill can stand, and for each point the two through it.
+_SIDES = [side << 8 * ring for ring in range(3) for side in (0x07, 0x1C, 0x70, 0xC1)]
+_SPOKES = [RINGS << middle for middle in (1, 3, 5, 7)]
+MILLS = np.array([[line for line in _SIDES + _SPOKES if has(line, point)] for point in range(len(PLACES))])
 
 
 def build() -> Game:
@@ -92,6 +97,12 @@ def _in_mills(men: int) -> int:
 
 
 @inlined
+def _in_mill(men: int, point: int) -> bool:
+    """Return whether one of the two lines through a point is full of these men."""
+    return ((MILLS[point, 0] & ~men) == 0) | ((MILLS[point, 1] & ~men) == 0)
+
+
+@inlined
 def _empty(state: Ints) -> int:
     """Return the empty points."""
     return BOARD & ~(state[MEN] | state[MEN + 1])
@@ -105,12 +116,6 @@ def _slides(men: int, empty: int) -> tuple[int, int]:
     inward = ((men & MIDDLES) << 8) & empty
     outward = ((men & MIDDLES) >> 8) & empty
     return onward | back << 32, inward | outward << 32
-
-
-@inlined
-def _move_of(slide: int) -> int:
-    """Return the move for a member of the set of slides."""
-    return 32 * ORIGINS[slide] + (slide & 31)
 
 
 @inlined
@@ -139,7 +144,7 @@ def legal(state: Ints, moves: Ints) -> int:
     n = list_word(along_rings, 0, moves, n)
     n = list_word(along_spokes, 64, moves, n)
     for i in range(n):
-        moves[i] = _move_of(moves[i])
+        moves[i] = SLIDE_MOVES[moves[i]]
     return n
 
 
@@ -147,28 +152,31 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
     choices = _choices(state)
     if choices:
         return 32 * NOWHERE + pick_from_word(choices, number)
-    men = state[MEN + state[TURN]]
+    men, _ = both_sides(state, MEN, state[TURN])
     empty = _empty(state)
     if count(men) == FLYING:
         index = below(number, FLYING * count(empty))
         return 32 * nth(men, index % FLYING) + nth(empty, index // FLYING)
-    moves[0], moves[1] = _slides(men, empty)
-    return _move_of(nth_of_set(moves, 0, 2, below(number, count(moves[0]) + count(moves[1]))))
+    along_rings, along_spokes = _slides(men, empty)
+    index = below(number, count(along_rings) + count(along_spokes))
+    return SLIDE_MOVES[nth_of_pair(along_rings, along_spokes, index)]
 
 
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
     origin, target = move >> 5, move & 31
+    men, enemies = both_sides(state, MEN, seat)
     if state[TAKING]:
-        state[MEN + 1 - seat] ^= 1 << target
+        set_both_sides(state, MEN, seat, men, enemies ^ (1 << target))
         state[TAKING] = state[CLOCK] = 0
     else:
-        state[MEN + seat] ^= (1 << origin | 1 << target) & BOARD
+        men ^= (1 << origin | 1 << target) & BOARD
+        set_both_sides(state, MEN, seat, men, enemies)
         if origin == NOWHERE:
             state[HANDS + seat] -= 1
         else:
             state[CLOCK] += 1
-        if has(_in_mills(state[MEN + seat]), target):
+        if _in_mill(men, target):
             state[TAKING] = 1
             return
     state[TURN] = 1 - seat
@@ -182,7 +190,7 @@ def apply(state: Ints, move: int) -> None:
 @inlined
 def _has_lost(state: Ints, seat: int) -> bool:
     """Return whether the seat that is to move has too few men, or no move."""
-    men = state[MEN + seat]
+    men, _ = both_sides(state, MEN, seat)
     in_hand = state[HANDS + seat]
     if count(men) + in_hand < FLYING:
         return True

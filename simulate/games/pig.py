@@ -4,7 +4,8 @@ A turn starts with a throw. A 1 ends it and loses its total. Any other face adds
 roll again or to hold, which banks the total and ends the turn. A total that would bank the target wins at once.
 """
 
-from simulate.compiler.jit import Floats, Ints, inlined
+from simulate.compiler.bits import either
+from simulate.compiler.jit import Floats, Ints
 from simulate.core.game import BODY, CHANCE, OVER, TURN, Game, award, new_state, prospects
 from simulate.core.rng import below
 from simulate.games import functions_in
@@ -49,23 +50,17 @@ def apply(state: Ints, move: int) -> None:
     seat = state[MOVER]
     if state[TURN] == CHANCE:
         if move == BUST:
-            _end_turn(state)
+            state[TOTAL] = 0
+            state[MOVER] = 1 - seat
         else:
             state[TOTAL] += move
             state[TURN] = OVER if state[TOTAL] >= state[NEEDED + seat] else seat
-    elif move == HOLD:
-        state[NEEDED + seat] -= state[TOTAL]
-        _end_turn(state)
-    else:
+    else:  # the choice is a matter of chance in a playout, so it is made without a branch
+        banked = either(move == HOLD, state[TOTAL], 0)
+        state[NEEDED + seat] -= banked
+        state[TOTAL] -= banked
+        state[MOVER] = either(move == HOLD, 1 - seat, seat)
         state[TURN] = CHANCE
-
-
-@inlined
-def _end_turn(state: Ints) -> None:
-    """Hand the die to the other seat."""
-    state[TOTAL] = 0
-    state[MOVER] = 1 - state[MOVER]
-    state[TURN] = CHANCE
 
 
 def payoffs(state: Ints, out: Floats) -> None:

@@ -17,7 +17,7 @@ from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospec
 from simulate.core.rng import below, scramble
 from simulate.games import functions_in
 from simulate.games._shared.seats import sign_of
-from simulate.games._shared.sets import holds, list_word, nth_of_set, toggle
+from simulate.games._shared.sets import holds, list_word, nth_of_set, pick_from_word, toggle
 from simulate.games._shared.text import FILES, square_name
 
 # A square is 9 * row + column, and a set of squares takes two words. A wall is 64 * vertical + 8 * row + column.
@@ -186,12 +186,13 @@ def legal(state: Ints, moves: Ints) -> int:
 def sample(state: Ints, moves: Ints, number: int) -> int:
     """Draw among the pawn's moves and the walls that fit, and look for a way round only the wall drawn."""
     options = _pawn_options(state)
+    if not state[STOCKS + state[TURN]]:
+        return _pawn_move(state, pick_from_word(options, number))
     fitting, risky = 0, 2  # where these two sets of walls begin in `moves`
     walls = 0
-    if state[STOCKS + state[TURN]]:
-        for vertical in range(2):
-            moves[fitting + vertical], moves[risky + vertical] = _room(state, vertical)
-            walls += count(moves[fitting + vertical])
+    for vertical in range(2):
+        moves[fitting + vertical], moves[risky + vertical] = _room(state, vertical)
+        walls += count(moves[fitting + vertical])
     while True:
         index = below(number, walls + count(options))
         if index >= walls:

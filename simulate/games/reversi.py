@@ -10,10 +10,10 @@ A square is bit 8 * row + column, with a1 at the top left.
 import numpy as np
 
 from simulate.compiler.bits import bit, count, highest, shl, shr, sub, word
-from simulate.compiler.jit import Floats, Ints, inlined, kernel
-from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
+from simulate.compiler.jit import Floats, Ints, inlined
+from simulate.core.game import BODY, OVER, TURN, BranchFree, Game, award, new_state, prospects
 from simulate.games import functions_in
-from simulate.games._shared.seats import sign_of
+from simulate.games._shared.seats import both_sides, set_both_sides, sign_of
 from simulate.games._shared.sets import list_word, pick_from_word
 from simulate.games._shared.text import grid, square_name, stone_mark
 
@@ -54,7 +54,7 @@ def build() -> Game:
     start = new_state(CELLS)
     start[DISCS : DISCS + 2] = black, white
     start[CHOICES] = _choices(black, white)
-    return Game(start=start, width=60, identity=CHOICES, **functions_in(globals()))
+    return BranchFree(start=start, width=60, identity=CHOICES, **functions_in(globals()))
 
 
 def legal(state: Ints, moves: Ints) -> int:
@@ -70,13 +70,12 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 def apply(state: Ints, move: int) -> None:
     seat = state[TURN]
-    ours, theirs = state[DISCS + seat], state[DISCS + 1 - seat]
+    ours, theirs = both_sides(state, DISCS, seat)
     if move != PASS:
         turned = _enclosed(ours, theirs, move)
         ours |= turned | bit(move)
         theirs ^= turned
-        state[DISCS + seat] = ours
-        state[DISCS + 1 - seat] = theirs
+    set_both_sides(state, DISCS, seat, ours, theirs)
     state[CHOICES] = _choices(theirs, ours)
     state[TURN] = 1 - seat if state[CHOICES] or _choices(ours, theirs) else OVER
 
@@ -101,7 +100,7 @@ def _enclosed(ours: int, theirs: int, square: int) -> int:
     return turned
 
 
-@kernel
+@inlined
 def _choices(ours: int, theirs: int) -> int:
     """Return the squares on which the owner of the discs `ours` may place one."""
     inner = theirs & INNER_COLUMNS  # no line then wraps round the side

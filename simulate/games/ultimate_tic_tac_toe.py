@@ -10,7 +10,7 @@ four in the second. A move is a member of that set.
 
 import numpy as np
 
-from simulate.compiler.bits import count, has
+from simulate.compiler.bits import count, either, has
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import BODY, OVER, TURN, Game, award, new_state, prospects
 from simulate.games import functions_in
@@ -83,24 +83,28 @@ def sample(state: Ints, moves: Ints, number: int) -> int:
 
 
 def apply(state: Ints, move: int) -> None:
-    # Masks take the place of two branches here, which random play would make unpredictable.
     seat = state[TURN]
     half, square = move >> 6, 1 << (move & 63)
     shift = _MOVES[move, SHIFT]
-    state[MARKS + 2 * seat + half] |= square
-    won = _HAS_LINE[(state[MARKS + 2 * seat + half] >> shift) & NINE]
-    closed = (NINE << shift) & -won  # the whole small board if it is won, and else nothing
-    state[OPEN + half] &= ~(square | closed)
-    state[WON + seat] |= won << _MOVES[move, BOARD]
+    marks = state[MARKS + 2 * seat + half] | square
+    state[MARKS + 2 * seat + half] = marks
+    state[TURN] = 1 - seat
+    closed = square
+    if _HAS_LINE[(marks >> shift) & NINE]:
+        closed = NINE << shift
+        state[WON + seat] |= 1 << _MOVES[move, BOARD]
+        if _HAS_LINE[state[WON + seat]]:
+            state[TURN] = OVER
+    open_low = state[OPEN] & ~either(half, 0, closed)
+    open_high = state[OPEN + 1] & ~either(half, closed, 0)
+    state[OPEN], state[OPEN + 1] = open_low, open_high
 
     # The reply must be on the board that the move names, or anywhere if that is closed.
-    low = state[OPEN] & _MOVES[move, REPLY]
-    high = state[OPEN + 1] & _MOVES[move, REPLY + 1]
-    anywhere = ((low | high) - 1) >> 63  # all ones if that board has no open square, and else 0
-    state[CHOICES] = low | (state[OPEN] & anywhere)
-    state[CHOICES + 1] = high | (state[OPEN + 1] & anywhere)
-    state[TURN] = 1 - seat
-    if _HAS_LINE[state[WON + seat]] or (state[OPEN] | state[OPEN + 1]) == 0:
+    low = open_low & _MOVES[move, REPLY]
+    high = open_high & _MOVES[move, REPLY + 1]
+    state[CHOICES] = either(low | high, low, open_low)
+    state[CHOICES + 1] = either(low | high, high, open_high)
+    if (open_low | open_high) == 0:
         state[TURN] = OVER
 
 

@@ -16,6 +16,7 @@ from simulate.core.rng import below, scramble
 from simulate.games import functions_in
 from simulate.games._shared.repetition import third_occurrence
 from simulate.games._shared.seats import sign_of
+from simulate.games._shared.sets import nth_of_groups
 from simulate.games._shared.text import grid, square_name
 from simulate.games._shared.xiangqi_board import (
     ARMIES,
@@ -39,8 +40,11 @@ from simulate.games._shared.xiangqi_board import (
     can_move,
     in_check,
     is_safe,
+    is_slider,
     options,
     piece_at,
+    slides,
+    steps,
     toggle_piece,
 )
 
@@ -58,6 +62,7 @@ START = """
     RHEAGAEHR
 """
 WIDTH = 120  # the sum of the most moves that each piece can have is 119
+ORIGINS = WIDTH // 2  # `sample` keeps each piece's number of options in its scratch space, and from here its point
 
 VALUES = np.array([0, 100, 200, 200, 400, 0, 450, 900])  # by kind, in hundredths of a soldier
 CROSSED = 100  # for a soldier beyond the river
@@ -128,27 +133,31 @@ def legal(state: Ints, moves: Ints) -> int:
 
 def sample(state: Ints, moves: Ints, number: int) -> int:
     """Count each piece's options, and draw among them until the move is safe."""
-    # `moves` gets an entry of three cells for each piece: the number of options before it, its point and its options.
-    end = total = 0
+    seat = state[TURN]
+    pieces = total = sliders = 0
     for half in range(2):
-        points = state[ARMIES + 2 * state[TURN] + half]
+        points = state[ARMIES + 2 * seat + half]
         while points:
             origin = 64 * half + lowest(points)
             points = without_lowest(points)
-            piece_options = options(state, piece_at(state, origin), origin)
-            moves[end] = total
-            moves[end + 1] = origin
-            moves[end + 2] = piece_options
-            total += count(piece_options)
-            end += 3
+            piece = piece_at(state, origin)
+            moves[ORIGINS + pieces] = origin
+            moves[pieces] = count(steps(state, seat, piece, origin))
+            total += moves[pieces]
+            sliders |= int(is_slider(piece)) << pieces  # left for later, as a branch here would often be mispredicted
+            pieces += 1
+    while sliders:
+        slider = lowest(sliders)
+        sliders = without_lowest(sliders)
+        origin = moves[ORIGINS + slider]
+        moves[slider] = count(slides(state, piece_at(state, origin), origin))
+        total += moves[slider]
+
     while True:
-        index = below(number, total)
-        entry = end - 3
-        while moves[entry] > index:
-            entry -= 3
-        origin = moves[entry + 1]
+        chosen, index = nth_of_groups(moves, pieces, below(number, total))
+        origin = moves[ORIGINS + chosen]
         piece = piece_at(state, origin)
-        target = TARGETS[piece, origin, nth(moves[entry + 2], index - moves[entry])]
+        target = TARGETS[piece, origin, nth(options(state, piece, origin), index)]
         if is_safe(state, piece, origin, target):
             return _move(origin, target)
         number = scramble(number)

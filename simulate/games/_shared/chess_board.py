@@ -18,7 +18,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from simulate.compiler.bits import bit, has, highest, lowest, shl, shr, sub, without_lowest, word
-from simulate.compiler.jit import Ints, inlined, kernel
+from simulate.compiler.jit import Ints, inlined
 from simulate.core.game import BODY
 
 WHITE, BLACK = 0, 1  # the seats
@@ -111,13 +111,13 @@ def _slide(square: int, line: int, occupied: int) -> int:
     return (lower_ray | upper_ray) & between
 
 
-@kernel
+@inlined
 def rook_attacks(square: int, occupied: int) -> int:
     """Return the squares that a rook attacks, when pieces stand on the board `occupied`."""
     return _slide(square, RANK, occupied) | _slide(square, FILE, occupied)
 
 
-@kernel
+@inlined
 def bishop_attacks(square: int, occupied: int) -> int:
     """Return the squares that a bishop attacks, when pieces stand on the board `occupied`."""
     return _slide(square, RISING, occupied) | _slide(square, FALLING, occupied)
@@ -135,7 +135,7 @@ def king_square(state: Ints, seat: int) -> int:
     return lowest(state[KINDS + KING] & state[SIDES + seat])
 
 
-@kernel
+@inlined
 def kind_at(state: Ints, square: int) -> int:
     """Return the kind of the piece on a square, or PAWN if the square is empty."""
     kind = PAWN
@@ -145,7 +145,7 @@ def kind_at(state: Ints, square: int) -> int:
     return kind
 
 
-@kernel
+@inlined
 def attackers(state: Ints, seat: int, square: int, occupied: int, enemies: int) -> int:
     """Return the pieces among `enemies` that would attack a piece of the seat on `square`.
 
@@ -167,7 +167,7 @@ def checking_pieces(state: Ints, seat: int) -> int:
     return attackers(state, seat, king_square(state, seat), occupancy(state), state[SIDES + 1 - seat])
 
 
-@kernel
+@inlined
 def targets(state: Ints, seat: int, kind: int, origin: int) -> int:
     """Return the squares that a piece can go to, if the safety of its king is ignored."""
     occupied = occupancy(state)
@@ -218,7 +218,7 @@ def victim_square(state: Ints, origin: int, target: int) -> int:
     return target
 
 
-@kernel
+@inlined
 def is_safe(state: Ints, seat: int, origin: int, target: int) -> bool:
     """Tell whether a move to one of a piece's `targets` keeps the king out of check, all the way if it castles."""
     king = king_square(state, seat)
@@ -234,7 +234,7 @@ def is_safe(state: Ints, seat: int, origin: int, target: int) -> bool:
     return not attackers(state, seat, king, occupied, enemies)
 
 
-@kernel
+@inlined
 def can_move(state: Ints, seat: int) -> bool:
     """Tell whether the seat has a legal move. For speed, the king is tried first in check, and otherwise last."""
     for attempt in range(KIND_COUNT):
@@ -251,7 +251,7 @@ def can_move(state: Ints, seat: int) -> bool:
     return False
 
 
-@kernel
+@inlined
 def offer_en_passant(state: Ints, seat: int, square: int) -> None:
     """Give the seat the right to capture on the square that a pawn has skipped, provided that it legally can.
 

@@ -116,14 +116,24 @@ def apply(state: Ints, move: int) -> None:
         return
     if state[TURN] == CHANCE:
         state[MOVES] += 1  # the engine counts only the marks that a player chose
-    seat = (state[MOVES] - 1) & 1
-    too_few_marks = state[MOVES] < 2 * state[LINE] - 1  # for any line, so the compiler can skip looking for one
-    completed = place(state, seat, move)
+    if (state[SIZE] == 3) & (state[LINE] == 3):  # the usual game, for which the compiler can work out much beforehand
+        _make_move(state, move, 3, 3)
+    else:
+        _make_move(state, move, state[SIZE], state[LINE])
+
+
+@inlined
+def _make_move(state: Ints, move: int, size: int, line: int) -> None:
+    """Place a mark that has been counted in MOVES, and end the match or pass the turn."""
+    marks = state[MOVES]
+    seat = (marks - 1) & 1
+    too_few_marks = marks < 2 * line - 1  # for any line, so the compiler can skip looking for one
+    completed = _place(state, seat, move, size, line)
     if not too_few_marks and completed:
         winner = 1 - seat if state[MISERE] else seat
         state[TURN] = OVER
         state[LEAD] = sign_of(winner)
-    elif state[MOVES] == state[SIZE] * state[SIZE]:
+    elif marks == size * size:
         state[TURN] = OVER
     else:
         state[TURN] = CHANCE if state[SKILL] < CERTAIN else 1 - seat
@@ -132,30 +142,41 @@ def apply(state: Ints, move: int) -> None:
 @inlined
 def place(state: Ints, seat: int, move: int) -> bool:
     """Put the seat's mark on a square, and return whether that completes a line."""
-    # The masks 31 and 127 change no value. They show the compiler that no index is negative, which spares it a test.
-    row = (move >> 5) & 31
-    column = move & 31
-    size = state[SIZE] & 31
-    half = HALF * seat
-    line = state[LINE]
+    return _place(state, seat, move, state[SIZE], state[LINE])
+
+
+@inlined
+def _place(state: Ints, seat: int, move: int, size: int, line: int) -> bool:
+    """Do as `place` does, with the size and the winning length given."""
+    row, column = move >> 5, move & 31
     counted = 1 if state[EXACT] else -1  # a mask for the lengths from `line` up: only the first, or all
+    by_column, by_row = HALF * seat + column, HALF * seat + row
     state[EMPTY] &= ~bit((8 * row + column) & 63)
-    across = _extend(state, row, half + column)
-    down = _extend(state, size + column, half + row)
-    rising = _extend(state, (3 * size - 1 + row - column) & 127, half + column)
-    falling = _extend(state, 4 * size + row + column, half + column)
-    run_lengths = across | down | rising | falling
+    across = _mark(state, row, by_column)
+    down = _mark(state, size + column, by_row)
+    rising = _mark(state, 3 * size - 1 + row - column, by_column)
+    falling = _mark(state, 4 * size + row + column, by_column)
+    if line == size:  # then only a full line wins, which is quicker to see
+        full = ((1 << size) - 1) << (HALF * seat)
+        return (across & full == full) | (down & full == full) | (rising & full == full) | (falling & full == full)
+    run_lengths = _run(across, by_column) | _run(down, by_row) | _run(rising, by_column) | _run(falling, by_column)
     return (run_lengths >> line) & counted != 0
 
 
 @inlined
-def _extend(state: Ints, line: int, at: int) -> int:
-    """Add a mark at bit `at` of a line. Return the length of the run that it is part of, as the bit 1 << length."""
+def _mark(state: Ints, line: int, at: int) -> int:
+    """Add a mark at bit `at` of a line, and return the line."""
     marks = state[LINES + line] | 1 << at
     state[LINES + line] = marks
-    end = at + lowest(~(marks >> at))  # the first gap above the mark
-    run_on_top = shl(marks, 64 - end)
-    return bit(63 - highest(~run_on_top))
+    return marks
+
+
+@inlined
+def _run(marks: int, at: int) -> int:
+    """Return the length of the run through bit `at` of a line, as the bit 1 << length."""
+    upwards = lowest(~(marks >> at))
+    downwards = 63 - highest(~shl(marks, 63 - at))
+    return bit(upwards + downwards - 1)  # both count the mark itself
 
 
 def _fold(state: Ints) -> None:

@@ -4,7 +4,7 @@ A set whose members are all below 64 is one word, with bit m for the member m. A
 that starts at cell `at`, and its member m is bit m % 64 of the cell `at + m // 64`.
 """
 
-from simulate.compiler.bits import bit, count, has, lowest, nth, without_lowest
+from simulate.compiler.bits import bit, count, either, has, lowest, nth, without_lowest
 from simulate.compiler.jit import Ints, inlined
 from simulate.core.rng import below
 
@@ -37,23 +37,39 @@ def list_set(state: Ints, at: int, words: int, moves: Ints) -> int:
 @inlined
 def nth_of_set(state: Ints, at: int, words: int, n: int) -> int:
     """Return the member of the set at cell `at` that has `n` members below it."""
-    # In plain terms: while the member lies beyond this word, go on to the next and leave out this word's members.
-    # A mask does the work of that `if`, because `n` is random in playouts and a branch on it is often mispredicted.
-    index = 0
-    place_in_word = n
+    index, place_in_word = 0, n
     for i in range(words - 1):
-        members = count(state[at + i])
-        n -= members
-        lies_beyond = ~(n >> 63)  # -1, which is all ones, if n >= 0, and else 0
-        index -= lies_beyond
-        place_in_word -= members & lies_beyond
+        n -= count(state[at + i])
+        lies_beyond = n >= 0
+        index += lies_beyond
+        place_in_word = either(lies_beyond, n, place_in_word)
     return 64 * index + nth(state[at + index], place_in_word)
+
+
+@inlined
+def nth_of_pair(low: int, high: int, n: int) -> int:
+    """Return the member of the set with these two words that has `n` members below it."""
+    in_high = n >= count(low)
+    return either(in_high, 64, 0) + nth(either(in_high, high, low), either(in_high, n - count(low), n))
 
 
 @inlined
 def pick_from_pair(state: Ints, at: int, number: int) -> int:
     """Return the member of a two-word set that a random `number` selects. All are equally likely."""
-    return nth_of_set(state, at, 2, below(number, count(state[at]) + count(state[at + 1])))
+    low, high = state[at], state[at + 1]
+    return nth_of_pair(low, high, below(number, count(low) + count(high)))
+
+
+@inlined
+def nth_of_groups(sizes: Ints, groups: int, n: int) -> tuple[int, int]:
+    """Return the group that holds the item with `n` items before it, and how many of those are in the same group."""
+    group, place_in_group = 0, n
+    for i in range(groups):
+        n -= sizes[i]
+        lies_beyond = n >= 0
+        group += lies_beyond
+        place_in_group = either(lies_beyond, n, place_in_group)
+    return group, place_in_group
 
 
 @inlined

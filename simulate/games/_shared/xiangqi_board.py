@@ -3,6 +3,8 @@
 A point is 9 * row + column, with Red at row 0. A piece is 8 * seat + kind, and 0 is none. Every row and every column is
 a *line*: a word with a nibble, which is four bits, for the piece on each point. A set of a line's points has the lowest
 bit of each one's nibble. A piece's *options* are a word too: bit i stands for `TARGETS[piece, point, i]`.
+
+A *window* is a set of the points that are at most an elephant's step from one point, which is at bit MIDDLE.
 """
 
 import itertools
@@ -10,8 +12,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simulate.compiler.bits import highest, lowest, without_lowest
-from simulate.compiler.jit import Ints, inlined, kernel
+from simulate.compiler.bits import has, highest, lowest, shl, shr, without_lowest, word
+from simulate.compiler.jit import Ints, inlined
 from simulate.core.game import BODY
 from simulate.core.rng import number_at
 from simulate.games._shared.seats import sign_of
@@ -34,6 +36,8 @@ HISTORY = KEY + 1  # that hash for each value of the clock
 SIXTY_MOVES = 120  # in plies
 SIZE = HISTORY + SIXTY_MOVES
 
+MIDDLE = 20  # of a window
+MOST_STEPS = 8  # a horse's
 NIBBLES = 0x1111111111  # the ten points of a column
 ROW_NIBBLES = NIBBLES >> 4  # the nine points of a row
 ZOBRIST = np.array([number_at(0, index) for index in range(16 * POINTS)], np.int64).reshape(16, POINTS)
@@ -75,7 +79,7 @@ def _steps(seat: int, kind: int, row: int, column: int) -> list[tuple[int, int]]
 def _tables() -> tuple[Ints, Ints, Ints]:
     """Return, by piece and point, each option's target, each step's leg, and the number of steps."""
     targets = np.zeros((16, POINTS, 40), np.int64)
-    legs = np.zeros((16, POINTS, 8), np.int64)
+    legs = np.zeros((16, POINTS, MOST_STEPS), np.int64)
     step_counts = np.zeros((16, POINTS), np.int64)
     for seat, point in itertools.product(range(2), range(POINTS)):
         row, column = divmod(point, 9)
@@ -94,6 +98,41 @@ def _tables() -> tuple[Ints, Ints, Ints]:
 
 
 TARGETS, LEGS, STEP_COUNTS = _tables()
+
+
+def _step_windows() -> tuple[Ints, Ints]:
+    """Return two tables of windows: the targets of the steps by piece and point, and those blocked by `_neighbours`."""
+    targets = np.zeros((16, POINTS), np.int64)
+    blocked_by_leg: dict[int, int] = {}
+    for piece, point in np.ndindex(targets.shape):
+        for option in range(STEP_COUNTS[piece, point]):
+            target = 1 << (MIDDLE + TARGETS[piece, point, option] - point)
+            leg = 1 << (MIDDLE + LEGS[piece, point, option] - point)
+            targets[piece, point] |= target
+            if leg != 1 << MIDDLE:
+                blocked_by_leg[leg] = blocked_by_leg.get(leg, 0) | target
+    neighbours = np.arange(1 << 9)
+    blocked = np.zeros_like(neighbours)
+    for leg, steps in blocked_by_leg.items():
+        blocked[neighbours & _neighbours(leg) != 0] |= steps
+    return targets, blocked
+
+
+@inlined
+def _neighbours(window: int) -> int:
+    """Return the three by three points in the middle of a window, as nine bits."""
+    left = MIDDLE - 1
+    return (window >> (left - 9)) & 7 | ((window >> left) & 7) << 3 | ((window >> (left + 9)) & 7) << 6
+
+
+def _nearby(point: int) -> tuple[int, int]:
+    """Return the two words of the set of the points in a point's window."""
+    points = sum(1 << near for near in range(POINTS) if abs(near - point) <= MIDDLE)
+    return word(points), points >> 64
+
+
+_STEP_TARGETS, _BLOCKED = _step_windows()
+_NEARBY = np.array([_nearby(point) for point in range(POINTS)])
 ROW, COLUMN = np.divmod(np.arange(POINTS), 9)
 _ROWS_APART = np.abs(ROW[:, None] - ROW)
 _COLUMNS_APART = np.abs(COLUMN[:, None] - COLUMN)
@@ -114,7 +153,7 @@ def _alter(state: Ints, point: int, change: int) -> None:
     state[COLUMNS + COLUMN[point]] ^= change << 4 * ROW[point]
 
 
-@kernel
+@inlined
 def toggle_piece(state: Ints, piece: int, point: int) -> None:
     """Put a piece on a point, or take it off."""
     seat = piece >> 3
@@ -145,7 +184,7 @@ def _scan(line: int, index: int) -> tuple[int, int, int]:
     return free, first_above | (end_below & below), second_above | second_below
 
 
-@kernel
+@inlined
 def _slides(line: int, index: int, piece: int) -> int:
     """Return the points of a line to which a chariot or cannon on its point `index` can go."""
     free, first, second = _scan(line, index)
@@ -154,23 +193,47 @@ def _slides(line: int, index: int, piece: int) -> int:
     return free | (victims & enemies)
 
 
-@kernel
+@inlined
+def is_slider(piece: int) -> bool:
+    """Return whether a piece is a cannon or a chariot."""
+    return piece & KIND >= CANNON
+
+
+@inlined
+def slides(state: Ints, piece: int, origin: int) -> int:
+    """Return the options of a cannon or a chariot."""
+    row, column = ROW[origin], COLUMN[origin]
+    along_row = _slides(state[ROWS + row], column, piece) & ROW_NIBBLES
+    along_column = _slides(state[COLUMNS + column], row, piece)
+    return along_row | along_column << 1
+
+
+@inlined
+def _window(low: int, high: int, point: int) -> int:
+    """Return the window of a point on the set with these two words."""
+    overlaid = (low & _NEARBY[point, 0]) | (high & _NEARBY[point, 1])  # no two of these points are 64 apart
+    turn = (point - MIDDLE) & 63
+    return shr(overlaid, turn) | shl(overlaid, -turn & 63)
+
+
+@inlined
+def steps(state: Ints, seat: int, piece: int, origin: int) -> int:
+    """Return the window of the points that one of the seat's pieces can step to. It is empty for a slider."""
+    ours = _window(state[ARMIES + 2 * seat], state[ARMIES + 2 * seat + 1], origin)
+    occupied = _window(state[ARMIES] | state[ARMIES + 2], state[ARMIES + 1] | state[ARMIES + 3], origin)
+    return _STEP_TARGETS[piece, origin] & ~(ours | _BLOCKED[_neighbours(occupied)])
+
+
+@inlined
 def options(state: Ints, piece: int, origin: int) -> int:
     """Return a piece's options: where it can go, if the safety of its general is ignored."""
-    if piece & KIND >= CANNON:
-        row, column = ROW[origin], COLUMN[origin]
-        along_row = _slides(state[ROWS + row], column, piece) & ROW_NIBBLES
-        along_column = _slides(state[COLUMNS + column], row, piece)
-        return along_row | along_column << 1
-    steps = 0
-    for option in range(STEP_COUNTS[piece, origin]):
-        leg = LEGS[piece, origin, option]
-        occupant = piece_at(state, TARGETS[piece, origin, option])
-        # `|` and `&` stand for `or` and `and`, whose branches would be unpredictable.
-        unblocked = (leg == origin) | (piece_at(state, leg) == 0)
-        empty_or_enemy = (occupant == 0) | ((occupant ^ piece) >= BLACK)
-        steps |= int(unblocked & empty_or_enemy) << option
-    return steps
+    if is_slider(piece):
+        return slides(state, piece, origin)
+    window = steps(state, piece >> 3, piece, origin)
+    found = 0
+    for option in range(MOST_STEPS):
+        found |= has(window, (MIDDLE + TARGETS[piece, origin, option] - origin) & 63) << option
+    return found & ((1 << STEP_COUNTS[piece, origin]) - 1)
 
 
 @inlined
@@ -180,7 +243,7 @@ def _holding(line: int, piece: int) -> int:
     return ~(differences | differences >> 1 | differences >> 2 | differences >> 3) & NIBBLES
 
 
-@kernel
+@inlined
 def _aimed_at(line: int, index: int, enemy: int, soldier_points: int) -> int:
     """Return the points of the enemy pieces that attack a general on the point `index` of a line.
 
@@ -192,7 +255,7 @@ def _aimed_at(line: int, index: int, enemy: int, soldier_points: int) -> int:
     return (first & (direct | soldiers)) | (second & _holding(line, enemy + CANNON))
 
 
-@kernel
+@inlined
 def in_check(state: Ints, seat: int, general: int) -> bool:
     """Return whether the seat's general, standing on the point `general`, is attacked or faces the other."""
     row, column = ROW[general], COLUMN[general]
@@ -211,7 +274,7 @@ def in_check(state: Ints, seat: int, general: int) -> bool:
     return attackers != 0
 
 
-@kernel
+@inlined
 def is_safe(state: Ints, piece: int, origin: int, target: int) -> bool:
     """Return whether a move among a piece's options leaves its own general out of check."""
     seat = piece >> 3
@@ -229,7 +292,7 @@ def is_safe(state: Ints, piece: int, origin: int, target: int) -> bool:
     return safe
 
 
-@kernel
+@inlined
 def can_move(state: Ints, seat: int) -> bool:
     """Return whether the seat has a legal move."""
     for half in range(2):
