@@ -1,6 +1,7 @@
 """Many matches among random players, by a loop that is compiled together with the game's rules.
 
-The loop is quicker than the general one in `match`, and plays the very same matches.
+The loop is quicker than the general one in `match`, and plays the very same matches. `lanes` has a still quicker one
+for the few games that allow it.
 """
 
 import functools
@@ -9,12 +10,14 @@ from collections.abc import Callable, Sequence
 from simulate.agents import random
 from simulate.compiler.jit import FLOAT, INT, INTS, VOID, Floats, Ints, compiled
 from simulate.compiler.pointers import named_apart
+from simulate.compiler.tuning import for_random_play
 from simulate.core.agent import Agent, apart
 from simulate.core.external_game import ExternalGame
-from simulate.core.game import CHANCE, DRAWS, MOVES, TURN, Game
+from simulate.core.game import CHANCE, DRAWS, MOVES, TURN, BranchFree, Game
 from simulate.core.rng import number_at, scramble
 from simulate.core.rules import Rules, copy, pick, running
 from simulate.core.turns import Course, Scratch, advance
+from simulate.play.lanes import loop_in_lanes
 from simulate.play.match import KEYS, SCRATCH, Keys, Outcomes, Table, conclude
 
 AHEAD = 16  # moves whose random numbers are drawn together, by vector instructions. A power of two
@@ -35,25 +38,26 @@ class RandomTable(Table):
     """An unwatched table whose agents are `all_random`."""
 
     def compile(self) -> None:
-        _loop(self._rules)
+        self._compiled_loop()
 
     def play(self, lineup: Sequence[int], indices: Ints, tapes: Ints, record: Ints | None = None) -> Outcomes:
         if record is not None:
             return super().play(lineup, indices, tapes, record)
         outcomes = Outcomes.empty(len(indices), self._game.seats)
-        loop = _loop(self._rules)
-        loop(
-            self._game.start,
-            self._keys,
-            self._opening,
-            indices,
-            tapes,
-            self._scratch,
-            apart(AHEAD),
-            outcomes.payoffs,
-            outcomes.facts,
-        )
+        loop = self._compiled_loop()
+        start, results = self._game.start, (outcomes.payoffs, outcomes.facts)
+        if self._in_lanes():
+            loop(start, self._keys.agents, indices, self._scratch, *results)
+        else:
+            loop(start, self._keys, self._opening, indices, tapes, self._scratch, apart(AHEAD), *results)
         return outcomes
+
+    def _in_lanes(self) -> bool:
+        """Return whether many matches are played at once. The checks on a user's file would leave no gain in that."""
+        return isinstance(self._game, BranchFree) and self._game.text is None and self._opening == 0
+
+    def _compiled_loop(self) -> Callable[..., None]:
+        return loop_in_lanes(self._rules, len(self._game.start)) if self._in_lanes() else _loop(self._rules)
 
 
 @functools.cache
@@ -102,7 +106,8 @@ def _loop(rules: Rules) -> Callable[..., None]:
                 course = advance(rules, state, pick(rules, seen, scratch.moves, number), course)
             conclude(rules, state, course, payoffs[row], facts[row])
 
-    return compiled(named_apart(random_matches), _SIGNATURE)
+    with for_random_play():
+        return compiled(named_apart(random_matches), _SIGNATURE)
 
 
 _SIGNATURE = VOID(

@@ -12,12 +12,25 @@ from hypothesis import strategies as st
 
 import ratings
 from simulate.agents import load_agent
-from simulate.core.rules import NO_TAPE, NOT_PLAYED, rules_of, with_own_playout
+from simulate.compiler.jit import entry
+from simulate.core.game import BranchFree
+from simulate.core.rules import (
+    NO_TAPE,
+    NOT_PLAYED,
+    next_number,
+    pick,
+    playout,
+    rules_of,
+    running,
+    step,
+    with_own_playout,
+)
 from simulate.errors import GameError
 from simulate.estimates import mean_amount, mean_score
 from simulate.games import load_game
 from simulate.play import match
 from simulate.play.head_to_head import HeadToHead, head_to_head, schedule
+from simulate.play.lanes import LANES
 from simulate.play.match import FACTS, Outcomes
 from simulate.play.own_search import own_search
 from simulate.play.random_matches import RandomTable
@@ -26,6 +39,11 @@ from simulate.play.tally import Tally, tallied
 
 RANDOM = load_agent("random")
 STOP = np.zeros(1, np.int64)
+
+
+@entry
+def compiled_playout(rules, state, moves, stream, tape):
+    return playout(rules, state, moves, stream, tape)
 
 
 def assert_same(one, other):
@@ -44,6 +62,37 @@ def test_many_random_matches_are_those_of_the_usual_loop(spec, cap):
         many = dataclasses.replace(few, matches=MANY)
         assert isinstance(many.table(5, STOP), RandomTable) and not isinstance(few.table(5, STOP), RandomTable)
         assert_same(*(series.play(series.table(5, STOP), 7, 300) for series in (few, many)))
+
+
+@pytest.mark.parametrize(("spec", "cap"), [("connect-four", None), ("kalah", None), ("kalah", 40), ("reversi", None)])
+def test_matches_in_lanes_are_those_of_the_usual_loop_in_batches_of_any_size(spec, cap):
+    game = load_game(spec)
+    assert isinstance(game, BranchFree) and not game.chance and not game.hidden
+    game = dataclasses.replace(game, cap=cap or game.cap)
+    few = schedule(game, [RANDOM] * 2, 1000, PlayConditions(5), False, 0)
+    many = dataclasses.replace(few, matches=MANY)
+    for size in (1, LANES - 1, LANES, LANES + 1, 900):
+        assert_same(*(series.play(series.table(5, STOP), 7, 7 + size) for series in (few, many)))
+
+
+def test_matches_in_lanes_can_be_stopped():
+    series = schedule(load_game("connect-four"), [RANDOM] * 2, MANY, PlayConditions(5), False, 0)
+    assert not series.play(series.table(5, np.ones(1, np.int64)), 0, 100).facts.any()
+
+
+@pytest.mark.parametrize("spec", ["connect-four", "pig", "kuhn-poker"])
+@pytest.mark.parametrize("tape", [NO_TAPE, 12345])
+def test_a_playout_takes_the_numbers_of_one_step_after_another(spec, tape):
+    game = load_game(spec)
+    plain, moves = rules_of(game, plain=True), np.zeros(game.width, np.int64)
+    expected, expected_stream, expected_steps = game.start.copy(), np.array([77]), 0
+    while running(expected):
+        step(plain, expected, pick(plain, expected, moves, next_number(expected, expected_stream, tape)))
+        expected_steps += 1
+    for rules in (rules_of(game), with_own_playout(rules_of(game))):
+        state, stream = game.start.copy(), np.array([77])
+        assert compiled_playout(rules, state, moves, stream, tape) == expected_steps
+        assert (state == expected).all() and stream == expected_stream
 
 
 @pytest.mark.parametrize("other", [load_agent("random:blunder=0.5"), dataclasses.replace(RANDOM, foresight=1)])
@@ -67,9 +116,8 @@ def test_a_search_plays_the_same_with_the_games_own_playout(spec, agent, monkeyp
         monkeypatch.setattr(match, "LONG_RUN", long_run)
         outcomes.append(head_to_head(game, [load_agent(agent)] * 2, 6, PlayConditions(1, 1)).outcomes)
     assert_same(*outcomes)
-    scratch = game.start.copy(), np.zeros(game.width, np.int64), np.zeros(1, np.int64)
-    assert rules_of(game).rollout(*scratch, NO_TAPE) == NOT_PLAYED
-    assert with_own_playout(rules_of(game)).rollout(*scratch, NO_TAPE) > 0
+    assert rules_of(game).rollout(game.start.copy(), 0) == NOT_PLAYED
+    assert with_own_playout(rules_of(game)).rollout(game.start.copy(), 0) > 0
 
 
 @pytest.mark.slow
