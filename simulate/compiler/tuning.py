@@ -12,13 +12,13 @@ from numba.core import ir, rewrites
 from simulate.compiler.intrinsics import intrinsic
 from simulate.compiler.jit import INT, VOID
 
-_BUILT_IN_GAMES = "simulate.games."
+_HOT_MODULES = ("simulate.games.", "simulate.agents.uct", "simulate.agents.ismcts")
 _IS_X86 = binding.get_process_triple().startswith("x86_64")
 
 
 @rewrites.register_rewrite("after-inference")
 class _IndicesFromZero(rewrites.Rewrite):  # type: ignore[misc]
-    """In a built-in game, take each computed index of an array to be 0 or more.
+    """In a built-in game or a tree search, take each computed index of an array to be 0 or more.
 
     Numba would test it first, since Python counts a negative index from the end. It leaves out that test for an index
     of an unsigned type. With NUMBA_BOUNDSCHECK=1, a negative one then raises an IndexError.
@@ -26,7 +26,7 @@ class _IndicesFromZero(rewrites.Rewrite):  # type: ignore[misc]
 
     def match(self, function: Any, block: Any, typemap: Any, calltypes: Any) -> bool:
         """Change the types of the block's lookups in place. Its statements stay, so there is never a match to apply."""
-        if function.func_id.modname.startswith(_BUILT_IN_GAMES):
+        if function.func_id.modname.startswith(_HOT_MODULES):
             for lookup in (*block.find_exprs("getitem"), *block.find_insts(ir.SetItem)):
                 signature = calltypes[lookup]
                 container, index, *value = signature.args

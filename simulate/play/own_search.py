@@ -6,6 +6,7 @@ from simulate.agents import ismcts, mcts, uct
 from simulate.compiler.hints import part
 from simulate.compiler.jit import Ints
 from simulate.compiler.pointers import named_apart
+from simulate.compiler.tuning import for_random_play
 from simulate.core.agent import Agent, Choose, Mind
 from simulate.core.external_game import ExternalGame
 from simulate.core.game import Game
@@ -30,4 +31,5 @@ def _joined(search: Choose, rules: Rules, size: int) -> Choose:
     def choose(_: Rules, state: Ints, mind: Mind, tape: int) -> int:
         return search(rules, part(state, 0, size), mind, NO_TAPE)
 
-    return Agent(choose=named_apart(choose)).compile()
+    with for_random_play():
+        return Agent(choose=named_apart(choose)).compile()

@@ -10,7 +10,7 @@ A game of one deal needs only `trick_game`. Longer games put their own `apply` t
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from simulate.compiler.bits import count, has, lowest
+from simulate.compiler.bits import count, either, has, lowest
 from simulate.compiler.jit import Floats, Ints, inlined
 from simulate.core.game import CHANCE, OVER, TURN, Game
 from simulate.games import functions_in
@@ -192,9 +192,7 @@ def choices(state: Ints) -> int:
     cards = hand(state, state[TURN])
     following = cards & state[LED]
     not_shunned = cards & ~state[SHUNNED]
-    if following:
-        return following
-    return not_shunned if not_shunned else cards
+    return either(following, following, either(not_shunned, not_shunned, cards))
 
 
 @inlined
