@@ -1,14 +1,11 @@
 """Games whose rules live in another engine, such as OpenSpiel. They are slow, and hold Python's GIL."""
 
-import dataclasses
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from simulate.compiler.jit import Ints
-from simulate.core.game import NO_CAP, Game
-
-LEAST_PATIENCE = 1_000_000_000  # a match that takes fewer simulated moves is soon over anyway
+from simulate.core.game import Game
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,20 +19,8 @@ class ExternalGame(Game):
     """The simulated moves that each of its steps counts as: more than 1."""
     playing: Callable[[Ints], AbstractContextManager[None]]
     """`(stop)`: the context of a batch of matches. It lets in one thread at a time, and ends once `stop[0]` is set."""
-    patience: int = NO_CAP
-    """The simulated moves of one seat in one match at which play ends with OverBudget."""
 
 
 def cost_of(game: Game) -> int:
     """Return the number of simulated moves that each step of a game counts as."""
     return game.cost if isinstance(game, ExternalGame) else 1
-
-
-def within_work(game: Game, work: int | None) -> Game:
-    """Return the game with a limit on each match, if it is external and the run has a cap on `work`.
-
-    The cap itself is checked only between matches, and one match of an external game can take hours.
-    """
-    if work and isinstance(game, ExternalGame):
-        return dataclasses.replace(game, patience=max(work, LEAST_PATIENCE))
-    return game
