@@ -49,6 +49,11 @@ class Estimate(NamedTuple):
         """Make an estimate that has no value, for the given reason."""
         return cls(None, None, None, n, {"unit": unit, "reason": reason})
 
+    @classmethod
+    def exactly(cls, value: float) -> "Estimate":
+        """Make an estimate of a value that is known without any matches."""
+        return cls(value, value, value, 0, {"unit": "matches", "exact": True})
+
     @property
     def reason(self) -> str | None:
         """The reason why there is no value, or None."""

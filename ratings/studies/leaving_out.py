@@ -1,11 +1,12 @@
 """What a study leaves out: matches that are too long for its budget, and figures whose intervals say nothing."""
 
 import functools
+import math
 
 from ratings.defaults import SEED
 from ratings.engine.selfplay_pools import SELFPLAY_SPREAD
 from ratings.store.measures import Measure
-from ratings.studies.plan import FEWEST_MATCHES, FROM_RULES, Order
+from ratings.studies.plan import FEWEST_MATCHES, FROM_RULES, RESERVE, Order
 from reports.ranking.method_info import HALF_CHESS
 from simulate.agents import load_agent
 from simulate.core.agent import Agent
@@ -57,13 +58,28 @@ def _cost_of_searching(spec: str) -> float:
 def says_nothing(row: Measure, budget: Budget) -> bool:
     """Tell whether a row that was played on this budget has a figure, with an interval too wide to place the game."""
     value, low, high, *_ = row.estimate
-    if row.key.method == SELFPLAY_SPREAD:
-        widest: float = WIDEST_SPREAD
-    elif budget.precision:
-        widest = 2 * MOST_PRECISIONS * budget.precision
-    else:
+    return value is not None and _width(low, high) > _widest(row, budget)
+
+
+def reserve_would_do(row: Measure, budget: Budget) -> bool:
+    """Tell whether a row's figure was left out, and RESERVE times the work is likely to narrow it enough."""
+    found = row.estimate.details.get("left_out")
+    if found is None:
         return False
-    return value is not None and (low is None or high is None or high - low > widest)
+    return _width(found["low"], found["high"]) / math.sqrt(RESERVE) <= _widest(row, budget)
+
+
+def _width(low: float | None, high: float | None) -> float:
+    return math.inf if low is None or high is None else high - low
+
+
+def _widest(row: Measure, budget: Budget) -> float:
+    """Return the width of the widest interval that still says something."""
+    if row.key.method == SELFPLAY_SPREAD:
+        return WIDEST_SPREAD
+    if budget.precision:
+        return 2 * MOST_PRECISIONS * budget.precision
+    return math.inf
 
 
 def without_figure(row: Measure) -> Measure:

@@ -6,6 +6,7 @@ On an effort below 1, three rules keep rough figures in their place. Each new ro
 warning. No row or pool of a larger budget is replaced. And a later study on the usual budgets plays marked rows again.
 """
 
+import dataclasses
 import functools
 import logging
 import math
@@ -30,10 +31,11 @@ from ratings.studies.leaving_out import (
     TOO_LONG,
     is_too_long_for_a_rough_figure,
     playouts_are_too_long,
+    reserve_would_do,
     says_nothing,
     without_figure,
 )
-from ratings.studies.plan import FROM_RULES, Order, scaled_training, search_factor
+from ratings.studies.plan import FROM_RULES, RESERVE, Order, scaled_training, search_factor
 from ratings.verdicts import half_chess
 from ratings.verdicts.reference import Reference
 from reports.ranking.columns import EFFORT, SELFPLAY
@@ -79,18 +81,26 @@ class OrderRunner:
             self.too_long.add(game.name)
             return
         with Checkpoints(self._db) as checkpoints:
-            for method in order.methods:
-                if method == HALF_CHESS:
-                    self._simulate_benchmark()
-                elif method == SELFPLAY_SPREAD or method in Method.names():
-                    self._measure_pool(game, method, order)
-                else:
-                    self._measure_game(game, method, order, checkpoints)
+            self._play(game, order, checkpoints)
+            rows = [row for key, row in self._rows.items() if key.game == game.name and key.method in order.methods]
+            is_worth_more = any(reserve_would_do(row, order.budget) for row in rows if row.key.source == SELFPLAY)
+            if order.has_reserve and order.budget.work and is_worth_more and not self._is_rough:
+                larger = dataclasses.replace(order.budget, work=RESERVE * order.budget.work)
+                self._play(game, order._replace(budget=larger), checkpoints)
 
     def is_stored(self, key: Key, recipe: PoolRecipe) -> bool:
         """Tell whether a measure of a pool is stored already, by this very recipe."""
         row = self._rows.get(key)
         return row is not None and row.recipe == recipe.json()
+
+    def _play(self, game: Game, order: Order, checkpoints: Checkpoints) -> None:
+        for method in order.methods:
+            if method == HALF_CHESS:
+                self._simulate_benchmark()
+            elif method == SELFPLAY_SPREAD or method in Method.names():
+                self._measure_pool(game, method, order)
+            else:
+                self._measure_game(game, method, order, checkpoints)
 
     def _measure_game(self, game: Game, method: str, order: Order, checkpoints: Checkpoints) -> None:
         agent = order.agent
@@ -163,6 +173,7 @@ class OrderRunner:
             store_rows(self._db, [marked_as_rough(row, self._run.effort) for row in rows])
         elif uninformative := [without_figure(row) for row in rows if says_nothing(row, order.budget)]:
             store_rows(self._db, uninformative)
+            self._rows |= {row.key: row for row in uninformative}
 
     def _leave_out(self, key: Key, recipe: PlayRecipe, command: str) -> None:
         """Store a row without a figure for a measure that is too costly to play. A figure that is stored stays."""

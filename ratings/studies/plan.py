@@ -29,6 +29,8 @@ class Order(NamedTuple):
     """For a measure of the game's pool: the shares of its results that are kept, where None is the pool as it is."""
     field: Field | None = None
     """For a measure of a pool: the engines that play, in place of the usual ones."""
+    has_reserve: bool = False
+    """Whether a figure that says nothing is played again on RESERVE times the work, if that is likely to do."""
 
 
 ON_THE_SPOT = ("connect-four", "kuhn-poker")  # one without chance and one with, both quick to compile and to measure
@@ -61,7 +63,12 @@ BUDGETS = {  # by the first of the methods that share their matches; the rest ha
     "fairness": DESCRIPTIVE,
     "move-spread": DESCRIPTIVE,
 }
-OF_CHANCE = ("cheater", "borm", "seed-effect")  # without chance, their definitions settle them
+WITHOUT_CHANCE = {  # in a game without chance, their definitions settle these measures
+    "cheater": Budget(MOST_MATCHES, None, PRECISION),
+    "seed-effect": Budget(MOST_MATCHES, None, PRECISION),
+    "borm": DESCRIPTIVE,
+}
+RESERVE = 4  # times the cap, for a main measure or a pool that would otherwise say nothing. It halves the interval
 POOL = Budget(MATCHES, 2_000_000_000)
 TABLE_ROW = Budget(1000, 200_000_000)  # of the tables of van Agt et al., whose counts are set beside ours
 
@@ -172,7 +179,7 @@ def _full_study(effort: float) -> list[Order]:
     distinct: dict[tuple[object, ...], Order] = {}
     for order in planned:
         key = (order.game, order.methods, order.agent, order.field)
-        distinct[key] = max(distinct.get(key, order), order, key=lambda order: order.budget.work or math.inf)
+        distinct[key] = max(distinct.get(key, order), order, key=lambda order: order.budget.work or 0)
     return list(distinct.values())
 
 
@@ -180,7 +187,7 @@ def _pool_order(spec: str) -> Order:
     """Order the spread of a game's engines. Chess, which is the others' yardstick, also gets half skill and none."""
     if spec == "chess":
         return Order(spec, (SELFPLAY_SPREAD, "elo-fit"), POOL, skills=(None, 0.5, 0.0))
-    return Order(spec, (SELFPLAY_SPREAD,), POOL)
+    return Order(spec, (SELFPLAY_SPREAD,), POOL, has_reserve=True)
 
 
 def _every_method(specs: Sequence[str]) -> Iterator[Order]:
@@ -194,10 +201,9 @@ def _every_method(specs: Sequence[str]) -> Iterator[Order]:
     games = [load_game(spec) for spec in specs]
     for methods in groups:
         for spec, game in zip(specs, games, strict=True):
-            if methods[0] in OF_CHANCE and not (game.chance or game.hidden):
-                yield Order(spec, methods, DESCRIPTIVE)
-            else:
-                yield Order(spec, methods, BUDGETS.get(methods[0], OTHER))
+            budgets = BUDGETS if game.chance or game.hidden else BUDGETS | WITHOUT_CHANCE
+            budget = budgets.get(methods[0], OTHER)
+            yield Order(spec, methods, budget, has_reserve=budget == MAIN)
 
 
 def _published_scores() -> Iterator[Order]:

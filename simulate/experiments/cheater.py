@@ -11,6 +11,7 @@ from simulate.play.series import PlayConditions
 
 TRIAL_MATCHES = 8  # played at random, to see how long a playout is
 ENDLESS = 5000  # moves in a random match, beyond which playouts are too slow to search by
+BLUNDER = 0.05  # the share of random moves that keeps two searches in such a game from going round in circles
 
 
 def build() -> Experiment:
@@ -22,7 +23,7 @@ def search(game: Game) -> str:
     if has_evaluation(game):
         trial = head_to_head(game, [load_agent("random")] * game.seats, TRIAL_MATCHES, PlayConditions(0, 1))
         if trial.summary()["mean_length"] > ENDLESS:
-            return search_by_evaluation(game)
+            return f"{search_by_evaluation(game)}:blunder={BLUNDER}"
     return tree_search(200)(game)
 
 
@@ -38,5 +39,7 @@ def unfit(game: Game, agent: Agent) -> str | None:
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
+    if budget.precision and not (game.chance or game.hidden):  # there is nothing to foresee, so no match is needed
+        return Estimate.exactly(0.5)
     meetings = meet(game, [Pairing(load_agent(agent.name, clairvoyant=True), agent)], budget, conditions)
     return meetings.estimate(meetings.mean_scores().column(0), **meetings.records[0])

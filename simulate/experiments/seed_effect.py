@@ -23,6 +23,8 @@ def build() -> Experiment:
 
 
 def run(game: Game, agent: Agent, budget: Budget, conditions: PlayConditions) -> Estimate:
+    if budget.precision and not game.chance:  # there is no tape, so no match is needed
+        return Estimate.exactly(0.0)
     tapes = max(2, math.ceil(budget.matches / REPLAYS))
     series = Series(game, [agent], np.zeros((1, game.seats), np.int64), tapes * REPLAYS, REPLAYS)
     outcomes = play(series, conditions, budget.work)

@@ -44,3 +44,16 @@ def test_a_match_that_alone_exceeds_the_cap_is_given_up(db, monkeypatch):
     monkeypatch.setattr(series, "LEAST_PATIENCE", 0)
     (details,) = ratings.measure("gin-rummy", method="order", work=100_000)["details"]
     assert "one match takes more simulated moves than the cap" in details["reason"]
+
+
+def test_the_reserve_goes_to_a_figure_that_it_can_save(db):
+    order = Order("pig", ("order",), Budget(1000, 2_000_000, plan.PRECISION))
+    assert "left_out" in play(db, order)["details"]
+    saved = play(db, order._replace(has_reserve=True))
+    assert saved["high"] - saved["low"] < 0.36 and saved["details"]["recipe"]["work"] == 8_000_000
+
+
+@pytest.mark.parametrize(("method", "value"), [("cheater", 0.5), ("seed-effect", 0)])
+def test_without_chance_a_measure_of_chance_needs_no_matches(db, method, value):
+    row = play(db, Order("go", (method,), plan.WITHOUT_CHANCE[method]))
+    assert (row["value"], row["low"], row["high"], row["n"]) == (value, value, value, 0)

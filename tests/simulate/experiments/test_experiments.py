@@ -280,7 +280,7 @@ def test_every_measure_gives_an_interval_or_a_reason_whatever_the_threads(method
         ("random-vs-search", "ludo", "uct:iterations=200"),  # it has no evaluation
         ("random-vs-search", "briscola", "ismcts:iterations=200"),
         ("cheater", "kuhn-poker", "ismcts:iterations=200"),
-        ("cheater", "gin-rummy", "pimc"),  # random players hardly ever knock
+        ("cheater", "gin-rummy", "pimc:blunder=0.05"),  # random players hardly ever knock
     ],
 )
 def test_the_usual_search_is_one_that_can_play_the_game_well(method, spec, agent):
