@@ -82,16 +82,20 @@ class OrderRunner:
             return
         with Checkpoints(self._db) as checkpoints:
             self._play(game, order, checkpoints)
-            rows = [row for key, row in self._rows.items() if key.game == game.name and key.method in order.methods]
-            is_worth_more = any(reserve_would_do(row, order.budget) for row in rows if row.key.source == SELFPLAY)
-            if order.has_reserve and order.budget.work and is_worth_more and not self._is_rough:
-                larger = dataclasses.replace(order.budget, work=RESERVE * order.budget.work)
-                self._play(game, order._replace(budget=larger), checkpoints)
+            if order.has_reserve and not self._is_rough:
+                self._play(game, self._on_reserve(game, order), checkpoints)
 
     def is_stored(self, key: Key, recipe: PoolRecipe) -> bool:
         """Tell whether a measure of a pool is stored already, by this very recipe."""
         row = self._rows.get(key)
         return row is not None and row.recipe == recipe.json()
+
+    def _on_reserve(self, game: Game, order: Order) -> Order:
+        """Order again, on a larger cap, those methods whose figures were left out and are likely to be saved by it."""
+        rows = [row for key, row in self._rows.items() if (key.game, key.source) == (game.name, SELFPLAY)]
+        savable = {row.key.method for row in rows if reserve_would_do(row, order.budget)}
+        larger = dataclasses.replace(order.budget, work=order.budget.work and RESERVE * order.budget.work)
+        return order._replace(methods=tuple(method for method in order.methods if method in savable), budget=larger)
 
     def _play(self, game: Game, order: Order, checkpoints: Checkpoints) -> None:
         for method in order.methods:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ratings.defaults import MATCHES, POOL_WORK
+from ratings.defaults import MATCHES, POOL_WORK, WORK
 from ratings.engine.game_measure import budget_for
 from ratings.engine.selfplay_pools import SELFPLAY_SPREAD, Field
 from ratings.loading.published import published_measures
@@ -15,6 +15,7 @@ from simulate.errors import SpecError
 from simulate.experiments import NO_LIMIT, Budget, experiment_names
 from simulate.forecast.reference import playable, reference_games
 from simulate.games import game_names, game_options, load_game
+from simulate.learning.td_features import has_features
 
 
 class Order(NamedTuple):
@@ -66,9 +67,11 @@ BUDGETS = {  # by the first of the methods that share their matches; the rest ha
 WITHOUT_CHANCE = {  # in a game without chance, their definitions settle these measures
     "cheater": Budget(MOST_MATCHES, None, PRECISION),
     "seed-effect": Budget(MOST_MATCHES, None, PRECISION),
-    "borm": DESCRIPTIVE,
+    "borm": Budget(100, 500_000_000, 0.03),
 }
-RESERVE = 4  # times the cap, for a main measure or a pool that would otherwise say nothing. It halves the interval
+WITH_NETWORK = {"borm": Budget(MOST_MATCHES, WORK, 0.03)}  # its training would be wasted on a few matches
+RESERVE = 4  # times the cap, for a figure that would otherwise say nothing. That halves its interval
+HAVE_RESERVE = ("order", "random-vs-search", "cheater", "borm")  # as have the pools
 POOL = Budget(MATCHES, 2_000_000_000)
 TABLE_ROW = Budget(1000, 200_000_000)  # of the tables of van Agt et al., whose counts are set beside ours
 
@@ -201,9 +204,16 @@ def _every_method(specs: Sequence[str]) -> Iterator[Order]:
     games = [load_game(spec) for spec in specs]
     for methods in groups:
         for spec, game in zip(specs, games, strict=True):
-            budgets = BUDGETS if game.chance or game.hidden else BUDGETS | WITHOUT_CHANCE
-            budget = budgets.get(methods[0], OTHER)
-            yield Order(spec, methods, budget, has_reserve=budget == MAIN)
+            yield Order(spec, methods, _budget(game, methods[0]), has_reserve=methods[0] in HAVE_RESERVE)
+
+
+def _budget(game: Game, method: str) -> Budget:
+    """Return the full study's budget for one method in one game."""
+    if method in WITHOUT_CHANCE and not (game.chance or game.hidden):
+        return WITHOUT_CHANCE[method]
+    if method in WITH_NETWORK and has_features(game) and not game.hidden:
+        return WITH_NETWORK[method]
+    return BUDGETS.get(method, OTHER)
 
 
 def _published_scores() -> Iterator[Order]:

@@ -106,8 +106,9 @@ def _ratios(
     """Return the ratio for each beginner. Gains that are known exactly are not played for."""
     exact = _exact_gains(game, knows_streams) if game.hidden and agent.name == rival.name == "cfr" else None
     players = list(beginners.values())
+    fictive = _fictive(game, agent, rival, knows_streams)
     if exact is None:
-        players += [agent, _fictive(game, agent, rival, knows_streams)]
+        players += [agent, fictive]
     meetings = meet(game, [Pairing(player, rival) for player in players], budget, conditions)
     gains = meetings.amounts if game.amounts else meetings.scores
     if exact is not None:
@@ -121,6 +122,8 @@ def _ratios(
             names = {"beginner_agent": beginner.name, "advanced_agent": agent.name, "opponent": rival.name}
             own_gains = gains[:, [column, -2, -1]]  # the advanced and the fictive player come last
             rows[name] = _sampled(game, meetings, own_gains, **names)
+            if exact is None and fictive is agent and rows[name].value is not None:
+                rows[name] = rows[name]._replace(low=1.0)  # with nothing to foresee, the random effect is exactly 0
     if is_blind(game, beginners[ONE_PLY]):
         rows[ONE_PLY] = rows[ONE_PLY].warned(no_evaluation("the one-ply beginner"))
     return rows

@@ -285,3 +285,9 @@ def test_every_measure_gives_an_interval_or_a_reason_whatever_the_threads(method
 )
 def test_the_usual_search_is_one_that_can_play_the_game_well(method, spec, agent):
     assert load_experiment(method).agent(load_game(spec)) == agent
+
+
+def test_without_chance_the_skill_ratio_is_exactly_1_once_learning_pays():
+    game, experiment = load_game("connect-four"), load_experiment("borm")
+    row = experiment.measure(game, load_agent("alphabeta:nodes=50"), Budget(20), PlayConditions(1, 1))[""]
+    assert (row.value, row.low, row.high, row.details["random_effect"]) == (1, 1, 1, 0)
