@@ -22,7 +22,6 @@ class Case(NamedTuple):
     """One call. With a `size` of None it has no input that could grow, and `large` stands in where a size is no count.
 
     `most` is its bound in seconds, on the small input and with its code compiled. A `lengthy` call is run less often.
-    `most_growth` bounds how many times as long the large input takes.
     """
 
     command: str
@@ -31,7 +30,6 @@ class Case(NamedTuple):
     unit: str = "matches"
     large: int | None = None
     most: float | None = 2.0
-    most_growth: float = GROWTH
     lengthy: bool = False
 
     def sized(self, text: str, factor: int) -> str:
@@ -86,7 +84,7 @@ CASES = {
         "analyse hex --agent uct:iterations={n}", "analyse('hex', agent='uct:iterations={n}')", 1000, "iterations"
     ),
     # Pig has 1,206 positions to a target of 10, and a hundred times as many to 41.
-    "solve": Case("solve pig:target={n}", "solve('pig:target={n}')", 10, "points", large=41, most_growth=600),
+    "solve": Case("solve pig:target={n}", "solve('pig:target={n}')", 10, "points", large=41),
     "train": Case("train ur --matches {n} --out out.npz", "train('ur', matches={n}, out='out.npz')", 100),
 }
 

@@ -126,7 +126,7 @@ def run() -> list[Result]:
         case = CASES[name]
         results.append(Result(f"{name}, small and warm", timing.warm, "s", at_most=case.most))
         if case.size:
-            results.append(Result(f"{name}, large over small", timing.growth, at_most=case.most_growth))
+            results.append(Result(f"{name}, large over small", timing.growth, at_most=GROWTH))
     return results
 
 

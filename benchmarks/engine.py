@@ -157,8 +157,8 @@ def whole_matches(specs=WHOLE):
         matches = max(MANY, int(MANY * 0.4 / seconds(functools.partial(play, matches=MANY), 1, time.process_time)))
         calls, theirs = rates(lambda count, play=play, n=matches: play(matches=count * n), peer, rounds=3)
         note = f"{calls * matches:,.0f} and {theirs:,.0f} matches a second"
-        rows.append(Result(spec, calls * matches / theirs, at_least=8, note=note))
-    return with_mean("whole matches", rows, 25)
+        rows.append(Result(spec, calls * matches / theirs, at_least=15, note=note))
+    return with_mean("whole matches", rows, 40)
 
 
 def beside_openspiel(specs=(*SAME_LENGTH, *OTHER_LENGTH)):
@@ -168,12 +168,12 @@ def beside_openspiel(specs=(*SAME_LENGTH, *OTHER_LENGTH)):
         per_move = our_playouts(game)(2000) / 2000 / their_length(peer) if spec in OTHER_LENGTH else 1
         ours, theirs = rates(our_playouts(game), their_playouts(peer))
         note = f"{ours:,.0f} and {theirs:,.0f} matches a second" + ", compared per move" * (spec in OTHER_LENGTH)
-        playouts.append(Result(spec, ours / theirs * per_move, at_least=10 if spec == "holdem" else 8, note=note))
+        playouts.append(Result(spec, ours / theirs * per_move, at_least=10 if spec == "holdem" else 9, note=note))
         if not game.hidden:
             ours, theirs = (ITERATIONS * rate for rate in rates(our_searches(game, "uct"), their_searches(peer)))
             note = f"{ours:,.0f} and {theirs:,.0f} iterations a second"
-            searches.append(Result(spec, ours / theirs * per_move, at_least=6, note=note))
-    return [*with_mean("random playouts", playouts, 32), *with_mean("UCT", searches, 30)]
+            searches.append(Result(spec, ours / theirs * per_move, at_least=8, note=note))
+    return [*with_mean("random playouts", playouts, 33), *with_mean("UCT", searches, 35)]
 
 
 def card_searches(specs=CARDS):
@@ -181,8 +181,9 @@ def card_searches(specs=CARDS):
     for spec in specs:
         works = our_searches(load_game(spec), "ismcts"), their_hidden_searches(pyspiel.load_game(SAME_LENGTH[spec]))
         ours, theirs = (ITERATIONS * rate for rate in rates(*works))
-        rows.append(Result(spec, ours / theirs, note=f"{ours:,.0f} and {theirs:,.0f} iterations a second"))
-    return with_mean("ISMCTS", rows)
+        note = f"{ours:,.0f} and {theirs:,.0f} iterations a second"
+        rows.append(Result(spec, ours / theirs, at_least=5, note=note))
+    return with_mean("ISMCTS", rows, 12)
 
 
 def memory_of_play():
