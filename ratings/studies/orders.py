@@ -1,12 +1,12 @@
 """Carrying out the study's orders. What is stored and up to date is not played again.
 
-A figure that says nothing is stored without a value, and with the reason.
+A figure that says nothing is played again on a reserve of work if that is likely to help. Otherwise it is stored
+without a value, and with the reason.
 
 On an effort below 1, three rules keep rough figures in their place. Each new row is marked with the effort and a
 warning. No row or pool of a larger budget is replaced. And a later study on the usual budgets plays marked rows again.
 """
 
-import dataclasses
 import functools
 import logging
 import math
@@ -35,7 +35,7 @@ from ratings.studies.leaving_out import (
     says_nothing,
     without_figure,
 )
-from ratings.studies.plan import FROM_RULES, RESERVE, Order, scaled_training, search_factor
+from ratings.studies.plan import FROM_RULES, Order, scaled_training, search_factor, with_reserve
 from ratings.verdicts import half_chess
 from ratings.verdicts.reference import Reference
 from reports.ranking.columns import EFFORT, SELFPLAY
@@ -82,7 +82,7 @@ class OrderRunner:
             return
         with Checkpoints(self._db) as checkpoints:
             self._play(game, order, checkpoints)
-            if order.has_reserve and not self._is_rough:
+            if not self._is_rough:
                 self._play(game, self._on_reserve(game, order), checkpoints)
 
     def is_stored(self, key: Key, recipe: PoolRecipe) -> bool:
@@ -94,8 +94,8 @@ class OrderRunner:
         """Order again, on a larger cap, those methods whose figures were left out and are likely to be saved by it."""
         rows = [row for key, row in self._rows.items() if (key.game, key.source) == (game.name, SELFPLAY)]
         savable = {row.key.method for row in rows if reserve_would_do(row, order.budget)}
-        larger = dataclasses.replace(order.budget, work=order.budget.work and RESERVE * order.budget.work)
-        return order._replace(methods=tuple(method for method in order.methods if method in savable), budget=larger)
+        methods = tuple(method for method in order.methods if method in savable)
+        return order._replace(methods=methods, budget=with_reserve(order.budget))
 
     def _play(self, game: Game, order: Order, checkpoints: Checkpoints) -> None:
         for method in order.methods:

@@ -1,6 +1,7 @@
 """What the study plays: which measures of which games, and on what budgets."""
 
 import contextlib
+import dataclasses
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -30,8 +31,6 @@ class Order(NamedTuple):
     """For a measure of the game's pool: the shares of its results that are kept, where None is the pool as it is."""
     field: Field | None = None
     """For a measure of a pool: the engines that play, in place of the usual ones."""
-    has_reserve: bool = False
-    """Whether a figure that says nothing is played again on RESERVE times the work, if that is likely to do."""
 
 
 ON_THE_SPOT = ("connect-four", "kuhn-poker")  # one without chance and one with, both quick to compile and to measure
@@ -71,7 +70,6 @@ WITHOUT_CHANCE = {  # in a game without chance, their definitions settle these m
 }
 WITH_NETWORK = {"borm": Budget(MOST_MATCHES, WORK, 0.03)}  # its training would be wasted on a few matches
 RESERVE = 4  # times the cap, for a figure that would otherwise say nothing. That halves its interval
-HAVE_RESERVE = ("order", "random-vs-search", "cheater", "borm")  # as have the pools
 POOL = Budget(MATCHES, 2_000_000_000)
 TABLE_ROW = Budget(1000, 200_000_000)  # of the tables of van Agt et al., whose counts are set beside ours
 
@@ -116,6 +114,13 @@ def scaled(budget: Budget, effort: float) -> Budget:
     work = None if budget.work is None else math.ceil(budget.work * effort)
     precision = None if budget.precision is None else budget.precision / math.sqrt(effort)
     return Budget(matches, work, precision)
+
+
+def with_reserve(budget: Budget) -> Budget:
+    """Multiply a budget's cap on work, if it has one, by RESERVE."""
+    if budget.work is None:
+        return budget
+    return dataclasses.replace(budget, work=RESERVE * budget.work)
 
 
 def search_factor(effort: float) -> float:
@@ -190,7 +195,7 @@ def _pool_order(spec: str) -> Order:
     """Order the spread of a game's engines. Chess, which is the others' yardstick, also gets half skill and none."""
     if spec == "chess":
         return Order(spec, (SELFPLAY_SPREAD, "elo-fit"), POOL, skills=(None, 0.5, 0.0))
-    return Order(spec, (SELFPLAY_SPREAD,), POOL, has_reserve=True)
+    return Order(spec, (SELFPLAY_SPREAD,), POOL)
 
 
 def _every_method(specs: Sequence[str]) -> Iterator[Order]:
@@ -204,7 +209,7 @@ def _every_method(specs: Sequence[str]) -> Iterator[Order]:
     games = [load_game(spec) for spec in specs]
     for methods in groups:
         for spec, game in zip(specs, games, strict=True):
-            yield Order(spec, methods, _budget(game, methods[0]), has_reserve=methods[0] in HAVE_RESERVE)
+            yield Order(spec, methods, _budget(game, methods[0]))
 
 
 def _budget(game: Game, method: str) -> Budget:

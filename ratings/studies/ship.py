@@ -116,9 +116,7 @@ def _is_done(order: Order, rows: Sequence[Measure]) -> bool:
     for row in rows:
         if game_file(order.game) and row.recipe["game_version"] != load_game(order.game).version:
             return False
-        caps = [order.budget.work]
-        if order.has_reserve and order.budget.work:
-            caps.append(plan.RESERVE * order.budget.work)
+        caps = (order.budget.work, plan.with_reserve(order.budget).work)
         has_the_budget = row.recipe["matches"] == order.budget.matches and row.recipe["work"] in caps
         if why_stale(row, {}) or (row.key.method != HALF_CHESS and not has_the_budget):
             return False

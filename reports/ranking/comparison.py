@@ -250,7 +250,7 @@ def _joined_cells(frame: pd.DataFrame, name: str, brief: bool) -> pd.Series:
 
 
 def _holds_shares(column: pd.Series) -> bool:
-    return pd.api.types.is_float_dtype(column) and bool(column.dropna().between(0, 1).all())
+    return pd.api.types.is_float_dtype(column) and bool(column.dropna().between(-1, 1).all())
 
 
 def _two_decimals(value: float) -> str:

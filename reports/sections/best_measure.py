@@ -65,18 +65,24 @@ def _findings(pairs: pd.DataFrame) -> Iterator[str]:
         among = "Over all games" if kind == ALL else f"Among games {kind}"
         if best["spearman"] > 0 and is_told_from_none(best):
             grounds = f"{in_figures(best)}, {counted(int(best['n']), 'game')}"
-            yield f"{among}, the {plain_name(measure)} comes nearest to people's order ({grounds})."
+            yield f"{among}, {_in_prose(measure)} comes nearest to people's order ({grounds})."
         else:
             yield f"{among}, no simulated measure can be shown to follow people's order."
         if kind == ALL and (ALL, BASELINE) in pairs.index:
             yield _against_baseline(candidates, pairs["spearman"][ALL, BASELINE])
 
 
+def _in_prose(measure: str) -> str:
+    """Return a measure's plain name with its article. One that is named after a person takes none."""
+    name = plain_name(measure)
+    return name if name[0].isupper() else f"the {name}"
+
+
 def _against_baseline(candidates: pd.DataFrame, baseline: float) -> str:
-    better = [plain_name(str(measure)) for measure in candidates.index[candidates["low"] > baseline]]
+    better = [_in_prose(str(measure)) for measure in candidates.index[candidates["low"] > baseline]]
     text = f"Merely knowing which games have chance gives {baseline:.2f}, and "
     if better:
-        return f"{text}the interval of the {listing(better)} lies above that."
+        return f"{text}the interval lies above that for {listing(better)}."
     return f"{text}no measure's interval lies above that."
 
 

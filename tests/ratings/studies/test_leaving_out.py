@@ -47,9 +47,7 @@ def test_a_match_that_alone_exceeds_the_cap_is_given_up(db, monkeypatch):
 
 
 def test_the_reserve_goes_to_a_figure_that_it_can_save(db):
-    order = Order("pig", ("order",), Budget(1000, 2_000_000, plan.PRECISION))
-    assert "left_out" in play(db, order)["details"]
-    saved = play(db, order._replace(has_reserve=True))
+    saved = play(db, Order("pig", ("order",), Budget(1000, 2_000_000, plan.PRECISION)))
     assert saved["high"] - saved["low"] < 0.36 and saved["details"]["recipe"]["work"] == 8_000_000
 
 

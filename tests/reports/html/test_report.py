@@ -181,7 +181,7 @@ def test_the_answer_follows_the_agreement(db, spread, said):
             {"order": len, "ladder": HUMAN.get},
             [
                 "Over all games, the gain from longer search comes nearest",
-                f"gives {BASELINE:.2f}, and the interval of the gain from longer search lies above",
+                f"gives {BASELINE:.2f}, and the interval lies above that for the gain from longer search",
                 "Among games without chance, the gain from longer search",
             ],
         ),
