@@ -21,6 +21,7 @@ from ratings.errors import RatingsError
 from ratings.store.measures import Measure, setting_of
 from ratings.store.pools import Pool
 from ratings.store.versions import is_todays
+from reports.ranking.columns import SHIPPED
 from simulate import specs
 from simulate.errors import GameError, SpecError
 from simulate.game_files import source
@@ -164,6 +165,8 @@ def why_stale(row: Measure, pools: Mapping[str, Pool]) -> str | None:
     if played.method_version and not is_todays("method", method, played.method_version):
         return "the method"
     for agent, version in played.agents.items():
+        if row.key.source == SHIPPED:  # it was played elsewhere, so the weights that are kept here have no bearing
+            version = version.partition(" ")[0]
         if _agent_changed(agent, version, row.key.game):
             return f"the agent {agent}"
     return None

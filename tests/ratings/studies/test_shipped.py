@@ -95,3 +95,10 @@ def test_a_row_played_again_is_held_to_its_error_of_sampling():
     rows += both("narrow", 15, 4, measured_low=9.5, measured_high=10.5)
     found = played_again(measure_frame(rows)).set_index("game")["intervals"].to_dict()
     assert found == {"near": "overlap", "far": "differ", "exact": "overlap", "narrow": "differ"}
+
+
+def test_weights_of_your_own_leave_the_shipped_rows_current(monkeypatch):
+    monkeypatch.setattr("simulate.learning.weights.digests", lambda *arguments: ["another"])
+    (by_td,) = [found for key, found in ROWS.items() if key[:4] == ("ur", None, "borm", "")]
+    assert why_stale(by_td, {}) is None
+    assert why_stale(by_td._replace(key=by_td.key._replace(source="selfplay")), {}) == "the agent td"
