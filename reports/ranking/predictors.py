@@ -13,6 +13,7 @@ from reports.ranking.method_info import ONE_PLY, without_variants
 
 BASELINE = "has chance or not"
 ALL, WITH_CHANCE, WITHOUT_CHANCE = KINDS = ("all games", "with chance", "without chance")
+FEWEST_OF_A_KIND = 8  # games; with fewer, the interval of a rank correlation spans nearly its whole range
 
 
 def ranking_columns(measures: pd.DataFrame) -> list[Column]:
@@ -43,7 +44,8 @@ def figures_by_game(measures: pd.DataFrame, people: Column, has_chance: Mapping[
 def agreement_by_kind(figures: pd.DataFrame) -> pd.DataFrame:
     """Correlate each measure in a table of `figures_by_game` with people's figure, in each of the KINDS of games.
 
-    The rows are those of `rank_correlations`, indexed by the kind and the measure.
+    The rows are those of `rank_correlations`, indexed by the kind and the measure. A kind has no row for a measure
+    that has too few of its games.
     """
     people, *measures = figures.columns
     games_of_kind = {
@@ -55,5 +57,6 @@ def agreement_by_kind(figures: pd.DataFrame) -> pd.DataFrame:
         (kind, measure): rank_correlations(games[[people, measure]])
         for kind, games in games_of_kind.items()
         for measure in measures
+        if kind == ALL or games[measure].count() >= FEWEST_OF_A_KIND
     }
     return pd.concat(rows, names=["kind", "measure"]).droplevel(2).drop(columns=["left", "right"])

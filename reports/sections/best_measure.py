@@ -14,6 +14,7 @@ from reports.ranking.plain_names import plain_name
 from reports.ranking.predictors import (
     ALL,
     BASELINE,
+    FEWEST_OF_A_KIND,
     KINDS,
     WITH_CHANCE,
     WITHOUT_CHANCE,
@@ -107,8 +108,8 @@ def _table(data: ReportData, people: Column, figures: pd.DataFrame, pairs: pd.Da
 
 def _notes(people: Column, methods: list[str]) -> Iterator[str]:
     yield (
-        f"A cell {WITH_CHANCE} or {WITHOUT_CHANCE} is empty where a measure has under {FEWEST_GAMES} such games, or "
-        "gives them all one value. The best of so many measures looks somewhat better than it would on new games."
+        f"A cell {WITH_CHANCE} or {WITHOUT_CHANCE} is empty where a measure has under {FEWEST_OF_A_KIND} such games, "
+        "or gives them all one value. The best of so many measures looks somewhat better than it would on new games."
     )
     of_chance = [plain_name(method) for method in methods if MEASURES[method].ranks == Ranks.CHANCE]
     if of_chance:
