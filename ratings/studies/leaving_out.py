@@ -55,30 +55,30 @@ def _cost_of_searching(spec: str) -> float:
     return length * (legal_moves.value or 0) * length
 
 
-def says_nothing(row: Measure, budget: Budget) -> bool:
-    """Tell whether a row that was played on this budget has a figure, with an interval too wide to place the game."""
+def says_nothing(row: Measure, order: Order) -> bool:
+    """Tell whether a row that was played for this order has a figure, with an interval too wide to place the game."""
     value, low, high, *_ = row.estimate
-    return value is not None and _width(low, high) > _widest(row, budget)
+    return value is not None and _width(low, high) > _widest(row, order)
 
 
-def reserve_would_do(row: Measure, budget: Budget) -> bool:
+def reserve_would_do(row: Measure, order: Order) -> bool:
     """Tell whether a row's figure was left out, and RESERVE times the work is likely to narrow it enough."""
     found = row.estimate.details.get("left_out")
     if found is None:
         return False
-    return _width(found["low"], found["high"]) / math.sqrt(RESERVE) <= _widest(row, budget)
+    return _width(found["low"], found["high"]) / math.sqrt(RESERVE) <= _widest(row, order)
 
 
 def _width(low: float | None, high: float | None) -> float:
     return math.inf if low is None or high is None else high - low
 
 
-def _widest(row: Measure, budget: Budget) -> float:
+def _widest(row: Measure, order: Order) -> float:
     """Return the width of the widest interval that still says something."""
     if row.key.method == SELFPLAY_SPREAD:
         return WIDEST_SPREAD
-    if budget.precision:
-        return 2 * MOST_PRECISIONS * budget.precision
+    if precision := order.budget.precision or order.precision:
+        return 2 * MOST_PRECISIONS * precision
     return math.inf
 
 

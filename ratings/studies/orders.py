@@ -93,7 +93,7 @@ class OrderRunner:
     def _on_reserve(self, game: Game, order: Order) -> Order:
         """Order again, on a larger cap, those methods whose figures were left out and are likely to be saved by it."""
         rows = [row for key, row in self._rows.items() if (key.game, key.source) == (game.name, SELFPLAY)]
-        savable = {row.key.method for row in rows if reserve_would_do(row, order.budget)}
+        savable = {row.key.method for row in rows if reserve_would_do(row, order)}
         methods = tuple(method for method in order.methods if method in savable)
         return order._replace(methods=methods, budget=with_reserve(order.budget))
 
@@ -175,7 +175,7 @@ class OrderRunner:
         """Mark the rows that were just stored as rough on a small effort, and else blank any that say nothing."""
         if self._is_rough:
             store_rows(self._db, [marked_as_rough(row, self._run.effort) for row in rows])
-        elif uninformative := [without_figure(row) for row in rows if says_nothing(row, order.budget)]:
+        elif uninformative := [without_figure(row) for row in rows if says_nothing(row, order)]:
             store_rows(self._db, uninformative)
             self._rows |= {row.key: row for row in uninformative}
 

@@ -31,6 +31,8 @@ class Order(NamedTuple):
     """For a measure of the game's pool: the shares of its results that are kept, where None is the pool as it is."""
     field: Field | None = None
     """For a measure of a pool: the engines that play, in place of the usual ones."""
+    precision: float | None = None
+    """The half-width against which the figure's interval is judged, if the budget has no precision to play for."""
 
 
 ON_THE_SPOT = ("connect-four", "kuhn-poker")  # one without chance and one with, both quick to compile and to measure
@@ -63,6 +65,7 @@ BUDGETS = {  # by the first of the methods that share their matches; the rest ha
     "fairness": DESCRIPTIVE,
     "move-spread": DESCRIPTIVE,
 }
+JUDGED_BY = {"balance": PRECISION}  # it chooses its players for a fixed number of matches, so it plays for no precision
 WITHOUT_CHANCE = {  # in a game without chance, their definitions settle these measures
     "cheater": Budget(MOST_MATCHES, None, PRECISION),
     "seed-effect": Budget(MOST_MATCHES, None, PRECISION),
@@ -209,7 +212,7 @@ def _every_method(specs: Sequence[str]) -> Iterator[Order]:
     games = [load_game(spec) for spec in specs]
     for methods in groups:
         for spec, game in zip(specs, games, strict=True):
-            yield Order(spec, methods, _budget(game, methods[0]))
+            yield Order(spec, methods, _budget(game, methods[0]), precision=JUDGED_BY.get(methods[0]))
 
 
 def _budget(game: Game, method: str) -> Budget:

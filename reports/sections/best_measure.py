@@ -61,16 +61,15 @@ def _findings(pairs: pd.DataFrame) -> Iterator[str]:
         candidates = pairs[kinds == kind].droplevel("kind").drop(BASELINE, errors="ignore")
         if candidates.empty:
             continue
-        measure = str(candidates["low"].idxmax())
-        best = candidates.loc[measure].squeeze()
+        best = candidates.iloc[candidates["low"].argmax()]
         among = "Over all games" if kind == ALL else f"Among games {kind}"
         if best["spearman"] > 0 and is_told_from_none(best):
             grounds = f"{in_figures(best)}, {counted(int(best['n']), 'game')}"
-            yield f"{among}, {_in_prose(measure)} comes nearest to people's order ({grounds})."
+            yield f"{among}, {_in_prose(str(best.name))} comes nearest to people's order ({grounds})."
         else:
             yield f"{among}, no simulated measure can be shown to follow people's order."
         if kind == ALL and (ALL, BASELINE) in pairs.index:
-            yield _against_baseline(candidates, pairs["spearman"][ALL, BASELINE])
+            yield _against_baseline(candidates, pairs["spearman"].xs(BASELINE, level="measure")[ALL])
 
 
 def _in_prose(measure: str) -> str:

@@ -13,6 +13,7 @@ from ratings.store.recipes import why_stale
 from ratings.studies import plan as study_plan
 from ratings.studies import ship
 from ratings.studies.columns import current_measures
+from ratings.studies.leaving_out import says_nothing
 from reports.ranking.shipped import played_again
 from simulate.games import game_names
 from tests.reports.made_up import row, store
@@ -102,3 +103,10 @@ def test_weights_of_your_own_leave_the_shipped_rows_current(monkeypatch):
     (by_td,) = [found for key, found in ROWS.items() if key[:4] == ("ur", None, "borm", "")]
     assert why_stale(by_td, {}) is None
     assert why_stale(by_td._replace(key=by_td.key._replace(source="selfplay")), {}) == "the agent td"
+
+
+def test_no_figure_of_the_full_study_is_shipped_whose_interval_says_nothing():
+    orders = {(order.game, method): order for order in study_plan.orders(full=True) for method in order.methods}
+    planned = [key for key in ROWS if (key.game, key.method) in orders and not key.setting]
+    assert len(planned) > 1000
+    assert [key for key in planned if says_nothing(ROWS[key], orders[key.game, key.method])] == []
