@@ -135,9 +135,9 @@ def run(scale: float = 1.0) -> list[Result]:
 
         return [
             beside("a PokerStars file", "stars.txt", "stars.txt"),
-            beside("a .phhs file", "all.phhs", "phh"),
-            beside("an archive of PHH", "phh.tar.gz", "phh", least=7),
-            beside("a folder of PHH", "phh", "phh", least=8),
+            beside("a .phhs file", "all.phhs", "phh", least=17),
+            beside("an archive of PHH", "phh.tar.gz", "phh", least=8),
+            beside("a folder of PHH", "phh", "phh", least=9),
             _agreement(folder, round(2200 * scale)),
             _memory(folder, (2 * count, 10 * count)),
         ]

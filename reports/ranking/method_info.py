@@ -25,6 +25,7 @@ AGT = Column("rating-sd", source="agt2021")
 
 USUAL_COLUMNS = 5
 FEWEST_SIMULATED_COLUMNS = 2
+WELL_FILLED = 0.9  # the share of the fullest column's games that a column needs in order to come first
 
 
 def without_variants(measures: pd.DataFrame, but: Collection[str] = ()) -> pd.DataFrame:
@@ -61,13 +62,13 @@ def recommended_columns(measures: pd.DataFrame) -> list[Column]:
 
 
 def _stored_columns(measures: pd.DataFrame, methods: Iterable[str]) -> list[Column]:
-    """List the methods' columns that have values, in order. One with under half the games of another goes last.
+    """List the methods' columns that have values, in order. One with clearly fewer games than another goes last.
 
     The engines' spread keeps its place however few games it has, since a report leads with it.
     """
     columns = [Column(method, setting, SELFPLAY) for method in methods for setting in ("", ONE_PLY)]
     games = {column: int(column.rows(measures)["value"].count()) for column in columns}
-    few_games = max(games.values()) / 2
+    few_games = WELL_FILLED * max(games.values())
     stored = [column for column in columns if games[column]]
     return sorted(stored, key=lambda column: column != ENGINES and games[column] < few_games)
 

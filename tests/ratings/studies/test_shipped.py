@@ -3,6 +3,7 @@
 import csv
 import json
 
+import numpy as np
 import pytest
 
 import ratings
@@ -37,7 +38,8 @@ def test_a_sample_played_again_gives_its_rows(order, db):
     again = shipped.from_table(csv.DictReader(shipped.as_table(ship.played(order, db, Run(1))).splitlines()))
     assert {found.key.method for found in again} == set(order.methods)
     for key, estimate in again:
-        assert estimate[:4] == pytest.approx(ROWS[key].estimate[:4], rel=1e-3, abs=1e-6), f"{RENEW} --renew"
+        found, expected = (np.array(figures[:4], float) for figures in (estimate, ROWS[key].estimate))
+        assert found == pytest.approx(expected, rel=1e-3, abs=1e-6, nan_ok=True), f"{RENEW} --renew"
         assert estimate.details.keys() == ROWS[key].estimate.details.keys(), f"{RENEW} --renew"
 
 

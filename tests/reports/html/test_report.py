@@ -69,7 +69,8 @@ def test_each_measure_is_set_against_people_overall_and_within_each_kind(report)
         expected = stats.spearmanr([HUMAN[game] for game in games], engines[games])[0]
         assert table.loc["selfplay-spread", kind] == pytest.approx(expected)
         assert table.loc["selfplay-spread", f"n ({kind})"] == len(games)
-    baseline = stats.spearmanr([HUMAN[game] for game in played], [game in plain for game in played])[0]
+    known = [*played, "hearts"]  # its rated rules were not played here, but it is known to have chance
+    baseline = stats.spearmanr([HUMAN[game] for game in known], [game in plain for game in known])[0]
     assert table.loc["has chance or not", "all games"] == pytest.approx(baseline)
     assert {*SKILL, *CHANCE} <= set(table.index) and table["all games"].is_monotonic_decreasing
     assert f"chance gives {baseline:.2f}" in page_of(report).text
