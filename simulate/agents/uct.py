@@ -23,7 +23,7 @@ MOST_NODES = 2**22  # 300 MB; a full tree stops growing, and the search goes on 
 ROOT = 0
 
 
-class SearchTree(NamedTuple):
+class UctTree(NamedTuple):
     """The nodes. A node's children stand side by side: the tried ones first, then those that are so far only a move."""
 
     rows: Ints  # FIELDS cells for each node
@@ -64,7 +64,7 @@ def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:
     exploration = mind.settings[EXPLORATION]
     capacity = _capacity(iterations, rules.width)
     tree_at = size + rules.width
-    tree = SearchTree(
+    tree = UctTree(
         rows=part(mind.ints, tree_at, capacity * FIELDS),
         moves=part(mind.ints, tree_at + capacity * FIELDS, capacity),
         means=part(mind.floats, RESULTS, capacity),
@@ -110,7 +110,7 @@ def _capacity(iterations: int, width: int) -> int:
 
 
 @inlined
-def _open(tree: SearchTree, node: int) -> None:
+def _open(tree: UctTree, node: int) -> None:
     """Make `node` a new leaf, with no visits and no children."""
     row = part(tree.rows, node * FIELDS, FIELDS)
     row[VISITS] = row[CHILDREN] = 0
@@ -118,7 +118,7 @@ def _open(tree: SearchTree, node: int) -> None:
 
 
 @inlined
-def _expand(rules: Rules, state: Ints, tree: SearchTree, row: Ints, first: int) -> None:
+def _expand(rules: Rules, state: Ints, tree: UctTree, row: Ints, first: int) -> None:
     """Give the node with this row an untried child for each legal move, from the index `first` on."""
     row[CHILDREN] = rules.legal(state, part(tree.moves, first, rules.width))
     row[MOVER] = state[TURN]
@@ -127,7 +127,7 @@ def _expand(rules: Rules, state: Ints, tree: SearchTree, row: Ints, first: int) 
 
 
 @inlined
-def _outcome_child(tree: SearchTree, row: Ints, outcome: int) -> int:
+def _outcome_child(tree: UctTree, row: Ints, outcome: int) -> int:
     """Return the child of a chance node for this outcome, which is opened if it is new."""
     child = row[FIRST]
     for tried_outcome in part(tree.moves, row[FIRST], row[TRIED]):
@@ -141,7 +141,7 @@ def _outcome_child(tree: SearchTree, row: Ints, outcome: int) -> int:
 
 
 @inlined
-def _untried_child(tree: SearchTree, row: Ints, stream: Ints) -> int:
+def _untried_child(tree: UctTree, row: Ints, stream: Ints) -> int:
     """Open an untried child at random, which also breaks all later ties, and return it."""
     child = row[FIRST] + row[TRIED]
     untried = part(tree.moves, child, row[CHILDREN] - row[TRIED])
@@ -153,7 +153,7 @@ def _untried_child(tree: SearchTree, row: Ints, stream: Ints) -> int:
 
 
 @inlined
-def _back_up(tree: SearchTree, trail: Ints, worths: Floats) -> None:
+def _back_up(tree: UctTree, trail: Ints, worths: Floats) -> None:
     """Count a visit to each node of a walk, and add a playout's `worths`, by seat, to their means."""
     parent = part(tree.rows, ROOT * FIELDS, FIELDS)
     parent[VISITS] += 1
@@ -168,7 +168,7 @@ def _back_up(tree: SearchTree, trail: Ints, worths: Floats) -> None:
 
 
 @inlined
-def _renew_best(tree: SearchTree, trail: Ints, exploration: float) -> None:
+def _renew_best(tree: UctTree, trail: Ints, exploration: float) -> None:
     """Find the BEST child of each node that a walk has passed through. No other node's bounds have changed.
 
     Doing so now, and not on the next walk, lets the processor work on all levels of the tree at the same time.
@@ -181,7 +181,7 @@ def _renew_best(tree: SearchTree, trail: Ints, exploration: float) -> None:
 
 
 @inlined
-def _best_child(tree: SearchTree, row: Ints, exploration: float) -> int:
+def _best_child(tree: UctTree, row: Ints, exploration: float) -> int:
     """Return the child with the best upper bound, of a node whose children have all been tried."""
     means = part(tree.means, row[FIRST], row[CHILDREN])
     uncertainties = part(tree.uncertainties, row[FIRST], row[CHILDREN])
@@ -198,7 +198,7 @@ def _best_child(tree: SearchTree, row: Ints, exploration: float) -> int:
 
 
 @inlined
-def _most_visited(tree: SearchTree, mind: Mind) -> int:
+def _most_visited(tree: UctTree, mind: Mind) -> int:
     """Return the most visited move, with ties settled by the mean. Tell the mean of each move that was tried."""
     root = part(tree.rows, ROOT * FIELDS, FIELDS)
     best = 0

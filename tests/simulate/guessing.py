@@ -4,7 +4,7 @@ The first seat settles for 0.7, or guesses. Then chance or the second seat hides
 The second seat gets the same whatever happens.
 """
 
-from simulate.core.game import BODY, OVER, TURN, Game, new_state
+from simulate.core.game import BODY, CHANCE, OVER, TURN, Game, new_state
 from simulate.core.rng import below, draw
 
 HIDER, STAGE, COIN, CALL, SIZE = range(BODY, BODY + 5)
@@ -17,6 +17,7 @@ def build(hider):
     return Game(
         start=start,
         width=2,
+        chance=hider == CHANCE,
         legal=legal,
         apply=apply,
         payoffs=payoffs,

@@ -37,7 +37,7 @@ def test_a_budget_is_scaled_in_each_of_its_limits():
 def test_the_plan_is_the_same_on_any_effort_and_every_budget_shrinks():
     for usual, small in zip(plan.orders(full=True), plan.orders(full=True, effort=0.1), strict=True):
         assert (small.game, small.methods, small.agent) == (usual.game, usual.methods, usual.agent)
-        assert small.budget.matches in (usual.budget.matches / 10, NO_LIMIT)
+        assert small.budget.matches in (max(usual.budget.matches / 10, plan.FEWEST_MATCHES), NO_LIMIT)
         assert small.budget.work == (usual.budget.work and pytest.approx(usual.budget.work / 10))
     assert plan.holdem_fields(0.1)[0].field.agents[-1] == "cfr:iterations=100000"
 
