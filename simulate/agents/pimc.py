@@ -55,7 +55,7 @@ def build(
 
 
 def _has_evaluation(game: Game) -> Knowledge:
-    return Knowledge(np.array([game.evaluate is not Game.evaluate], np.int64), np.zeros(0))
+    return Knowledge(np.array([game.has_evaluation], np.int64), np.zeros(0))
 
 
 def choose(rules: Rules, state: Ints, mind: Mind, tape: int) -> int:

@@ -170,6 +170,11 @@ class Game:
     """Set by the registry: the code of a game that came from a user's file."""
 
     @property
+    def has_evaluation(self) -> bool:
+        """Whether the game has an `evaluate` of its own."""
+        return self.evaluate is not _no_evaluation
+
+    @property
     def hidden(self) -> bool:
         """Whether a seat can lack information that another has."""
         return self.conceal is not _nothing_hidden

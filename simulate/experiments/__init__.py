@@ -116,7 +116,7 @@ def by_setting(result: Estimate | dict[str, Estimate]) -> dict[str, Estimate]:
 
 def is_blind(game: Game, agent: Agent) -> bool:
     """Return whether the agent searches by an evaluation that the game lacks."""
-    return not has_evaluation(game) and specs.split(agent.name)[0] in ("alphabeta", "pimc")
+    return not game.has_evaluation and specs.split(agent.name)[0] in ("alphabeta", "pimc")
 
 
 def by_sight(open_game: str, hidden: str) -> Callable[[Game], str]:
@@ -132,11 +132,6 @@ def tree_search(iterations: int) -> Callable[[Game], str]:
 def search_by_evaluation(game: Game) -> str:
     """Name the search that goes by the game's evaluation: `alphabeta`, or `pimc` where something is hidden."""
     return "pimc" if game.hidden else "alphabeta"
-
-
-def has_evaluation(game: Game) -> bool:
-    """Return whether the game has an evaluation of its own."""
-    return game.evaluate is not Game.evaluate
 
 
 def needs_opponent(game: Game, agent: Agent) -> str | None:

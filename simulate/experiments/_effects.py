@@ -51,7 +51,7 @@ def strongest(game: Game) -> str:
         return "perfect"
     if game.inputs:
         return "td"
-    return "uct" if game.evaluate is Game.evaluate else "alphabeta"
+    return "alphabeta" if game.has_evaluation else "uct"
 
 
 def _run(
@@ -178,7 +178,7 @@ def _described(gains: Rows) -> dict[str, float]:
 
 
 def _exact(value: float, **details: float) -> Estimate:
-    return Estimate(value, value, value, 0, {"unit": UNIT, **details, "exact": True, "saturated": False})
+    return Estimate.exactly(value).noting(unit=UNIT, **details, saturated=False)
 
 
 def _from_gains(gains: Rows) -> Estimate:

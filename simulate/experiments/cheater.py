@@ -4,7 +4,7 @@ from simulate.agents import agent_options, load_agent
 from simulate.core.agent import Agent
 from simulate.core.game import Game
 from simulate.estimates import Estimate
-from simulate.experiments import Budget, Experiment, has_evaluation, search_by_evaluation, tree_search
+from simulate.experiments import Budget, Experiment, search_by_evaluation, tree_search
 from simulate.experiments._pairings import Pairing, meet
 from simulate.play.head_to_head import head_to_head
 from simulate.play.series import PlayConditions
@@ -20,7 +20,7 @@ def build() -> Experiment:
 
 def search(game: Game) -> str:
     """Name a tree search, or one by the game's evaluation where random players take very long to finish a match."""
-    if has_evaluation(game):
+    if game.has_evaluation:
         trial = head_to_head(game, [load_agent("random")] * game.seats, TRIAL_MATCHES, PlayConditions(0, 1))
         if trial.summary()["mean_length"] > ENDLESS:
             return f"{search_by_evaluation(game)}:blunder={BLUNDER}"

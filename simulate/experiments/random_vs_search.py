@@ -4,7 +4,7 @@ from simulate.agents import load_agent
 from simulate.core.agent import Agent
 from simulate.core.game import Game
 from simulate.estimates import Estimate
-from simulate.experiments import Budget, Experiment, has_evaluation, needs_opponent, search_by_evaluation, tree_search
+from simulate.experiments import Budget, Experiment, needs_opponent, search_by_evaluation, tree_search
 from simulate.play.head_to_head import head_to_head
 from simulate.play.series import PlayConditions
 
@@ -15,7 +15,7 @@ def build() -> Experiment:
 
 def search(game: Game) -> str:
     """Name a search by the game's evaluation. Without one it would play nearly at random, so a tree search plays."""
-    if has_evaluation(game):
+    if game.has_evaluation:
         return search_by_evaluation(game)
     return tree_search(200)(game)
 

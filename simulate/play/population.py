@@ -43,7 +43,7 @@ def usual_search(game: Game) -> str:
     """Return the name of the search that suits the game: by whether it hides information and has an evaluation."""
     if game.hidden:
         return "ismcts"
-    if game.evaluate is Game.evaluate:
+    if not game.has_evaluation:
         return "uct"
     return "alphabeta"
 

@@ -39,7 +39,7 @@ def usual_agent(game: Game) -> str:
         return "ismcts:iterations=50000"
     if solvable(game, SMALL):
         return "perfect"
-    if game.sides <= 2 and game.evaluate is not Game.evaluate:
+    if game.sides <= 2 and game.has_evaluation:
         return "alphabeta:nodes=1000000"
     return "uct:iterations=50000"
 
