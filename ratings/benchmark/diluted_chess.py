@@ -70,7 +70,7 @@ def pairing_correlation(log: MatchLog) -> float:
     first, second = (sides[:SAMPLE] for sides in log.pairs())
     leaders = log.player[log.first_entry[np.column_stack([first, second])]]
     duels = duel_log(log.players, leaders, log.results(first, second))
-    before = elo_replay.ratings_before(duels, PAIRING_K).reshape(-1, 2)
+    before = elo_replay.ratings_before(duels, PAIRING_K)
     before -= before.mean()
     correlation = float((before[:, 0] * before[:, 1]).mean() / max(before.var(), 1e-9))
     return correlation if correlation > PAIRED + 3 / np.sqrt(len(first)) else 0.0

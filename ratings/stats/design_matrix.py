@@ -4,6 +4,7 @@ Both Bradley-Terry and the latent spread come down to solving (prior + X' W X) x
 """
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,14 @@ from ratings.stats.match_log import Array, MatchLog, spans, starts
 from simulate.compiler.jit import entry, inlined
 
 MOST_STEPS = 5000  # of conjugate gradients
+
+
+class _Duels(NamedTuple):
+    """The rows of a log without teams, in a form that is far quicker to multiply by. With teams it is empty."""
+
+    one: Array  # the first side's player
+    other: Array  # the second side's
+    home: Array  # the cell of the advantage: 1, 0 or -1
 
 
 class Design:
@@ -50,21 +59,34 @@ class Design:
         self.matrix = _matrix(log, self.first, self.second, home)
         # Unsigned indices spare the kernels a test for negative ones.
         self.cells = (self.matrix.indptr.view(np.uint32), self.matrix.indices.view(np.uint32), self.matrix.data)
-        self._transposed = self.matrix.T
+        self._has_teams = len(log.player) > len(log.place)
+        if self._has_teams:
+            self._duels = _Duels(np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0, np.int8))
+        else:
+            players = log.player.astype(np.uint32)
+            self._duels = _Duels(players[self.first], players[self.second], home)
 
     def times(self, weights: Array, x: Array) -> Array:
         """Return X' W X x, where W has the rows' `weights` on its diagonal."""
         product = np.zeros(len(x))
-        _call_add_product(*self.cells, weights, x, product)
+        _call_add_product(self.cells, self._duels, weights, x, product)
         return product
 
     def by_column(self, values: Array) -> Array:
         """Return X' v, for a value in each row."""
-        return np.asarray(self._transposed @ values)
+        if self._has_teams:
+            return np.asarray(values @ self.matrix)
+        sums = np.zeros(self.players + 1)
+        _add_by_column(self._duels, values, False, sums)
+        return sums
 
     def diagonal(self, weights: Array) -> Array:
         """Return the diagonal of X' W X."""
-        return np.asarray(self._transposed_squares @ weights)
+        if self._has_teams:
+            return np.asarray(weights @ self._squares)
+        sums = np.zeros(self.players + 1)
+        _add_by_column(self._duels, weights, True, sums)
+        return sums
 
     def dense(self, weights: Array) -> Array:
         """Return X' W X as a dense matrix, which suits few players only."""
@@ -84,18 +106,20 @@ class Design:
         x = shrink * guess
         residual = b - shrink * image
         scale = 1 / (prior + self.diagonal(weights))
-        solved = _conjugate_gradients(self.cells, prior, weights, scale, tolerance, x, residual, np.zeros((2, len(x))))
+        scratch = np.zeros((2, len(x)))
+        solved = _conjugate_gradients(self.cells, self._duels, prior, weights, scale, tolerance, x, residual, scratch)
         return x, solved
 
     @functools.cached_property
-    def _transposed_squares(self) -> sparse.csc_array:
+    def _squares(self) -> sparse.csr_array:
         matrix = self.matrix
-        return sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape).T
+        return sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
 
 
 @entry
 def _conjugate_gradients(
     cells: tuple[Array, Array, Array],
+    duels: _Duels,
     prior: Array,
     weights: Array,
     scale: Array,
@@ -108,7 +132,6 @@ def _conjugate_gradients(
 
     A verdict solves thousands of small systems, on which SciPy's solver spends most of its time in Python.
     """
-    offsets, columns, values = cells
     direction, image = scratch[0], scratch[1]
     last_error = small_enough = 0.0
     for step in range(MOST_STEPS):
@@ -123,7 +146,7 @@ def _conjugate_gradients(
         for i in range(len(x)):
             direction[i] = scale[i] * residual[i] + error / last_error * direction[i]
             image[i] = prior[i] * direction[i]
-        _add_product(offsets, columns, values, weights, direction, image)
+        _add_product(cells, duels, weights, direction, image)
         curvature = 0.0
         for i in range(len(x)):
             curvature += direction[i] * image[i]
@@ -135,8 +158,21 @@ def _conjugate_gradients(
 
 
 @inlined
-def _add_product(offsets: Array, columns: Array, values: Array, weights: Array, x: Array, product: Array) -> None:
+def _add_product(cells: tuple[Array, Array, Array], duels: _Duels, weights: Array, x: Array, product: Array) -> None:
     """Add X' W X x to `product`, in one pass over the matrix."""
+    if len(duels.home):
+        advantage = x[-1]
+        of_advantage = 0.0
+        for row in range(len(weights)):
+            one, other, home = duels.one[row], duels.other[row], duels.home[row]
+            lead = (x[one] - x[other] + home * advantage) * weights[row]
+            product[one] += lead
+            product[other] -= lead
+            of_advantage += home * lead
+        product[-1] += of_advantage
+        return
+
+    offsets, columns, values = cells
     for row in range(len(weights)):
         lead = 0.0
         for cell in range(offsets[row], offsets[row + 1]):
@@ -147,6 +183,19 @@ def _add_product(offsets: Array, columns: Array, values: Array, weights: Array, 
 
 
 _call_add_product = entry(_add_product)
+
+
+@entry
+def _add_by_column(duels: _Duels, values: Array, squared: bool, sums: Array) -> None:
+    """Add X' v to `sums`, for a value in each row. With `squared`, each cell of X is squared first."""
+    of_advantage = 0.0
+    for row in range(len(values)):
+        one, other, home = duels.one[row], duels.other[row], duels.home[row]
+        value = values[row]
+        sums[one] += value
+        sums[other] += value if squared else -value
+        of_advantage += value * (home * home if squared else home)
+    sums[-1] += of_advantage
 
 
 @entry

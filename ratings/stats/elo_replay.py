@@ -34,7 +34,7 @@ def replay(log: MatchLog, k: float, advantage: float = 0.0, ratings: Array | Non
     ratings = np.zeros(log.players) if ratings is None else ratings.copy()
     if log.duels:
         kernel = uncompiled.plain(_duels) if uncompiled.is_quicker(log.matches) else _duels
-        error = kernel(log.player, log.place, log.home, float(k), float(advantage), ratings, np.zeros(0)) / log.matches
+        error = kernel(*_by_match(log), float(k), float(advantage), ratings, np.zeros((0, 2))) / log.matches
     else:
         scratch = np.zeros((2, np.diff(log.first_side).max()))
         error = _contests(log, float(k), float(advantage), ratings, *scratch) / len(log.place)
@@ -42,10 +42,16 @@ def replay(log: MatchLog, k: float, advantage: float = 0.0, ratings: Array | Non
 
 
 def ratings_before(duels: MatchLog, k: float) -> Array:
-    """Replay a log of two-player matches from ratings of 0, and return each entry's rating before its match."""
-    before = np.zeros(len(duels.player))
-    _duels(duels.player, duels.place, duels.home, float(k), 0.0, np.zeros(duels.players), before)
+    """Replay a log of two-player matches from ratings of 0, and return a row of the two ratings before each match."""
+    before = np.zeros((duels.matches, 2))
+    _duels(*_by_match(duels), float(k), 0.0, np.zeros(duels.players), before)
     return before
+
+
+def _by_match(duels: MatchLog) -> tuple[Array, Array, Array]:
+    """Return the players, places and seats of two-player matches, with a row for each match."""
+    players = np.asarray(duels.player, np.int32).view(np.uint32)  # which spares the kernel a test for negative ones
+    return players.reshape(-1, 2), duels.place.reshape(-1, 2), duels.home.reshape(-1, 2)
 
 
 def best_fit(log: MatchLog, advantage: float = 0.0) -> Replayed:
@@ -101,10 +107,11 @@ def expectation(lead: float) -> float:
 
 @inlined
 def result(place: float, other: float) -> float:
-    """Return 1 if `place` is the better one, 0.5 for a tie, and else 0."""
-    if place == other:
-        return 0.5
-    return 1.0 if place < other else 0.0
+    """Return 1 if `place` is the better one, 0.5 for a tie, and else 0.
+
+    It has no `if`, since the processor cannot guess who won, and each wrong guess costs as much as a whole match.
+    """
+    return 0.5 * (place < other) + 0.5 * (place <= other)
 
 
 @inlined
@@ -133,15 +140,15 @@ def _duels(
 ) -> float:
     """Replay two-player matches, changing `ratings` in place. Return the sum of the squared surprises.
 
-    Unless `before` is empty, it gets each entry's rating before its match.
+    Unless `before` is empty, it gets the two ratings before each match.
     """
     error = 0.0
-    for i in range(0, len(player), 2):
-        a, b = player[i], player[i + 1]
+    for match in range(len(player)):
+        a, b = player[match, 0], player[match, 1]
         if len(before):
-            before[i], before[i + 1] = ratings[a], ratings[b]
-        lead = ratings[a] - ratings[b] + advantage * (home[i] - home[i + 1])
-        surprise = result(place[i], place[i + 1]) - expectation(lead)
+            before[match, 0], before[match, 1] = ratings[a], ratings[b]
+        lead = ratings[a] - ratings[b] + advantage * (home[match, 0] - home[match, 1])
+        surprise = result(place[match, 0], place[match, 1]) - expectation(lead)
         ratings[a] += k * surprise
         ratings[b] -= k * surprise
         error += surprise * surprise

@@ -14,14 +14,12 @@ large, a pair's cavity leaves out its *whole match*, whose other pairs would oth
 
 import functools
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from ratings.stats.design_matrix import Design
-from ratings.stats.logistic import FEWEST_TABLED, NO_TABLE, table_of_wins, tabled_derivatives
 from ratings.stats.match_log import ALL_PAIRS, Array, MatchLog
-from simulate.compiler.jit import entry
+from ratings.stats.sweep import Beliefs, Rows, Sites, sweep
 
 ADVANTAGE_VARIANCE = 4.0  # a prior of 350 Elo points, which only matters when one seat always wins
 MOST_SWEEPS = 300
@@ -29,40 +27,6 @@ LEAST_DAMPING = 0.3
 EXACT_PLAYERS = 350  # above this, a trace is estimated from random probes and not from an inverse
 PROBED_ROWS = 400_000  # a log gets as many probes as make about this many rows in all
 MOST_PROBES = 8
-
-
-class _Rows(NamedTuple):
-    """The design matrix in compressed rows, and what is known of each row besides."""
-
-    offsets: Array
-    columns: Array
-    values: Array
-    results: Array
-    sides: Array
-    first: Array
-    second: Array
-    weights: Array  # how much the row counts
-    linked: Array  # how many of its rematches count in what is known of its players
-    repeated: Array  # how many of them bear on its lead; this differs from `linked` only where skills drift
-
-
-class _Beliefs(NamedTuple):
-    """What is believed before a sweep. The last two are empty unless cavities leave out whole matches."""
-
-    means: Array
-    prior: Array  # each column's precision before any match
-    information: Array  # the precision that its matches add
-    pulls: Array  # for each side, the slope of its pairs' log likelihood in its strength
-    loads: Array  # for each side, the precision of its pairs
-
-
-class _Sites(NamedTuple):
-    """The sites, which a sweep updates in place."""
-
-    shift: Array
-    precision: Array
-    residual: Array  # the slope of the result's log probability in the cavity's mean
-    messages: Array  # for each cell of the matrix, the precision that the site lends that player
 
 
 class Posterior:
@@ -150,7 +114,7 @@ class Posterior:
         """Sweep until the skills settle, with more damping whenever a step is longer than the last."""
         damping = 1.0
         last_step = np.inf
-        for sweep in range(MOST_SWEEPS):
+        for done in range(MOST_SWEEPS):
             old_means = self.means
             old_threshold = self.threshold
             self._sweep(damping)
@@ -158,9 +122,9 @@ class Posterior:
             skills_moved = float(np.linalg.norm((self.means - old_means)[:-1])) / size
             step = max(skills_moved, abs(self.threshold - old_threshold))
             still_to_come = step / (1 - min(step / last_step, 0.95))  # if the steps go on shrinking at this rate
-            if sweep > 0 and still_to_come < tolerance * damping:
+            if done > 0 and still_to_come < tolerance * damping:
                 return
-            if sweep > 2 and step > last_step:
+            if done > 2 and step > last_step:
                 damping = max(LEAST_DAMPING, 0.7 * damping)
             last_step = max(step, 1e-300)
         self.converged = False
@@ -168,7 +132,7 @@ class Posterior:
     def _sweep(self, damping: float) -> None:
         """Update every site, then the draw threshold and the pairs' weights, and then the means."""
         design = self.design
-        rows = _Rows(
+        rows = Rows(
             *design.cells,
             design.results,
             design.sides,
@@ -178,12 +142,9 @@ class Posterior:
             self._linked,
             self._repeated,
         )
-        beliefs = _Beliefs(self.means, self._prior, self._information, *self._pulls_and_loads())
-        sites = _Sites(self._shift, self._precision, self._residual, self._messages)
-        information = np.zeros_like(self._information)
-        wins = table_of_wins() if len(design.results) >= FEWEST_TABLED else NO_TABLE
-        slope, curvature = _update_sites(rows, beliefs, sites, self.threshold, damping, wins, information)
-        self._information = information
+        beliefs = Beliefs(self.means, self._prior, self._information, *self._pulls_and_loads())
+        sites = Sites(self._shift, self._precision, self._residual, self._messages)
+        self._information, slope, curvature = sweep(rows, beliefs, sites, self.threshold, damping)
         if self.threshold > 0:
             newton_step = slope / max(curvature, 1e-9)
             self.threshold += damping * float(np.clip(newton_step, -self.threshold / 2, 1))
@@ -232,83 +193,3 @@ def _threshold_among_equals(design: Design) -> float:
     """Return the threshold at which equal players would draw as often as the log's two-sided matches are drawn."""
     draw_rate = (design.results == 0.5).sum() / max((design.sides == 2).sum(), 1)
     return math.log((1 + draw_rate) / max(1 - draw_rate, 1e-6))
-
-
-@entry
-def _update_sites(
-    rows: _Rows, beliefs: _Beliefs, sites: _Sites, threshold: float, damping: float, wins: Array, information: Array
-) -> tuple[float, float]:
-    """Update every site, and add the precision that it lends each column to `information`.
-
-    `wins` is the `table_of_wins`. Returns the slope and the negative curvature of the log likelihood in the draw
-    threshold.
-    """
-    offsets, columns, values, results, sides, first, second, weights, linked, repeated = rows
-    means, prior, known, pulls, loads = beliefs
-    shift, precision, residual, messages = sites
-    threshold_slope = threshold_curvature = 0.0
-    for row in range(len(results)):
-        # How many sites like this one are taken out of what is known of each side, and out of the lead.
-        weight = weights[row]
-        whole_match = len(pulls) > 0 and sides[row] > 2
-        if whole_match:
-            own = weight
-            bundle = repeated[row] * weight
-            step_scale = weight * sides[row] / 2
-            out_of_first = loads[first[row]] / max(precision[row], 1e-12) + (linked[row] - 1) * weight
-            out_of_second = loads[second[row]] / max(precision[row], 1e-12) + (linked[row] - 1) * weight
-        else:
-            own = 1.0
-            bundle = max(1.0, repeated[row] * weight)
-            step_scale = 1.0
-            out_of_first = out_of_second = max(1.0, linked[row] * weight)
-
-        # The cavity. `outside` is the variance of the lead without the whole bundle.
-        lead = outside = match_pull = match_load = 0.0
-        for cell in range(offsets[row], offsets[row + 1]):
-            column = columns[cell]
-            value = values[cell]
-            lent = (out_of_first if value > 0 else out_of_second) * messages[cell]
-            variance = value * value / (prior[column] + max(known[column] - lent, 0.0))
-            lead += value * means[column]
-            outside += variance
-            if whole_match and value > 0:
-                match_pull += variance * pulls[first[row]]
-                match_load += variance * loads[first[row]]
-            elif whole_match:
-                match_pull -= variance * pulls[second[row]]
-                match_load += variance * loads[second[row]]
-        cavity_variance = outside / (1 + outside * (bundle - own) * precision[row])
-        old_slope = shift[row] - precision[row] * lead
-        removed_slope = match_pull / outside if whole_match else old_slope
-        cavity_mean = lead - cavity_variance * removed_slope
-
-        # The site whose product with the cavity has the moments of the true likelihood's.
-        can_draw = sides[row] == 2
-        slope, curvature, slope_in_threshold, curvature_in_threshold = tabled_derivatives(
-            wins, results[row], cavity_mean, math.sqrt(cavity_variance), threshold if can_draw else 0.0
-        )
-        curvature = min(max(curvature, 1e-12), 0.999 / cavity_variance)
-        if whole_match:
-            inflation = 1 + cavity_variance / outside * match_load * sides[row] / (2 * sides[row] - 2)
-            new_precision = curvature * min(inflation, 10.0)
-        else:
-            new_precision = curvature / (1 - cavity_variance * curvature)
-        new_shift = slope + new_precision * (lead + step_scale * cavity_variance * (slope - old_slope))
-        shift[row] += damping * (new_shift - shift[row])
-        precision[row] += damping * (new_precision - precision[row])
-        residual[row] = slope
-        if can_draw:
-            threshold_slope += slope_in_threshold
-            threshold_curvature += curvature_in_threshold
-
-        # The precision that the site lends each player, given how uncertain the others in it are.
-        for cell in range(offsets[row], offsets[row + 1]):
-            column = columns[cell]
-            square = values[cell] ** 2
-            lent = (out_of_first if values[cell] > 0 else out_of_second) * messages[cell]
-            others = outside - square / (prior[column] + max(known[column] - lent, 0.0))
-            message = square * precision[row] / (1 + bundle * precision[row] * others)
-            messages[cell] += damping * (message - messages[cell])
-            information[column] += weight * messages[cell]
-    return threshold_slope, threshold_curvature

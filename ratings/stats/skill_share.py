@@ -61,9 +61,10 @@ def _scores(log: MatchLog, sides: int) -> Array:
     """Return the mean score and squared score of a side that outdoes 0, 1, 2... others, given the log's usual ties."""
     first = log.first_side[:-1][np.diff(log.first_side) == sides][:SAMPLE]
     worst_first = np.sort(-log.place[first[:, None] + np.arange(sides)], axis=1)
-    beaten = [np.searchsorted(row, row) + np.searchsorted(row, row, "right") - 1 for row in worst_first]
+    outcomes, counts = np.unique(worst_first, axis=0, return_counts=True)
+    beaten = [np.searchsorted(row, row) + np.searchsorted(row, row, "right") - 1 for row in outcomes]
     scores = np.array(beaten) / (2 * (sides - 1))
-    return np.array([scores.mean(axis=0), (scores**2).mean(axis=0)])
+    return np.average([scores, scores**2], axis=1, weights=counts)
 
 
 def _of_many(sd: float, team: float, scores: Array) -> Array:
