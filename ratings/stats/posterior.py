@@ -19,7 +19,7 @@ import numpy as np
 
 from ratings.stats.design_matrix import Design
 from ratings.stats.match_log import ALL_PAIRS, Array, MatchLog
-from ratings.stats.sweep import Beliefs, Rows, Sites, sweep
+from ratings.stats.propagation import Beliefs, SiteRows, Sites, sweep
 
 ADVANTAGE_VARIANCE = 4.0  # a prior of 350 Elo points, which only matters when one seat always wins
 MOST_SWEEPS = 300
@@ -132,7 +132,7 @@ class Posterior:
     def _sweep(self, damping: float) -> None:
         """Update every site, then the draw threshold and the pairs' weights, and then the means."""
         design = self.design
-        rows = Rows(
+        rows = SiteRows(
             *design.cells,
             design.results,
             design.sides,

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks import synthetic
 from ratings.stats.design_matrix import Design
 from ratings.stats.match_log import duel_log
 
@@ -26,3 +27,19 @@ def test_a_solved_system_takes_no_step_and_an_unsolvable_one_says_so():
     x, solved = design.solve(prior, weights, zeros, zeros, 1e-3)
     assert solved and not x.any()
     assert not design.solve(prior, weights, b * np.nan, zeros, 1e-3)[1]
+
+
+@pytest.mark.parametrize("advantage", [False, True])
+@pytest.mark.parametrize(("sides", "team"), [(2, 1), (4, 1), (2, 3), (3, 2)])
+def test_products_agree_with_those_of_the_dense_matrix(sides, team, advantage):
+    rng = np.random.default_rng([sides, team])
+    log = synthetic.group_pool(rng, 24, 10, 100, sides=sides, team=team)
+    design = Design(log._replace(home=rng.integers(2, size=len(log.home), dtype=np.int8)), advantage)
+    matrix = design.matrix.toarray()
+    assert matrix[:, -1].any() == advantage
+    weights, x = rng.normal(size=len(matrix)), rng.normal(size=25)
+    information = matrix.T * weights @ matrix
+    assert design.times(weights, x) == pytest.approx(information @ x)
+    assert design.by_column(weights) == pytest.approx(weights @ matrix)
+    assert design.diagonal(weights) == pytest.approx(np.diag(information))
+    assert design.dense(weights) == pytest.approx(information)

@@ -12,7 +12,7 @@ from simulate.compiler.jit import entry, inlined
 BLOCK = 256  # rows
 
 
-class Rows(NamedTuple):
+class SiteRows(NamedTuple):
     """The design matrix in compressed rows, and what is known of each row besides."""
 
     offsets: Array
@@ -58,7 +58,9 @@ class _Cavities(NamedTuple):
     of_cells: Array  # for each cell of the block, its part of `outside`
 
 
-def sweep(rows: Rows, beliefs: Beliefs, sites: Sites, threshold: float, damping: float) -> tuple[Array, float, float]:
+def sweep(
+    rows: SiteRows, beliefs: Beliefs, sites: Sites, threshold: float, damping: float
+) -> tuple[Array, float, float]:
     """Update every site in place.
 
     Returns the precision that the sites lend each column, and the slope and the negative curvature of the log
@@ -74,7 +76,7 @@ def sweep(rows: Rows, beliefs: Beliefs, sites: Sites, threshold: float, damping:
 
 @entry
 def _sweep(
-    rows: Rows,
+    rows: SiteRows,
     beliefs: Beliefs,
     sites: Sites,
     threshold: float,
@@ -96,7 +98,7 @@ def _sweep(
 
 
 @inlined
-def _find_cavities(rows: Rows, beliefs: Beliefs, sites: Sites, start: int, end: int, cavities: _Cavities) -> None:
+def _find_cavities(rows: SiteRows, beliefs: Beliefs, sites: Sites, start: int, end: int, cavities: _Cavities) -> None:
     """Work out what the other matches say of each row's lead."""
     first_cell = rows.offsets[start]
     for place in range(end - start):
@@ -145,7 +147,7 @@ def _find_cavities(rows: Rows, beliefs: Beliefs, sites: Sites, start: int, end: 
 
 @inlined
 def _match_moments(
-    rows: Rows,
+    rows: SiteRows,
     beliefs: Beliefs,
     sites: Sites,
     start: int,
@@ -190,7 +192,7 @@ def _match_moments(
 
 @inlined
 def _pass_messages(
-    rows: Rows, sites: Sites, start: int, end: int, cavities: _Cavities, damping: float, information: Array
+    rows: SiteRows, sites: Sites, start: int, end: int, cavities: _Cavities, damping: float, information: Array
 ) -> None:
     """Add the precision that each site lends each of its players to `information`, given how uncertain the rest are."""
     first_cell = rows.offsets[start]
