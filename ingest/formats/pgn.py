@@ -67,7 +67,7 @@ def read_pgn(text: Text, options: Options) -> Iterator[Item]:
     games_read = 0
     for games in read_games(text, (*_TAGS, *_NUMBERED)):
         tags = games.tags
-        count = len(games.starts)
+        count = games.count
         numbered = flags(tags["P1"].is_valid())
         if numbered.any():
             tags |= {colour: pc.coalesce(tags[colour], tags[side]) for side, colour in _NUMBERED.items()}
@@ -186,7 +186,7 @@ def _unplayed(games: TaggedGames) -> np.ndarray:
     marked: np.ndarray = (given_up & ~on_time)[np.asarray(coded.indices)]
     rows = np.flatnonzero(marked)
     for at in rows[~flags(pc.match_substring_regex(games.tags["Site"].take(rows), _LICHESS))]:
-        moves = _main_line(_ANNOTATION.sub(b" ", games.block[games.starts[at] : games.ends[at]]))
+        moves = _main_line(_ANNOTATION.sub(b" ", games.moves[at]))
         marked[at] = len(_NO_MOVE.sub(b" ", moves).split()) < 2
     return marked
 
@@ -215,23 +215,21 @@ def _ids(games: TaggedGames) -> pa.Array:
 def _black_first(games: TaggedGames, options: Options) -> np.ndarray:
     """Mark the games in which Black moves first: those of Othello, and of English and pool checkers."""
     if options.game == "reversi":
-        return np.ones(len(games.starts), dtype=bool)
+        return np.ones(games.count, dtype=bool)
     game_types = games.tags["GameType"]
     by_type = flags(pc.match_substring_regex(game_types, r"^(21|23)$|^\d+,B"))
     if flags(pc.starts_with(games.tags["Site"], _LICHESS_ORG)).all():
         return by_type
-    block = games.block
-    starts = games.starts.tolist()
-    by_play = np.array([bool(_OTHELLO_MOVE.match(block, at) or _BLACKS_OPENING.match(block, at)) for at in starts])
+    by_play = np.array([bool(_OTHELLO_MOVE.match(moves) or _BLACKS_OPENING.match(moves)) for moves in games.moves])
     by_play |= flags(pc.match_substring_regex(games.tags["Result"], _DISC_COUNT))
     if options.game == "checkers":  # the moves of a game from a set position do not show who began
-        by_play |= [not _WHITES_OPENING.match(block, at, at + 20) for at in starts]
+        by_play |= [not _WHITES_OPENING.match(moves, 0, 20) for moves in games.moves]
     return np.asarray(by_type | (flags(game_types.is_null()) & by_play))
 
 
 def _times(games: TaggedGames, dates: Dates, name: str) -> pa.Array:
     """Return the best time that each game has: its UTC date and time, or else its date, or else its event's date."""
-    times = pa.nulls(len(games.starts), STAMP)
+    times = pa.nulls(games.count, STAMP)
     for tag in ("UTCDate", "Date", "EventDate"):
         if not times.null_count or games.tags[tag].null_count == len(times):
             continue
@@ -256,8 +254,7 @@ def _checksums(games: TaggedGames) -> pa.Array:
     It ignores layout and annotation. Stored ids rest on it, so it must never change.
     """
     sums = []
-    for start, end in zip(games.starts.tolist(), games.ends.tolist(), strict=True):
-        moves = games.block[start:end]
+    for moves in games.moves:
         if b"{" in moves or b";" in moves or b"$" in moves or b"..." in moves:
             moves = _ANNOTATION.sub(b"", moves)
         if b"(" in moves:

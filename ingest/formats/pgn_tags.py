@@ -3,6 +3,7 @@
 A block laid out in the usual way, a tag to a line, is scanned as it is. Any other is first rewritten that way.
 """
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,9 @@ from ingest.io.text import Text
 MAX_GAME = 16 * MIB
 BLOCK = 4 * MIB  # several are in hand at once, each with many times its size in arrays; larger ones are no quicker
 SCANNERS = 2
+# Each run of games costs its reader as much as thousands of games do, so those of several blocks are joined.
+MOST_JOINED = 6  # blocks
+ENOUGH_JOINED = 10_000  # games
 CACHED = MIB // 4  # bytes that fit the processor's cache
 
 _ONCE = (b"Event", b"White", b"Black", b"Result")  # a second of these opens another game
@@ -33,8 +37,8 @@ _TOKEN = re.compile(
 )
 
 
-class TaggedGames(NamedTuple):
-    """A run of games: the values of each wanted tag, null where it is absent, and where in `block` the moves lie."""
+class _Scanned(NamedTuple):
+    """The games of one block: the values of each wanted tag, and where in `block` each game's moves lie."""
 
     tags: dict[str, pa.Array]
     block: bytes
@@ -42,15 +46,46 @@ class TaggedGames(NamedTuple):
     ends: np.ndarray
 
 
+class TaggedGames:
+    """A run of `count` games. `tags` has the values of each wanted tag, which are null where it is absent."""
+
+    def __init__(self, blocks: Sequence[_Scanned]) -> None:
+        self.tags = {name: pa.concat_arrays([scanned.tags[name] for scanned in blocks]) for name in blocks[0].tags}
+        self.count = sum(len(scanned.starts) for scanned in blocks)
+        self._blocks = blocks
+
+    @functools.cached_property
+    def moves(self) -> list[bytes]:
+        """The text of each game's moves."""
+        return [
+            scanned.block[start:end]
+            for scanned in self._blocks
+            for start, end in zip(scanned.starts.tolist(), scanned.ends.tolist(), strict=True)
+        ]
+
+
 def read_games(text: Text, wanted: Sequence[str]) -> Iterator[TaggedGames]:
     """Yield the games of a file, some thousands at a time. The `wanted` tags must include White, Black and Result."""
+    scanned = _scanned_blocks(text, wanted)
+    blocks = list(itertools.islice(scanned, 1))  # in case only a few games are wanted
+    while blocks:
+        yield TaggedGames(blocks)
+        blocks = []
+        for block in scanned:
+            blocks.append(block)
+            if len(blocks) == MOST_JOINED or sum(len(block.starts) for block in blocks) >= ENOUGH_JOINED:
+                break
+
+
+def _scanned_blocks(text: Text, wanted: Sequence[str]) -> Iterator[_Scanned]:
+    """Yield the games of each block that has any, while threads scan the next ones."""
     games_read = 0
     with ThreadPoolExecutor(SCANNERS) as scanners:  # NumPy and Arrow release the GIL
         scans = (
             (block, end, scanners.submit(_scan, block, end, wanted, text, check_layout=True))
             for block, end in _whole_games(text)
         )
-        under_way = list(itertools.islice(scans, SCANNERS))
+        under_way = list(itertools.islice(scans, MOST_JOINED))
         while under_way:
             under_way += itertools.islice(scans, 1)
             block, end, scan = under_way.pop(0)
@@ -105,7 +140,7 @@ def _last_game(block: bytes) -> int:
     return 0
 
 
-def _scan(block: bytes, size: int, wanted: Sequence[str], text: Text, check_layout: bool) -> TaggedGames | None:
+def _scan(block: bytes, size: int, wanted: Sequence[str], text: Text, check_layout: bool) -> _Scanned | None:
     """Find the games in `block[:size]`. With `check_layout`, return None if they are not laid out in the usual way."""
     data = np.frombuffer(block, np.uint8, size)
     starts, ends = _filled_lines(data)
@@ -136,7 +171,7 @@ def _scan(block: bytes, size: int, wanted: Sequence[str], text: Text, check_layo
                 return None
             values = pc.replace_substring_regex(values, r'\\(["\\])', r"\1")
         tags[name] = _decoded(values, text)
-    return TaggedGames(tags, block, move_starts, move_ends)
+    return _Scanned(tags, block, move_starts, move_ends)
 
 
 class _TagLines:
@@ -171,6 +206,8 @@ class _TagLines:
         bounds = np.column_stack([self._starts[lines] + len(f'[{name} "'), self._ends[lines] - len('"]')]).ravel()
         buffers = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(self._block)]
         pieces = pa.Array.from_buffers(pa.binary(), len(bounds) - 1, buffers)
+        if np.array_equal(games, np.arange(count)):  # each game has the tag once, as is usual
+            return pieces.take(2 * games)
         rows = np.full(count, -1)
         rows[games] = 2 * np.arange(len(lines))
         return pieces.take(pa.array(rows, mask=rows < 0))

@@ -140,6 +140,15 @@ def test_small_blocks_change_nothing(monkeypatch):
     assert put("winner,loser,note\n" + 'a,b,"x\ny"\nb,c,\n' * 500, pool="q") == (1000, 1000, 0, 0)
 
 
+def test_games_keep_their_own_moves_when_many_blocks_are_joined(monkeypatch):
+    games = "".join(GAME.replace("e5", f"e5 2. a{number}") for number in range(400))
+    assert put(games) == (400, 400, 0, 0)
+    monkeypatch.setattr("ingest.io.text.BLOCK", 997)
+    monkeypatch.setattr("ingest.formats.pgn_tags.MIB", 0)
+    assert put(games, pool="in-blocks") == (400, 400, 0, 0)
+    assert query("SELECT count(DISTINCT match_id) FROM matches") == [(400,)]
+
+
 def test_pgn_attributes_and_best_date():
     tags = '"????.??.??"]\n[UTCDate "2024.05.06"]\n[UTCTime "07:08:09"]\n[WhiteElo "1500"]\n[TimeControl "60+0"]\n'
     game = GAME.replace('"2024.01.13"]\n', tags + '[Site "https://lichess.org/abcd1234"]\n')
