@@ -22,12 +22,22 @@ ASSUMED_PLAYERS = 100  # behind a published spread whose table does not count th
 class Engines:
     """A ladder of engines, and the spread of human chess in each published source.
 
-    `widths` has the ladder's widths that are known already, by the anchor's name and the seed.
+    Attributes:
+        fit: Fits the ladder to the engines' games. A verdict that needs only a known curve does without.
+        human: The spread of people's chess, by source.
+        widths: The ladder's widths that are known already, by the anchor's name and the seed.
+        curves: The curves that are known already, by everyone's number of games, the method, the anchor and the seed.
     """
 
-    ladder: Ladder
+    fit: Callable[[], Ladder]
     human: Mapping[str, float]
     widths: Mapping[tuple[str, int], float]
+    curves: Mapping[tuple[int, Method, Anchor, int], ChessCurve]
+
+    @functools.cached_property
+    def ladder(self) -> Ladder:
+        """The fitted ladder."""
+        return self.fit()
 
     def as_wide_as(self, anchor: Anchor, run: Run) -> Ladder:
         """Spread players over the ladder so that their chess shows the anchor's published figure."""
@@ -84,6 +94,8 @@ def _curve_for_games(
     chess: FittedChess | Engines, games: int, method: Method, anchor: Anchor, run: Run
 ) -> ChessCurve | None:
     """Play x%-chess with the same number of games for everyone. All lists that lack their games share these curves."""
+    if isinstance(chess, Engines) and (known := chess.curves.get((games, method, anchor, run.seed))):
+        return known
     return _curve(chess, Activity.assumed(games), method, anchor, run, lambda share: None)
 
 

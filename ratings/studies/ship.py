@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from ratings.benchmark.known_chess import write_known_chess
 from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.engine.chess_ladder import ladder_pool, ship_ladder
@@ -22,7 +23,7 @@ from ratings.store.recipes import played_by, why_stale
 from ratings.studies import plan
 from ratings.studies.orders import OrderRunner
 from ratings.studies.plan import Order
-from ratings.verdicts.reference import WIDTHS_FILE, ladder_widths
+from ratings.verdicts.reference import unaided_engines
 from reports.ranking.columns import SELFPLAY, SHIPPED
 from reports.ranking.method_info import HALF_CHESS
 from simulate.atomic_files import atomic_write
@@ -50,7 +51,7 @@ def ship(
             if renew or not _is_done(order, [row for row in rows if _answers(row, order)]):
                 if HALF_CHESS in order.methods:
                     ship_ladder(table.parent, Run(SEED, jobs))
-                    ladder_widths(jobs).to_csv(table.with_name(WIDTHS_FILE), index=False, lineterminator="\n")
+                    write_known_chess(unaided_engines(Run(SEED, jobs)), table.parent, jobs)
                 other_rows = [row for row in rows if not _answers(row, order)]
                 rows = other_rows + played(order, db or Path(folder) / "ratings.duckdb", Run(SEED, jobs))
                 with atomic_write(table) as file:  # after each order, so that a stopped run loses little

@@ -6,13 +6,12 @@ import functools
 import numpy as np
 import pandas as pd
 
-from ratings.benchmark.assumptions import MEASURED_AS, Assumption, assumptions
+from ratings.benchmark import known_chess
+from ratings.benchmark.assumptions import MEASURED_AS, Assumption
 from ratings.benchmark.chess_players import FittedChess, Ladder
 from ratings.benchmark.chess_share import Engines
-from ratings.common.game_names import shipped_table
 from ratings.common.progress import task
 from ratings.common.run import Run
-from ratings.defaults import SEED
 from ratings.engine.chess_ladder import is_standard_ladder, ladder_pool
 from ratings.errors import UsageError
 from ratings.loading import routes
@@ -29,8 +28,6 @@ from ratings.store.pools import find_pool
 from ratings.store.recipes import VERDICT_VERSION, PoolRecipe
 from simulate.estimates import Caution
 from simulate.play.population import agent_of
-
-WIDTHS_FILE = "chess_widths.csv"
 
 NARROW_REFERENCE = Caution(
     "the reference is itself a selected pool, which narrows chess and so favours skill. "
@@ -86,13 +83,13 @@ class Reference:
 
     @functools.cached_property
     def engines(self) -> Engines:
-        """The pool as a ladder of engines. The shipped ladder comes with its widths for the default seed."""
+        """The pool as a ladder of engines. The shipped ladder comes with what is known for the default seed."""
         _, rung_of_player = np.unique([agent_of(player) for player in self._players], return_inverse=True)
-        widths = {}
-        if is_standard_ladder(self.pool):
-            widths = {(row["anchor"], SEED): float(row["width"]) for row in shipped_table(WIDTHS_FILE)}
+        fit = functools.partial(Ladder.of, self._log, rung_of_player)
         human = {source: _human_chess(source) for source in MEASURED_AS}
-        return Engines(Ladder.of(self._log, rung_of_player), human, widths)
+        if is_standard_ladder(self.pool):
+            return Engines(fit, human, known_chess.shipped_widths(), known_chess.shipped_curves())
+        return Engines(fit, human, widths={}, curves={})
 
 
 def read_reference(store: Location, reference: str | pd.DataFrame | None, run: Run, db: Location) -> Reference:
@@ -112,14 +109,10 @@ def read_reference(store: Location, reference: str | pd.DataFrame | None, run: R
     return Reference(locate(db), reference, run)
 
 
-def ladder_widths(jobs: int | None = None) -> pd.DataFrame:
-    """Work out the table of `WIDTHS_FILE`: the shipped ladder's width for each anchor, with the default seed."""
-    run = Run(SEED, jobs)
+def unaided_engines(run: Run) -> Engines:
+    """Return the shipped ladder without its widths and curves, so that it works them out."""
     with in_memory() as db:
-        engines = dataclasses.replace(Reference(db, None, run).engines, widths={})
-    anchors = dict.fromkeys(assumed.anchor for method in MEASURED_AS.values() for assumed in assumptions(None, method))
-    rows = [(anchor.name, engines.as_wide_as(anchor, run).width) for anchor in anchors]
-    return pd.DataFrame(rows, columns=["anchor", "width"])
+        return dataclasses.replace(Reference(db, None, run).engines, widths={}, curves={})
 
 
 def published_spreads(source: str) -> list[Measure]:

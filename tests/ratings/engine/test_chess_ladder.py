@@ -1,20 +1,24 @@
 """The shipped games of chess: they are what today's engines play, and a database gets them without playing."""
 
 import json
+from importlib import resources
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import ratings
-from ratings.benchmark.assumptions import BY_SKILL
+from ratings.benchmark.assumptions import BY_SKILL, TRUE_SKILLS
 from ratings.benchmark.chess_players import Ladder
+from ratings.benchmark.chess_share import curves
+from ratings.benchmark.known_chess import CURVES_FILE, WIDTHS_FILE, write_known_chess
 from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.engine import chess_ladder
 from ratings.engine.chess_ladder import LADDER, LADDER_MATCHES, ladder_pool, shipped_details, shipped_results
 from ratings.store.database import writing
 from ratings.store.recipes import PlayRecipe
-from ratings.verdicts.reference import Reference, ladder_widths
+from ratings.verdicts.reference import Reference, unaided_engines
 from simulate.experiments import Budget
 from simulate.games import load_game
 from simulate.play.population import players_for, season, wide_ladder
@@ -74,9 +78,21 @@ def test_a_greater_effort_plays_a_longer_ladder_which_is_kept(db, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_shipped_widths_are_those_that_would_be_worked_out(db):
-    worked_out = {(anchor, SEED): width for anchor, width in ladder_widths(1).to_numpy()}
-    assert Reference(db, None, Run(SEED)).engines.widths == pytest.approx(worked_out, rel=1e-4), RENEW
+def test_the_shipped_widths_and_curves_are_those_that_would_be_worked_out(tmp_path):
+    write_known_chess(unaided_engines(Run(SEED, 1)), tmp_path, 1)
+    for name in (WIDTHS_FILE, CURVES_FILE):
+        shipped = pd.read_csv(resources.files("ratings_data") / name)
+        pd.testing.assert_frame_equal(shipped, pd.read_csv(tmp_path / name), rtol=1e-4, obj=f"{name}: {RENEW}")
+
+
+def test_a_shipped_curve_is_read_as_it_is_played_and_serves_no_other_seed(db, monkeypatch):
+    engines = Reference(db, None, Run(SEED)).engines
+    (played,) = curves(unaided_engines(Run(SEED)), [TRUE_SKILLS], Run(SEED))
+    monkeypatch.setattr("ratings.benchmark.chess_share._curve", lambda *arguments: "played")
+    (shipped,) = curves(engines, [TRUE_SKILLS], Run(SEED))
+    assert np.array(shipped.curve) == pytest.approx(np.array(played.curve), rel=1e-4), RENEW
+    assert shipped[1:] == pytest.approx(played[1:], rel=1e-4), RENEW
+    assert curves(engines, [TRUE_SKILLS], Run(SEED + 1)) == ["played"]
 
 
 def test_the_shipped_widths_serve_no_other_seed_or_ladder(db, monkeypatch):
