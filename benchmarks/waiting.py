@@ -4,10 +4,12 @@ The release is unpacked from git's history and installed under `.venv`, unless R
 that has its own `.venv`.
 """
 
+import math
 import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -28,12 +30,12 @@ MOST_SHARE = {
     FIRST_VERDICT: 6 / 27,
     VERDICT_AGAIN: 1 / 2.9,
     CLUB_REPORT: 3 / 7,
-    LARGE_REPORT: 0.35,
+    LARGE_REPORT: 15 / 63,
     COMPARE: 0.7 / 2.2,
     USAGE_ERROR: 0.7 / 2.2,
-    STUDY: 0.52,
+    STUDY: 20 / 45,
 }
-REPEATS = 3  # of a command that is quick and changes nothing; the least time counts
+REPEATS = 5  # of a command that is quick and changes nothing; the least time counts
 
 
 def release() -> Installation:
@@ -57,8 +59,8 @@ def write_inputs(folder: Path, scale: float = 1.0) -> None:
     synthetic.write_duels(folder / "site.csv", synthetic.drifting_pool(rng, site, 150, memory=1))
 
 
-def times(ratings: Installation, inputs: Path) -> dict[str, float]:
-    """Return the processor seconds of each piece of work, in one installation."""
+def times(ratings: Installation, inputs: Path) -> Iterator[tuple[str, float]]:
+    """Yield each piece of work with its processor seconds, in one installation. Some come several times."""
     ratings.compile_bytecode()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -72,25 +74,30 @@ def times(ratings: Installation, inputs: Path) -> dict[str, float]:
             seconds("ingest", "file", inputs / f"{pool}.csv", "--pool", pool, "--game", "backgammon", db="club")
 
         load("club")
-        taken = {FIRST_VERDICT: seconds("verdict", "club", db="club")}
-        taken[VERDICT_AGAIN] = min(seconds("verdict", "club", db="club") for _ in range(REPEATS))
+        yield FIRST_VERDICT, seconds("verdict", "club", db="club")
+        for _ in range(REPEATS):
+            yield VERDICT_AGAIN, seconds("verdict", "club", db="club")
         shutil.copy(folder / "club.duckdb", folder / "spare.duckdb")
         seconds("report", "club", "--out", "spare", db="spare")  # compiles what a report needs beyond the verdict
-        taken[CLUB_REPORT] = seconds("report", "club", db="club")
+        yield CLUB_REPORT, seconds("report", "club", db="club")
         load("site")
-        taken[LARGE_REPORT] = seconds("report", "site", db="club")
-        taken[STUDY] = seconds("study", db="study", cache="empty")
-        taken[COMPARE] = min(seconds("compare", db="study") for _ in range(REPEATS))
-        taken[USAGE_ERROR] = min(seconds("compare", "no-such-measure", db="study", code=2) for _ in range(REPEATS))
-        return taken
+        yield LARGE_REPORT, seconds("report", "site", db="club")
+        yield STUDY, seconds("study", db="study", cache="empty")
+        for _ in range(REPEATS):
+            yield COMPARE, seconds("compare", db="study")
+            yield USAGE_ERROR, seconds("compare", "no-such-measure", db="study", code=2)
 
 
 def run(scale: float = 1.0) -> list[Result]:
-    """Measure both installations. At `scale` 1 the large pool has a million matches."""
+    """Measure both installations by turns, so as to meet the same noise. At `scale` 1 there are a million matches."""
+    then = dict.fromkeys(MOST_SHARE, math.inf)
+    now = dict.fromkeys(MOST_SHARE, math.inf)
     with tempfile.TemporaryDirectory() as name:
-        write_inputs(Path(name), scale)
-        then = times(release(), Path(name))
-        now = times(Installation(), Path(name))
+        inputs = Path(name)
+        write_inputs(inputs, scale)
+        for (work, old), (_, new) in zip(times(release(), inputs), times(Installation(), inputs), strict=True):
+            then[work] = min(then[work], old)
+            now[work] = min(now[work], new)
     results = []
     for work, most in MOST_SHARE.items():
         note = f"{now[work]:.2f} s, and {then[work]:.2f} s in {RELEASE}"

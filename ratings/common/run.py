@@ -18,6 +18,9 @@ T = TypeVar("T")
 class _Results(dict[Hashable, Any]):
     """The results that `Run.once` has kept. They stay behind when a run is sent to a cluster."""
 
+    def __init__(self) -> None:
+        self.left: dict[Hashable, Any] = {}  # the one result of `Run.leave`
+
     def __reduce__(self) -> tuple[type["_Results"], tuple[()]]:
         return _Results, ()
 
@@ -99,6 +102,24 @@ class Run:
             self._results[key] = function(*arguments, self, **untracked)
         result: T = self._results[key]
         return result
+
+    def leave(self, result: T, function: Callable[..., T], *arguments: object) -> None:
+        """In a `sharing` run, keep a `result` of `function(*arguments)` for `take`, in place of any earlier one.
+
+        It is for a result that is too large for `once` to keep many of, or that its user changes. A `quick`
+        run neither leaves nor takes one, as its many small fits would displace it.
+        """
+        if self._results is not None and self.interval:
+            self._results.left = {(function, _by_content(arguments)): result}
+
+    def take(self, function: Callable[..., T], *arguments: object) -> T:
+        """Return `function(*arguments)`: the result that was left for these arguments, or else a new one."""
+        if self._results is not None and self.interval and self._results.left:
+            result: T | None = self._results.left.get((function, _by_content(arguments)))
+            self._results.left = {}  # to free its memory before another is made
+            if result is not None:
+                return result
+        return function(*arguments)
 
     def quick(self) -> "Run":
         """Return the settings for a measure inside a `repeat`: one local thread, and no interval."""

@@ -13,8 +13,6 @@ from ratings.methods._site_ratings import FIXED_SKILLS, UNBOUNDED, with_site_rat
 from ratings.stats.drift.chains import Drift
 from ratings.stats.drift.profile import DriftProfile
 from ratings.stats.match_log import MatchLog
-from ratings.stats.posterior import Posterior
-from ratings.stats.profile import Profile
 from simulate.estimates import Caution, Estimate
 
 TRAITS = MethodTraits("Elo points", spread=True, fitted=True)
@@ -64,14 +62,14 @@ def _fit(log: MatchLog, half_draws: bool, advantage: bool, site_ratings: bool, r
 def _by_results(log: MatchLog, half_draws: bool, advantage: bool, run: Run) -> tuple[Estimate, Drift]:
     """Fit the spread to the results alone, and return it with the way in which skills change."""
     interval = run.interval
-    fixed = Profile(log, Posterior(log, half_draws, advantage))
-    peak = fixed.peak()
+    fixed, peak = run.take(latent.fixed_peak, log, half_draws, advantage)
     if np.ptp(log.day) == 0 or peak.at == fixed.top:
         return latent.at_peak(log, fixed, peak, interval), FIXED_SKILLS
 
     changing = DriftProfile(log, fixed, peak)
     run.once(latent.gain_from_change, log, half_draws, advantage, fit=lambda: changing)
     if changing.changes:
+        run.leave((fixed, peak), latent.fixed_peak, log, half_draws, advantage)  # for `latent`, which may come next
         peak = changing.best()
         drift = changing.drift  # before the search for the interval moves it
         return latent.at_peak(log, changing, peak, interval), drift

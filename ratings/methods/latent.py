@@ -61,8 +61,7 @@ def estimate(
 
 def _fit(log: MatchLog, half_draws: bool, advantage: bool, site_ratings: bool, run: Run) -> Estimate:
     """Fit the spread to all the matches of a log that can be measured."""
-    profile = Profile(log, Posterior(log, half_draws, advantage))
-    peak = profile.peak()
+    profile, peak = run.take(fixed_peak, log, half_draws, advantage)
     cautions = []
     if run.interval and _skills_plainly_change(log, profile, peak, half_draws, advantage, run):
         cautions.append(SKILLS_CHANGE)
@@ -70,6 +69,12 @@ def _fit(log: MatchLog, half_draws: bool, advantage: bool, site_ratings: bool, r
     if site_ratings:
         spread = with_site_ratings(log, spread, half_draws, advantage)
     return spread._replace(cautions=(*cautions, *spread.cautions))
+
+
+def fixed_peak(log: MatchLog, half_draws: bool, advantage: bool) -> tuple[Profile, Point]:
+    """Return the likelihood profile of the spread of fixed skills, and its peak, at which it was last fitted."""
+    profile = Profile(log, Posterior(log, half_draws, advantage))
+    return profile, profile.peak()
 
 
 def counts_draws_as_half(draws: str) -> bool:
@@ -126,8 +131,7 @@ def _skills_plainly_change(
         log = log.only(tested).among_regulars(1)
         if why_unmeasurable(log, 1):
             return False
-        profile = Profile(log, Posterior(log, half_draws, advantage))
-        peak = profile.peak()
+        profile, peak = fixed_peak(log, half_draws, advantage)
     if np.ptp(log.day) == 0 or peak.at == profile.top:
         return False
     return (

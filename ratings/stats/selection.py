@@ -10,6 +10,7 @@ from ratings.stats.match_log import Array, MatchLog
 
 OWNER_SHARE = 0.95  # in one player's own records, the owner is in at least this share of the matches
 OTHERS_SHARE = 1 / 3  # and most other players are in less than this share
+FEW_LINKS = 8  # entries for each player, in a sample that links most players
 PILE_SHARE = 0.03  # the least share of a list's players who make a pile at one rating
 
 
@@ -32,12 +33,19 @@ def group_sizes(log: MatchLog) -> tuple[Array, Array]:
     """Count the players, and their entries, in each group that a chain of matches links."""
     first_player_of_match = log.player[log.first_entry[log.first_side[:-1]]]
     linked_to = first_player_of_match[log.match_of_side()][log.side_of_entry()]
-    is_link = linked_to != log.player
-    links = sparse.coo_array(
-        (np.ones(is_link.sum(), bool), (linked_to[is_link], log.player[is_link])), (log.players, log.players)
-    )
-    _, group = connected_components(links, directed=False)
+    # A few links for each player join most of them. Of all the links, only those between such groups then count.
+    stride = 1 + len(log.player) // (FEW_LINKS * log.players)
+    group = _groups(log.players, linked_to[1::stride], log.player[1::stride])
+    group = _groups(int(group.max()) + 1, group.take(linked_to), group.take(log.player))[group]
     return np.bincount(group), np.bincount(group, log.games())
+
+
+def _groups(nodes: int, one: Array, other: Array) -> Array:
+    """Return the number of each node's group, given the two ends of each link."""
+    is_link = one != other
+    links = sparse.coo_array((np.ones(is_link.sum(), bool), (one[is_link], other[is_link])), (nodes, nodes))
+    group: Array = connected_components(links, directed=False)[1]
+    return group
 
 
 def central_accounts(log: MatchLog) -> CentralAccounts | None:

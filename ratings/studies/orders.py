@@ -13,7 +13,6 @@ import math
 import shlex
 from collections.abc import Callable, Sequence
 
-from ratings.benchmark.assumptions import MEASURED_AS
 from ratings.common.game_names import game_name
 from ratings.common.progress import only_from
 from ratings.common.run import Run
@@ -100,7 +99,7 @@ class OrderRunner:
     def _play(self, game: Game, order: Order, checkpoints: Checkpoints) -> None:
         for method in order.methods:
             if method == HALF_CHESS:
-                self._simulate_benchmark()
+                self._simulate_benchmark(order.sources)
             elif method == SELFPLAY_SPREAD or method in Method.names():
                 self._measure_pool(game, method, order)
             else:
@@ -163,11 +162,11 @@ class OrderRunner:
         recipe = PlayRecipe.read(pool.details["recipe"])
         return recipe.game_version == game.version and _exceeds(recipe, order.budget)
 
-    def _simulate_benchmark(self) -> None:
-        """Store the spread of 50%-chess on the scale of each published source."""
+    def _simulate_benchmark(self, sources: Sequence[str]) -> None:
+        """Store the spread of 50%-chess on the scale of each of these published sources."""
         reference = Reference(self._db, None, self._run)
         recipe = reference.recipe(PoolRecipe(seed=self._run.seed))
-        for source in MEASURED_AS:
+        for source in sources:
             if not self.is_stored(half_chess.key_of(source), recipe):
                 store_rows(self._db, [half_chess.half_chess(source, reference, self._run)])
 

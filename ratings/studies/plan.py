@@ -6,10 +6,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ratings.benchmark.assumptions import MEASURED_AS
 from ratings.defaults import MATCHES, POOL_WORK, WORK
 from ratings.engine.game_measure import budget_for
 from ratings.engine.selfplay_pools import SELFPLAY_SPREAD, Field
 from ratings.loading.published import published_measures
+from ratings.verdicts.from_rules import SCALE
 from reports.ranking.method_info import HALF_CHESS
 from simulate.core.game import Game
 from simulate.errors import SpecError
@@ -33,6 +35,8 @@ class Order(NamedTuple):
     """For a measure of a pool: the engines that play, in place of the usual ones."""
     precision: float | None = None
     """The half-width against which the figure's interval is judged, if the budget has no precision to play for."""
+    sources: tuple[str, ...] = ()
+    """For 50%-chess: the published sources on whose scales it is measured."""
 
 
 ON_THE_SPOT = ("connect-four", "kuhn-poker")  # one without chance and one with, both quick to compile and to measure
@@ -81,7 +85,8 @@ FULL_SEARCH = 0.1  # the least effort on which agents search as long as usual
 LEAST_TRAINING = 0.001  # the least effort on which an agent is trained
 HOLDEM_PLAYERS = 60
 
-BENCHMARK = Order("chess", (HALF_CHESS,), POOL)  # its engines have a budget of their own, in `ladder_pool`
+# Its engines have a budget of their own, in `ladder_pool`.
+BENCHMARK = Order("chess", (HALF_CHESS,), POOL, sources=tuple(MEASURED_AS))
 
 
 def orders(full: bool, own_games: Sequence[Game] = (), effort: float = 1.0) -> list[Order]:
@@ -99,7 +104,7 @@ def orders(full: bool, own_games: Sequence[Game] = (), effort: float = 1.0) -> l
     elif full:
         planned = _full_study(effort)
     else:
-        planned = [*from_rules(*ON_THE_SPOT), BENCHMARK]
+        planned = [*from_rules(*ON_THE_SPOT), BENCHMARK._replace(sources=(SCALE,))]  # no verdict rests on another
     return [order._replace(budget=scaled(order.budget, effort)) for order in planned]
 
 

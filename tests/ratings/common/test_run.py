@@ -4,7 +4,9 @@ import pickle
 
 import numpy as np
 
+from benchmarks import synthetic
 from ratings.common.run import Run
+from ratings.methods import Method
 
 
 def test_only_equal_arguments_of_a_sharing_run_share_a_result():
@@ -26,3 +28,23 @@ def test_only_equal_arguments_of_a_sharing_run_share_a_result():
     for fresh in (alone, alone, pickle.loads(pickle.dumps(run))):
         fresh.once(total, (values,))
     assert len(calls) == 8
+
+
+def test_a_result_that_was_left_is_taken_once_and_only_for_the_same_arguments():
+    run = Run(1).sharing()
+    values = np.arange(6)
+    run.leave("left", np.sum, values)
+    assert run.quick().take(np.sum, values) == 15
+    assert [run.take(np.sum, values.copy()), run.take(np.sum, values)] == ["left", 15]
+    run.leave("left", np.sum, values)
+    assert run.take(np.sum, values + 1) == 21
+
+
+def test_latent_after_drifting_takes_its_fit_and_gives_what_it_would_alone(monkeypatch):
+    rng = np.random.default_rng(1)
+    log = synthetic.drifting_pool(rng, synthetic.pool(rng, 100, 100, 0), 200, memory=0.2)
+    alone = Method("latent")(log, Run(1))
+    run = Run(1).sharing()
+    assert Method("drifting")(log, run).details["half_life_days"]
+    monkeypatch.delattr("ratings.methods.latent.Posterior")
+    assert Method("latent")(log, run) == alone
