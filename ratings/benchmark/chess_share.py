@@ -23,21 +23,16 @@ class Engines:
     """A ladder of engines, and the spread of human chess in each published source.
 
     Attributes:
-        fit: Fits the ladder to the engines' games. A verdict that needs only a known curve does without.
+        ladder: The engines, without a width.
         human: The spread of people's chess, by source.
         widths: The ladder's widths that are known already, by the anchor's name and the seed.
         curves: The curves that are known already, by everyone's number of games, the method, the anchor and the seed.
     """
 
-    fit: Callable[[], Ladder]
+    ladder: Ladder
     human: Mapping[str, float]
     widths: Mapping[tuple[str, int], float]
     curves: Mapping[tuple[int, Method, Anchor, int], ChessCurve]
-
-    @functools.cached_property
-    def ladder(self) -> Ladder:
-        """The fitted ladder."""
-        return self.fit()
 
     def as_wide_as(self, anchor: Anchor, run: Run) -> Ladder:
         """Spread players over the ladder so that their chess shows the anchor's published figure."""

@@ -16,14 +16,14 @@ from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.engine.chess_ladder import ladder_pool, ship_ladder
 from ratings.loading import shipped
-from ratings.store.database import Location, reading
+from ratings.store.database import Location, in_memory, reading
 from ratings.store.measures import Measure, stored_measures
 from ratings.store.pools import all_pools
 from ratings.store.recipes import played_by, why_stale
 from ratings.studies import plan
 from ratings.studies.orders import OrderRunner
 from ratings.studies.plan import Order
-from ratings.verdicts.reference import unaided_engines
+from ratings.verdicts.reference import Reference
 from reports.ranking.columns import SELFPLAY, SHIPPED
 from reports.ranking.method_info import HALF_CHESS
 from simulate.atomic_files import atomic_write
@@ -51,7 +51,9 @@ def ship(
             if renew or not _is_done(order, [row for row in rows if _answers(row, order)]):
                 if HALF_CHESS in order.methods:
                     ship_ladder(table.parent, Run(SEED, jobs))
-                    write_known_chess(unaided_engines(Run(SEED, jobs)), table.parent, jobs)
+                    with in_memory() as scratch:
+                        engines = Reference(scratch, None, Run(SEED, jobs)).fitted_engines()
+                    write_known_chess(engines, table.parent, jobs)
                 other_rows = [row for row in rows if not _answers(row, order)]
                 rows = other_rows + played(order, db or Path(folder) / "ratings.duckdb", Run(SEED, jobs))
                 with atomic_write(table) as file:  # after each order, so that a stopped run loses little

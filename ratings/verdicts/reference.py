@@ -6,10 +6,10 @@ import functools
 import numpy as np
 import pandas as pd
 
-from ratings.benchmark import known_chess
 from ratings.benchmark.assumptions import MEASURED_AS, Assumption
 from ratings.benchmark.chess_players import FittedChess, Ladder
 from ratings.benchmark.chess_share import Engines
+from ratings.benchmark.known_chess import shipped_engines
 from ratings.common.progress import task
 from ratings.common.run import Run
 from ratings.engine.chess_ladder import is_standard_ladder, ladder_pool
@@ -21,7 +21,7 @@ from ratings.methods.horizon import usual_fit
 from ratings.results import hidden_skill
 from ratings.results.frames import FrameOptions, load_frame
 from ratings.results.pool_matches import read_telling_matches
-from ratings.store.database import Location, ScratchDatabase, in_memory, locate, reading
+from ratings.store.database import Location, ScratchDatabase, locate, reading
 from ratings.store.matches import Selection
 from ratings.store.measures import Measure
 from ratings.store.pools import find_pool
@@ -79,17 +79,19 @@ class Reference:
         if self.name is not None:
             return f"chess as in {self.name}; {assumed.words}"
         source = assumed.anchor.source
-        return f"engine chess as wide as {source}'s ({_human_chess(source):g}); {assumed.words}"
+        return f"engine chess as wide as {source}'s ({_human_chess_by_source()[source]:g}); {assumed.words}"
 
     @functools.cached_property
     def engines(self) -> Engines:
-        """The pool as a ladder of engines. The shipped ladder comes with what is known for the default seed."""
-        _, rung_of_player = np.unique([agent_of(player) for player in self._players], return_inverse=True)
-        fit = functools.partial(Ladder.of, self._log, rung_of_player)
-        human = {source: _human_chess(source) for source in MEASURED_AS}
+        """The pool as a ladder of engines. For the shipped games, all that can be is known beforehand."""
         if is_standard_ladder(self.pool):
-            return Engines(fit, human, known_chess.shipped_widths(), known_chess.shipped_curves())
-        return Engines(fit, human, widths={}, curves={})
+            return shipped_engines(_human_chess_by_source())
+        return self.fitted_engines()
+
+    def fitted_engines(self) -> Engines:
+        """Fit a ladder of engines to the pool, with nothing known beforehand."""
+        _, rung_of_player = np.unique([agent_of(player) for player in self._players], return_inverse=True)
+        return Engines(Ladder.of(self._log, rung_of_player), _human_chess_by_source(), widths={}, curves={})
 
 
 def read_reference(store: Location, reference: str | pd.DataFrame | None, run: Run, db: Location) -> Reference:
@@ -109,18 +111,13 @@ def read_reference(store: Location, reference: str | pd.DataFrame | None, run: R
     return Reference(locate(db), reference, run)
 
 
-def unaided_engines(run: Run) -> Engines:
-    """Return the shipped ladder without its widths and curves, so that it works them out."""
-    with in_memory() as db:
-        return dataclasses.replace(Reference(db, None, run).engines, widths={}, curves={})
-
-
 def published_spreads(source: str) -> list[Measure]:
     """Return the rows of a published source that give a game's spread of ratings."""
     wanted = source, MEASURED_AS[source].name
     return [row for row in published_measures() if (row.key.source, row.key.method) == wanted]
 
 
-def _human_chess(source: str) -> float:
-    """Return the spread of people's chess in a published source."""
-    return next(row.estimate.value or 0 for row in published_spreads(source) if row.key.game == "chess")
+def _human_chess_by_source() -> dict[str, float]:
+    """Return the spread of people's chess in each published source."""
+    rows = (row for source in MEASURED_AS for row in published_spreads(source))
+    return {row.key.source: row.estimate.value or 0 for row in rows if row.key.game == "chess"}

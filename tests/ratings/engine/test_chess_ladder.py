@@ -11,14 +11,14 @@ import ratings
 from ratings.benchmark.assumptions import BY_SKILL, TRUE_SKILLS
 from ratings.benchmark.chess_players import Ladder
 from ratings.benchmark.chess_share import curves
-from ratings.benchmark.known_chess import CURVES_FILE, WIDTHS_FILE, write_known_chess
+from ratings.benchmark.known_chess import CURVES_FILE, RUNGS_FILE, WIDTHS_FILE, write_known_chess
 from ratings.common.run import Run
 from ratings.defaults import SEED
 from ratings.engine import chess_ladder
 from ratings.engine.chess_ladder import LADDER, LADDER_MATCHES, ladder_pool, shipped_details, shipped_results
 from ratings.store.database import writing
 from ratings.store.recipes import PlayRecipe
-from ratings.verdicts.reference import Reference, unaided_engines
+from ratings.verdicts.reference import Reference
 from simulate.experiments import Budget
 from simulate.games import load_game
 from simulate.play.population import players_for, season, wide_ladder
@@ -78,16 +78,19 @@ def test_a_greater_effort_plays_a_longer_ladder_which_is_kept(db, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_shipped_widths_and_curves_are_those_that_would_be_worked_out(tmp_path):
-    write_known_chess(unaided_engines(Run(SEED, 1)), tmp_path, 1)
-    for name in (WIDTHS_FILE, CURVES_FILE):
+def test_the_shipped_rungs_widths_and_curves_are_those_that_would_be_worked_out(db, tmp_path):
+    write_known_chess(Reference(db, None, Run(SEED)).fitted_engines(), tmp_path, 1)
+    for name in (RUNGS_FILE, WIDTHS_FILE, CURVES_FILE):
         shipped = pd.read_csv(resources.files("ratings_data") / name)
         pd.testing.assert_frame_equal(shipped, pd.read_csv(tmp_path / name), rtol=1e-4, obj=f"{name}: {RENEW}")
 
 
-def test_a_shipped_curve_is_read_as_it_is_played_and_serves_no_other_seed(db, monkeypatch):
-    engines = Reference(db, None, Run(SEED)).engines
-    (played,) = curves(unaided_engines(Run(SEED)), [TRUE_SKILLS], Run(SEED))
+def test_what_is_shipped_is_read_as_it_is_worked_out_and_a_curve_serves_no_other_seed(db, monkeypatch):
+    chess = Reference(db, None, Run(SEED))
+    engines, fitted = chess.engines, chess.fitted_engines()
+    assert engines.ladder.heights == pytest.approx(fitted.ladder.heights, rel=1e-4), RENEW
+    assert engines.ladder.wins == pytest.approx(fitted.ladder.wins, rel=1e-4), RENEW
+    (played,) = curves(fitted, [TRUE_SKILLS], Run(SEED))
     monkeypatch.setattr("ratings.benchmark.chess_share._curve", lambda *arguments: "played")
     (shipped,) = curves(engines, [TRUE_SKILLS], Run(SEED))
     assert np.array(shipped.curve) == pytest.approx(np.array(played.curve), rel=1e-4), RENEW
