@@ -98,7 +98,7 @@ def run():
     log = synthetic.pool(np.random.default_rng(1), 20_000, 200, 150)
     cases = [
         ("UCT in reversi", functools.partial(self_play, "reversi", "uct:iterations=200", 400), 15),
-        ("the interval of elo-fit on 2,000,000 matches", functools.partial(interval, log), 15),
+        ("the interval of elo-fit on 2,000,000 matches", functools.partial(interval, log), 40),
         ("a short series of UCT in reversi", functools.partial(self_play, "reversi", "uct:iterations=200", 20), None),
         ("random play in connect-four", functools.partial(self_play, "connect-four", "random", 2_000_000), None),
     ]

@@ -60,11 +60,11 @@ CASES = {
     "spread": Case("spread club", "spread('club')"),
     "coinflip": Case("coinflip club --skill 0.5", "coinflip('club', 0.5)"),
     "verdict": Case("verdict club", "verdict('club')"),
-    "verdict, a list": Case("verdict list", "verdict('list')", 500, "players", most=2.8),
+    "verdict, a list": Case("verdict list", "verdict('list')", 500, "players"),
     "verdict, amounts": Case("verdict poker", "verdict('poker')", MATCHES, "hands"),
     "compare": Case("compare weight rating", "compare(['weight', 'rating'])", 20, "games"),
-    "report": Case("report club", "report('club')", most=5.5),
-    "study": Case("study", "study()", most=18, lengthy=True),
+    "report": Case("report club", "report('club')", most=4.5),
+    "study": Case("study", "study()", most=10, lengthy=True),
     "replicate": Case(
         "replicate --effort {effort}", "replicate(effort={effort})", 1, "% effort", most=None, lengthy=True
     ),

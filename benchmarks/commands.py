@@ -21,6 +21,7 @@ from benchmarks.processes import Installation
 from reports.tables import render
 
 SEED = 2027
+REPEATS = 3  # of the small, warm command; the least time counts
 
 # Takes a folder and a call in turn, and prints the seconds of each. The first includes the imports.
 _CALLS = """import os, sys, time
@@ -71,7 +72,7 @@ def timed(case: Case, inputs: dict[int, Path]) -> Timing:
 
     cache = fresh(1)
     cold = typed(1, cache)
-    warm = typed(1, cache)
+    warm = min(typed(1, cache) for _ in range(1 if case.lengthy else REPEATS))
     timing = Timing(cold.seconds, warm.seconds, warm.gigabytes)
     if case.size:
         if not case.lengthy:
