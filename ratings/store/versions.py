@@ -14,6 +14,7 @@ from typing import Literal
 from ratings.common.program import program_digest
 from simulate import specs
 from simulate.atomic_files import atomic_write
+from simulate.errors import SpecError
 
 Subject = Literal["game", "agent", "method"]
 
@@ -23,6 +24,8 @@ def is_todays(subject: Subject, name: str, version: object) -> bool:
     fact = f"{subject} {name} {version}"
     if fact in _confirmed():
         return True
+    if subject == "game" and not _may_be_a_game(name):  # such as an example game of the shipped table
+        raise SpecError(f"there is no built-in game '{name}'")
     if str(_todays_version(subject, name)) != str(version):
         return False
     if not name.startswith(specs.OPENSPIEL):  # whose version is not the program's
@@ -30,6 +33,12 @@ def is_todays(subject: Subject, name: str, version: object) -> bool:
         with contextlib.suppress(OSError, RuntimeError), atomic_write(_file()) as file:
             file.write(json.dumps({"program": program_digest(), "confirmed": sorted(_confirmed())}).encode())
     return True
+
+
+@functools.cache
+def _may_be_a_game(spec: str) -> bool:
+    """Tell, without the engine, whether a spec names a built-in game or one of OpenSpiel's."""
+    return spec.startswith(specs.OPENSPIEL) or specs.split(spec)[0] in specs.names_in("simulate.games")
 
 
 def _todays_version(subject: Subject, name: str) -> object:

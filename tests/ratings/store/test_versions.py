@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from ratings.loading.shipped import load_shipped
 from simulate.games import load_game
 
 VERSION = load_game("ur").version
@@ -29,3 +30,12 @@ def test_only_a_version_that_this_program_confirmed_spares_the_engine(tmp_path, 
     assert asked(VERSION + 1) == ["False", "True"]
     file.write_text(json.dumps({"program": "another", "confirmed": [f"game ur {VERSION + 1}"]}))
     assert asked(VERSION + 1) == ["False", "True"]
+
+
+@pytest.mark.slow
+def test_a_comparison_with_the_shipped_table_loads_the_engine_only_once(db, tmp_path, monkeypatch):
+    monkeypatch.setenv("RATINGS_CACHE", str(tmp_path))
+    load_shipped(db)
+    code = f"import sys, ratings; ratings.compare('forecast', db={str(db)!r}); print('numba' in sys.modules)"
+    loaded = [subprocess.check_output([sys.executable, "-c", code], text=True).strip() for _ in range(2)]
+    assert loaded == ["True", "False"]
