@@ -3,7 +3,11 @@
 import itertools
 import math
 
+from scipy.special import gammainc, gammaincc, ndtr
+
 from ratings.stats.money.interval import Interval
+
+NO_SKEW = 1e-5
 
 
 def winners(mean: Interval, edge: Interval, skew: Interval) -> Interval:
@@ -27,9 +31,14 @@ def winners(mean: Interval, edge: Interval, skew: Interval) -> Interval:
 
 
 def _share_above_zero(mean: float, edge: float, skew: float) -> float:
-    """Return the share above 0 of Pearson's type III distribution, which is a normal curve bent to a skewness."""
-    from scipy.stats import pearson3  # slow to import, and only pools of amounts need it
+    """Return the share above 0 of Pearson's type III distribution, which is a normal curve bent to a skewness.
 
+    It is a shifted gamma distribution. `scipy.stats` has it too, but takes longer to import than a small pool to fit.
+    """
     if edge == 0:
         return 1.0 if mean > 0 else 0.0
-    return float(pearson3.sf(-mean / edge, skew))
+    if abs(skew) < NO_SKEW:
+        return float(ndtr(mean / edge))
+    shape = 4 / skew**2
+    zero = max(shape - 2 * mean / (edge * skew), 0)  # on the gamma distribution's axis, which a negative skew reverses
+    return float(gammaincc(shape, zero) if skew > 0 else gammainc(shape, zero))
