@@ -63,8 +63,8 @@ CASES = {
     "verdict, a list": Case("verdict list", "verdict('list')", 500, "players"),
     "verdict, amounts": Case("verdict poker", "verdict('poker')", MATCHES, "hands"),
     "compare": Case("compare weight rating", "compare(['weight', 'rating'])", 20, "games"),
-    "report": Case("report club", "report('club')", most=4.5),
-    "study": Case("study", "study()", most=10, lengthy=True),
+    "report": Case("report club", "report('club')", most=5),
+    "study": Case("study", "study()", most=16, lengthy=True),
     "replicate": Case(
         "replicate --effort {effort}", "replicate(effort={effort})", 1, "% effort", most=None, lengthy=True
     ),

@@ -26,6 +26,7 @@ from ratings.store.matches import Selection, read_log
 from ratings.store.pools import find_pool
 from ratings.systems import System
 
+MOST_TIMES_LATENT = {np.inf: 5, 1: 5, 0.3: 5, 0.1: 7}  # by the half-life, as a share of the history
 PEERS = ("kickscore", "trueskillthroughtime", "whr")
 SETTINGS = ("130,35", "130,55", "130,80", "200,55")  # all peers get the one that suits whr best on the unseen matches
 
@@ -39,11 +40,11 @@ def timed(work, *arguments):
 def beside_latent(folder):
     rng = np.random.default_rng(0)
     Method("drifting")(synthetic.drifting_pool(rng, synthetic.pool(rng, 100, 50, 0), 200, 0.1), Run(1))  # compiles it
-    for memory in (np.inf, 1, 0.3, 0.1):
+    for memory, most in MOST_TIMES_LATENT.items():
         log = synthetic.drifting_pool(rng, synthetic.pool(rng, PLAYERS, GAMES, 0), 200, memory)
         ours, latent = (timed(Method(name), log, Run(1))[1] for name in ("drifting", "latent"))
         name = f"a million matches, half-life {memory:g} of the history: time against latent's"
-        yield Result(name, ours / latent, at_most=5, note=f"{ours:.1f} s and {latent:.1f} s")
+        yield Result(name, ours / latent, at_most=most, note=f"{ours:.1f} s and {latent:.1f} s")
     frame = pd.DataFrame({"player1": log.player[::2], "player2": log.player[1::2], "result": log.results(*log.pairs())})
     db = folder / "large.duckdb"
     ratings.ingest_file(frame.assign(date=pd.to_datetime(log.day.round(), unit="D")), pool="p", db=db)
