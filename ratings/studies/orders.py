@@ -13,6 +13,7 @@ import math
 import shlex
 from collections.abc import Callable, Sequence
 
+from ratings.benchmark.assumptions import MEASURED_AS
 from ratings.common.game_names import game_name
 from ratings.common.progress import only_from
 from ratings.common.run import Run
@@ -163,11 +164,12 @@ class OrderRunner:
         return recipe.game_version == game.version and _exceeds(recipe, order.budget)
 
     def _simulate_benchmark(self, sources: Sequence[str]) -> None:
-        """Store the spread of 50%-chess on the scale of each of these published sources."""
+        """Store the spread of 50%-chess on the scale of each of these published sources, and renew any other's row."""
         reference = Reference(self._db, None, self._run)
         recipe = reference.recipe(PoolRecipe(seed=self._run.seed))
-        for source in sources:
-            if not self.is_stored(half_chess.key_of(source), recipe):
+        for source in MEASURED_AS:
+            key = half_chess.key_of(source)
+            if (source in sources or key in self._rows) and not self.is_stored(key, recipe):
                 store_rows(self._db, [half_chess.half_chess(source, reference, self._run)])
 
     def _review(self, rows: Sequence[Measure], order: Order) -> None:

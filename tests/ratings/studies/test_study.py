@@ -8,14 +8,19 @@ import pandas as pd
 import pytest
 
 import ratings
+from ratings.common.run import Run
 from ratings.methods import Method
 from ratings.results.pool_measure import PoolMeasure
 from ratings.store.database import writing
 from ratings.store.matches import Selection
+from ratings.store.measures import Measure
 from ratings.store.pools import Pool
 from ratings.studies import plan as study_plan
 from ratings.studies import study_report
+from ratings.studies.orders import OrderRunner
+from ratings.verdicts import half_chess
 from ratings_data.catalogue import Family, measure_names
+from simulate.estimates import Estimate
 from simulate.experiments import experiment_names
 from simulate.forecast.reference import reference_games
 from simulate.games import game_names, load_game
@@ -134,3 +139,17 @@ def test_a_forecast_by_rules_that_have_changed_leaves_the_ranking(db):
 def test_a_lists_usual_spread_has_the_default_setting_which_alone_is_ranked():
     pool = Pool("ladder", "go", "file", "ratings", 1, {})
     assert PoolMeasure(pool, Method("latent"), Selection(), 1).key.setting == ""
+
+
+def test_the_default_study_plays_half_chess_for_another_source_only_to_renew_its_row(db, monkeypatch):
+    def simulated(source, reference, run):
+        sources.append(source)
+        return Measure(half_chess.key_of(source), Estimate(80, 70, 90, 3, {"recipe": {}}))
+
+    monkeypatch.setattr(half_chess, "half_chess", simulated)
+    by_default = study_plan.orders(full=False)[-1]
+    expected = [["shepherd2026"], ["agt2021", "shepherd2026"], ["agt2021", "shepherd2026"]]
+    for order, played in zip([by_default, study_plan.BENCHMARK, by_default], expected, strict=True):
+        sources = []
+        OrderRunner(db, Run(1)).carry_out(order)
+        assert sources == played
