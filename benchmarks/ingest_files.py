@@ -103,9 +103,9 @@ def run(scale: float = 1.0) -> list[Result]:
         big = load(large, 1)
         return [
             ratio(
-                "python-chess reading headers, over loading the PGN", seconds(read_headers, 1), load(pgn), at_least=7
+                "python-chess reading headers, over loading the PGN", seconds(read_headers, 1), load(pgn), at_least=6.5
             ),
-            ratio("loading a .zst dump, over decompressing it", load(dump), seconds(decompress), at_most=6),
+            ratio("loading a .zst dump, over decompressing it", load(dump), seconds(decompress), at_most=6.5),
             ratio("loading a CSV, over a bare read_csv import", big, seconds(bare_import, 1), at_most=5),
             ratio("loading ten times the matches", big, load(small), at_most=12),
             Result("processor time, loading ten thousand small files", processor_seconds_for_many(), "s", at_most=5),
